@@ -1,0 +1,28 @@
+//! What the benchmarks share: their workloads, their stopwatch and the peers.
+
+pub mod peer;
+pub mod workload;
+
+use std::time::{Duration, Instant};
+
+/// The median time of `n_runs` runs of `work`, after one to warm up, and the last run's result.
+pub fn time<T, E>(
+    n_runs: usize,
+    mut work: impl FnMut() -> Result<T, E>,
+) -> Result<(Duration, T), E> {
+    let mut result = work()?;
+    let mut times = Vec::new();
+    for _ in 0..n_runs.max(1) {
+        let began = Instant::now();
+        let next = work()?;
+        times.push(began.elapsed());
+        result = next;
+    }
+    times.sort();
+    Ok((times[times.len() / 2], result))
+}
+
+/// `count` over `elapsed`, in thousands a second.
+pub fn thousands_per_second(count: usize, elapsed: Duration) -> f64 {
+    count as f64 / elapsed.as_secs_f64() / 1e3
+}

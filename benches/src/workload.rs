@@ -1,0 +1,88 @@
+//! The maps and requests that are timed.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use pathwave::{Map, Profile, Request};
+use pathwave_io::{read_map, read_queries};
+use pathwave_tests::generate::{self, Dice};
+
+/// The public maps that are timed unless others are named, within `PATHWAVE_DATA`.
+const PUBLIC_MAPS: [&str; 6] = [
+    "dao/brc202d.map",
+    "sc1/TheFrozenSea.map",
+    "street/Berlin_0_1024.map",
+    "maze512/maze512-8-0.map",
+    "random512/random512-20-0.map",
+    "rooms/16room_000.map",
+];
+const N_GENERATED_REQUESTS: usize = 2048;
+
+/// The arguments that choose workloads.
+#[derive(Debug, clap::Args)]
+pub struct Selection {
+    /// Maps with a .scen beside them, or the generated `hills` and `noise`
+    /// [default: six public maps if there is a --data folder, and both generated ones]
+    maps: Vec<PathBuf>,
+    /// The folder of Moving AI benchmarks that map names are relative to
+    #[arg(long, env = "PATHWAVE_DATA")]
+    data: Option<PathBuf>,
+}
+
+impl Selection {
+    /// Reads or generates each workload.
+    pub fn load(&self) -> Result<Vec<Workload>> {
+        let public = PUBLIC_MAPS.iter().filter(|_| self.data.is_some());
+        let usual: Vec<_> = public.chain(&["hills", "noise"]).map(PathBuf::from).collect();
+        let names = if self.maps.is_empty() { &usual } else { &self.maps };
+        let load = |name: &PathBuf| match name.to_str() {
+            Some("hills") => Ok(Workload::generated("hills", generate::hills(1024, 1024, 1))),
+            Some("noise") => Ok(Workload::generated("noise", generate::noise(512, 512, 20, 10, 1))),
+            _ => Workload::read(&self.data.clone().unwrap_or_default().join(name)),
+        };
+        names.iter().map(load).collect()
+    }
+}
+
+/// A map, and the requests that belong to it.
+#[derive(Debug)]
+#[expect(missing_docs, reason = "named by their types")]
+pub struct Workload {
+    pub name: String,
+    pub map: Map,
+    pub profile: Profile,
+    requests: Vec<Request>,
+}
+
+impl Workload {
+    /// The requests, repeated in turn up to `count`.
+    pub fn repeated(&self, count: usize) -> Vec<Request> {
+        self.requests.iter().cycle().take(count).cloned().collect()
+    }
+
+    /// `count` requests of all lengths, in random order: a scenario is sorted by length.
+    pub fn sample(&self, count: usize) -> Vec<Request> {
+        let mut dice = Dice::new(1);
+        let mut sample: Vec<_> = (0..count)
+            .map(|ix| self.requests[(2 * ix + 1) * self.requests.len() / (2 * count)].clone())
+            .collect();
+        for ix in 1..count {
+            sample.swap(ix, dice.roll(0..=ix as u32) as usize);
+        }
+        sample
+    }
+
+    fn generated(name: &str, map: Map) -> Self {
+        let requests = generate::requests(&map, N_GENERATED_REQUESTS, 1);
+        Self { name: name.into(), map, profile: Profile::default(), requests }
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let file = read_map(path)?;
+        let queries = read_queries(path.with_extension("map.scen"), &file.map)?;
+        ensure!(!queries.is_empty(), "the scenario of {} is empty", path.display());
+        let name = path.file_stem().context("a map needs a name")?.to_string_lossy().into();
+        let requests = queries.iter().map(|query| Request::new(query.start, query.goal)).collect();
+        Ok(Self { name, map: file.map, profile: file.profile, requests })
+    }
+}

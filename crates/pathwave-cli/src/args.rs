@@ -1,0 +1,215 @@
+//! The command line. Doc comments here are the help text.
+
+use std::num::{IntErrorKind, NonZeroUsize};
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use pathwave::{Algorithm, Backend, Cell, DiagonalRule, StepCosts};
+
+const MAX_THREADS: u64 = 1024;
+/// A benchmark holds all its requests and paths at once.
+const MAX_BENCH_QUERIES: u64 = 1 << 26;
+
+const BACKENDS: &[(&str, Backend)] =
+    &[("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu)];
+const ALGORITHMS: &[(&str, Algorithm)] =
+    &[("auto", Algorithm::Auto), ("astar", Algorithm::AStar), ("dijkstra", Algorithm::Dijkstra)];
+const DIAGONAL_RULES: &[(&str, DiagonalRule)] = &[
+    ("both-free", DiagonalRule::BothFree),
+    ("one-free", DiagonalRule::OneFree),
+    ("always", DiagonalRule::Always),
+    ("never", DiagonalRule::Never),
+];
+
+/// Batch pathfinding on any GPU: optimal paths, identical on every device and on the CPU.
+#[derive(Debug, Parser)]
+#[command(name = "pathwave", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Say why a backend was chosen, and what the work took
+    #[arg(short, long, global = true)]
+    pub verbose: bool,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Find the path for each request
+    Solve(SolveArgs),
+    /// Time a batch of requests, and check the answers
+    Bench(BenchArgs),
+    /// List the GPUs that can be used, best first
+    Devices,
+}
+
+#[derive(Debug, Args)]
+#[command(args_override_self = true)]
+#[command(group = ArgGroup::new("requests").args(["queries", "from", "random"]).required(true).multiple(true))]
+#[command(
+    override_usage = "pathwave solve <MAP> <QUERIES | --from X,Y --to X,Y | --random N> [OPTIONS]"
+)]
+pub struct SolveArgs {
+    /// A Moving AI .map, or a .txt of `.`, `#` and the weights 1 to 9
+    pub map: PathBuf,
+    /// A Moving AI .scen, or CSV with the columns start_x,start_y,goal_x,goal_y
+    pub queries: Option<PathBuf>,
+    /// The start of one request
+    #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true, requires = "to")]
+    pub from: Option<Cell>,
+    /// Its goal. Give several, and the cheapest to reach wins
+    #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true, requires = "from")]
+    pub to: Vec<Cell>,
+    /// Make N requests between random cells where the unit fits
+    #[arg(long, value_name = "N")]
+    pub random: Option<usize>,
+    /// The seed for --random
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    /// How to print the answers
+    #[arg(long, value_enum, default_value_t = SolveFormat::Table)]
+    pub format: SolveFormat,
+    /// Print every cell of a path, not only its turning points
+    #[arg(long)]
+    pub cells: bool,
+    /// Draw the map and the paths
+    #[arg(long, value_name = "FILE.png", value_parser = png_path)]
+    pub image: Option<PathBuf>,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(args_override_self = true)]
+pub struct BenchArgs {
+    /// A Moving AI .map, or a .txt of `.`, `#` and the weights 1 to 9
+    pub map: PathBuf,
+    /// A Moving AI .scen or a CSV file, repeated in turn up to N [default: random requests]
+    #[arg(value_name = "QUERIES")]
+    pub query_file: Option<PathBuf>,
+    /// The size of the batch [default: that of QUERIES, or 4096]
+    #[arg(long, value_name = "N", value_parser = count(MAX_BENCH_QUERIES))]
+    pub queries: Option<NonZeroUsize>,
+    /// The number of timed runs, after one to warm up
+    #[arg(long, value_name = "N", default_value = "5", value_parser = count(1000))]
+    pub runs: NonZeroUsize,
+    /// The seed for random requests
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t = BenchFormat::Table)]
+    pub format: BenchFormat,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum SolveFormat {
+    Table,
+    Jsonl,
+    Csv,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum BenchFormat {
+    Table,
+    Jsonl,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Movement")]
+pub struct RuleArgs {
+    /// When a diagonal step is allowed, by the two cells beside it
+    #[arg(long, value_name = "RULE", default_value = "both-free", value_parser = one_of(DIAGONAL_RULES))]
+    pub diagonal: DiagonalRule,
+    /// What a straight and a diagonal step cost
+    #[arg(long, value_name = "S,D", default_value = "169,239", value_parser = step_costs)]
+    pub step_costs: StepCosts,
+    /// The unit covers N x N cells
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub unit_size: u32,
+    /// Closed moves, as CSV with the columns x,y,direction
+    #[arg(long, value_name = "FILE")]
+    pub closed: Option<PathBuf>,
+    /// If no goal can be reached, go to the reachable cell nearest to one
+    #[arg(long)]
+    pub partial: bool,
+    /// Let a unit on a blocked cell step off it
+    #[arg(long)]
+    pub escape: bool,
+    /// Answer over_limit for a path that costs more, in the units of the output
+    #[arg(long, value_name = "COST", value_parser = cost, allow_negative_numbers = true)]
+    pub cost_limit: Option<f64>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Engine (none of these changes an answer)")]
+pub struct EngineArgs {
+    /// Where to search. `gpu` accepts a software adapter too
+    #[arg(long, default_value = "auto", value_parser = one_of(BACKENDS))]
+    pub backend: Backend,
+    /// How to search
+    #[arg(long, default_value = "auto", value_parser = one_of(ALGORITHMS))]
+    pub algo: Algorithm,
+    /// The GPU memory budget, such as 64MiB or 2GiB
+    #[arg(long, value_name = "SIZE", default_value = "256MiB")]
+    pub memory: ByteSize,
+    /// CPU threads [default: all]
+    #[arg(long, value_name = "N", value_parser = count(MAX_THREADS))]
+    pub threads: Option<NonZeroUsize>,
+}
+
+fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|given| {
+        let choice = choices.iter().find(|&&(name, _)| name == given);
+        choice.map(|&(_, value)| value).ok_or("no such choice")
+    })
+}
+
+fn count(most: u64) -> impl TypedValueParser<Value = NonZeroUsize> {
+    RangedU64ValueParser::<usize>::new().range(1..=most).try_map(NonZeroUsize::try_from)
+}
+
+fn pair<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<(T, T)> {
+    let (first, second) = text.split_once(',')?;
+    parse(first.trim()).zip(parse(second.trim()))
+}
+
+fn cell(text: &str) -> Result<Cell, &'static str> {
+    // A coordinate beyond 32 bits is off the map like any other, which is a status and no error.
+    let coordinate = |text: &str| match text.parse::<i32>().map_err(|error| *error.kind()) {
+        Err(IntErrorKind::PosOverflow) => Some(i32::MAX),
+        Err(IntErrorKind::NegOverflow) => Some(i32::MIN),
+        parsed => parsed.ok(),
+    };
+    pair(text, coordinate).map(Cell::from).ok_or("expected two whole numbers, such as 12,7")
+}
+
+fn step_costs(text: &str) -> Result<StepCosts, String> {
+    let (straight, diagonal) = pair(text, |text| text.parse().ok())
+        .ok_or("expected two whole numbers below 2^32, such as 10,14")?;
+    StepCosts::new(straight, diagonal).map_err(|error| error.to_string())
+}
+
+fn cost(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&cost| cost >= 0.0).ok_or("expected a number that is not negative")
+}
+
+/// Checked now, so that a slip in the name does not cost a long run.
+fn png_path(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return Err("the name must end in .png".into());
+    }
+    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        Some(folder) => Err(format!("there is no folder {}", folder.display())),
+        None => Ok(path),
+    }
+}

@@ -1,0 +1,100 @@
+//! `pathwave bench`.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use pathwave::{Options, Paths, Request};
+use pathwave_io::read_queries;
+use serde_json::{Value, json};
+
+use crate::args::{BenchArgs, BenchFormat};
+use crate::failure::Failure;
+use crate::progress::Progress;
+use crate::verify;
+use crate::world::RandomRequests;
+
+const DEFAULT_RANDOM_QUERIES: usize = 4096;
+
+pub fn run(args: &BenchArgs) -> Result<(), Failure> {
+    let (map, profile) = args.rules.load(&args.map)?;
+    let queries = args.query_file.as_ref().map(|path| read_queries(path, &map)).transpose()?;
+    if let Some((path, _)) = args.query_file.as_ref().zip(queries.as_ref().filter(|q| q.is_empty()))
+    {
+        return Err(Failure::BadInput(format!("{}: there are no queries to time", path.display())));
+    }
+    let mut engine = args.engine.start()?;
+    let map = engine.add_map(map);
+
+    let began = Instant::now();
+    let layer = engine.add_layer(map, profile.clone())?;
+    engine.prepare(layer)?;
+    let setup = began.elapsed();
+
+    let n_by_default = queries.as_ref().map_or(DEFAULT_RANDOM_QUERIES, Vec::len);
+    let n_requests = args.queries.map_or(n_by_default, usize::from);
+    let mut random = RandomRequests::new(engine.map(map)?, layer, args.seed);
+    let request = |ix: usize| {
+        let query = queries.as_ref().map(|queries| queries[ix % queries.len()]);
+        let given = query.map(|query| Request::new(query.start, query.goal));
+        Ok(args.rules.apply(given.map_or_else(|| random.next(&engine), Ok)?))
+    };
+    let requests = (0..n_requests).map(request).collect::<Result<Vec<_>, Failure>>()?;
+
+    let progress = Progress::new(n_requests * (1 + args.runs.get()));
+    let mut timed_run = |run_ix: usize, paths: &mut Paths| {
+        let show = |n_answered| progress.show(run_ix * n_requests + n_answered);
+        let options = Options::from(args.engine.algo).on_progress(&show);
+        let began = Instant::now();
+        let report = engine.solve_into(layer, &requests, options, paths);
+        report.map(|report| (began.elapsed(), report))
+    };
+    let mut first_paths = Paths::new();
+    let (first_batch, _) = timed_run(0, &mut first_paths)?;
+    let (mut paths, mut runs) = (first_paths.clone(), Vec::new());
+    for run_ix in 1..=args.runs.get() {
+        runs.push(timed_run(run_ix, &mut paths)?);
+        if paths != first_paths {
+            return Err(Failure::Other("two runs gave different answers".into()));
+        }
+    }
+    drop(progress);
+    runs.sort_by_key(|&(elapsed, _)| elapsed);
+    let (batch, report) = &runs[runs.len() / 2];
+
+    let queries = queries.unwrap_or_default();
+    verify::repeats_agree(&paths, queries.len())?;
+    verify::compare_published_lengths(&paths, &queries, &args.rules);
+    verify::sample_matches_dijkstra(engine.remove_map(map)?, profile, &requests, &paths)?;
+
+    let result = json!({
+        "device": report.device.name,
+        "queries": n_requests,
+        "found": paths.iter().filter(|path| path.status().has_path()).count(),
+        "setup_ms": milliseconds(setup),
+        "first_batch_ms": milliseconds(first_batch),
+        "batch_ms": milliseconds(*batch),
+        "per_second": (n_requests as f64 / batch.as_secs_f64() * 10.0).round() / 10.0,
+        "expansions": report.expansions,
+        "launches": report.launches,
+        "peak_gpu_bytes": report.peak_gpu_bytes,
+    });
+    Ok(print(&result, args.format)?)
+}
+
+fn milliseconds(duration: Duration) -> f64 {
+    duration.as_nanos() as f64 / 1e6
+}
+
+fn print(result: &Value, format: BenchFormat) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    if format == BenchFormat::Jsonl {
+        return writeln!(out, "{result}");
+    }
+    result.as_object().into_iter().flatten().try_for_each(|(name, value)| match value {
+        Value::String(text) => writeln!(out, "{name:<16}{text}"),
+        Value::Number(number) if number.is_f64() => {
+            writeln!(out, "{name:<16}{:.2}", number.as_f64().unwrap_or_default())
+        }
+        other => writeln!(out, "{name:<16}{other}"),
+    })
+}

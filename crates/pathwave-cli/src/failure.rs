@@ -1,0 +1,60 @@
+//! Why a run ended early, and the exit status that says so.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// The arguments or the files are at fault.
+    BadInput(String),
+    /// Whoever reads the output has had enough, as `head` does.
+    OutputClosed,
+    Other(String),
+}
+
+impl Failure {
+    pub fn report(self) -> ExitCode {
+        let (message, status) = match self {
+            Self::OutputClosed => return ExitCode::SUCCESS,
+            Self::BadInput(message) => (message, 2),
+            Self::Other(message) => (message, 1),
+        };
+        // With standard error gone too, the status is all that is left to tell.
+        _ = writeln!(io::stderr(), "error: {message}");
+        ExitCode::from(status)
+    }
+}
+
+impl From<pathwave::Error> for Failure {
+    fn from(error: pathwave::Error) -> Self {
+        match error {
+            pathwave::Error::BudgetTooSmall { needed, .. } => {
+                Self::BadInput(format!("{error} (--memory {}MiB)", needed.div_ceil(1 << 20)))
+            }
+            pathwave::Error::Model(error) => error.into(),
+            _ => Self::Other(error.to_string()),
+        }
+    }
+}
+
+impl From<pathwave::ModelError> for Failure {
+    fn from(error: pathwave::ModelError) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}
+
+impl From<pathwave_io::FileError> for Failure {
+    fn from(error: pathwave_io::FileError) -> Self {
+        Self::BadInput(error.to_string())
+    }
+}
+
+/// Files are read and written by `pathwave_io`, so a bare I/O error is the output's.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::OutputClosed,
+            _ => Self::Other(format!("the output cannot be written: {error}")),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The `pathwave` command.
+
+mod args;
+mod bench;
+mod devices;
+mod failure;
+mod print;
+mod progress;
+mod solve;
+mod verify;
+mod world;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use log::LevelFilter;
+
+use args::{Cli, Command};
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let level = if cli.verbose { LevelFilter::Info } else { LevelFilter::Warn };
+    env_logger::Builder::new()
+        .filter_module("pathwave", level)
+        .format(|out, record| writeln!(out, "pathwave: {}", record.args()))
+        .parse_default_env()
+        .init();
+    let outcome = match &cli.command {
+        Command::Solve(args) => solve::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Devices => devices::run(),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,114 @@
+//! The three formats of `pathwave solve`. No field depends on the backend or on time.
+
+use std::io::{self, Write};
+
+use pathwave::{Cell, Path, Paths, Request, StepCosts};
+
+use crate::args::{SolveArgs, SolveFormat};
+
+/// A table cuts a longer path short, unless every cell was asked for.
+const MAX_TABLE_POINTS: usize = 6;
+
+pub struct Printer<W> {
+    out: W,
+    format: SolveFormat,
+    every_cell: bool,
+    step_costs: StepCosts,
+    /// Held back until there are answers, so that a failed run prints nothing.
+    header: Option<String>,
+    points: Vec<Cell>,
+}
+
+impl<W: Write> Printer<W> {
+    pub fn new(out: W, args: &SolveArgs) -> Self {
+        let header = match args.format {
+            SolveFormat::Table => {
+                Some(table_row(["start", "goal", "status", "cost", "steps", "path"]))
+            }
+            SolveFormat::Csv => Some("start_x,start_y,goal_x,goal_y,status,cost,path".into()),
+            SolveFormat::Jsonl => None,
+        };
+        let (format, every_cell, step_costs) = (args.format, args.cells, args.rules.step_costs);
+        Self { out, format, every_cell, step_costs, header, points: Vec::new() }
+    }
+
+    pub fn print(&mut self, requests: &[Request], paths: &Paths) -> io::Result<()> {
+        self.flush()?;
+        for (request, path) in requests.iter().zip(paths.iter()) {
+            self.points.clear();
+            if self.every_cell {
+                self.points.extend(path.cells());
+            } else {
+                self.points.extend(path.turning_points());
+            }
+            let cost = path.cost().map(|cost| self.step_costs.in_steps(cost));
+            match self.format {
+                SolveFormat::Table => self.table(request, path, cost)?,
+                SolveFormat::Jsonl => self.jsonl(path, cost)?,
+                SolveFormat::Csv => self.csv(request, path, cost)?,
+            }
+        }
+        self.flush()
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        if let Some(header) = self.header.take() {
+            writeln!(self.out, "{header}")?;
+        }
+        self.out.flush()
+    }
+
+    fn jsonl(&mut self, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
+        let cost = cost.map_or("null".into(), |cost| cost.to_string());
+        write!(self.out, r#"{{"status":"{}","cost":{cost},"path":["#, path.status())?;
+        for (ix, Cell { x, y }) in self.points.iter().enumerate() {
+            write!(self.out, "{}[{x},{y}]", if ix == 0 { "" } else { "," })?;
+        }
+        writeln!(self.out, "]}}")
+    }
+
+    fn csv(&mut self, request: &Request, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
+        let (start, goal) = (request.start(), goal_of(request, path));
+        let cost = cost.map_or(String::new(), |cost| cost.to_string());
+        write!(
+            self.out,
+            "{},{},{},{},{},{cost},",
+            start.x,
+            start.y,
+            goal.x,
+            goal.y,
+            path.status()
+        )?;
+        for (ix, Cell { x, y }) in self.points.iter().enumerate() {
+            write!(self.out, "{}{x} {y}", if ix == 0 { "" } else { ";" })?;
+        }
+        writeln!(self.out)
+    }
+
+    fn table(&mut self, request: &Request, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
+        let spell = |Cell { x, y }| format!("{x},{y}");
+        let mut points: Vec<_> = self.points.iter().copied().map(spell).collect();
+        if !self.every_cell && points.len() > MAX_TABLE_POINTS {
+            points.splice(MAX_TABLE_POINTS - 2..points.len() - 1, ["...".into()]);
+        }
+        let row = table_row([
+            &spell(request.start()),
+            &spell(goal_of(request, path)),
+            path.status().name(),
+            &cost.map_or("-".into(), |cost| format!("{cost:.2}")),
+            &cost.map_or("-".into(), |_| (path.cells().count() - 1).to_string()),
+            &points.join(" "),
+        ]);
+        writeln!(self.out, "{}", row.trim_end())
+    }
+}
+
+fn table_row([start, goal, status, cost, steps, path]: [&str; 6]) -> String {
+    format!("{start:<11} {goal:<11} {status:<13} {cost:>10} {steps:>7}  {path}")
+}
+
+/// The goal that was reached, or else the first.
+fn goal_of(request: &Request, path: Path<'_>) -> Cell {
+    let reached = path.turning_points().next_back().filter(|end| request.goals().contains(end));
+    reached.unwrap_or(request.goals()[0])
+}

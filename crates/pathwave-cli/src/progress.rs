@@ -1,0 +1,29 @@
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// Work that ends sooner shows no bar at all.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// A bar on standard error, if that is a terminal. It clears itself when dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(n_requests: usize) -> Self {
+        let template = "{wide_bar} {human_pos}/{human_len} requests, {eta} left";
+        let style = ProgressStyle::with_template(template).expect("the template is well formed");
+        let bar = ProgressBar::new(n_requests as u64).with_style(style);
+        Self(bar.with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn show(&self, n_answered: usize) {
+        if self.0.elapsed() > PATIENCE {
+            self.0.set_position(n_answered as u64);
+        }
+    }
+
+    /// Runs `print` with the bar out of the way.
+    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        if self.0.position() == 0 { print() } else { self.0.suspend(print) }
+    }
+}

@@ -1,0 +1,67 @@
+//! The checks that `pathwave bench` makes of the answers that it timed.
+
+use pathwave::{Algorithm, Backend, DiagonalRule, Engine, Map, Paths, Profile, Request, StepCosts};
+use pathwave_io::Query;
+
+use crate::args::RuleArgs;
+use crate::failure::Failure;
+
+const SAMPLE_SIZE: usize = 128;
+/// Some scenarios round their lengths to two decimals.
+const PUBLISHED_ROUNDING: f64 = 0.0051;
+/// The default diagonal is not quite √2.
+const RELATIVE_TOLERANCE: f64 = 2e-5;
+
+/// Requests that repeat every `period` have the same answer each time.
+pub fn repeats_agree(paths: &Paths, period: usize) -> Result<(), Failure> {
+    match paths.iter().zip(paths.iter().skip(period)).position(|(first, again)| first != again) {
+        Some(ix) => Err(wrong(ix, "its repeat was answered differently")),
+        None => Ok(()),
+    }
+}
+
+/// Warns of costs other than those that the scenario states, if that was for the same rules.
+pub fn compare_published_lengths(paths: &Paths, queries: &[Query], rules: &RuleArgs) {
+    let movement = (rules.diagonal, rules.step_costs, rules.unit_size);
+    let is_standard = movement == (DiagonalRule::BothFree, StepCosts::default(), 1)
+        && rules.closed.is_none()
+        && rules.cost_limit.is_none();
+    let differs = |(path, query): &(pathwave::Path<'_>, &Query)| {
+        let length = path.cost().map_or(f64::INFINITY, |cost| rules.step_costs.in_steps(cost));
+        let is_off = |stated: f64| {
+            (length - stated).abs() > PUBLISHED_ROUNDING + RELATIVE_TOLERANCE * stated
+        };
+        // Generators write 0 where they know no length.
+        query.published_length.is_some_and(|stated| stated > 0.0 && is_off(stated))
+    };
+    let n_different = paths.iter().zip(queries).filter(differs).count();
+    if is_standard && n_different > 0 {
+        // The file is the likelier culprit, and the check against Dijkstra settles it.
+        log::warn!("{n_different} costs differ from the lengths that the scenario states");
+    }
+}
+
+/// Requests from all over the batch get the same paths from Dijkstra's algorithm on the CPU.
+pub fn sample_matches_dijkstra(
+    map: Map,
+    profile: Profile,
+    requests: &[Request],
+    paths: &Paths,
+) -> Result<(), Failure> {
+    let mut engine = Engine::builder().backend(Backend::Cpu).build()?;
+    let map = engine.add_map(map);
+    let layer = engine.add_layer(map, profile)?;
+    let stride = requests.len().div_ceil(SAMPLE_SIZE);
+    let sample: Vec<_> = requests.iter().step_by(stride).cloned().collect();
+    let mut expected = Paths::new();
+    engine.solve_into(layer, &sample, Algorithm::Dijkstra, &mut expected)?;
+    match paths.iter().step_by(stride).zip(expected.iter()).position(|(path, right)| path != right)
+    {
+        Some(ix) => Err(wrong(ix * stride, "Dijkstra's algorithm on the CPU answers differently")),
+        None => Ok(()),
+    }
+}
+
+fn wrong(request_ix: usize, why: &str) -> Failure {
+    Failure::Other(format!("request {} failed its check: {why}", request_ix + 1))
+}

@@ -1,0 +1,105 @@
+use crate::GpuError;
+use crate::device::Device;
+
+/// A GPU, or a software stand-in for one, as reached through one graphics API.
+#[derive(Clone, Debug)]
+pub struct Adapter {
+    handle: wgpu::Adapter,
+    info: wgpu::AdapterInfo,
+}
+
+/// What an adapter runs on, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum AdapterKind {
+    /// A GPU with memory of its own.
+    Discrete,
+    /// A GPU that shares the CPU's memory, or of which nothing more is known.
+    Integrated,
+    /// The CPU: lavapipe, SwiftShader or WARP.
+    Software,
+}
+
+/// How much to ask of a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeviceLimits {
+    /// Only what every WebGPU device has.
+    Portable,
+    /// Also buffers as large as the adapter allows.
+    Best,
+}
+
+impl Adapter {
+    /// Every adapter that can run the kernels, best first.
+    ///
+    /// Honours wgpu's usual variables, `WGPU_BACKEND` and `WGPU_ADAPTER_NAME`.
+    pub fn all() -> Vec<Self> {
+        let wanted_name = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
+        let settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        let backends = settings.backends & wgpu::Backends::PRIMARY;
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..settings });
+        let mut adapters: Vec<_> = pollster::block_on(instance.enumerate_adapters(backends))
+            .into_iter()
+            .filter(|handle| portable_limits(handle).check_limits(&handle.limits()))
+            .map(|handle| Self { info: handle.get_info(), handle })
+            .filter(|adapter| adapter.name().to_lowercase().contains(&wanted_name))
+            .collect();
+        adapters.sort_by_key(Self::kind);
+        adapters
+    }
+
+    /// The name that the driver reports.
+    pub fn name(&self) -> &str {
+        &self.info.name
+    }
+
+    /// What it runs on.
+    pub fn kind(&self) -> AdapterKind {
+        match self.info.device_type {
+            wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
+            wgpu::DeviceType::Cpu => AdapterKind::Software,
+            _ => AdapterKind::Integrated,
+        }
+    }
+
+    /// The graphics API, such as `vulkan`.
+    pub fn api(&self) -> &'static str {
+        self.info.backend.to_str()
+    }
+
+    /// The driver's name and version.
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.info.driver, self.info.driver_info).trim().to_owned()
+    }
+
+    pub(crate) fn open(&self, limits: DeviceLimits) -> Result<Device, GpuError> {
+        let mut required_limits = portable_limits(&self.handle);
+        if limits == DeviceLimits::Best {
+            let best = self.handle.limits();
+            required_limits.max_buffer_size = best.max_buffer_size;
+            required_limits.max_storage_buffer_binding_size = best.max_storage_buffer_binding_size;
+        }
+        let request = self.handle.request_device(&wgpu::DeviceDescriptor {
+            label: Some("pathwave"),
+            required_limits,
+            // Small blocks keep what the allocator holds close to what the budget counts.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request).map_err(GpuError::device)?;
+        Ok(Device::new(device, queue))
+    }
+}
+
+/// WebGPU's default limits for compute. An adapter may fall short of those for rendering.
+fn portable_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+    let default = wgpu::Limits::default();
+    wgpu::Limits {
+        max_storage_buffers_per_shader_stage: default.max_storage_buffers_per_shader_stage,
+        max_storage_buffer_binding_size: default.max_storage_buffer_binding_size,
+        max_compute_workgroup_storage_size: default.max_compute_workgroup_storage_size,
+        max_compute_invocations_per_workgroup: default.max_compute_invocations_per_workgroup,
+        max_compute_workgroup_size_x: default.max_compute_workgroup_size_x,
+        max_compute_workgroups_per_dimension: default.max_compute_workgroups_per_dimension,
+        ..default.or_worse_values_from(&adapter.limits())
+    }
+}

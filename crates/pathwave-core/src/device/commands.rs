@@ -1,0 +1,94 @@
+use std::sync::{Arc, OnceLock};
+
+use super::{Bindings, Buffer, Device, Kernel};
+use crate::GpuError;
+
+/// A kernel, and how many workgroups of it to run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dispatch<'a>(pub &'a Kernel, pub u32);
+
+/// Work being recorded for one submission.
+#[derive(Debug)]
+pub(crate) struct Commands(wgpu::CommandEncoder);
+
+impl Commands {
+    /// Zeroes the first `bytes` of `buffer`.
+    pub fn clear(&mut self, buffer: &Buffer, bytes: u64) {
+        self.0.clear_buffer(&buffer.handle, 0, Some(bytes));
+    }
+
+    /// Runs `dispatches` in order. Each sees what the earlier ones wrote.
+    pub fn run<'a>(
+        &mut self,
+        bindings: &Bindings,
+        dispatches: impl IntoIterator<Item = Dispatch<'a>>,
+    ) {
+        let settings =
+            wgpu::ComputePassDescriptor { label: Some("pathwave"), ..Default::default() };
+        let mut pass = self.0.begin_compute_pass(&settings);
+        pass.set_bind_group(0, &bindings.0, &[]);
+        for Dispatch(kernel, n_groups) in dispatches {
+            pass.set_pipeline(&kernel.0);
+            pass.dispatch_workgroups(n_groups, 1, 1);
+        }
+    }
+}
+
+/// Results on their way into a staging buffer, which cannot be reused until they are read.
+#[derive(Debug)]
+pub(crate) struct Readback {
+    staging: wgpu::Buffer,
+    bytes: u64,
+    submission: wgpu::SubmissionIndex,
+    mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
+}
+
+impl Readback {
+    /// Whether the results have arrived. Never blocks.
+    pub fn is_ready(&self, device: &Device) -> Result<bool, GpuError> {
+        if self.mapped.get().is_none() {
+            device.poll(wgpu::PollType::Poll)?;
+        }
+        let outcome = self.mapped.get().cloned().transpose().map_err(GpuError::device)?;
+        Ok(outcome.is_some())
+    }
+
+    pub fn wait(&self, device: &Device) -> Result<(), GpuError> {
+        let submission_index = Some(self.submission.clone());
+        device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+    }
+
+    /// Lends results that are ready to `read`.
+    pub fn read<T>(self, read: impl FnOnce(&[u32]) -> T) -> Result<T, GpuError> {
+        let view = self.staging.get_mapped_range(..self.bytes).map_err(GpuError::device)?;
+        let result = read(bytemuck::cast_slice(&view));
+        drop(view);
+        self.staging.unmap();
+        Ok(result)
+    }
+}
+
+impl Device {
+    pub fn commands(&self) -> Commands {
+        let settings = wgpu::CommandEncoderDescriptor { label: Some("pathwave") };
+        Commands(self.device.create_command_encoder(&settings))
+    }
+
+    /// Submits `commands`, and then reads back the first `bytes` of `source`.
+    pub fn submit_and_read(
+        &self,
+        Commands(mut encoder): Commands,
+        source: &Buffer,
+        staging: &Buffer,
+        bytes: u64,
+    ) -> Readback {
+        encoder.copy_buffer_to_buffer(&source.handle, 0, &staging.handle, 0, bytes);
+        let submission = self.queue.submit([encoder.finish()]);
+        let mapped = Arc::new(OnceLock::new());
+        let signal = Arc::clone(&mapped);
+        staging.handle.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| {
+            signal.get_or_init(|| outcome);
+        });
+        Readback { staging: staging.handle.clone(), bytes, submission, mapped }
+    }
+}

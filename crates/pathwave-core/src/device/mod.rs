@@ -1,0 +1,75 @@
+//! The few things that Pathwave asks of wgpu. Beside `adapter`, only this module calls it.
+
+mod buffer;
+mod commands;
+mod kernel;
+
+use bytemuck::Pod;
+
+use crate::GpuError;
+use crate::memory::Budget;
+pub(crate) use buffer::{Buffer, Role};
+pub(crate) use commands::{Dispatch, Readback};
+pub(crate) use kernel::{Access, Bindings, Interface, Kernel};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Device {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+}
+
+impl Device {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { device, queue }
+    }
+
+    /// The size of the largest storage buffer that a kernel can see.
+    pub fn max_binding_bytes(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+    }
+
+    /// A zeroed buffer that counts against `budget` while it lives.
+    pub fn buffer(
+        &self,
+        budget: &mut Budget,
+        label: &'static str,
+        role: Role,
+        bytes: u64,
+    ) -> Result<Buffer, GpuError> {
+        let allowed = self.max_binding_bytes();
+        if bytes > allowed {
+            return Err(GpuError::BeyondDeviceLimit { what: label, needed: bytes, allowed });
+        }
+        let reservation = budget.reserve(bytes)?;
+        self.checked(|| Buffer::new(&self.device, label, role, bytes, reservation))
+    }
+
+    /// Writes `values` before the next submission runs, starting at element `first_ix`.
+    pub fn write<T: Pod>(&self, buffer: &Buffer, first_ix: usize, values: &[T]) {
+        if !values.is_empty() {
+            let offset = (first_ix * size_of::<T>()) as u64;
+            self.queue.write_buffer(&buffer.handle, offset, bytemuck::cast_slice(values));
+        }
+    }
+
+    /// Runs `work`, and returns what wgpu objects to instead of leaving it to a global handler.
+    pub fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, GpuError> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let scopes = [Internal, Validation, OutOfMemory].map(|f| self.device.push_error_scope(f));
+        let result = work();
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.first().map_or(Ok(result), |error| Err(GpuError::device(error)))
+    }
+
+    /// Waits for all submitted work, so that dropped buffers are really freed.
+    pub fn wait_until_idle(&self) -> Result<(), GpuError> {
+        self.queue.submit([]);
+        self.poll(wgpu::PollType::wait_indefinitely())
+    }
+
+    fn poll(&self, how: wgpu::PollType) -> Result<(), GpuError> {
+        self.device.poll(how).map(drop).map_err(GpuError::device)
+    }
+}

@@ -1,0 +1,31 @@
+/// Why the GPU could not do what was asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum GpuError {
+    /// The memory budget cannot hold the work.
+    #[error("the GPU memory budget of {budget} bytes is too small: {needed} bytes are needed")]
+    BudgetTooSmall {
+        /// A budget that is enough.
+        needed: u64,
+        /// The budget that was set.
+        budget: u64,
+    },
+    /// The work needs a larger buffer than the device can bind.
+    #[error("{what} needs a buffer of {needed} bytes, but this GPU binds at most {allowed}")]
+    BeyondDeviceLimit {
+        /// What the buffer is for.
+        what: &'static str,
+        /// Its size.
+        needed: u64,
+        /// The device's limit.
+        allowed: u64,
+    },
+    /// The device could not be opened, refused a command or was lost.
+    #[error("the GPU failed: {0}")]
+    Device(String),
+}
+
+impl GpuError {
+    pub(crate) fn device(cause: impl ToString) -> Self {
+        Self::Device(cause.to_string())
+    }
+}

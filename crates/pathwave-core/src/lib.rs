@@ -1,0 +1,23 @@
+//! The GPU backend of Pathwave: the host side of its kernels, their scheduler and memory plan.
+//!
+//! This crate is an internal part of `pathwave`, and its interface may change in any release.
+
+mod adapter;
+mod device;
+mod error;
+mod gpu;
+mod memory;
+mod resident;
+mod search;
+mod shader;
+#[cfg(test)]
+mod shader_tests;
+mod tiling;
+mod tuning;
+
+pub use adapter::{Adapter, AdapterKind, DeviceLimits};
+pub use error::GpuError;
+pub use gpu::Gpu;
+pub use resident::ResidentLayer;
+pub use search::{Batch, SearchRun, SearchStats};
+pub use tuning::{Lanes, Tuning};

@@ -1,0 +1,120 @@
+//! The variants of the search kernel, compiled as they are first needed.
+
+use std::collections::HashMap;
+
+use super::wire;
+use crate::device::{Access, Device, Interface, Kernel};
+use crate::shader::{Shader, wgsl};
+use crate::tiling::TILE_SHIFT;
+use crate::{GpuError, Lanes};
+
+/// Whether the cost of a step depends on the cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Ground {
+    Uniform,
+    Weighted,
+}
+
+/// All that is fixed when the kernels are compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    pub lanes: Lanes,
+    pub ground: Ground,
+    pub near_capacity: u32,
+}
+
+impl Variant {
+    /// The most that fits beside the far list in the 16 KiB that every device has.
+    pub const MAX_NEAR_CAPACITY: u32 = 1024;
+    /// The largest `slot_bytes` of any variant.
+    pub const MAX_SLOT_BYTES: u64 = Self {
+        lanes: Lanes::X256,
+        ground: Ground::Uniform,
+        near_capacity: Self::MAX_NEAR_CAPACITY,
+    }
+    .slot_bytes();
+
+    pub fn new(lanes: Lanes, ground: Ground, near_capacity: u32) -> Self {
+        let near_capacity = near_capacity.clamp(2 * lanes.count(), Self::MAX_NEAR_CAPACITY);
+        Self { lanes, ground, near_capacity: near_capacity.next_power_of_two() }
+    }
+
+    pub const fn slot_bytes(self) -> u64 {
+        wire::PROGRESS_BYTES + 8 * (self.near_capacity + self.far_capacity()) as u64
+    }
+
+    /// A block that is being spilled, and room for each lane to push once.
+    const fn far_capacity(self) -> u32 {
+        2 * self.lanes.count()
+    }
+
+    pub fn search_shader(self) -> Shader {
+        self.shader("search").with_pieces(&[
+            wgsl!("common/saturating.wgsl"),
+            wgsl!("search/entry.wgsl"),
+            wgsl!("search/near_list.wgsl"),
+            wgsl!("search/far_list.wgsl"),
+            wgsl!("search/costs.wgsl"),
+            wgsl!("search/grid_moves.wgsl"),
+            wgsl!("search/trace.wgsl"),
+            wgsl!("search/resume.wgsl"),
+            wgsl!("search/search.wgsl"),
+        ])
+    }
+
+    pub fn steward_shader(self) -> Shader {
+        self.shader("steward").with_pieces(&[wgsl!("pool/steward.wgsl")])
+    }
+
+    pub fn sweep_shader(self) -> Shader {
+        self.shader("sweep").with_pieces(&[wgsl!("pool/sweep.wgsl")])
+    }
+
+    fn shader(self, label: &'static str) -> Shader {
+        Shader::new(label, &[wgsl!("common/grid.wgsl"), wgsl!("search/bindings.wgsl")])
+            .with_constant("TILE_SHIFT", TILE_SHIFT)
+            .with_constant("PAGE_BITS", wire::PAGE_BITS)
+            .with_constant("SWEEP_LANES", wire::SWEEP_LANES)
+            .with_constant("RECORD_HEADER_WORDS", wire::RECORD_HEADER_WORDS)
+            .with_constant("CONTINUED", wire::CONTINUED)
+            .with_constant("END_OF_RECORDS", wire::END_OF_RECORDS)
+            .with_constant("LANES", self.lanes.count())
+            .with_constant("NEAR_CAPACITY", self.near_capacity)
+            .with_constant("FAR_CAPACITY", self.far_capacity())
+            .with_switch("WEIGHTED", self.ground == Ground::Weighted)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Kernels {
+    pub search: Kernel,
+    pub steward: Kernel,
+    pub sweep: Kernel,
+}
+
+#[derive(Debug)]
+pub(super) struct KernelCache {
+    pub interface: Interface,
+    compiled: HashMap<Variant, Kernels>,
+}
+
+impl KernelCache {
+    pub fn new(device: &Device) -> Self {
+        use Access::{Read, ReadWrite, Uniform};
+        let bindings = [Uniform, Read, Read, Read, ReadWrite, ReadWrite, ReadWrite, ReadWrite];
+        Self { interface: device.interface("search", &bindings), compiled: HashMap::new() }
+    }
+
+    pub fn get(&mut self, device: &Device, variant: Variant) -> Result<Kernels, GpuError> {
+        if let Some(kernels) = self.compiled.get(&variant) {
+            return Ok(kernels.clone());
+        }
+        let kernels = Kernels {
+            search: device.compile(&self.interface, &variant.search_shader())?,
+            steward: device.compile(&self.interface, &variant.steward_shader())?,
+            sweep: device.compile(&self.interface, &variant.sweep_shader())?,
+        };
+        self.compiled.insert(variant, kernels.clone());
+        Ok(kernels)
+    }
+}

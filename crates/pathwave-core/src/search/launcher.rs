@@ -1,0 +1,180 @@
+//! Submits launches on one workspace, and reads them back in order.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use bytemuck::Pod;
+use pathwave_model::Heuristic;
+
+use super::feeder::{Delivery, Rings};
+use super::kernels::Kernels;
+use super::plan::{self, Demand, N_STAGING_BUFFERS};
+use super::shape::Shape;
+use super::wire::{self, LedgerHeader, OutputHeader, Params, Record};
+use super::workspace::Workspace;
+use super::{Batch, SearchStats};
+use crate::device::{Bindings, Buffer, Device, Dispatch, Readback};
+use crate::{Gpu, GpuError};
+
+/// Each launch copies all the output that it was offered, so it is offered little until it
+/// shows a need for more.
+const LEAST_OUTPUT_WORDS: u32 = 1 << 17;
+
+#[derive(Debug)]
+struct Launch {
+    readback: Readback,
+    submitted: Instant,
+    n_workgroups: u32,
+    output_words: u32,
+}
+
+/// Whether the searches can go on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pool {
+    Sufficient,
+    /// One search has filled it.
+    Exhausted,
+}
+
+#[derive(Debug)]
+pub(super) struct Launcher {
+    pub workspace: Workspace,
+    pub shape: Shape,
+    kernels: Kernels,
+    bindings: Bindings,
+    in_flight: VecDeque<Launch>,
+    n_launched: usize,
+    wanted_output_words: u32,
+}
+
+impl Launcher {
+    pub fn new(gpu: &mut Gpu, batch: &Batch<'_>, demand: Demand) -> Result<Self, GpuError> {
+        let workspace = gpu.take_workspace(demand)?;
+        let heuristic = Heuristic::new(batch.layer, batch.guidance);
+        let shape =
+            Shape::new(batch.layer, heuristic, demand, workspace.plan, gpu.kind, gpu.tuning);
+        log::debug!("searching in {} slots, {:?}", shape.params.n_slots, shape.variant);
+        let kernels = gpu.searcher.kernels.get(&gpu.device, shape.variant)?;
+        let Workspace { params, jobs, goals, slots, ledger, scratch, output, .. } = &workspace;
+        let buffers = [params, &batch.resident.nodes, jobs, goals, slots, ledger, scratch, output];
+        let bindings = gpu.device.bind(&gpu.searcher.kernels.interface, &buffers)?;
+        Ok(Self {
+            workspace,
+            shape,
+            kernels,
+            bindings,
+            in_flight: VecDeque::new(),
+            n_launched: 0,
+            wanted_output_words: LEAST_OUTPUT_WORDS,
+        })
+    }
+
+    pub fn rings(&self) -> Rings {
+        let plan = self.workspace.plan;
+        Rings { n_jobs: plan.n_jobs as usize, n_goals: plan.n_goals as usize }
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.in_flight.is_empty()
+    }
+
+    pub fn can_launch(&self) -> bool {
+        self.in_flight.len() < N_STAGING_BUFFERS
+    }
+
+    /// Queues `delivery` for the next launch.
+    pub fn deliver(&self, device: &Device, delivery: &Delivery) -> Result<(), GpuError> {
+        let (Workspace { jobs, goals, .. }, rings) = (&self.workspace, self.rings());
+        device.checked(|| {
+            write_ring(device, jobs, rings.n_jobs, delivery.first_ticket, &delivery.jobs);
+            write_ring(device, goals, rings.n_goals, delivery.first_goal, &delivery.goals);
+        })
+    }
+
+    /// Submits more work on the jobs below `n_tickets`.
+    pub fn launch(&mut self, gpu: &Gpu, n_tickets: u32) -> Result<(), GpuError> {
+        let workload = gpu.searcher.pace.workload(self.shape.n_lanes_in_all(), gpu.tuning);
+        let output_words = (gpu.tuning.output_words.unwrap_or(self.wanted_output_words))
+            .max(wire::RECORD_HEADER_WORDS + self.shape.variant.near_capacity)
+            .min(self.workspace.plan.output_words as u32);
+        let steps_per_slice = workload.steps_per_slice;
+        let params = Params { n_tickets, output_words, steps_per_slice, ..self.shape.params };
+        let readback =
+            gpu.device.checked(|| self.submit(&gpu.device, params, workload.n_slices))?;
+        let n_workgroups = workload.n_slices * params.n_slots;
+        let submitted = Instant::now();
+        self.in_flight.push_back(Launch { readback, submitted, n_workgroups, output_words });
+        self.n_launched += 1;
+        Ok(())
+    }
+
+    /// Blocks until the oldest launch can be collected.
+    pub fn wait(&self, device: &Device) -> Result<(), GpuError> {
+        self.in_flight.front().map_or(Ok(()), |launch| launch.readback.wait(device))
+    }
+
+    /// Hands each record of the oldest launch to `take`, or returns `None` if it is not done.
+    pub fn collect(
+        &mut self,
+        gpu: &mut Gpu,
+        stats: &mut SearchStats,
+        take: impl FnMut(Record<'_>) -> Result<(), GpuError>,
+    ) -> Result<Option<Pool>, GpuError> {
+        match self.in_flight.front() {
+            Some(launch) if launch.readback.is_ready(&gpu.device)? => {}
+            _ => return Ok(None),
+        }
+        let Some(launch) = self.in_flight.pop_front() else { return Ok(None) };
+        let elapsed = launch.submitted.elapsed();
+        let header: OutputHeader = launch.readback.read(|words| {
+            let (header, mut records) = wire::parse_output(words);
+            if header.n_signed_off != launch.n_workgroups {
+                return Err(GpuError::device("the driver cut a launch short"));
+            }
+            records.try_for_each(take).map(|()| header)
+        })??;
+
+        let lane_steps = u64::from(header.n_steps) * u64::from(self.shape.variant.lanes.count());
+        gpu.searcher.pace.observe(lane_steps, elapsed);
+        self.wanted_output_words = header.n_words.saturating_mul(2).max(LEAST_OUTPUT_WORDS);
+        stats.launches += 1;
+        stats.steps += u64::from(header.n_steps);
+        stats.expansions += u64::from(header.n_expansions);
+        stats.evictions += u64::from(header.n_evictions);
+        stats.full_outputs += u64::from(header.n_words > launch.output_words);
+        Ok(Some(if header.exhausted == 0 { Pool::Sufficient } else { Pool::Exhausted }))
+    }
+
+    fn submit(&self, device: &Device, params: Params, n_slices: u32) -> Readback {
+        let Self { workspace, kernels, .. } = self;
+        let search = Dispatch(&kernels.search, params.n_slots);
+        let steward = Dispatch(&kernels.steward, 1);
+        let sweep = Dispatch(&kernels.sweep, self.shape.pool_pages().div_ceil(wire::SWEEP_LANES));
+
+        device.write(&workspace.params, 0, &[params]);
+        let mut commands = device.commands();
+        commands.clear(&workspace.output, plan::output_bytes(0));
+        if self.n_launched == 0 {
+            let typical_pages = self.shape.typical_pages;
+            device.write(
+                &workspace.ledger,
+                0,
+                &[LedgerHeader { typical_pages, ..Default::default() }],
+            );
+            let slot_bytes = u64::from(params.n_slots) * self.shape.variant.slot_bytes();
+            commands.clear(&workspace.slots, slot_bytes);
+            commands.run(&self.bindings, [steward, sweep]);
+        }
+        commands.run(&self.bindings, (0..n_slices).flat_map(|_| [search, steward, sweep]));
+        let staging = &workspace.staging[self.n_launched % N_STAGING_BUFFERS];
+        let bytes = plan::output_bytes(params.output_words.into());
+        device.submit_and_read(commands, &workspace.output, staging, bytes)
+    }
+}
+
+fn write_ring<T: Pod>(device: &Device, ring: &Buffer, length: usize, position: u32, values: &[T]) {
+    let first_ix = position as usize % length;
+    let (before_wrap, after_wrap) = values.split_at(values.len().min(length - first_ix));
+    device.write(ring, first_ix, before_wrap);
+    device.write(ring, 0, after_wrap);
+}

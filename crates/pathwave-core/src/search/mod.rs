@@ -1,0 +1,74 @@
+//! The host side of the batch search in `shaders/search/` and `shaders/pool/`.
+//!
+//! A batch runs as a series of *launches*, each one submission with its own readback. A launch
+//! is a few *slices*: a dispatch of the search, and then of the steward and the sweep, which look
+//! after the page pool. Searches carry on from one slice to the next.
+
+mod feeder;
+pub(crate) mod kernels;
+mod launcher;
+mod pace;
+mod plan;
+mod run;
+mod shape;
+pub(crate) mod wire;
+mod workspace;
+
+use pathwave_model::{Guidance, Layer, Request};
+
+use crate::device::Device;
+use crate::{AdapterKind, ResidentLayer};
+use kernels::KernelCache;
+use pace::Pace;
+pub use run::SearchRun;
+use workspace::Workspace;
+
+/// Requests on one layer.
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a> {
+    /// The layer, for triage.
+    pub layer: &'a Layer,
+    /// Its copy on the GPU.
+    pub resident: &'a ResidentLayer,
+    /// What is asked.
+    pub requests: &'a [Request],
+    /// A* or Dijkstra.
+    pub guidance: Guidance,
+}
+
+/// What a batch took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SearchStats {
+    /// Submissions to the GPU.
+    pub launches: u64,
+    /// The most bytes of the budget in use at once.
+    pub peak_bytes: u64,
+    /// Cells expanded, counting each time that one was.
+    pub expansions: u64,
+    /// Steps taken, summed over all workgroups.
+    pub steps: u64,
+    /// Searches that were started again because the page pool ran dry.
+    pub evictions: u64,
+    /// Launches whose output filled up, so that some paths waited for the next.
+    pub full_outputs: u64,
+}
+
+/// What the search keeps from one batch to the next.
+#[derive(Debug)]
+pub(crate) struct Searcher {
+    kernels: KernelCache,
+    pace: Pace,
+    /// Buffers that a finished batch left clean. A batch in progress holds them itself.
+    idle_workspace: Option<Workspace>,
+}
+
+impl Searcher {
+    pub fn new(device: &Device, kind: AdapterKind) -> Self {
+        Self { kernels: KernelCache::new(device), pace: Pace::new(kind), idle_workspace: None }
+    }
+
+    /// Gives idle buffers back to the budget, and returns whether there were any.
+    pub fn release_workspace(&mut self) -> bool {
+        self.idle_workspace.take().is_some()
+    }
+}

@@ -1,0 +1,207 @@
+//! Divides a number of bytes among the search's buffers. Nothing here touches a device.
+
+use super::kernels::Variant;
+use super::wire::{self, Job, LedgerHeader, OutputHeader, PAGE_INFO_BYTES, PAGE_WORDS, Params};
+
+const WORD_BYTES: u64 = 4;
+pub(super) const PAGE_BYTES: u64 = PAGE_WORDS * WORD_BYTES;
+/// One is read while the GPU fills the other.
+pub(super) const N_STAGING_BUFFERS: usize = 2;
+
+/// The steward sums the ages of all searches in 32 bits, which bounds jobs times slots.
+const MAX_JOBS: u64 = 1 << 17;
+pub(super) const MAX_SLOTS: u64 = 1 << 13;
+const MAX_SLOT_BYTES: u64 = 48 << 20;
+const MAX_OUTPUT_WORDS: u64 = 1 << 21;
+const MIN_OUTPUT_WORDS: u64 = (wire::RECORD_HEADER_WORDS + Variant::MAX_NEAR_CAPACITY) as u64;
+/// Word indices are 32 bits, and a page number must leave room for a stamp.
+const MAX_PAGES: u64 = (1 << wire::PAGE_BITS) - 1;
+
+/// What a batch could use if memory were no object.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Demand {
+    pub n_requests: u64,
+    /// The size of the largest goal set met so far.
+    pub n_goals: u64,
+    pub n_tiles: u64,
+}
+
+impl Demand {
+    pub fn table_pages(self, n_slots: u64) -> u64 {
+        (n_slots * self.n_tiles).div_ceil(PAGE_WORDS)
+    }
+
+    /// Pages for every tile, and for a far list that holds half of all cells.
+    pub fn pages_for_any_search(self) -> u64 {
+        2 * self.n_tiles + 2
+    }
+}
+
+/// The capacity of each buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Plan {
+    pub n_jobs: u64,
+    pub n_goals: u64,
+    pub slot_bytes: u64,
+    pub output_words: u64,
+    /// Page tables and the pool together.
+    pub n_pages: u64,
+}
+
+impl Plan {
+    /// The most that `bytes` allow, or `None` if they hold no search at all.
+    ///
+    /// The shares do not depend on the layer, so that one workspace serves all.
+    pub fn largest(bytes: u64, max_binding_bytes: u64, demand: Demand) -> Option<Self> {
+        let n_jobs = 1 << (bytes / 128 / size_of::<Job>() as u64).clamp(16, MAX_JOBS).ilog2();
+        let mut plan = Self {
+            n_jobs,
+            n_goals: demand.n_goals.next_power_of_two().max(n_jobs),
+            slot_bytes: (bytes / 256 * 8).clamp(Variant::MAX_SLOT_BYTES, MAX_SLOT_BYTES),
+            output_words: (bytes / 128 / WORD_BYTES).clamp(MIN_OUTPUT_WORDS, MAX_OUTPUT_WORDS),
+            n_pages: 0,
+        };
+        let n_pages = bytes.checked_sub(plan.bytes())? / (PAGE_BYTES + PAGE_INFO_BYTES);
+        plan.n_pages = n_pages.min(max_binding_bytes / PAGE_BYTES).min(MAX_PAGES);
+        (plan.n_pages > demand.table_pages(1)).then_some(plan)
+    }
+
+    /// Close to the fewest bytes whose largest plan has a pool of `n_pages` for one search.
+    pub fn bytes_needed(demand: Demand, n_pages: u64) -> u64 {
+        let n_pages = (n_pages + demand.table_pages(1)).min(MAX_PAGES);
+        let suffices = |bytes| {
+            Self::largest(bytes, u64::MAX, demand).is_some_and(|plan| plan.n_pages >= n_pages)
+        };
+        let mut bytes = n_pages * PAGE_BYTES;
+        // The job ring grows in jumps, so a budget just above one that suffices might not.
+        while !(suffices(bytes) && suffices(bytes + bytes / 128)) {
+            bytes += (bytes / 128).next_multiple_of(PAGE_BYTES);
+        }
+        bytes + bytes / 128
+    }
+
+    /// This plan, less what a batch of `demand` could never use.
+    pub fn trimmed(self, demand: Demand) -> Self {
+        // Rounding up spares a run of growing batches from allocating each time.
+        let n_requests = demand.n_requests.next_power_of_two();
+        let n_slots = n_requests.min(MAX_SLOTS);
+        let wanted = Self {
+            n_jobs: n_requests,
+            n_goals: (4 * n_requests).max(demand.n_goals.next_power_of_two()),
+            slot_bytes: n_slots * Variant::MAX_SLOT_BYTES,
+            output_words: 256 * n_requests + MIN_OUTPUT_WORDS,
+            // A far list has no bound of its own, so leave it plenty even for a lone search.
+            n_pages: demand.table_pages(n_slots) + (n_slots + 3) * demand.pages_for_any_search(),
+        };
+        self.zip(wanted, u64::min)
+    }
+
+    /// The least plan that has all that either has.
+    pub fn union(self, other: Self) -> Self {
+        self.zip(other, u64::max)
+    }
+
+    pub fn covers(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
+    pub fn job_bytes(self) -> u64 {
+        self.n_jobs * size_of::<Job>() as u64
+    }
+
+    pub fn goal_bytes(self) -> u64 {
+        self.n_goals * WORD_BYTES
+    }
+
+    pub fn ledger_bytes(self) -> u64 {
+        size_of::<LedgerHeader>() as u64 + self.n_pages * PAGE_INFO_BYTES
+    }
+
+    pub fn scratch_bytes(self) -> u64 {
+        self.n_pages * PAGE_BYTES
+    }
+
+    /// All buffers together.
+    pub fn bytes(self) -> u64 {
+        PARAMS_BYTES
+            + self.job_bytes()
+            + self.goal_bytes()
+            + self.slot_bytes
+            + self.ledger_bytes()
+            + self.scratch_bytes()
+            + output_bytes(self.output_words) * (1 + N_STAGING_BUFFERS as u64)
+    }
+
+    fn zip(self, other: Self, pick: fn(u64, u64) -> u64) -> Self {
+        Self {
+            n_jobs: pick(self.n_jobs, other.n_jobs),
+            n_goals: pick(self.n_goals, other.n_goals),
+            slot_bytes: pick(self.slot_bytes, other.slot_bytes),
+            output_words: pick(self.output_words, other.output_words),
+            n_pages: pick(self.n_pages, other.n_pages),
+        }
+    }
+}
+
+/// Some backends round a uniform block up to a multiple of 16 bytes.
+pub(super) const PARAMS_BYTES: u64 = size_of::<Params>().next_multiple_of(16) as u64;
+
+/// The size of an output with room for `n_words` of records.
+pub(super) fn output_bytes(n_words: u64) -> u64 {
+    size_of::<OutputHeader>() as u64 + n_words * WORD_BYTES
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BINDING: u64 = 128 << 20;
+
+    fn demands() -> impl Iterator<Item = Demand> {
+        [(1, 1, 1), (100, 5000, 64), (1 << 20, 1, 1024), (7, 1, 65_536)]
+            .into_iter()
+            .map(|(n_requests, n_goals, n_tiles)| Demand { n_requests, n_goals, n_tiles })
+    }
+
+    fn budgets() -> impl Iterator<Item = u64> {
+        std::iter::successors(Some(1), |bytes| Some(bytes + bytes / 9 + 1)).take(240)
+    }
+
+    #[test]
+    fn no_plan_exceeds_its_bytes_or_the_binding_limit() {
+        for demand in demands() {
+            let plans =
+                budgets().filter_map(|bytes| Some((bytes, Plan::largest(bytes, BINDING, demand)?)));
+            let mut n_plans = 0;
+            for (bytes, plan) in plans {
+                assert!(plan.bytes() <= bytes && plan.scratch_bytes() <= BINDING, "{plan:?}");
+                let trimmed = plan.trimmed(demand);
+                assert!(plan.covers(trimmed) && trimmed.n_goals >= demand.n_goals, "{trimmed:?}");
+                assert!(trimmed.n_jobs.is_power_of_two() && trimmed.n_goals.is_power_of_two());
+                n_plans += 1;
+            }
+            assert!(n_plans > 100);
+        }
+    }
+
+    #[test]
+    fn the_bytes_named_as_needed_are_enough_and_not_much_more() {
+        for demand in demands() {
+            let n_pages = demand.pages_for_any_search();
+            let pool = |bytes| {
+                let plan = Plan::largest(bytes, u64::MAX, demand);
+                plan.map_or(0, |plan| plan.n_pages - demand.table_pages(1))
+            };
+            let needed = Plan::bytes_needed(demand, n_pages);
+            assert!((0..200).all(|extra| pool(needed + extra * needed / 1000) >= n_pages));
+            assert!(pool(needed * 4 / 5) < n_pages);
+        }
+    }
+
+    #[test]
+    fn a_small_batch_does_not_take_a_large_budget() {
+        let demand = Demand { n_requests: 4, n_goals: 1, n_tiles: 64 };
+        let plan = Plan::largest(2 << 30, u64::MAX, demand).unwrap().trimmed(demand);
+        assert!(plan.bytes() < 4 << 20, "{plan:?}");
+    }
+}

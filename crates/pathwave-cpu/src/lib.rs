@@ -1,0 +1,11 @@
+//! The CPU backend of Pathwave: the GPU's answers, point for point, on all cores.
+//!
+//! This crate is an internal part of `pathwave`, and its interface may change in any release.
+
+mod buckets;
+mod costs;
+mod cpu;
+mod pruning;
+mod search;
+
+pub use cpu::{Batch, Cpu, SearchStats, ThreadPoolError};

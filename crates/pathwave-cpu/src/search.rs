@@ -1,0 +1,153 @@
+//! Best-first search from the goals back to the start.
+
+use std::cmp::Reverse;
+
+use pathwave_model::{Cost, Direction, Guidance, Heuristic, Layer, Moves, Point, Search, trace};
+
+use crate::buckets::Buckets;
+use crate::costs::Costs;
+use crate::pruning::{Pruning, UniformPruning, WeightedPruning};
+
+/// What all searches of a batch share.
+#[derive(Debug)]
+pub(crate) struct Rules<'a> {
+    pub layer: &'a Layer,
+    heuristic: Heuristic,
+    uniform_pruning: Option<UniformPruning>,
+    /// What a step in each direction adds to a cell's index, wrapping.
+    index_offsets: [usize; 8],
+}
+
+impl<'a> Rules<'a> {
+    pub fn new(layer: &'a Layer, guidance: Guidance) -> Self {
+        let index_offset = |eighths| {
+            let (dx, dy) = Direction::from_eighths(eighths as u32).offset();
+            (dy * layer.extent().width as i32 + dx) as usize
+        };
+        let costs = layer.profile().step_costs();
+        Self {
+            layer,
+            heuristic: Heuristic::new(layer, guidance),
+            uniform_pruning: layer.is_uniform().then(|| UniformPruning::new(costs)),
+            index_offsets: std::array::from_fn(index_offset),
+        }
+    }
+}
+
+/// A cell that is waiting to be expanded.
+#[derive(Clone, Copy, Debug)]
+struct Open {
+    point: Point,
+    cost: u32,
+    onward: Moves,
+}
+
+/// One thread's search state.
+#[derive(Debug, Default)]
+pub(crate) struct Searcher {
+    costs: Costs,
+    open: Buckets<Open>,
+    due: Vec<Open>,
+    /// Goals that are not open yet, with their estimates, the least last.
+    seeds: Vec<(u32, Point)>,
+    points: Vec<Point>,
+    n_expansions: u64,
+}
+
+impl Searcher {
+    /// The cost and the turning points of the path, if there is one within the bound.
+    pub fn find_path(
+        &mut self,
+        rules: &Rules<'_>,
+        search: &Search<'_>,
+    ) -> Option<(Cost, &[Point])> {
+        match &rules.uniform_pruning {
+            Some(pruning) => self.settle(rules, pruning, search),
+            None => self.settle(rules, &WeightedPruning(rules.layer), search),
+        }
+        let cost_to_go = |point| self.costs.get(rules.layer.extent().index(point));
+        let cost = Some(Cost(cost_to_go(search.start))).filter(|&cost| cost <= search.bound)?;
+        self.points.clear();
+        trace(rules.layer, search.start, cost.0, cost_to_go, &mut self.points);
+        Some((cost, &self.points))
+    }
+
+    /// The number of expansions since this was last called.
+    pub fn take_expansions(&mut self) -> u64 {
+        std::mem::take(&mut self.n_expansions)
+    }
+
+    /// Makes the cost to go exact on every cheapest route, as the tie rule needs.
+    fn settle(&mut self, rules: &Rules<'_>, pruning: &impl Pruning, search: &Search<'_>) {
+        self.reset(rules, search);
+        let extent = rules.layer.extent();
+        let mut due = std::mem::take(&mut self.due);
+        let mut bound = search.bound.0;
+        while self.open.advance(self.seeds.last().map(|&(estimate, _)| estimate)) {
+            bound = bound.min(self.costs.get(extent.index(search.start)));
+            if self.open.floor() > bound {
+                break;
+            }
+            self.open.take_current(&mut due);
+            while let Some((_, point)) = self.seeds.pop_if(|seed| self.open.is_due(seed.0)) {
+                if self.costs.lower(extent.index(point), 0) {
+                    due.push(Open { point, cost: 0, onward: rules.layer.node(point).entries });
+                }
+            }
+            for open in due.drain(..) {
+                if self.costs.is(extent.index(open.point), open.cost) {
+                    self.expand(rules, pruning, search, open);
+                }
+            }
+        }
+        self.due = due;
+    }
+
+    fn reset(&mut self, rules: &Rules<'_>, search: &Search<'_>) {
+        let (costs, weights) = (rules.layer.profile().step_costs(), rules.layer.weight_range());
+        let cheapest_step = costs.straight().saturating_mul(u32::from(*weights.start()));
+        let dearest_step = u64::from(costs.diagonal()) * u64::from(*weights.end());
+        // A move raises the cost by its own, and the heuristic by no more.
+        self.open.reset(cheapest_step, 2 * dearest_step);
+        self.costs.reset(rules.layer.extent().area());
+        self.seeds.clear();
+        let estimated = |&goal| (rules.heuristic.between(goal, search.start), goal);
+        self.seeds.extend(search.goals.iter().map(estimated));
+        self.seeds.sort_unstable_by_key(|&seed| Reverse(seed));
+    }
+
+    #[inline]
+    fn expand(
+        &mut self,
+        rules: &Rules<'_>,
+        pruning: &impl Pruning,
+        search: &Search<'_>,
+        open: Open,
+    ) {
+        let (layer, nodes) = (rules.layer, rules.layer.nodes());
+        let cell_ix = layer.extent().index(open.point);
+        let node = nodes[cell_ix];
+        let mut onward = open.onward;
+        if !search.escapes.is_empty() {
+            onward = onward | move_to_blocked_start(search, open.point);
+        }
+        self.n_expansions += 1;
+        for heading in onward.iter() {
+            let next_ix = cell_ix.wrapping_add(rules.index_offsets[heading as usize]);
+            let cost = open.cost.saturating_add(layer.cost_into(open.point, heading));
+            if self.costs.lower(next_ix, cost) {
+                let (point, next) = (open.point.step(heading), nodes[next_ix]);
+                let onward = next.entries & !pruning.dominated(open.point, node, heading, next);
+                let estimate = cost.saturating_add(rules.heuristic.between(point, search.start));
+                self.open.push(estimate, Open { point, cost, onward });
+            }
+        }
+    }
+}
+
+/// No node lists a blocked cell as an entry, so an escaping start is joined on here.
+#[cold]
+fn move_to_blocked_start(search: &Search<'_>, point: Point) -> Moves {
+    let leads_here = |&escape: &Direction| search.start.step(escape) == point;
+    search.escapes.iter().filter(leads_here).map(Direction::opposite).collect()
+}

@@ -1,0 +1,18 @@
+//! Reads map and query files for Pathwave, and draws paths.
+//!
+//! Every error names its file and, where there is one, its line.
+
+mod closed_moves;
+mod error;
+mod lines;
+mod map_file;
+mod output;
+mod picture;
+mod queries;
+mod table;
+
+pub use closed_moves::read_closed_moves;
+pub use error::FileError;
+pub use map_file::{MapFile, read_map};
+pub use picture::Picture;
+pub use queries::{Query, read_queries};

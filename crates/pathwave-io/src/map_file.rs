@@ -1,0 +1,147 @@
+//! Maps written as rows of characters. A cell's terrain is the code of its character.
+
+use std::path::Path;
+
+use pathwave_model::{Map, Profile, Terrain, Weight};
+
+use crate::FileError;
+use crate::lines::{Lines, excerpt, extension, whole_number};
+
+/// A map, and the profile that gives its terrain the meaning that its format has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MapFile {
+    /// The cells. In a text format, a terrain is the code of its character: `Terrain(b'W')`.
+    pub map: Map,
+    /// The format's own weights, and otherwise the defaults.
+    pub profile: Profile,
+}
+
+/// Reads a Moving AI `.map`, or a `.txt` of rows of `.`, `#` and the weights `1` to `9`.
+///
+/// # Errors
+/// If the file cannot be read or understood, or the map is beyond the limits of [`Map`].
+pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, FileError> {
+    let path = path.as_ref();
+    let mut lines = Lines::open(path)?;
+    match extension(path).as_str() {
+        "map" => {
+            let size = read_moving_ai_header(&mut lines)?;
+            read_rows(&mut lines, &MOVING_AI, Some(size))
+        }
+        "txt" => read_rows(&mut lines, &PLAIN, None),
+        _ => {
+            Err(lines.file_error("the name does not tell the map's format: expected .map or .txt"))
+        }
+    }
+}
+
+struct Legend {
+    weight_of: fn(u8) -> Option<u8>,
+    description: &'static str,
+}
+
+const MOVING_AI: Legend = Legend {
+    weight_of: |symbol| match symbol {
+        b'.' | b'G' | b'S' => Some(1),
+        b'@' | b'O' | b'T' | b'W' => Some(0),
+        _ => None,
+    },
+    description: "one of . G S @ O T W",
+};
+
+const PLAIN: Legend = Legend {
+    weight_of: |symbol| match symbol {
+        b'.' => Some(1),
+        b'1'..=b'9' => Some(symbol - b'0'),
+        b'#' => Some(0),
+        _ => None,
+    },
+    description: "`.`, `#` or a weight of 1 to 9",
+};
+
+#[derive(Clone, Copy)]
+struct Size {
+    width: usize,
+    height: usize,
+}
+
+fn read_moving_ai_header(lines: &mut Lines<'_>) -> Result<Size, FileError> {
+    let (mut width, mut height) = (None, None);
+    while lines.advance()? {
+        let side = |name, text| match whole_number(name, text) {
+            Ok(side) if (1..=Map::MAX_SIDE as i32).contains(&side) => Ok(Some(side as usize)),
+            Ok(_) => {
+                Err(lines.error(format_args!("{name} must be 1 to {}, not {text}", Map::MAX_SIDE)))
+            }
+            Err(cause) => Err(lines.error(cause)),
+        };
+        let line = lines.text().to_lowercase();
+        match (&line.split_whitespace().collect::<Vec<_>>()[..], width.zip(height)) {
+            (["type", _], _) => {}
+            (["width", text], _) => width = side("width", text)?,
+            (["height", text], _) => height = side("height", text)?,
+            (["map"], Some((width, height))) if width * height <= Map::MAX_CELLS => {
+                return Ok(Size { width, height });
+            }
+            (["map"], Some(_)) => return Err(too_many_cells(lines)),
+            (["map"], None) => {
+                return Err(lines.error("`width` and `height` must come before `map`"));
+            }
+            _ => {
+                let found = excerpt(lines.text());
+                return Err(lines.error(format_args!(
+                    "expected `type`, `height`, `width` or `map`, not `{found}`"
+                )));
+            }
+        }
+    }
+    Err(lines.file_error("the file ends before the line `map`"))
+}
+
+/// Memory follows the rows that are really there, whatever a header has `declared`.
+fn read_rows(
+    lines: &mut Lines<'_>,
+    legend: &Legend,
+    declared: Option<Size>,
+) -> Result<MapFile, FileError> {
+    let mut width = declared.map(|size| size.width);
+    let (mut symbols, mut height) = (Vec::new(), 0);
+    while lines.advance()? {
+        let row = lines.text().trim();
+        let is_unknown =
+            |symbol: char| u8::try_from(symbol).ok().and_then(legend.weight_of).is_none();
+        if let Some((x, symbol)) = row.chars().enumerate().find(|&(_, symbol)| is_unknown(symbol)) {
+            let (column, expected) = (x + 1, legend.description);
+            return Err(lines
+                .error(format_args!("column {column} holds {symbol:?}, which is not {expected}")));
+        }
+        let (length, width) = (row.len(), *width.get_or_insert(row.len()));
+        if length != width {
+            return Err(lines
+                .error(format_args!("the row has {length} cells, but the map is {width} wide")));
+        }
+        if declared.is_some_and(|size| size.height == height) {
+            return Err(
+                lines.error(format_args!("there are more rows than the height of {height}"))
+            );
+        }
+        height += 1;
+        if width * height > Map::MAX_CELLS {
+            return Err(too_many_cells(lines));
+        }
+        symbols.extend_from_slice(row.as_bytes());
+    }
+    if let Some(Size { height: expected, .. }) = declared.filter(|size| size.height != height) {
+        return Err(lines.error(format_args!("the file ends after {height} of {expected} rows")));
+    }
+    let width = width.ok_or_else(|| lines.file_error("the file is empty"))?;
+    let map =
+        Map::new(width as u32, height as u32, &symbols).map_err(|error| lines.file_error(error))?;
+    let weight = |Terrain(symbol)| Weight::new((legend.weight_of)(symbol).unwrap_or(0));
+    Ok(MapFile { map, profile: Profile::default().with_weights(weight) })
+}
+
+fn too_many_cells(lines: &Lines<'_>) -> FileError {
+    lines.error(format_args!("the map has more than the {} cells supported", Map::MAX_CELLS))
+}

@@ -1,0 +1,134 @@
+use image::{ImageFormat, Rgb, RgbImage};
+use pathwave_model::{Cell, Direction, Map, Path, Profile, Side, Status};
+
+use crate::FileError;
+use crate::output::write_whole;
+
+/// Small maps are enlarged to about this many pixels a side.
+const TARGET_SIDE: u32 = 1280;
+const MAX_SCALE: u32 = 32;
+
+const WALL: Rgb<u8> = Rgb([30, 36, 50]);
+const CHEAPEST_GROUND: [u8; 3] = [246, 243, 235];
+const DEAREST_GROUND: [u8; 3] = [136, 156, 128];
+const CLOSED_SIDE: Rgb<u8> = Rgb([110, 60, 50]);
+const PARTIAL_PATH: Rgb<u8> = Rgb([120, 120, 120]);
+const PATHS: [Rgb<u8>; 6] = [
+    Rgb([0, 114, 178]),
+    Rgb([213, 94, 0]),
+    Rgb([0, 158, 115]),
+    Rgb([204, 81, 157]),
+    Rgb([230, 159, 0]),
+    Rgb([106, 76, 200]),
+];
+
+/// A map with paths drawn on it. Dearer ground is darker.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    image: RgbImage,
+    /// The side of a cell, in pixels.
+    scale: i32,
+    n_paths: usize,
+}
+
+impl Picture {
+    /// Draws `map` with the weights of `profile`, and a bar on each closed side of a cell.
+    pub fn new(map: &Map, profile: &Profile) -> Self {
+        let scale = (TARGET_SIDE / map.width().max(map.height())).clamp(1, MAX_SCALE);
+        let cells = (0..map.height() as i32)
+            .flat_map(|y| (0..map.width() as i32).map(move |x| Cell::new(x, y)));
+        let weight_at = |cell| map.terrain(cell).and_then(|kind| profile.weight(kind).factor());
+        let dearest = cells.clone().filter_map(weight_at).max().map_or(1, u8::from);
+
+        let image = RgbImage::new(map.width() * scale, map.height() * scale);
+        let mut picture = Self { image, scale: scale as i32, n_paths: 0 };
+        for cell in cells {
+            let colour = weight_at(cell).map_or(WALL, |weight| ground(weight.get(), dearest));
+            picture.fill(picture.corner(cell), (picture.scale, picture.scale), colour);
+            for side in [Side::East, Side::South, Side::West, Side::North] {
+                if map.is_closed(cell, side) {
+                    picture.draw_closed_side(cell, side);
+                }
+            }
+        }
+        picture
+    }
+
+    /// Draws `path` as a line from a small mark to a large one. A partial path is grey.
+    pub fn draw(&mut self, path: Path<'_>) {
+        let is_partial = path.status() == Status::Partial;
+        let colour = if is_partial { PARTIAL_PATH } else { PATHS[self.n_paths % PATHS.len()] };
+        self.n_paths += 1;
+        let thickness = (self.scale + 3) / 4;
+        let turns = path.turning_points();
+        for (from, to) in turns.clone().zip(turns.clone().skip(1)) {
+            let (from, to) = (self.centre(from), self.centre(to));
+            let (dx, dy) = (to.0 - from.0, to.1 - from.1);
+            let length = dx.abs().max(dy.abs());
+            for step in 0..length {
+                self.dot(
+                    (from.0 + dx * step / length, from.1 + dy * step / length),
+                    thickness,
+                    colour,
+                );
+            }
+        }
+        for (end, size) in [(turns.clone().next(), 2), (turns.clone().next_back(), 3)] {
+            if let Some(end) = end {
+                self.dot(self.centre(end), size * thickness + 2, colour);
+            }
+        }
+    }
+
+    /// Writes the picture as a PNG file, whole or not at all.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), FileError> {
+        write_whole(path.as_ref(), |file| Ok(self.image.write_to(file, ImageFormat::Png)?))
+    }
+
+    fn draw_closed_side(&mut self, cell: Cell, side: Side) {
+        let (corner, thickness) = (self.corner(cell), (self.scale / 8).max(1));
+        let along_axis = |offset: i32, start: i32| match offset {
+            0 => (start, self.scale),
+            1 => (start + self.scale - thickness, thickness),
+            _ => (start, thickness),
+        };
+        let (dx, dy) = Direction::from(side).offset();
+        let ((left, width), (top, height)) = (along_axis(dx, corner.0), along_axis(dy, corner.1));
+        self.fill((left, top), (width, height), CLOSED_SIDE);
+    }
+
+    fn corner(&self, cell: Cell) -> (i32, i32) {
+        (cell.x * self.scale, cell.y * self.scale)
+    }
+
+    fn centre(&self, cell: Cell) -> (i32, i32) {
+        let (left, top) = self.corner(cell);
+        (left + self.scale / 2, top + self.scale / 2)
+    }
+
+    fn dot(&mut self, (x, y): (i32, i32), size: i32, colour: Rgb<u8>) {
+        self.fill((x - size / 2, y - size / 2), (size, size), colour);
+    }
+
+    fn fill(&mut self, (left, top): (i32, i32), (width, height): (i32, i32), colour: Rgb<u8>) {
+        for y in top..top + height {
+            for x in left..left + width {
+                if let Some(pixel) = self.image.get_pixel_mut_checked(x as u32, y as u32) {
+                    *pixel = colour;
+                }
+            }
+        }
+    }
+}
+
+/// Shades by the logarithm, so that a few very dear cells do not wash out the rest.
+fn ground(weight: u8, dearest: u8) -> Rgb<u8> {
+    let share = f32::from(weight).ln() / f32::from(dearest.max(9)).ln();
+    Rgb(std::array::from_fn(|channel| {
+        let (from, to) = (f32::from(CHEAPEST_GROUND[channel]), f32::from(DEAREST_GROUND[channel]));
+        (from + (to - from) * share) as u8
+    }))
+}

@@ -1,0 +1,52 @@
+use crate::{Cell, Map};
+
+/// Why a map or a profile could not be made or changed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// The map would be empty, or larger than the engine supports.
+    #[error(
+        "a map of {width} x {height} cells is not supported: \
+         each side must be 1 to {}, and the whole at most {} cells",
+        Map::MAX_SIDE,
+        Map::MAX_CELLS
+    )]
+    MapSize {
+        /// The width asked for.
+        width: u32,
+        /// The height asked for.
+        height: u32,
+    },
+    /// The terrain array does not have one entry for each cell.
+    #[error("the map has {expected} cells, but {given} terrains were given")]
+    TerrainCount {
+        /// Width times height.
+        expected: usize,
+        /// The length of the array.
+        given: usize,
+    },
+    /// An edit names a cell that is not on the map.
+    #[error("cell {cell} is outside the {width} x {height} map")]
+    OffMap {
+        /// The cell named.
+        cell: Cell,
+        /// The map's width.
+        width: u32,
+        /// The map's height.
+        height: u32,
+    },
+    /// The step costs are out of order or too far apart.
+    #[error("step costs {straight},{diagonal} break 0 < straight <= diagonal <= 2 x straight")]
+    StepCosts {
+        /// The straight cost given.
+        straight: u32,
+        /// The diagonal cost given.
+        diagonal: u32,
+    },
+    /// The unit would cover no cell, or more than any map.
+    #[error("a unit size of {size} is not supported: it must be 1 to {}", Map::MAX_SIDE)]
+    UnitSize {
+        /// The size given.
+        size: u32,
+    },
+}

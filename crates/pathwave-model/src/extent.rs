@@ -1,0 +1,116 @@
+use std::ops::Range;
+
+use crate::{Cell, Direction, Point};
+
+/// The size of a grid whose cells are stored row by row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Extent {
+    /// The number of columns.
+    pub width: u32,
+    /// The number of rows.
+    pub height: u32,
+}
+
+impl Extent {
+    /// The number of cells.
+    #[inline]
+    pub const fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// `cell` as a point, if it is on the grid.
+    #[inline]
+    pub fn point(self, cell: Cell) -> Option<Point> {
+        // A negative coordinate wraps to one that is far too large.
+        let (x, y) = (cell.x as u32, cell.y as u32);
+        (x < self.width && y < self.height).then(|| Point::new(x, y))
+    }
+
+    /// The neighbour of `point` in `direction`, if it is on the grid.
+    #[inline]
+    pub fn neighbour(self, point: Point, direction: Direction) -> Option<Point> {
+        let (Cell { x, y }, (dx, dy)) = (point.cell(), direction.offset());
+        self.point(Cell::new(x + dx, y + dy))
+    }
+
+    /// Where `point` is stored.
+    #[inline]
+    pub const fn index(self, point: Point) -> usize {
+        point.y() as usize * self.width as usize + point.x() as usize
+    }
+
+    /// The whole grid.
+    pub const fn rect(self) -> Rect {
+        Rect { left: 0, top: 0, right: self.width, bottom: self.height }
+    }
+
+    /// The grid of the square tiles that cover this one.
+    pub const fn in_tiles(self, tile_side: u32) -> Self {
+        Self { width: self.width.div_ceil(tile_side), height: self.height.div_ceil(tile_side) }
+    }
+
+    /// The cells of `tile`, which are fewer along a ragged edge.
+    pub fn tile_rect(self, tile: Point, tile_side: u32) -> Rect {
+        let (left, top) = (tile.x() * tile_side, tile.y() * tile_side);
+        let right = self.width.min(left + tile_side);
+        Rect { left, top, right, bottom: self.height.min(top + tile_side) }
+    }
+}
+
+/// A rectangle of cells. `right` and `bottom` are the first column and row outside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the four edges")]
+pub struct Rect {
+    pub left: u32,
+    pub top: u32,
+    pub right: u32,
+    pub bottom: u32,
+}
+
+impl Rect {
+    /// The rectangle of one cell.
+    pub const fn at(point: Point) -> Self {
+        Self { left: point.x(), top: point.y(), right: point.x() + 1, bottom: point.y() + 1 }
+    }
+
+    /// The `x` of each column.
+    pub const fn columns(self) -> Range<u32> {
+        self.left..self.right
+    }
+
+    /// The `y` of each row.
+    pub const fn rows(self) -> Range<u32> {
+        self.top..self.bottom
+    }
+
+    /// Whether `point` is inside.
+    #[inline]
+    pub fn contains(self, point: Point) -> bool {
+        self.columns().contains(&point.x()) && self.rows().contains(&point.y())
+    }
+
+    /// Each point, in reading order.
+    pub fn points(self) -> impl Iterator<Item = Point> {
+        self.rows().flat_map(move |y| self.columns().map(move |x| Point::new(x, y)))
+    }
+
+    /// This rectangle with a margin all round, cut to `within`.
+    pub fn grown(self, margin: u32, within: Extent) -> Self {
+        Self {
+            left: self.left.saturating_sub(margin),
+            top: self.top.saturating_sub(margin),
+            right: self.right.saturating_add(margin).min(within.width),
+            bottom: self.bottom.saturating_add(margin).min(within.height),
+        }
+    }
+
+    /// The square tiles that this rectangle touches.
+    pub const fn in_tiles(self, tile_side: u32) -> Self {
+        Self {
+            left: self.left / tile_side,
+            top: self.top / tile_side,
+            right: self.right.div_ceil(tile_side),
+            bottom: self.bottom.div_ceil(tile_side),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+use crate::{DiagonalRule, Layer, Map, Point};
+
+/// What steers a best-first search. It changes the work done, never the path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Guidance {
+    /// Nothing: Dijkstra's algorithm.
+    Blind,
+    /// The distance across open ground: A*.
+    Distance,
+}
+
+/// A consistent lower bound on the cost between two cells: the octile distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Heuristic {
+    /// The cost of each cell along the longer axis.
+    pub per_long: u32,
+    /// The further cost of each cell along the shorter axis.
+    pub per_short: u32,
+}
+
+impl Heuristic {
+    /// Keeps an estimate across the largest map within 32 bits. A lower rate is still a bound.
+    const MAX_RATE: u32 = u32::MAX / (2 * Map::MAX_SIDE);
+
+    /// The tightest such bound on `layer`, or zero for a blind search.
+    pub fn new(layer: &Layer, guidance: Guidance) -> Self {
+        let weight = match guidance {
+            Guidance::Blind => 0,
+            Guidance::Distance => u32::from(*layer.weight_range().start()),
+        };
+        let costs = layer.profile().step_costs();
+        let diagonal_extra = match layer.profile().diagonal_rule() {
+            DiagonalRule::Never => costs.straight(),
+            _ => costs.diagonal() - costs.straight(),
+        };
+        let rate = |cost: u32| cost.saturating_mul(weight).min(Self::MAX_RATE);
+        Self { per_long: rate(costs.straight()), per_short: rate(diagonal_extra) }
+    }
+
+    /// The bound between `a` and `b`, either way.
+    #[inline]
+    pub fn between(self, a: Point, b: Point) -> u32 {
+        let (dx, dy) = (a.x().abs_diff(b.x()), a.y().abs_diff(b.y()));
+        self.per_long * dx.max(dy) + self.per_short * dx.min(dy)
+    }
+}

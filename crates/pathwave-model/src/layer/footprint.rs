@@ -1,0 +1,114 @@
+//! What lies under a unit of any size, at each position in a rectangle.
+
+use std::ops::BitOr;
+
+use crate::{Direction, Map, Moves, Point, Profile, Rect};
+
+/// Weights less one, wrapping, so that a plain maximum ranks blocked ground above all others.
+const BLOCKED: u8 = u8::MAX;
+
+pub(super) struct Footprints {
+    weights_less_one: Plane,
+    closed: Option<Plane>,
+}
+
+impl Footprints {
+    pub fn new(map: &Map, profile: &Profile, rect: Rect) -> Self {
+        let size = profile.unit_size();
+        let weight_less_one = |point| {
+            let factor = profile.weight(map.terrain_at(point)).factor();
+            factor.map_or(BLOCKED, |factor| factor.get() - 1)
+        };
+        let mut weights_less_one = Plane::sample(map, rect, size, BLOCKED, weight_less_one);
+        weights_less_one.combine_windows(size, size, u8::max);
+
+        let closed = map.may_have_closed_moves().then(|| {
+            let inner_edges =
+                [(Direction::East, size - 1, size), (Direction::South, size, size - 1)];
+            for (side, across, down) in inner_edges.into_iter().filter(|_| size > 1) {
+                let wall = |point| if has_thin_wall(map, point, side) { BLOCKED } else { 0 };
+                let mut straddled = Plane::sample(map, rect, size, 0, wall);
+                straddled.combine_windows(across, down, u8::max);
+                weights_less_one.raise_to(&straddled);
+            }
+            let mut closed = Plane::sample(map, rect, size, 0, |point| map.closed_at(point).0);
+            closed.combine_windows(size, size, u8::bitor);
+            closed
+        });
+        Self { weights_less_one, closed }
+    }
+
+    /// The dearest weight under the unit at `point`, or 0 if it does not fit.
+    #[inline]
+    pub fn weight(&self, point: Point) -> u8 {
+        self.weights_less_one.at(point).wrapping_add(1)
+    }
+
+    /// The moves that are closed for any cell under the unit at `point`.
+    #[inline]
+    pub fn closed(&self, point: Point) -> Moves {
+        Moves(self.closed.as_ref().map_or(0, |closed| closed.at(point)))
+    }
+}
+
+fn has_thin_wall(map: &Map, point: Point, side: Direction) -> bool {
+    let closed_back = |beyond| map.closed_at(beyond).contains(side.opposite());
+    map.closed_at(point).contains(side)
+        && map.extent().neighbour(point, side).is_some_and(closed_back)
+}
+
+/// A byte for each cell that a unit covers from anywhere in `rect`.
+///
+/// The byte for a position is that of the unit's top-left cell.
+struct Plane {
+    rect: Rect,
+    stride: usize,
+    values: Vec<u8>,
+}
+
+impl Plane {
+    fn sample(map: &Map, rect: Rect, size: u32, off_map: u8, value: impl Fn(Point) -> u8) -> Self {
+        let stride = rect.columns().len() + size as usize - 1;
+        let mut values = vec![off_map; stride * (rect.rows().len() + size as usize - 1)];
+        let (before, after) = ((size - 1) / 2, size / 2);
+        let left = rect.left.saturating_sub(before);
+        let right = map.width().min(rect.right + after);
+        for y in rect.top.saturating_sub(before)..map.height().min(rect.bottom + after) {
+            let row = &mut values[(y + before - rect.top) as usize * stride..];
+            let on_map = &mut row[(left + before - rect.left) as usize..];
+            for (byte, x) in on_map.iter_mut().zip(left..right) {
+                *byte = value(Point::new(x, y));
+            }
+        }
+        Self { rect, stride, values }
+    }
+
+    /// Replaces each byte by `combine` over the window whose top-left it is.
+    ///
+    /// `combine` must be idempotent: windows then double in each pass, overlapping in the last.
+    fn combine_windows(&mut self, across: u32, down: u32, combine: impl Fn(u8, u8) -> u8) {
+        for (length, stride) in [(across as usize, 1), (down as usize, self.stride)] {
+            let mut covered = 1;
+            while covered < length {
+                let gain = covered.min(length - covered);
+                for index in 0..self.values.len().saturating_sub(gain * stride) {
+                    let beyond = self.values[index + gain * stride];
+                    self.values[index] = combine(self.values[index], beyond);
+                }
+                covered += gain;
+            }
+        }
+    }
+
+    fn raise_to(&mut self, floor: &Self) {
+        for (value, &floor) in self.values.iter_mut().zip(&floor.values) {
+            *value = floor.max(*value);
+        }
+    }
+
+    #[inline]
+    fn at(&self, point: Point) -> u8 {
+        let (x, y) = (point.x() - self.rect.left, point.y() - self.rect.top);
+        self.values[y as usize * self.stride + x as usize]
+    }
+}

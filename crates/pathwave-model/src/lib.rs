@@ -1,0 +1,38 @@
+//! The plain data of Pathwave, and every rule that its backends must agree on.
+//!
+//! A [`Map`] and a [`Profile`] compile into a [`Layer`]. [`Triage`] checks each [`Request`]
+//! against the layer, and either settles it or hands a backend a [`Search`] that is known to have
+//! a route. The backend writes what it finds into [`Paths`].
+//!
+//! This crate is an internal part of `pathwave`, which re-exports its stable items.
+
+mod cell;
+mod cost;
+mod direction;
+mod error;
+mod extent;
+mod heuristic;
+mod layer;
+mod map;
+mod paths;
+mod profile;
+mod regions;
+mod request;
+mod status;
+mod tie_rule;
+mod triage;
+
+pub use cell::{Cell, Point};
+pub use cost::{Cost, StepCosts};
+pub use direction::{Direction, Moves, Side};
+pub use error::ModelError;
+pub use extent::{Extent, Rect};
+pub use heuristic::{Guidance, Heuristic};
+pub use layer::{Layer, Node};
+pub use map::{Map, Terrain};
+pub use paths::{Path, Paths, PathsWriter};
+pub use profile::{DiagonalRule, Profile, Weight};
+pub use request::Request;
+pub use status::Status;
+pub use tie_rule::trace;
+pub use triage::{Outcomes, Search, Triage};

@@ -1,0 +1,224 @@
+use std::fmt;
+
+use crate::{Cell, Direction, Extent, ModelError, Moves, Point, Side};
+
+/// The kind of ground in a cell. A [`Profile`](crate::Profile) says what each kind costs a unit.
+///
+/// Under the default profile the number is the weight, and 0 is a wall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct Terrain(pub u8);
+
+impl Terrain {
+    /// Blocked under the default profile.
+    pub const WALL: Self = Self(0);
+    /// Of weight 1 under the default profile.
+    pub const OPEN: Self = Self(1);
+}
+
+impl From<u8> for Terrain {
+    fn from(kind: u8) -> Self {
+        Self(kind)
+    }
+}
+
+/// A grid of terrain, with the moves that are closed on it.
+#[derive(Clone)]
+pub struct Map {
+    extent: Extent,
+    terrain: Vec<Terrain>,
+    /// The closed moves out of each cell. Empty until the first is closed.
+    closed: Vec<Moves>,
+}
+
+impl Map {
+    /// The most cells along one side.
+    pub const MAX_SIDE: u32 = 1 << 14;
+    /// The most cells in all.
+    pub const MAX_CELLS: usize = 1 << 26;
+
+    /// A map from the terrain of each cell, row by row from the top.
+    ///
+    /// # Errors
+    /// If the size is beyond the limits, or `terrain` does not have `width` × `height` entries.
+    pub fn new<T>(width: u32, height: u32, terrain: &[T]) -> Result<Self, ModelError>
+    where
+        T: Copy + Into<Terrain>,
+    {
+        let extent = checked_extent(width, height)?;
+        if terrain.len() != extent.area() {
+            return Err(ModelError::TerrainCount { expected: extent.area(), given: terrain.len() });
+        }
+        let terrain = terrain.iter().map(|&kind| kind.into()).collect();
+        Ok(Self { extent, terrain, closed: Vec::new() })
+    }
+
+    /// A map whose terrain is `terrain_at` of each cell, called row by row from the top.
+    ///
+    /// # Errors
+    /// If the size is beyond the limits.
+    pub fn from_fn(
+        width: u32,
+        height: u32,
+        terrain_at: impl FnMut(Cell) -> Terrain,
+    ) -> Result<Self, ModelError> {
+        let extent = checked_extent(width, height)?;
+        let mut terrain = Vec::with_capacity(extent.area());
+        terrain.extend(extent.rect().points().map(Point::cell).map(terrain_at));
+        Ok(Self { extent, terrain, closed: Vec::new() })
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.extent.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.extent.height
+    }
+
+    /// The terrain of `cell`, or `None` off the map.
+    pub fn terrain(&self, cell: impl Into<Cell>) -> Option<Terrain> {
+        self.extent.point(cell.into()).map(|point| self.terrain_at(point))
+    }
+
+    /// Whether the move out of `cell` through `side` has been closed.
+    pub fn is_closed(&self, cell: impl Into<Cell>, side: Side) -> bool {
+        let point = self.extent.point(cell.into());
+        point.is_some_and(|point| self.closed_at(point).contains(side.into()))
+    }
+
+    /// Changes the terrain of `cell`.
+    ///
+    /// # Errors
+    /// If `cell` is off the map.
+    pub fn set_terrain(&mut self, cell: impl Into<Cell>, to: Terrain) -> Result<(), ModelError> {
+        let index = self.extent.index(self.locate(cell.into())?);
+        self.terrain[index] = to;
+        Ok(())
+    }
+
+    /// Closes the move out of `cell` through `side`, and leaves the move back as it is.
+    ///
+    /// A diagonal is closed if any leg of its two L-shaped routes is.
+    ///
+    /// # Errors
+    /// If `cell` is off the map.
+    pub fn close_move(&mut self, cell: impl Into<Cell>, side: Side) -> Result<(), ModelError> {
+        self.close(self.locate(cell.into())?, side.into());
+        Ok(())
+    }
+
+    /// Opens the move out of `cell` through `side` again.
+    ///
+    /// # Errors
+    /// If `cell` is off the map.
+    pub fn open_move(&mut self, cell: impl Into<Cell>, side: Side) -> Result<(), ModelError> {
+        let index = self.extent.index(self.locate(cell.into())?);
+        if let Some(closed) = self.closed.get_mut(index) {
+            *closed = *closed & !Moves::only(side.into());
+        }
+        Ok(())
+    }
+
+    /// Closes `side` of `cell` both ways. A large unit cannot stand across such a wall.
+    ///
+    /// # Errors
+    /// If `cell` is off the map.
+    pub fn add_thin_wall(&mut self, cell: impl Into<Cell>, side: Side) -> Result<(), ModelError> {
+        let (point, direction) = (self.locate(cell.into())?, side.into());
+        self.close(point, direction);
+        if let Some(beyond) = self.extent.neighbour(point, direction) {
+            self.close(beyond, direction.opposite());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn extent(&self) -> Extent {
+        self.extent
+    }
+
+    #[inline]
+    pub(crate) fn terrain_at(&self, point: Point) -> Terrain {
+        self.terrain[self.extent.index(point)]
+    }
+
+    pub(crate) fn may_have_closed_moves(&self) -> bool {
+        !self.closed.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn closed_at(&self, point: Point) -> Moves {
+        self.closed.get(self.extent.index(point)).copied().unwrap_or_default()
+    }
+
+    fn close(&mut self, point: Point, direction: Direction) {
+        self.closed.resize(self.extent.area(), Moves::NONE);
+        let closed = &mut self.closed[self.extent.index(point)];
+        *closed = *closed | Moves::only(direction);
+    }
+
+    fn locate(&self, cell: Cell) -> Result<Point, ModelError> {
+        let Extent { width, height } = self.extent;
+        self.extent.point(cell).ok_or(ModelError::OffMap { cell, width, height })
+    }
+}
+
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        let mut points = self.extent.rect().points();
+        (self.extent, &self.terrain) == (other.extent, &other.terrain)
+            && points.all(|point| self.closed_at(point) == other.closed_at(point))
+    }
+}
+
+impl Eq for Map {}
+
+impl fmt::Debug for Map {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Map({} x {})", self.width(), self.height())
+    }
+}
+
+fn checked_extent(width: u32, height: u32) -> Result<Extent, ModelError> {
+    let (extent, sides) = (Extent { width, height }, 1..=Map::MAX_SIDE);
+    if sides.contains(&width) && sides.contains(&height) && extent.area() <= Map::MAX_CELLS {
+        Ok(extent)
+    } else {
+        Err(ModelError::MapSize { width, height })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_beyond_the_limits_are_refused_before_any_cell_is_made() {
+        for (width, height) in [(0, 5), (5, 0), (16_385, 1), (8193, 8192), (u32::MAX, u32::MAX)] {
+            let map = Map::from_fn(width, height, |_| unreachable!());
+            assert_eq!(map, Err(ModelError::MapSize { width, height }));
+        }
+    }
+
+    #[test]
+    fn the_terrain_must_fill_the_map() {
+        let refusal = ModelError::TerrainCount { expected: 4, given: 3 };
+        assert_eq!(Map::new(2, 2, &[1, 1, 1]), Err(refusal));
+    }
+
+    #[test]
+    fn a_thin_wall_closes_both_moves_and_each_opens_alone() -> Result<(), ModelError> {
+        let plain = Map::new(2, 1, &[1, 1])?;
+        let mut map = plain.clone();
+        map.add_thin_wall((0, 0), Side::East)?;
+        assert!(map.is_closed((0, 0), Side::East) && map.is_closed((1, 0), Side::West));
+        map.open_move((0, 0), Side::East)?;
+        assert!(!map.is_closed((0, 0), Side::East) && map.is_closed((1, 0), Side::West));
+        map.open_move((1, 0), Side::West)?;
+        assert_eq!(map, plain);
+        assert!(matches!(map.close_move((2, 0), Side::West), Err(ModelError::OffMap { .. })));
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! Which cells can reach which, exactly, so that no search has to prove that there is no path.
+//!
+//! The map is cut into tiles. Within a tile, cells joined by two-way moves form a *patch*. The
+//! strongly connected components of the small graph of patches are the *regions*. An edit redoes
+//! only its own tiles and that graph.
+
+mod digraph;
+mod nearest;
+mod patches;
+mod reach;
+
+use crate::{DiagonalRule, Extent, Moves, Node, Point, Rect};
+use digraph::Digraph;
+use patches::{Patches, TILE_SIDE};
+pub(crate) use reach::Reach;
+
+/// A greatest set of cells that can all reach each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Region(u32);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Regions {
+    patches: Patches,
+    /// For each tile, where its patches begin in `of_patch`; and at last their number.
+    first_patch: Vec<u32>,
+    of_patch: Vec<Region>,
+    /// The moves from one region into another. Only one-way moves make any.
+    downstream: Digraph,
+}
+
+impl Regions {
+    /// The regions of a map on which the unit fits nowhere.
+    pub fn new(extent: Extent) -> Self {
+        Self {
+            patches: Patches::new(extent),
+            first_patch: vec![0; extent.in_tiles(TILE_SIDE).area() + 1],
+            of_patch: Vec::new(),
+            downstream: Digraph::new(0, &[]),
+        }
+    }
+
+    /// Catches up with `nodes`, which have changed only inside `changed`.
+    pub fn refresh(&mut self, nodes: &[Node], rule: DiagonalRule, changed: &[Rect]) {
+        // Under the other rules, two straight moves reach whatever a diagonal does.
+        let moves = if rule == DiagonalRule::Always { Moves::ALL } else { Moves::STRAIGHT };
+        self.patches.refresh(nodes, moves, changed);
+
+        let mut n_patches = 0;
+        for (first, count) in self.first_patch.iter_mut().zip(self.patches.counts().chain([0])) {
+            *first = n_patches;
+            n_patches += count;
+        }
+        let number = |patch: patches::Patch| self.first_patch[patch.tile_ix as usize] + patch.label;
+        let mut arcs: Vec<_> =
+            self.patches.links().map(|(from, to)| (number(from), number(to))).collect();
+        let (region_of, n_regions) = Digraph::new(n_patches, &arcs).strong_components();
+
+        for (from, to) in &mut arcs {
+            (*from, *to) = (region_of[*from as usize], region_of[*to as usize]);
+        }
+        arcs.retain(|(from, to)| from != to);
+        self.downstream = Digraph::new(n_regions, &arcs);
+        self.of_patch = region_of.into_iter().map(Region).collect();
+    }
+
+    /// The region of `point`, or `None` where the unit does not fit.
+    #[inline]
+    fn of(&self, point: Point) -> Option<Region> {
+        let patch = self.patches.of(point)?;
+        Some(self.in_tile(patch.tile_ix as usize)[patch.label as usize])
+    }
+
+    /// The region of each patch of a tile.
+    #[inline]
+    fn in_tile(&self, tile_ix: usize) -> &[Region] {
+        &self.of_patch[self.first_patch[tile_ix] as usize..self.first_patch[tile_ix + 1] as usize]
+    }
+}

@@ -1,0 +1,70 @@
+//! The cells nearest to a target, in straight-line distance, among those of chosen regions.
+
+use super::patches::TILE_SIDE;
+use super::{Region, Regions};
+use crate::{Cell, Extent, Point, Rect};
+
+impl Regions {
+    /// Fills `nearest`, in reading order, with the cells of `wanted` regions that are nearest to
+    /// any of `targets`.
+    pub fn nearest(
+        &self,
+        targets: &[Cell],
+        mut wanted: impl FnMut(Region) -> bool,
+        nearest: &mut Vec<Point>,
+    ) {
+        let (extent, tile_grid) = (self.patches.extent, self.patches.tile_grid);
+        let mut least_gap = u64::MAX;
+        nearest.clear();
+        for &target in targets {
+            let on_map = clamp(target, extent.rect());
+            let centre = Point::new(on_map.x() / TILE_SIDE, on_map.y() / TILE_SIDE);
+            for radius in 0..tile_grid.width.max(tile_grid.height) {
+                if u64::from(radius.saturating_sub(1) * TILE_SIDE).pow(2) > least_gap {
+                    break;
+                }
+                for tile in ring(centre, radius, tile_grid) {
+                    let rect = extent.tile_rect(tile, TILE_SIDE);
+                    if squared_gap(target, clamp(target, rect)) > least_gap
+                        || !self.in_tile(tile_grid.index(tile)).iter().any(|&region| wanted(region))
+                    {
+                        continue;
+                    }
+                    rect.points().for_each(|point| {
+                        let gap = squared_gap(target, point);
+                        if gap <= least_gap && self.of(point).is_some_and(&mut wanted) {
+                            if gap < least_gap {
+                                nearest.clear();
+                            }
+                            least_gap = gap;
+                            nearest.push(point);
+                        }
+                    });
+                }
+            }
+        }
+        nearest.sort_unstable();
+        nearest.dedup();
+    }
+}
+
+/// The cell of `rect` that is nearest to `cell`.
+fn clamp(cell: Cell, rect: Rect) -> Point {
+    let within = |at: i32, from: u32, to: u32| at.clamp(from as i32, to as i32 - 1) as u32;
+    Point::new(within(cell.x, rect.left, rect.right), within(cell.y, rect.top, rect.bottom))
+}
+
+fn squared_gap(a: Cell, b: Point) -> u64 {
+    let b = b.cell();
+    u64::from(a.x.abs_diff(b.x)).pow(2) + u64::from(a.y.abs_diff(b.y)).pow(2)
+}
+
+/// The points of `grid` on the edge of the square of `radius` around `centre`.
+fn ring(centre: Point, radius: u32, grid: Extent) -> impl Iterator<Item = Point> {
+    let (centre, radius) = (centre.cell(), radius as i32);
+    (-radius..=radius).flat_map(move |dy| {
+        let stride = if dy.abs() == radius { 1 } else { 2 * radius as usize };
+        let row = (-radius..=radius).step_by(stride);
+        row.filter_map(move |dx| grid.point(Cell::new(centre.x + dx, centre.y + dy)))
+    })
+}

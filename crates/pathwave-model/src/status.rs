@@ -1,0 +1,50 @@
+use std::fmt;
+
+/// How a request ended. It has the first status in this list that applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// The start or a goal is off the map.
+    OutOfBounds,
+    /// The unit does not fit at the start, and may not escape.
+    StartBlocked,
+    /// The unit fits at no goal, and a partial path was not asked for.
+    GoalBlocked,
+    /// A route exists, but costs more than the request's limit.
+    OverLimit,
+    /// A route exists, but costs more than [`Cost::MAX`](crate::Cost::MAX).
+    CostOverflow,
+    /// The path leads to a goal.
+    Found,
+    /// No goal can be reached. The path leads to the reachable cell nearest to one.
+    Partial,
+    /// No goal can be reached.
+    NoPath,
+}
+
+impl Status {
+    /// Whether a path and a cost come with this status.
+    pub const fn has_path(self) -> bool {
+        matches!(self, Self::Found | Self::Partial)
+    }
+
+    /// The name that the command line prints, such as `no_path`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::OutOfBounds => "out_of_bounds",
+            Self::StartBlocked => "start_blocked",
+            Self::GoalBlocked => "goal_blocked",
+            Self::OverLimit => "over_limit",
+            Self::CostOverflow => "cost_overflow",
+            Self::Found => "found",
+            Self::Partial => "partial",
+            Self::NoPath => "no_path",
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}

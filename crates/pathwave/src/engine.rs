@@ -1,0 +1,204 @@
+use std::collections::HashMap;
+use std::time::Duration;
+
+use pathwave_cpu::Cpu;
+use pathwave_model::Layer;
+
+use crate::selector::Selector;
+use crate::{
+    Cell, Device, EngineBuilder, Error, LayerId, Map, MapId, Options, Paths, Profile, Report,
+    Request, routing,
+};
+
+/// Holds maps and their layers, and answers batches of requests on them.
+///
+/// All its layers share one GPU memory budget and one pool of threads.
+#[derive(Debug)]
+pub struct Engine {
+    maps: HashMap<MapId, Map>,
+    layers: Layers,
+    cpu: Cpu,
+    selector: Selector,
+}
+
+#[derive(Debug, Default)]
+struct Layers(HashMap<LayerId, (MapId, Layer)>);
+
+impl Layers {
+    fn get(&self, id: LayerId) -> Result<&Layer, Error> {
+        self.0.get(&id).map(|(_, layer)| layer).ok_or(Error::UnknownLayer(id))
+    }
+}
+
+impl Engine {
+    /// An engine that chooses its own backend, within 256 MiB of GPU memory.
+    ///
+    /// # Errors
+    /// If its threads cannot be started.
+    pub fn new() -> Result<Self, Error> {
+        Self::builder().build()
+    }
+
+    /// An engine with settings of your own.
+    pub fn builder() -> EngineBuilder {
+        EngineBuilder::default()
+    }
+
+    pub(crate) fn start(settings: &EngineBuilder) -> Result<Self, Error> {
+        Ok(Self {
+            maps: HashMap::new(),
+            layers: Layers::default(),
+            cpu: Cpu::new(settings.threads).map_err(|error| Error::Threads(error.to_string()))?,
+            selector: Selector::new(settings.backend, settings.gpu_memory)?,
+        })
+    }
+
+    /// Takes a map, which any number of layers can then share.
+    pub fn add_map(&mut self, map: Map) -> MapId {
+        let id = MapId::unique();
+        self.maps.insert(id, map);
+        id
+    }
+
+    /// The map that `id` names.
+    ///
+    /// # Errors
+    /// If this engine has no such map.
+    pub fn map(&self, id: MapId) -> Result<&Map, Error> {
+        self.maps.get(&id).ok_or(Error::UnknownMap(id))
+    }
+
+    /// Removes a map and all its layers, and hands the map back.
+    ///
+    /// # Errors
+    /// If this engine has no such map.
+    pub fn remove_map(&mut self, id: MapId) -> Result<Map, Error> {
+        let on_map = self.layers.0.iter().filter(|(_, (map, _))| *map == id);
+        for layer in on_map.map(|(&layer, _)| layer).collect::<Vec<_>>() {
+            self.remove_layer(layer)?;
+        }
+        self.maps.remove(&id).ok_or(Error::UnknownMap(id))
+    }
+
+    /// Compiles `map` for one kind of unit.
+    ///
+    /// # Errors
+    /// If this engine has no such map.
+    pub fn add_layer(&mut self, map: MapId, profile: Profile) -> Result<LayerId, Error> {
+        let (id, layer) = (LayerId::unique(), Layer::new(self.map(map)?, profile));
+        self.layers.0.insert(id, (map, layer));
+        Ok(id)
+    }
+
+    /// Frees a layer, on the GPU too.
+    ///
+    /// # Errors
+    /// If this engine has no such layer.
+    pub fn remove_layer(&mut self, id: LayerId) -> Result<(), Error> {
+        self.layers.0.remove(&id).ok_or(Error::UnknownLayer(id))?;
+        if let Some(gpu) = self.selector.open_gpu() {
+            gpu.forget(id);
+        }
+        Ok(())
+    }
+
+    /// Opens the GPU and copies `layer` to it now, for instance behind a loading screen.
+    ///
+    /// Otherwise that happens in the first batch that needs it.
+    ///
+    /// # Errors
+    /// As for [`solve`](Self::solve).
+    pub fn prepare(&mut self, layer: LayerId) -> Result<(), Error> {
+        let compiled = self.layers.get(layer)?;
+        self.selector.try_gpu(|| Duration::MAX, |gpu| gpu.prepare(layer, compiled)).map(drop)
+    }
+
+    /// Whether the layer's unit can stand on `cell`.
+    ///
+    /// # Errors
+    /// If this engine has no such layer.
+    pub fn fits(&self, layer: LayerId, cell: impl Into<Cell>) -> Result<bool, Error> {
+        let layer = self.layers.get(layer)?;
+        Ok(layer.extent().point(cell.into()).is_some_and(|point| layer.fits(point)))
+    }
+
+    /// The cell nearest to `cell` where the layer's unit fits, or `None` if it fits nowhere.
+    ///
+    /// Nearness is straight-line distance, and of equally near cells the first in reading order
+    /// wins. `cell` may be off the map.
+    ///
+    /// # Errors
+    /// If this engine has no such layer.
+    pub fn nearest_fit(
+        &self,
+        layer: LayerId,
+        cell: impl Into<Cell>,
+    ) -> Result<Option<Cell>, Error> {
+        Ok(self.layers.get(layer)?.nearest_fit(cell.into()))
+    }
+
+    /// Answers each of `requests`, in order, with a status and the path that goes with it.
+    ///
+    /// # Errors
+    /// If this engine has no such layer. With [`Backend::Gpu`](crate::Backend::Gpu), also if the
+    /// memory budget is too small for one search, or the GPU fails. The automatic backend then
+    /// logs a warning and uses the CPU.
+    pub fn solve(&mut self, layer: LayerId, requests: &[Request]) -> Result<Paths, Error> {
+        let mut paths = Paths::new();
+        self.solve_into(layer, requests, Options::default(), &mut paths)?;
+        Ok(paths)
+    }
+
+    /// Like [`solve`](Self::solve), but takes options, reuses the memory of `paths`, and reports
+    /// on the work.
+    ///
+    /// ```
+    /// # use pathwave::*;
+    /// # let mut engine = Engine::new()?;
+    /// # let map = engine.add_map(Map::from_fn(8, 8, |_| Terrain::OPEN)?);
+    /// # let layer = engine.add_layer(map, Profile::default())?;
+    /// let mut paths = Paths::new();
+    /// let requests = [Request::new((0, 0), (7, 0)), Request::new((0, 0), (8, 0))];
+    /// let report = engine.solve_into(layer, &requests, Algorithm::Dijkstra, &mut paths)?;
+    /// println!("{} expansions on {}", report.expansions, report.device);
+    ///
+    /// let statuses: Vec<Status> = paths.iter().map(|path| path.status()).collect();
+    /// assert_eq!(statuses, [Status::Found, Status::OutOfBounds]);
+    /// # Ok::<(), pathwave::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`solve`](Self::solve). `paths` is then left empty.
+    pub fn solve_into<'a>(
+        &mut self,
+        layer: LayerId,
+        requests: &[Request],
+        options: impl Into<Options<'a>>,
+        paths: &mut Paths,
+    ) -> Result<Report, Error> {
+        let report = self.run(layer, requests, &options.into(), paths);
+        report.inspect_err(|_| *paths = Paths::new())
+    }
+
+    fn run(
+        &mut self,
+        id: LayerId,
+        requests: &[Request],
+        options: &Options<'_>,
+        paths: &mut Paths,
+    ) -> Result<Report, Error> {
+        let (layer, guidance) = (self.layers.get(id)?, options.algorithm.guidance());
+        let n_threads = self.cpu.n_threads();
+        let on_gpu = self.selector.try_gpu(
+            || routing::gpu_saving(layer, requests, guidance, n_threads),
+            |gpu| gpu.solve(id, layer, requests, options, paths),
+        )?;
+        Ok(on_gpu.unwrap_or_else(|| {
+            let batch = pathwave_cpu::Batch { layer, requests, guidance };
+            let stats =
+                self.cpu.solve(&batch, paths, |n_answered| options.report_progress(n_answered));
+            let device = Device::cpu(n_threads);
+            Report { device, launches: 0, peak_gpu_bytes: 0, expansions: stats.expansions }
+        }))
+    }
+}

@@ -1,0 +1,105 @@
+//! The engine's use of the GPU backend. `no_gpu.rs` stands in for it without the `gpu` feature.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use pathwave_core::{Adapter, AdapterKind, Batch, DeviceLimits, Gpu, GpuError, ResidentLayer};
+use pathwave_model::Layer;
+
+use crate::{Device, DeviceKind, Error, LayerId, Options, Paths, Report, Request};
+
+/// Every GPU adapter that the engine could use, best first. Software adapters count.
+///
+/// The engine takes the first. `WGPU_BACKEND` narrows the list to one graphics API, and
+/// `WGPU_ADAPTER_NAME` to the adapters whose names contain it.
+pub fn gpus() -> Vec<Device> {
+    Adapter::all().iter().map(describe).collect()
+}
+
+/// An open GPU, and the layers that have been copied to it.
+#[derive(Debug)]
+pub(crate) struct GpuBackend {
+    device: Device,
+    gpu: Gpu,
+    residents: HashMap<LayerId, ResidentLayer>,
+}
+
+impl GpuBackend {
+    /// Opens the best adapter whose kind is `acceptable`.
+    pub fn open(acceptable: fn(DeviceKind) -> bool, budget_bytes: u64) -> Result<Self, Error> {
+        let mut adapters = Adapter::all().into_iter();
+        let adapter = adapters.find(|adapter| acceptable(describe(adapter).kind));
+        let adapter = adapter.ok_or(Error::NoGpu)?;
+        let gpu = Gpu::open(&adapter, DeviceLimits::Best, budget_bytes).map_err(convert)?;
+        Ok(Self { device: describe(&adapter), gpu, residents: HashMap::new() })
+    }
+
+    /// Copies `layer` to the GPU, unless it is there.
+    pub fn prepare(&mut self, id: LayerId, layer: &Layer) -> Result<(), Error> {
+        self.with_room_for(id, layer, |_, _| Ok(()))
+    }
+
+    pub fn forget(&mut self, id: LayerId) {
+        self.residents.remove(&id);
+    }
+
+    pub fn solve(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        requests: &[Request],
+        options: &Options<'_>,
+        paths: &mut Paths,
+    ) -> Result<Report, Error> {
+        let guidance = options.algorithm.guidance();
+        let stats = self.with_room_for(id, layer, |gpu, resident| {
+            let batch = Batch { layer, resident, requests, guidance };
+            gpu.solve(&batch, paths, |n_answered| options.report_progress(n_answered))
+        })?;
+        Ok(Report {
+            device: self.device.clone(),
+            launches: stats.launches,
+            peak_gpu_bytes: stats.peak_bytes,
+            expansions: stats.expansions,
+        })
+    }
+
+    /// Runs `work` with `layer` on the GPU. If the budget is too small, other layers make way.
+    fn with_room_for<T>(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        mut work: impl FnMut(&mut Gpu, &ResidentLayer) -> Result<T, GpuError>,
+    ) -> Result<T, Error> {
+        loop {
+            let resident = match self.residents.entry(id) {
+                Entry::Occupied(entry) => Ok(entry.into_mut()),
+                Entry::Vacant(entry) => self.gpu.upload(layer).map(|copy| entry.insert(copy)),
+            };
+            match resident.and_then(|resident| work(&mut self.gpu, resident)) {
+                Err(GpuError::BudgetTooSmall { .. }) if self.residents.keys().any(|&k| k != id) => {
+                    log::debug!("taking other layers off the GPU to make room for {id:?}");
+                    self.residents.retain(|&other, _| other == id);
+                }
+                result => return result.map_err(convert),
+            }
+        }
+    }
+}
+
+fn describe(adapter: &Adapter) -> Device {
+    let kind = match adapter.kind() {
+        AdapterKind::Discrete => DeviceKind::DiscreteGpu,
+        AdapterKind::Integrated => DeviceKind::IntegratedGpu,
+        AdapterKind::Software => DeviceKind::SoftwareGpu,
+    };
+    Device { name: adapter.name().to_owned(), kind, api: adapter.api(), driver: adapter.driver() }
+}
+
+/// Not a `From`, which would make the backend's error part of the public interface.
+fn convert(error: GpuError) -> Error {
+    match error {
+        GpuError::BudgetTooSmall { needed, budget } => Error::BudgetTooSmall { needed, budget },
+        other => Error::Gpu(other.to_string()),
+    }
+}

@@ -1,0 +1,55 @@
+//! Batch pathfinding on any GPU: optimal paths, identical on every device and on the CPU.
+//!
+//! ```
+//! use pathwave::{Cell, Engine, Map, Profile, Request};
+//!
+//! // A cell's number is its weight, and 0 is a wall.
+//! let map = Map::new(4, 2, &[
+//!     1, 0, 1, 1,
+//!     1, 1, 1, 9,
+//! ])?;
+//! let mut engine = Engine::new()?;
+//! let map = engine.add_map(map);
+//! let walker = engine.add_layer(map, Profile::default())?;
+//! let paths = engine.solve(walker, &[Request::new((0, 0), (3, 0))])?;
+//!
+//! let turns: Vec<Cell> = paths.get(0).unwrap().turning_points().collect();
+//! assert_eq!(turns, [(0, 0), (0, 1), (2, 1), (2, 0), (3, 0)].map(Cell::from));
+//! # Ok::<(), pathwave::Error>(())
+//! ```
+//!
+//! A [`Map`] holds terrain, and a [`Profile`] describes one kind of unit. The [`Engine`] compiles
+//! the two into a *layer*, on which it answers batches of [`Request`]s with [`Paths`].
+//!
+//! # Which path
+//! Of the cheapest paths there is one right one. From the start, it always takes the first move,
+//! in the order E, S, W, N, SE, SW, NW, NE, that lies on a cheapest route to any goal. The backend,
+//! the GPU, the thread count, the memory budget and the other requests never change it.
+//!
+//! # Features
+//! `gpu`, on by default, brings in wgpu. Without it the engine runs on the CPU alone.
+
+mod builder;
+mod device;
+mod engine;
+mod error;
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
+mod gpu;
+mod ids;
+mod options;
+mod report;
+mod routing;
+mod selector;
+
+pub use builder::{Backend, EngineBuilder};
+pub use device::{Device, DeviceKind};
+pub use engine::Engine;
+pub use error::Error;
+pub use gpu::gpus;
+pub use ids::{LayerId, MapId};
+pub use options::{Algorithm, Options};
+pub use pathwave_model::{
+    Cell, Cost, DiagonalRule, Map, ModelError, Path, Paths, Profile, Request, Side, Status,
+    StepCosts, Terrain, Weight,
+};
+pub use report::Report;

@@ -1,0 +1,65 @@
+use std::fmt;
+
+use pathwave_model::Guidance;
+
+/// How paths are found. All of these return the same path, so the choice is one of speed alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// The engine's choice.
+    #[default]
+    Auto,
+    /// A*, guided by the octile distance.
+    AStar,
+    /// Dijkstra's algorithm.
+    Dijkstra,
+}
+
+impl Algorithm {
+    pub(crate) fn guidance(self) -> Guidance {
+        match self {
+            Self::Auto | Self::AStar => Guidance::Distance,
+            Self::Dijkstra => Guidance::Blind,
+        }
+    }
+}
+
+/// How to run one batch. An [`Algorithm`] converts into this.
+#[derive(Clone, Copy, Default)]
+#[must_use]
+pub struct Options<'a> {
+    pub(crate) algorithm: Algorithm,
+    progress: Option<&'a (dyn Fn(usize) + Sync)>,
+}
+
+impl<'a> Options<'a> {
+    /// Chooses the algorithm.
+    pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
+        self.algorithm = algorithm;
+        self
+    }
+
+    /// Has `report` called now and then, from any thread, with the number of requests answered.
+    pub fn on_progress(mut self, report: &'a (dyn Fn(usize) + Sync)) -> Self {
+        self.progress = Some(report);
+        self
+    }
+
+    pub(crate) fn report_progress(&self, n_answered: usize) {
+        if let Some(report) = self.progress {
+            report(n_answered);
+        }
+    }
+}
+
+impl From<Algorithm> for Options<'_> {
+    fn from(algorithm: Algorithm) -> Self {
+        Self::default().algorithm(algorithm)
+    }
+}
+
+impl fmt::Debug for Options<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options").field("algorithm", &self.algorithm).finish_non_exhaustive()
+    }
+}

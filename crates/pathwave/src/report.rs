@@ -1,0 +1,15 @@
+use crate::Device;
+
+/// Where a batch ran, and what it took. Unlike the answers, these figures vary from run to run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// What ran the searches.
+    pub device: Device,
+    /// Submissions to the GPU.
+    pub launches: u64,
+    /// The most bytes of the GPU memory budget that were in use at once.
+    pub peak_gpu_bytes: u64,
+    /// Cells expanded, counting each time that one was.
+    pub expansions: u64,
+}

@@ -1,0 +1,80 @@
+//! Whether a batch would gain from a GPU.
+//!
+//! A GPU runs one search more slowly than a core does, and wins only by running many at once. So
+//! both sides are estimated from the lengths of the requests, with constants from the crossovers
+//! in `docs/performance.md`. A wrong guess costs time, never an answer.
+
+use std::time::Duration;
+
+use pathwave_model::{Guidance, Layer, Request};
+
+const SECONDS_PER_CPU_EXPANSION: f64 = 12e-9;
+const SECONDS_PER_GPU_BATCH: f64 = 400e-6;
+/// A search takes a few steps of the kernel for each cell of its length.
+const GPU_SECONDS_PER_CELL_OF_LENGTH: f64 = 8e-6;
+const SECONDS_PER_GPU_EXPANSION: f64 = 0.2e-9;
+const N_SAMPLES: usize = 256;
+
+/// About how long it takes to open a GPU and compile the kernels.
+pub(crate) const GPU_START_TIME: Duration = Duration::from_millis(300);
+
+/// The time that a GPU, once started, should save on `requests`. Zero if it would be slower.
+pub(crate) fn gpu_saving(
+    layer: &Layer,
+    requests: &[Request],
+    guidance: Guidance,
+    n_threads: usize,
+) -> Duration {
+    let sample = requests.iter().step_by(requests.len().div_ceil(N_SAMPLES).max(1));
+    let n_sampled = sample.len().max(1) as f64;
+    let longest_possible = f64::from(layer.extent().width.max(layer.extent().height));
+    let expansions_for = |length: f64| {
+        let spread = if guidance == Guidance::Blind || !layer.is_uniform() { 2.0 } else { 0.4 };
+        (spread * length * length + 8.0 * length).min(layer.n_open_cells() as f64)
+    };
+    let (mut longest, mut sampled_expansions) = (0.0_f64, 0.0);
+    for length in sample.map(|request| length_of(request).min(longest_possible)) {
+        longest = longest.max(length);
+        sampled_expansions += expansions_for(length);
+    }
+
+    let expansions = sampled_expansions / n_sampled * requests.len() as f64;
+    let cpu =
+        (expansions / n_threads as f64).max(expansions_for(longest)) * SECONDS_PER_CPU_EXPANSION;
+    let gpu = SECONDS_PER_GPU_BATCH
+        + longest * GPU_SECONDS_PER_CELL_OF_LENGTH
+        + expansions * SECONDS_PER_GPU_EXPANSION;
+    Duration::from_secs_f64((cpu - gpu).max(0.0))
+}
+
+/// The fewest steps to the nearest goal.
+fn length_of(request: &Request) -> f64 {
+    let start = request.start();
+    let steps =
+        request.goals().iter().map(|goal| goal.x.abs_diff(start.x).max(goal.y.abs_diff(start.y)));
+    steps.min().map_or(0.0, f64::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use pathwave_model::{Map, Profile, Terrain};
+
+    use super::*;
+
+    fn saving(n_requests: usize, length: i32) -> Duration {
+        let map = Map::from_fn(512, 512, |_| Terrain::OPEN).unwrap();
+        let requests = vec![Request::new((0, 0), (length, length / 2)); n_requests];
+        gpu_saving(&Layer::new(&map, Profile::default()), &requests, Guidance::Distance, 16)
+    }
+
+    #[test]
+    fn a_handful_of_requests_stays_on_the_cpu() {
+        assert_eq!([saving(0, 400), saving(8, 400), saving(500, 3)], [Duration::ZERO; 3]);
+    }
+
+    #[test]
+    fn only_a_large_batch_repays_starting_a_gpu() {
+        assert!((Duration::from_nanos(1)..GPU_START_TIME).contains(&saving(1000, 400)));
+        assert!(saving(20_000, 400) > GPU_START_TIME);
+    }
+}

@@ -1,0 +1,147 @@
+// What the search kernel and the two pool kernels share. `search/wire.rs` is the host's side.
+
+struct Params {
+    width: u32,
+    height: u32,
+    tiles_across: u32,
+    n_tiles: u32,
+    straight_cost: u32,
+    diagonal_cost: u32,
+    // The heuristic's cost for each cell along the longer and the shorter axis.
+    per_long: u32,
+    per_short: u32,
+    // How far above the least open estimate the near list reaches.
+    delta: u32,
+    n_slots: u32,
+    // The pool is pages `first_page` to `end_page` of `scratch`. Page tables fill those before.
+    first_page: u32,
+    end_page: u32,
+    // `jobs` and `goals` are rings whose lengths are powers of two.
+    job_mask: u32,
+    goal_mask: u32,
+    // Tickets below this have a job.
+    n_tickets: u32,
+    output_words: u32,
+    steps_per_slice: u32,
+    // The share of a typical search's pages that is set aside for each one admitted.
+    claim_share: f32,
+}
+
+struct Job {
+    start: u32,
+    // The moves off a blocked start.
+    escapes: u32,
+    bound: u32,
+    first_goal: u32,
+    n_goals: u32,
+}
+
+const PHASE_IDLE = 0u;
+// Has a ticket, but had to give up its pages and will start again.
+const PHASE_EVICTED = 1u;
+const PHASE_SEARCHING = 2u;
+const PHASE_TRACING = 3u;
+// Has its last point, which waits to be written out.
+const PHASE_TRACED = 4u;
+
+// A place in the far list's ring of pages.
+struct BlockCursor {
+    page: u32,
+    block: u32,
+}
+
+// How far the search in a slot has come. With its two lists, this is all that a resume needs.
+struct Progress {
+    phase: u32,
+    // Whether the steward lets the slot begin a search.
+    admitted: u32,
+    ticket: u32,
+    // Tells this search's pages from those of the slot's earlier ones.
+    stamp: u32,
+    n_pages: u32,
+    starved: u32,
+    // The seeds that are still to be planted are `job`'s goals.
+    job: Job,
+    threshold: u32,
+    least_far: u32,
+    n_unsplit: u32,
+    near_head: u32,
+    near_tail: u32,
+    far_head: u32,
+    far_tail: u32,
+    n_spilled_blocks: u32,
+    reader: BlockCursor,
+    writer: BlockCursor,
+    here: u32,
+    heading: u32,
+}
+
+struct Slot {
+    progress: Progress,
+    near: array<vec2u, NEAR_CAPACITY>,
+    far: array<vec2u, FAR_CAPACITY>,
+}
+
+struct Page {
+    // `owner_of` the search that holds the page, or 0.
+    owner: u32,
+    // The word of `scratch` that maps a tile to it, or `NO_TABLE_ENTRY`.
+    table_ix: u32,
+    // The next page in a far list's ring.
+    next: u32,
+    // Not about this page: the entry of the free list at the same index.
+    free_page: u32,
+}
+
+struct Ledger {
+    next_ticket: atomic<u32>,
+    n_free: atomic<u32>,
+    n_taken: atomic<u32>,
+    // Searches ended since the steward last looked, and the pages that they held.
+    n_finished: atomic<u32>,
+    n_finished_pages: atomic<u32>,
+    // Whether a slot that finishes one search may go straight on to another.
+    may_continue: u32,
+    typical_pages: f32,
+    pages: array<Page>,
+}
+
+// A launch's results: runs of `ticket, cost, n_points | CONTINUED` and that many points.
+struct Output {
+    n_words: atomic<u32>,
+    // Workgroups that ran to their end. The host knows how many there should be.
+    n_signed_off: atomic<u32>,
+    n_steps: atomic<u32>,
+    n_expansions: atomic<u32>,
+    n_evictions: atomic<u32>,
+    // Set when one search has filled the whole pool.
+    exhausted: atomic<u32>,
+    words: array<u32>,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+// Two nodes a word, at `tiled_index`.
+@group(0) @binding(1) var<storage, read> layer: array<u32>;
+@group(0) @binding(2) var<storage, read> jobs: array<Job>;
+@group(0) @binding(3) var<storage, read> goals: array<u32>;
+@group(0) @binding(4) var<storage, read_write> slots: array<Slot>;
+@group(0) @binding(5) var<storage, read_write> ledger: Ledger;
+@group(0) @binding(6) var<storage, read_write> scratch: array<atomic<u32>>;
+@group(0) @binding(7) var<storage, read_write> output: Output;
+
+const PAGE_WORDS = TILE_AREA;
+// Page 0 always holds page tables, so the pool never hands it out.
+const NO_PAGE = 0u;
+const NO_TABLE_ENTRY = 0xffffffffu;
+
+// A page table entry is `stamp << PAGE_BITS | page`. An owner is `stamp << PAGE_BITS | slot`.
+const PAGE_MASK = (1u << PAGE_BITS) - 1u;
+const MAX_STAMP = 0xffffffffu >> PAGE_BITS;
+
+fn owner_of(slot_ix: u32, stamp: u32) -> u32 {
+    return (stamp << PAGE_BITS) | slot_ix;
+}
+
+fn holds_pages(phase: u32) -> bool {
+    return phase >= PHASE_SEARCHING;
+}

@@ -1,0 +1,110 @@
+// The successor function of a grid. The search runs backwards, so a move here goes from a cell to
+// a neighbour that can step into it, and costs the weight of the cell that it leaves.
+
+struct Node {
+    entries: u32,
+    weight: u32,
+}
+
+struct Surroundings {
+    node: Node,
+    // The node that the move came from.
+    parent: Node,
+}
+
+fn node_at(cell: u32) -> Node {
+    let cell_ix = tiled_index(cell, params.tiles_across);
+    let bits = layer[cell_ix / 2u] >> (16u * (cell_ix % 2u));
+    return Node(bits & 0xffu, (bits >> 8u) & 0xffu);
+}
+
+// On a uniform layer the host has multiplied the one weight into the step costs.
+fn step_cost(direction: u32, weight: u32) -> u32 {
+    let cost = select(params.straight_cost, params.diagonal_cost, is_diagonal(direction));
+    return select(cost, saturating_scale(cost, weight), WEIGHTED);
+}
+
+// The octile distance to the start.
+fn heuristic(cell: u32) -> u32 {
+    let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.job.start))));
+    return params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y);
+}
+
+fn parent_of(entry: Entry) -> u32 {
+    return select(neighbour(cell_of(entry), opposite(heading_of(entry))), cell_of(entry), is_seed(entry));
+}
+
+// Loads what `onward_moves` needs. It is called early, so that the loads overlap the others.
+fn survey(entry: Entry) -> Surroundings {
+    return Surroundings(node_at(cell_of(entry)), node_at(parent_of(entry)));
+}
+
+// The moves worth making after `entry`.
+fn onward_moves(entry: Entry, around: Surroundings) -> u32 {
+    var moves = around.node.entries;
+    if !is_seed(entry) {
+        let back = 1u << 4u;
+        let relative = back | dominated(entry, around, 1u) | dominated(entry, around, 7u);
+        moves &= ~turned_set(relative, heading_of(entry));
+    }
+    if state.job.escapes != 0u {
+        moves |= move_to_blocked_start(cell_of(entry));
+    }
+    return moves;
+}
+
+// The moves to one side whose targets the parent reaches at least as well without this cell, as
+// turns from the heading. `side` is 1 for the right and 7 for the left.
+//
+// Ties go to the route that ends with a straight move, so one cheapest route always survives.
+// On open ground this leaves about one move a cell instead of eight.
+fn dominated(entry: Entry, around: Surroundings, side: u32) -> u32 {
+    let heading = heading_of(entry);
+    let slant = heading & 1u;
+    var turns = 0u;
+    if slant == 0u && has_direction(around.parent.entries, turned(heading, 2u * side)) {
+        turns |= 1u << turned(0u, 3u * side);
+    }
+    // The flank is the parent's neighbour next to this cell. Beyond it lies a diagonal of ours.
+    let to_flank = turned(heading, side);
+    if has_direction(around.parent.entries, to_flank) {
+        var flank_weight = 1u;
+        if WEIGHTED {
+            flank_weight = node_at(neighbour(parent_of(entry), to_flank)).weight;
+        }
+        let via_flank = step_cost(to_flank, around.parent.weight);
+        let via_here = step_cost(heading, around.parent.weight);
+        if via_flank < saturating_add(via_here, step_cost(0u, around.node.weight)) {
+            turns |= 1u << turned(0u, (2u + slant) * side);
+        }
+        let beyond_via_flank = saturating_add(via_flank, step_cost(0u, flank_weight));
+        if beyond_via_flank <= saturating_add(via_here, step_cost(1u, around.node.weight)) {
+            turns |= 1u << turned(0u, (1u + slant) * side);
+        }
+    }
+    return turns;
+}
+
+// No node lists a blocked cell as an entry, so an escaping start is joined on here.
+fn move_to_blocked_start(cell: u32) -> u32 {
+    let place = unpack_cell(cell) - unpack_cell(state.job.start) + vec2u(1u);
+    if any(place > vec2u(2u)) {
+        return 0u;
+    }
+    // The directions to the nine places around the start, in three bits each.
+    let escape = (0x14c09f5u >> (3u * (3u * place.y + place.x))) & 7u;
+    return select(0u, 1u << opposite(escape), has_direction(state.job.escapes, escape));
+}
+
+// Queues `moves` out of `cell`, and returns whether there was room for all.
+fn push_moves(cell: u32, cost: u32, node: Node, moves: u32) -> bool {
+    var position = reserve_near(countOneBits(moves));
+    var has_room = true;
+    for (var rest = moves; rest != 0u; rest &= rest - 1u) {
+        let direction = firstTrailingBit(rest);
+        let onward_cost = saturating_add(cost, step_cost(direction, node.weight));
+        has_room = put_near(position, move_into(neighbour(cell, direction), direction, onward_cost));
+        position++;
+    }
+    return has_room;
+}

@@ -1,0 +1,226 @@
+// Best-first search from the goals back to the start, one workgroup an agent.
+//
+// The open list has two parts: moves that are due are in the near list, and cells whose estimate
+// is above a threshold wait in the far list. In outline:
+//
+//     seed the near list with the goals
+//     loop
+//         expand the near list until it is empty
+//         stop if no far estimate is within the best cost found
+//         raise the threshold, and split what is now due off the far list
+//     trace the path forwards from the start
+//
+// This runs as a series of short steps. Lane 0 plans a step, and then each lane does one item of
+// it. A search can therefore pause between any two steps and go on in the next dispatch, which is
+// how it waits for pages or for room in the output, and why no dispatch runs long.
+
+const STEP_PAUSE = 0u;
+const STEP_SEED = 1u;
+const STEP_EXPAND = 2u;
+const STEP_SPLIT = 3u;
+const STEP_SPLIT_SPILLED = 4u;
+const STEP_SPILL = 5u;
+const STEP_TRACE = 6u;
+const STEP_EMIT = 7u;
+
+struct Step {
+    kind: u32,
+    // The items are `count` entries from `first` on, in whichever list the kind implies.
+    first: u32,
+    count: u32,
+    // Whether lanes are about to touch storage that other lanes touched in earlier steps.
+    needs_fence: u32,
+}
+
+const PAUSE = Step(STEP_PAUSE, 0u, 0u, 0u);
+
+// Lane 0 alone writes `state`, between steps. What lanes change during a step is atomic.
+var<workgroup> state: Progress;
+var<workgroup> planned: Step;
+// The best cost found so far, or else the highest worth finding.
+var<workgroup> bound: atomic<u32>;
+var<workgroup> n_expansions: atomic<u32>;
+
+var<private> slot_ix: u32;
+var<private> n_expanded_by_lane: u32;
+
+// Makes one move. If it is the best way yet to its cell, queues the moves that lead on.
+fn expand(entry: Entry) {
+    let cell = cell_of(entry);
+    let surroundings = survey(entry);
+    let cost_ix = find_or_map_cost(cell);
+    if cost_ix == NOT_MAPPED_YET {
+        retry(entry);
+        return;
+    }
+    let known = lower_cost(cost_ix, cost_of(entry));
+    if !is_news(entry, known) {
+        return;
+    }
+    if cell == state.job.start {
+        atomicMin(&bound, cost_of(entry));
+        return;
+    }
+
+    let estimate = estimate_of(entry);
+    let onward = onward_moves(entry, surroundings);
+    if onward == 0u || estimate > atomicLoad(&bound) {
+        n_expanded_by_lane += u32(onward == 0u);
+        return;
+    }
+    if estimate <= state.threshold && push_moves(cell, cost_of(entry), surroundings.node, onward) {
+        n_expanded_by_lane++;
+    } else {
+        push_far(deferred(entry), estimate);
+    }
+}
+
+// Queues a move again, because its page was not ready.
+fn retry(entry: Entry) {
+    if !put_near(reserve_near(1u), entry) {
+        push_far(entry, estimate_of(entry));
+    }
+}
+
+// Sorts an entry of the far list under the new threshold.
+fn split(entry: Entry) {
+    let estimate = estimate_of(entry);
+    if estimate > atomicLoad(&bound) {
+        return;
+    }
+    if estimate <= state.threshold {
+        // The step was planned with room for every lane.
+        _ = put_near(reserve_near(1u), entry);
+    } else {
+        push_far(entry, estimate);
+    }
+}
+
+fn estimate_of(entry: Entry) -> u32 {
+    return saturating_add(cost_of(entry), heuristic(cell_of(entry)));
+}
+
+fn plan_search() -> Step {
+    let n_near = settle_near();
+    if atomicLoad(&starved) != 0u {
+        return PAUSE;
+    }
+    if far_needs_spill() {
+        return plan_spill();
+    }
+    // Half of the near list is kept for the moves that expanding will add.
+    if n_near + LANES <= NEAR_CAPACITY / 2u {
+        if state.job.n_goals > 0u {
+            let step = Step(STEP_SEED, state.job.first_goal, min(state.job.n_goals, LANES), 0u);
+            state.job.first_goal += step.count;
+            state.job.n_goals -= step.count;
+            return step;
+        }
+        if state.n_unsplit > 0u {
+            return plan_split();
+        }
+    }
+    if n_near > 0u {
+        return plan_expand(n_near);
+    }
+
+    // Ties with the best cost are settled too: the tie rule needs every cheapest route.
+    let least_estimate = atomicExchange(&least_far, UNREACHED);
+    if least_estimate > atomicLoad(&bound) {
+        return begin_trace();
+    }
+    state.threshold = saturating_add(least_estimate, params.delta);
+    state.n_unsplit = far_length();
+    var step = plan_split();
+    step.needs_fence = u32(step.kind == STEP_SPLIT_SPILLED);
+    return step;
+}
+
+// Starts the slot's next search, if there is one and the pool has room for it.
+fn begin_search() -> bool {
+    if state.admitted == 0u || state.stamp == MAX_STAMP {
+        return false;
+    }
+    var ticket = state.ticket;
+    if state.phase == PHASE_IDLE {
+        ticket = atomicAdd(&ledger.next_ticket, 1u);
+        if ticket >= params.n_tickets {
+            atomicMin(&ledger.next_ticket, params.n_tickets);
+            return false;
+        }
+    }
+    var fresh = Progress();
+    fresh.phase = PHASE_SEARCHING;
+    fresh.ticket = ticket;
+    fresh.stamp = state.stamp + 1u;
+    fresh.job = jobs[ticket & params.job_mask];
+    fresh.least_far = UNREACHED;
+    adopt(fresh);
+    return true;
+}
+
+fn plan_step() -> Step {
+    if !holds_pages(state.phase) && !begin_search() {
+        return PAUSE;
+    }
+    if state.phase == PHASE_SEARCHING {
+        return plan_search();
+    }
+    return plan_trace();
+}
+
+fn run_step(step: Step, lane: u32) {
+    if step.kind == STEP_EMIT {
+        emit_points(step, lane);
+    } else if lane >= step.count {
+        return;
+    } else if step.kind == STEP_EXPAND {
+        expand(near_entry(step.first + lane));
+    } else if step.kind == STEP_SPLIT {
+        split(far_entry(step.first + lane));
+    } else if step.kind == STEP_SPLIT_SPILLED {
+        split(spilled_entry(step.first + lane));
+    } else if step.kind == STEP_SPILL {
+        spill(far_entry(step.first + lane), lane);
+    } else if step.kind == STEP_TRACE {
+        look_ahead(lane);
+    } else {
+        _ = put_near(reserve_near(1u), seed_at(goals[(step.first + lane) & params.goal_mask]));
+    }
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    slot_ix = group.x;
+    resume(lane);
+
+    var n_steps = 0u;
+    loop {
+        // Lane 0 plans from what every lane did in the last step.
+        workgroupBarrier();
+        if lane == 0u {
+            planned = PAUSE;
+            if n_steps < params.steps_per_slice {
+                planned = plan_step();
+            }
+        }
+        let step = workgroupUniformLoad(&planned);
+        if step.kind == STEP_PAUSE {
+            break;
+        }
+        if step.needs_fence != 0u {
+            storageBarrier();
+        }
+        run_step(step, lane);
+        n_steps++;
+    }
+
+    atomicAdd(&n_expansions, n_expanded_by_lane);
+    suspend(lane);
+    // A driver may end the loop above early, and then the launch must not look complete.
+    if lane == 0u && planned.kind == STEP_PAUSE {
+        atomicAdd(&output.n_steps, n_steps);
+        atomicAdd(&output.n_expansions, atomicLoad(&n_expansions));
+        atomicAdd(&output.n_signed_off, 1u);
+    }
+}

@@ -1,0 +1,126 @@
+// Walks from the start over the final costs, by the tie rule, and writes out the turning points.
+//
+// A step guesses that the path keeps its heading: eight lanes look at each of the cells ahead,
+// one lane a move, and the nearest turn wins. Points gather in the near list, which is empty now.
+
+const CELLS_AHEAD = LANES / 8u;
+const NO_HEADING = 8u;
+
+// A turn is `distance * TURN_KINDS + kind`. Kinds from `TURN_BY_RANK` on follow the tie order.
+const TURN_KINDS = 16u;
+const TURN_NO_PATH = 0u;
+const TURN_ARRIVED = 1u;
+const TURN_BY_RANK = 2u;
+const NO_TURN = CELLS_AHEAD * TURN_KINDS;
+const NOT_LOOKED = 0xffffffffu;
+
+var<workgroup> next_turn: atomic<u32>;
+
+fn is_on_map(position: vec2u) -> bool {
+    return all(position < vec2u(params.width, params.height));
+}
+
+// Whether the step from `position` lies on a route that costs `to_go`.
+fn is_on_cheapest_route(position: vec2u, to_go: u32, direction: u32) -> bool {
+    let next = position + offset_of(direction);
+    let next_cell = pack_cell(select(position, next, is_on_map(next)));
+    let node = node_at(next_cell);
+    let rest = cost_to_go(next_cell);
+    let escapes = select(0u, state.job.escapes, pack_cell(position) == state.job.start);
+    let is_legal = has_direction(node.entries, opposite(direction)) || has_direction(escapes, direction);
+    return is_legal && rest < to_go && to_go - rest == step_cost(direction, node.weight);
+}
+
+fn look_ahead(lane: u32) {
+    let distance = lane / 8u;
+    let rank = lane % 8u;
+    let heading = state.heading % 8u;
+    let position = unpack_cell(state.here) + distance * offset_of(heading);
+    if !is_on_map(position) {
+        return;
+    }
+    let to_go = cost_to_go(pack_cell(position));
+    let can_turn = is_on_cheapest_route(position, to_go, direction_of_rank(rank));
+    let can_go_on = is_on_cheapest_route(position, to_go, heading) && state.heading != NO_HEADING;
+    let heading_rank = heading / 2u + 4u * (heading % 2u);
+
+    if to_go > atomicLoad(&bound) {
+        atomicMin(&next_turn, distance * TURN_KINDS + TURN_NO_PATH);
+    } else if to_go == 0u {
+        atomicMin(&next_turn, distance * TURN_KINDS + TURN_ARRIVED);
+    } else if can_turn && (rank < heading_rank || !can_go_on) {
+        atomicMin(&next_turn, distance * TURN_KINDS + TURN_BY_RANK + rank);
+    }
+}
+
+// Moves on to the turn that the last step found, if it looked for one.
+fn take_turn() {
+    let turn = atomicExchange(&next_turn, NOT_LOOKED);
+    if turn == NOT_LOOKED {
+        return;
+    }
+    let kind = turn % TURN_KINDS;
+    state.here = pack_cell(unpack_cell(state.here) + (turn / TURN_KINDS) * offset_of(state.heading % 8u));
+    if turn == NO_TURN {
+        return;
+    }
+    if kind == TURN_NO_PATH {
+        atomicStore(&bound, UNREACHED);
+    } else {
+        _ = put_near(reserve_near(1u), Entry(state.here, 0u));
+    }
+    if kind < TURN_BY_RANK {
+        state.phase = PHASE_TRACED;
+    } else {
+        state.heading = direction_of_rank(kind - TURN_BY_RANK);
+        state.here = neighbour(state.here, state.heading);
+    }
+}
+
+fn begin_trace() -> Step {
+    state.phase = PHASE_TRACING;
+    state.here = state.job.start;
+    state.heading = NO_HEADING;
+    state.far_head = atomicLoad(&far_tail);
+    atomicStore(&next_turn, NO_TURN);
+    return Step(STEP_TRACE, 0u, LANES, 1u);
+}
+
+fn plan_trace() -> Step {
+    take_turn();
+    let n_points = settle_near();
+    if state.phase == PHASE_TRACED || n_points == NEAR_CAPACITY {
+        return plan_emit(n_points);
+    }
+    atomicStore(&next_turn, NO_TURN);
+    return Step(STEP_TRACE, 0u, LANES, 0u);
+}
+
+// Reserves a record in the output. If there is no room, the search waits for the next launch.
+fn plan_emit(n_points: u32) -> Step {
+    let first = atomicAdd(&output.n_words, RECORD_HEADER_WORDS + n_points);
+    if first + RECORD_HEADER_WORDS + n_points > params.output_words {
+        if first < params.output_words {
+            output.words[first] = END_OF_RECORDS;
+        }
+        return PAUSE;
+    }
+    let is_last = state.phase == PHASE_TRACED;
+    output.words[first] = state.ticket;
+    output.words[first + 1u] = atomicLoad(&bound);
+    output.words[first + 2u] = n_points | select(CONTINUED, 0u, is_last);
+    state.near_head += n_points;
+    if is_last {
+        state.phase = PHASE_IDLE;
+        state.admitted = ledger.may_continue;
+        atomicAdd(&ledger.n_finished, 1u);
+        atomicAdd(&ledger.n_finished_pages, atomicLoad(&n_pages));
+    }
+    return Step(STEP_EMIT, first + RECORD_HEADER_WORDS, n_points, 0u);
+}
+
+fn emit_points(step: Step, lane: u32) {
+    for (var ix = lane; ix < step.count; ix += LANES) {
+        output.words[step.first + ix] = near_entry(state.near_head - step.count + ix).x;
+    }
+}

@@ -1,0 +1,95 @@
+//! Seeded maps and requests. Golden hashes rest on these, so they must never change.
+
+use std::ops::RangeInclusive;
+
+use pathwave::{Cell, Map, Request, Terrain};
+
+/// SplitMix64. A crate's generator would be free to change its sequence.
+#[derive(Clone, Debug)]
+pub struct Dice(u64);
+
+impl Dice {
+    /// Dice that always roll the same for `seed`.
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
+    /// A number in `range`.
+    pub fn roll(&mut self, range: RangeInclusive<u32>) -> u32 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mut bits = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        let n_choices = u64::from(range.end() - range.start()) + 1;
+        range.start() + ((bits ^ bits >> 31) % n_choices) as u32
+    }
+
+    /// True in `percent` of a hundred rolls.
+    pub fn chance(&mut self, percent: u32) -> bool {
+        self.roll(0..=99) < percent
+    }
+
+    /// One of `choices`.
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.roll(0..=choices.len() as u32 - 1) as usize].clone()
+    }
+
+    /// Any cell of `map`.
+    pub fn cell(&mut self, map: &Map) -> Cell {
+        Cell::new(self.roll(0..=map.width() - 1) as i32, self.roll(0..=map.height() - 1) as i32)
+    }
+
+    /// A cell of `map` that is no wall. There must be one.
+    pub fn open_cell(&mut self, map: &Map) -> Cell {
+        loop {
+            let cell = self.cell(map);
+            if map.terrain(cell) != Some(Terrain::WALL) {
+                return cell;
+            }
+        }
+    }
+}
+
+/// Each cell is a wall by `wall_percent`, and otherwise has any weight up to `max_weight`.
+pub fn noise(width: u32, height: u32, wall_percent: u32, max_weight: u8, seed: u64) -> Map {
+    let mut dice = Dice::new(seed);
+    map(width, height, |_| match dice.chance(wall_percent) {
+        true => Terrain::WALL,
+        false => Terrain(dice.roll(1..=max_weight.into()) as u8),
+    })
+}
+
+/// Rolling ground with weights of 1 to 9, and lakes that are walls.
+pub fn hills(width: u32, height: u32, seed: u64) -> Map {
+    let octave = |Cell { x, y }: Cell, period: i32| {
+        let corner = |dx: i32, dy: i32| {
+            let place = ((x / period + dx) as u64) << 40 | ((y / period + dy) as u64) << 20;
+            Dice::new(seed ^ place ^ (period as u64) << 8).roll(0..=255) as i32
+        };
+        let blend = |from: i32, to: i32, at: i32| from + (to - from) * (at % period) / period;
+        blend(blend(corner(0, 0), corner(1, 0), x), blend(corner(0, 1), corner(1, 1), x), y)
+    };
+    map(width, height, |cell| {
+        match (4 * octave(cell, 64) + 2 * octave(cell, 24) + octave(cell, 8)) / 7 {
+            ..80 => Terrain::WALL,
+            altitude => Terrain(((altitude - 80) / 14).clamp(1, 9) as u8),
+        }
+    })
+}
+
+/// One corridor that winds through every other row, from the top left.
+pub fn snake(width: u32, height: u32) -> Map {
+    map(width, height, |Cell { x, y }| {
+        let gap = if y % 4 == 1 { width as i32 - 1 } else { 0 };
+        if y % 2 == 0 || x == gap { Terrain::OPEN } else { Terrain::WALL }
+    })
+}
+
+/// `count` requests between cells that are no walls.
+pub fn requests(map: &Map, count: usize, seed: u64) -> Vec<Request> {
+    let mut dice = Dice::new(seed);
+    (0..count).map(|_| Request::new(dice.open_cell(map), dice.open_cell(map))).collect()
+}
+
+fn map(width: u32, height: u32, terrain_at: impl FnMut(Cell) -> Terrain) -> Map {
+    Map::from_fn(width, height, terrain_at).expect("the size is within the limits")
+}

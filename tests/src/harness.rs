@@ -1,0 +1,35 @@
+//! A test runner that shows GPU tests as ignored where there is no adapter.
+
+use std::process::ExitCode;
+use std::sync::OnceLock;
+
+use libtest_mimic::{Arguments, Trial};
+use pathwave_core::Adapter;
+
+/// `cargo xtask test` sets this, so that a missing adapter fails the tests instead.
+pub const REQUIRE_GPU: &str = "PATHWAVE_REQUIRE_GPU";
+
+/// The best adapter, if there is any.
+pub fn adapter() -> Option<&'static Adapter> {
+    static ADAPTER: OnceLock<Option<Adapter>> = OnceLock::new();
+    ADAPTER.get_or_init(|| Adapter::all().into_iter().next()).as_ref()
+}
+
+/// A test that needs no GPU.
+pub fn test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        body();
+        Ok(())
+    })
+}
+
+/// A test that needs an adapter.
+pub fn gpu_test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
+    let is_skipped = adapter().is_none() && std::env::var_os(REQUIRE_GPU).is_none();
+    test(name, body).with_kind("gpu").with_ignored_flag(is_skipped)
+}
+
+/// Runs `trials` as the standard harness would.
+pub fn run(trials: impl IntoIterator<Item = Trial>) -> ExitCode {
+    libtest_mimic::run(&Arguments::from_args(), trials.into_iter().collect()).exit_code()
+}

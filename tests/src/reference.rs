@@ -1,0 +1,197 @@
+//! The rules of `docs/rules.md` in the plainest code that states them, around a textbook Dijkstra.
+//!
+//! It shares no logic with the engine: it reads only the public `Map`, `Profile` and `Request`.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet};
+
+use pathwave::{Cell, Cost, DiagonalRule, Map, Path, Profile, Request, Side, Status};
+
+/// The moves, in the order of the tie rule.
+pub const STEPS: [(i32, i32); 8] =
+    [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+
+/// An answer, with every cell of its path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "named by their types")]
+pub struct Answer {
+    pub status: Status,
+    pub cost: Option<Cost>,
+    pub cells: Vec<Cell>,
+}
+
+impl From<Path<'_>> for Answer {
+    fn from(path: Path<'_>) -> Self {
+        Self { status: path.status(), cost: path.cost(), cells: path.cells().collect() }
+    }
+}
+
+/// A map as one kind of unit sees it.
+pub struct Reference<'a> {
+    map: &'a Map,
+    profile: &'a Profile,
+    weights: HashMap<Cell, u64>,
+    closed: HashSet<(Cell, (i32, i32))>,
+}
+
+impl<'a> Reference<'a> {
+    /// Places the unit on every cell in turn.
+    pub fn new(map: &'a Map, profile: &'a Profile) -> Self {
+        let (mut weights, mut closed) = (HashMap::new(), HashSet::new());
+        let size = profile.unit_size() as i32;
+        let span = || -((size - 1) / 2)..=size / 2;
+        for cell in cells(map) {
+            let covered: Vec<_> =
+                span().flat_map(|dy| span().map(move |dx| moved(cell, (dx, dy)))).collect();
+            let mut straddles = false;
+            for &under in &covered {
+                for step in STEPS[..4].iter().copied().filter(|&step| is_closed(map, under, step)) {
+                    closed.insert((cell, step));
+                    let beyond = moved(under, step);
+                    straddles |=
+                        covered.contains(&beyond) && is_closed(map, beyond, (-step.0, -step.1));
+                }
+            }
+            let weight = |&under| profile.weight(map.terrain(under)?).factor();
+            let under: Option<Vec<_>> = covered.iter().map(weight).collect();
+            if let Some(dearest) =
+                under.and_then(|under| under.into_iter().max()).filter(|_| !straddles)
+            {
+                weights.insert(cell, dearest.get().into());
+            }
+        }
+        Self { map, profile, weights, closed }
+    }
+
+    /// Whether the unit can stand on `cell`.
+    pub fn fits(&self, cell: Cell) -> bool {
+        self.weights.contains_key(&cell)
+    }
+
+    /// The first in reading order of the nearest cells where the unit fits.
+    pub fn nearest_fit(&self, to: Cell) -> Option<Cell> {
+        cells(self.map).filter(|&cell| self.fits(cell)).min_by_key(|&cell| squared_gap(cell, to))
+    }
+
+    /// The cost of `step` from `from`, if it is legal.
+    pub fn step_cost(&self, from: Cell, step @ (dx, dy): (i32, i32)) -> Option<u64> {
+        let (weight, costs) = (self.weights.get(&moved(from, step))?, self.profile.step_costs());
+        if dx == 0 || dy == 0 {
+            return (!self.closed.contains(&(from, step)))
+                .then(|| weight * u64::from(costs.straight()));
+        }
+        let (across, down) = (moved(from, (dx, 0)), moved(from, (0, dy)));
+        let legs = [(from, (dx, 0)), (across, (0, dy)), (from, (0, dy)), (down, (dx, 0))];
+        let is_allowed = match self.profile.diagonal_rule() {
+            DiagonalRule::BothFree => self.fits(across) && self.fits(down),
+            DiagonalRule::OneFree => self.fits(across) || self.fits(down),
+            DiagonalRule::Always => true,
+            DiagonalRule::Never => false,
+        };
+        (is_allowed && !legs.iter().any(|leg| self.closed.contains(leg)))
+            .then(|| weight * u64::from(costs.diagonal()))
+    }
+
+    /// The one right answer to `request`.
+    pub fn answer(&self, request: &Request) -> Answer {
+        let (start, goals) = (request.start(), request.goals());
+        let without_path = |status| Answer { status, cost: None, cells: Vec::new() };
+        if goals.iter().chain([&start]).any(|&cell| self.map.terrain(cell).is_none()) {
+            return without_path(Status::OutOfBounds);
+        }
+        if !self.fits(start) && !request.allows_escape() {
+            return without_path(Status::StartBlocked);
+        }
+        if !goals.iter().any(|&goal| self.fits(goal)) && !request.allows_partial() {
+            return without_path(Status::GoalBlocked);
+        }
+
+        let mut reached = dijkstra([(start, 0)], |cell, step| {
+            Some((moved(cell, step), self.step_cost(cell, step)?))
+        });
+        reached.retain(|&cell, _| self.fits(cell));
+        let gap = |cell| goals.iter().map(|&goal| squared_gap(cell, goal)).min();
+        let status = match reached.keys().filter_map(|&cell| gap(cell)).min() {
+            Some(0) => (Status::Found, 0),
+            Some(least) if request.allows_partial() => (Status::Partial, least),
+            _ => return without_path(Status::NoPath),
+        };
+        let ends = reached.keys().filter(|&&cell| gap(cell) == Some(status.1));
+        let to_go = self.costs_to_go(ends.map(|&end| (end, 0)));
+
+        let limit = request.cost_limit().filter(|&limit| limit <= Cost::MAX);
+        if limit.is_some_and(|limit| to_go[&start] > limit.0.into()) {
+            return without_path(Status::OverLimit);
+        }
+        if to_go[&start] > Cost::MAX.0.into() {
+            return without_path(Status::CostOverflow);
+        }
+        let next =
+            |&cell: &Cell| self.first_cheapest_step(&to_go, cell).map(|step| moved(cell, step));
+        let cells = std::iter::successors(Some(start), next).collect();
+        Answer { status: status.0, cost: Some(Cost(to_go[&start] as u32)), cells }
+    }
+
+    /// The cost from each cell that can reach one of `ends`, which each have a cost of their own.
+    pub fn costs_to_go(&self, ends: impl IntoIterator<Item = (Cell, u64)>) -> HashMap<Cell, u64> {
+        dijkstra(ends, |cell, (dx, dy)| {
+            let from = moved(cell, (-dx, -dy));
+            Some((from, self.step_cost(from, (dx, dy))?))
+        })
+    }
+
+    /// The tie rule's move from `cell`.
+    pub fn first_cheapest_step(
+        &self,
+        to_go: &HashMap<Cell, u64>,
+        cell: Cell,
+    ) -> Option<(i32, i32)> {
+        STEPS.into_iter().find(|&step| {
+            let rest = self.step_cost(cell, step).zip(to_go.get(&moved(cell, step)));
+            rest.is_some_and(|(cost, rest)| cost + rest == to_go[&cell])
+        })
+    }
+}
+
+/// Every cell of `map`, in reading order.
+pub fn cells(map: &Map) -> impl Iterator<Item = Cell> + use<> {
+    let (width, height) = (map.width() as i32, map.height() as i32);
+    (0..height).flat_map(move |y| (0..width).map(move |x| Cell::new(x, y)))
+}
+
+/// The cell that `step` leads to.
+pub fn moved(cell: Cell, (dx, dy): (i32, i32)) -> Cell {
+    Cell::new(cell.x + dx, cell.y + dy)
+}
+
+fn dijkstra(
+    sources: impl IntoIterator<Item = (Cell, u64)>,
+    arc: impl Fn(Cell, (i32, i32)) -> Option<(Cell, u64)>,
+) -> HashMap<Cell, u64> {
+    let mut settled = HashMap::new();
+    let entry = |(cell, cost): (Cell, u64)| Reverse((cost, cell.x, cell.y));
+    let mut heap: BinaryHeap<_> = sources.into_iter().map(entry).collect();
+    while let Some(Reverse((cost, x, y))) = heap.pop() {
+        let cell = Cell::new(x, y);
+        if *settled.entry(cell).or_insert(u64::MAX) == u64::MAX {
+            settled.insert(cell, cost);
+            let arcs = STEPS.into_iter().filter_map(|step| arc(cell, step));
+            heap.extend(arcs.map(|(next, step_cost)| entry((next, cost + step_cost))));
+        }
+    }
+    settled
+}
+
+fn is_closed(map: &Map, cell: Cell, step: (i32, i32)) -> bool {
+    let side = match step {
+        (1, _) => Side::East,
+        (-1, _) => Side::West,
+        (_, 1) => Side::South,
+        _ => Side::North,
+    };
+    map.is_closed(cell, side)
+}
+
+fn squared_gap(a: Cell, b: Cell) -> u64 {
+    u64::from(a.x.abs_diff(b.x)).pow(2) + u64::from(a.y.abs_diff(b.y)).pow(2)
+}
