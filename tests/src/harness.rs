@@ -33,3 +33,11 @@ pub fn gpu_test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
 pub fn run(trials: impl IntoIterator<Item = Trial>) -> ExitCode {
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().collect()).exit_code()
 }
+
+/// A trial for each function, named after it: `trials![gpu_test: first, second]`.
+#[macro_export]
+macro_rules! trials {
+    ($kind:ident: $($function:ident),+ $(,)?) => {
+        [$($kind(stringify!($function), $function)),+]
+    };
+}

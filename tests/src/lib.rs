@@ -4,3 +4,4 @@ pub mod generate;
 pub mod harness;
 pub mod reference;
 pub mod scene;
+pub mod solver;

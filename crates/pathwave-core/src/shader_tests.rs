@@ -1,1 +1,153 @@
+//! What can be proved of the shaders without a device: that every variant is valid, translates
+//! for each graphics API, keeps within the portable limits, and lays out data as the host does.
 
+use std::mem::offset_of;
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, TypeInner};
+
+use crate::Lanes;
+use crate::search::kernels::{Ground, Variant};
+use crate::search::wire::{self, Job, LedgerHeader, OutputHeader, Params};
+use crate::shader::Shader;
+
+fn variants() -> impl Iterator<Item = Variant> {
+    let grounds = [Ground::Uniform, Ground::Weighted].into_iter();
+    grounds.flat_map(|ground| {
+        Lanes::ALL.into_iter().flat_map(move |lanes| {
+            let capacities =
+                (6..=10).map(|log2| 1 << log2).filter(move |&n| n >= 2 * lanes.count());
+            capacities.map(move |capacity| Variant::new(lanes, ground, capacity))
+        })
+    })
+}
+
+fn shaders() -> impl Iterator<Item = Shader> {
+    variants().flat_map(|v| [v.search_shader(), v.steward_shader(), v.sweep_shader()])
+}
+
+fn validated(shader: &Shader) -> (Module, ModuleInfo) {
+    let Shader { label, source } = shader;
+    let module = naga::front::wgsl::parse_str(source)
+        .unwrap_or_else(|error| panic!("{label}: {}", error.emit_to_string(source)));
+    let info = (Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module))
+        .unwrap_or_else(|error| panic!("{label}: {}", error.emit_to_string(source)));
+    (module, info)
+}
+
+/// The offset of each member of a struct, and its size.
+fn layout(module: &Module, name: &str) -> (Vec<(String, usize)>, usize) {
+    let mut types = module.types.iter().map(|(_, ty)| ty);
+    let found = types.find(|ty| ty.name.as_deref() == Some(name));
+    let Some(TypeInner::Struct { members, span }) = found.map(|ty| &ty.inner) else {
+        panic!("the shader has no struct {name}");
+    };
+    let offsets = members.iter().map(|m| (m.name.clone().unwrap_or_default(), m.offset as usize));
+    (offsets.collect(), *span as usize)
+}
+
+/// Compares a host struct with a shader's. In the shader, an array may follow the fields.
+macro_rules! assert_same_layout {
+    ($module:expr, $name:literal, $host:ident { $($field:ident),+ }) => {{
+        let _all_fields_are_listed = |$host { $($field: _),+ }: $host| ();
+        let host = [$((stringify!($field).to_owned(), offset_of!($host, $field))),+];
+        let (members, size) = layout($module, $name);
+        assert_eq!(members[..host.len()], host, "{}", $name);
+        let end = members.get(host.len()).map_or(size, |&(_, offset)| offset);
+        assert_eq!(end, size_of::<$host>(), "{}", $name);
+    }};
+}
+
+#[test]
+fn every_variant_translates_to_spirv_msl_and_hlsl() {
+    for shader in shaders() {
+        let (module, info) = validated(&shader);
+        let spirv = spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap();
+        assert_eq!(spirv[0], 0x0723_0203);
+
+        let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+        let (metal, _) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+        assert!(metal.contains("kernel void main_"), "{}", shader.label);
+
+        let (mut direct3d, options, pipeline) =
+            (String::new(), hlsl::Options::default(), Default::default());
+        hlsl::Writer::new(&mut direct3d, &options, &pipeline).write(&module, &info, None).unwrap();
+        assert!(direct3d.contains("[numthreads("), "{}", shader.label);
+    }
+}
+
+#[test]
+fn every_variant_is_within_the_default_limits() {
+    let limits = wgpu::Limits::default();
+    for shader in shaders() {
+        let (module, _) = validated(&shader);
+        let globals = || module.global_variables.iter().map(|(_, global)| global);
+        let workgroup_bytes: u32 = (globals()
+            .filter(|global| global.space == AddressSpace::WorkGroup))
+        .map(|global| module.types[global.ty].inner.size(module.to_ctx()).next_multiple_of(16))
+        .sum();
+        let n_storage =
+            globals().filter(|g| matches!(g.space, AddressSpace::Storage { .. })).count();
+        let n_lanes: u32 = module.entry_points[0].workgroup_size.iter().product();
+        assert!(workgroup_bytes <= limits.max_compute_workgroup_storage_size, "{}", shader.label);
+        assert!(
+            n_storage as u32 <= limits.max_storage_buffers_per_shader_stage,
+            "{}",
+            shader.label
+        );
+        assert!(n_lanes <= limits.max_compute_invocations_per_workgroup, "{}", shader.label);
+    }
+}
+
+#[test]
+fn the_host_lays_out_the_search_as_the_shaders_do() {
+    for variant in variants() {
+        let module = &validated(&variant.search_shader()).0;
+        assert_same_layout!(
+            module,
+            "Params",
+            Params {
+                width,
+                height,
+                tiles_across,
+                n_tiles,
+                straight_cost,
+                diagonal_cost,
+                per_long,
+                per_short,
+                delta,
+                n_slots,
+                first_page,
+                end_page,
+                job_mask,
+                goal_mask,
+                n_tickets,
+                output_words,
+                steps_per_slice,
+                claim_share
+            }
+        );
+        assert_same_layout!(module, "Job", Job { start, escapes, bound, first_goal, n_goals });
+        assert_same_layout!(
+            module,
+            "Ledger",
+            LedgerHeader {
+                next_ticket,
+                n_free,
+                n_taken,
+                n_finished,
+                n_finished_pages,
+                may_continue,
+                typical_pages
+            }
+        );
+        assert_same_layout!(
+            module,
+            "Output",
+            OutputHeader { n_words, n_signed_off, n_steps, n_expansions, n_evictions, exhausted }
+        );
+        assert_eq!(layout(module, "Slot").1 as u64, variant.slot_bytes());
+        assert_eq!(layout(module, "Page").1 as u64, wire::PAGE_INFO_BYTES);
+    }
+}

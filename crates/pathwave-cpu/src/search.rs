@@ -14,22 +14,15 @@ pub(crate) struct Rules<'a> {
     pub layer: &'a Layer,
     heuristic: Heuristic,
     uniform_pruning: Option<UniformPruning>,
-    /// What a step in each direction adds to a cell's index, wrapping.
-    index_offsets: [usize; 8],
 }
 
 impl<'a> Rules<'a> {
     pub fn new(layer: &'a Layer, guidance: Guidance) -> Self {
-        let index_offset = |eighths| {
-            let (dx, dy) = Direction::from_eighths(eighths as u32).offset();
-            (dy * layer.extent().width as i32 + dx) as usize
-        };
         let costs = layer.profile().step_costs();
         Self {
             layer,
             heuristic: Heuristic::new(layer, guidance),
             uniform_pruning: layer.is_uniform().then(|| UniformPruning::new(costs)),
-            index_offsets: std::array::from_fn(index_offset),
         }
     }
 }
@@ -91,7 +84,9 @@ impl Searcher {
             self.open.take_current(&mut due);
             while let Some((_, point)) = self.seeds.pop_if(|seed| self.open.is_due(seed.0)) {
                 if self.costs.lower(extent.index(point), 0) {
-                    due.push(Open { point, cost: 0, onward: rules.layer.node(point).entries });
+                    let onward =
+                        rules.layer.node(point).entries | move_to_blocked_start(search, point);
+                    due.push(Open { point, cost: 0, onward });
                 }
             }
             for open in due.drain(..) {
@@ -116,6 +111,7 @@ impl Searcher {
         self.seeds.sort_unstable_by_key(|&seed| Reverse(seed));
     }
 
+    /// Makes each onward move out of `open`.
     #[inline]
     fn expand(
         &mut self,
@@ -124,24 +120,36 @@ impl Searcher {
         search: &Search<'_>,
         open: Open,
     ) {
-        let (layer, nodes) = (rules.layer, rules.layer.nodes());
-        let cell_ix = layer.extent().index(open.point);
-        let node = nodes[cell_ix];
-        let mut onward = open.onward;
-        if !search.escapes.is_empty() {
-            onward = onward | move_to_blocked_start(search, open.point);
-        }
-        self.n_expansions += 1;
-        for heading in onward.iter() {
-            let next_ix = cell_ix.wrapping_add(rules.index_offsets[heading as usize]);
-            let cost = open.cost.saturating_add(layer.cost_into(open.point, heading));
-            if self.costs.lower(next_ix, cost) {
-                let (point, next) = (open.point.step(heading), nodes[next_ix]);
-                let onward = next.entries & !pruning.dominated(open.point, node, heading, next);
+        let (nodes, costs) = (rules.layer.nodes(), rules.layer.profile().step_costs());
+        let open_ix = rules.layer.extent().index(open.point);
+        for heading in open.onward.iter() {
+            let (index_offset, step_cost) =
+                (rules.layer.extent().index_offset(heading), heading.cost(costs));
+            let (mut point, mut cell_ix, mut cost) = (open.point, open_ix, open.cost);
+            let mut node = nodes[cell_ix];
+            // While the only move is straight on and is due, it need not go through the queue.
+            loop {
+                let (parent, parent_node) = (point, node);
+                (point, cell_ix) = (point.step(heading), cell_ix.wrapping_add_signed(index_offset));
+                cost = cost.saturating_add(step_cost.saturating_mul(node.weight.into()));
+                if !self.costs.lower(cell_ix, cost) {
+                    break;
+                }
+                node = nodes[cell_ix];
+                let mut onward =
+                    node.entries & !pruning.dominated(parent, parent_node, heading, node);
+                if !search.escapes.is_empty() {
+                    onward = onward | move_to_blocked_start(search, point);
+                }
                 let estimate = cost.saturating_add(rules.heuristic.between(point, search.start));
-                self.open.push(estimate, Open { point, cost, onward });
+                if onward != Moves::only(heading) || !self.open.is_due(estimate) {
+                    self.open.push(estimate, Open { point, cost, onward });
+                    break;
+                }
+                self.n_expansions += 1;
             }
         }
+        self.n_expansions += 1;
     }
 }
 

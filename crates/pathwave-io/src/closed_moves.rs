@@ -19,7 +19,10 @@ pub fn read_closed_moves(path: impl AsRef<Path>, mut map: Map) -> Result<Map, Fi
             "w" | "west" => Side::West,
             "n" | "north" => Side::North,
             _ => {
-                return Err(format!("direction must be E, S, W or N, not `{}`", excerpt(direction)));
+                return Err(format!(
+                    "direction must be E, S, W or N, not `{}`",
+                    excerpt(direction)
+                ));
             }
         };
         map.close_move(cell, side).map_err(|error| error.to_string())

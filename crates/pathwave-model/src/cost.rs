@@ -1,4 +1,4 @@
-use crate::{Direction, ModelError};
+use crate::ModelError;
 
 /// The cost of a path: the sum, over its steps, of the step cost times the weight entered.
 ///
@@ -47,11 +47,6 @@ impl StepCosts {
     /// `cost` as a number of straight steps on ground of weight 1.
     pub fn in_steps(self, cost: Cost) -> f64 {
         f64::from(cost.0) / f64::from(self.straight)
-    }
-
-    #[inline]
-    pub(crate) const fn toward(self, direction: Direction) -> u32 {
-        if direction.is_diagonal() { self.diagonal } else { self.straight }
     }
 }
 

@@ -39,6 +39,20 @@ impl Extent {
         point.y() as usize * self.width as usize + point.x() as usize
     }
 
+    /// What a step in `direction` adds to an index.
+    #[inline]
+    pub const fn index_offset(self, direction: Direction) -> isize {
+        let (dx, dy) = direction.offset();
+        dy as isize * self.width as isize + dx as isize
+    }
+
+    /// Where `columns` of row `y` are stored.
+    #[inline]
+    pub const fn span(self, y: u32, columns: Range<u32>) -> Range<usize> {
+        let row_ix = y as usize * self.width as usize;
+        row_ix + columns.start as usize..row_ix + columns.end as usize
+    }
+
     /// The whole grid.
     pub const fn rect(self) -> Rect {
         Rect { left: 0, top: 0, right: self.width, bottom: self.height }
@@ -81,12 +95,6 @@ impl Rect {
     /// The `y` of each row.
     pub const fn rows(self) -> Range<u32> {
         self.top..self.bottom
-    }
-
-    /// Whether `point` is inside.
-    #[inline]
-    pub fn contains(self, point: Point) -> bool {
-        self.columns().contains(&point.x()) && self.rows().contains(&point.y())
     }
 
     /// Each point, in reading order.

@@ -1,2 +1,56 @@
-//! x
-fn main() {}
+//! Chores of the Pathwave workspace.
+
+mod adapter;
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+#[derive(Debug, Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Chore {
+    /// Run all tests, the GPU's too. Installs lavapipe if there is no adapter
+    Test {
+        /// Passed on to `cargo test`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Check the formatting, the lints, the documentation and the build without wgpu
+    Lint,
+}
+
+fn main() -> Result<()> {
+    match Chore::parse() {
+        Chore::Test { arguments } => {
+            adapter::ensure_one()?;
+            run(cargo("test --workspace").args(arguments).env("PATHWAVE_REQUIRE_GPU", "1"))
+        }
+        Chore::Lint => {
+            run(&mut cargo("fmt --all --check"))?;
+            run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
+            run(&mut cargo(
+                "clippy -p pathwave -p pathwave-cli --no-default-features -- -D warnings",
+            ))?;
+            run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))
+        }
+    }
+}
+
+/// A cargo command in the workspace's root.
+fn cargo(arguments: &str) -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    command
+        .args(arguments.split(' '))
+        .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+    command
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+    let status = command.status().with_context(|| format!("`{line}` could not be run"))?;
+    ensure!(status.success(), "`{line}` failed ({status})");
+    Ok(())
+}

@@ -38,16 +38,14 @@ impl Footprints {
         Self { weights_less_one, closed }
     }
 
-    /// The dearest weight under the unit at `point`, or 0 if it does not fit.
-    #[inline]
-    pub fn weight(&self, point: Point) -> u8 {
-        self.weights_less_one.at(point).wrapping_add(1)
+    /// The dearest weight under the unit along row `y`, or 0 where it does not fit.
+    pub fn weights(&self, y: u32) -> impl Iterator<Item = u8> {
+        self.weights_less_one.row(y).iter().map(|weight| weight.wrapping_add(1))
     }
 
-    /// The moves that are closed for any cell under the unit at `point`.
-    #[inline]
-    pub fn closed(&self, point: Point) -> Moves {
-        Moves(self.closed.as_ref().map_or(0, |closed| closed.at(point)))
+    /// The moves that are closed for any cell under the unit along row `y`, if the map has any.
+    pub fn closed(&self, y: u32) -> Option<impl Iterator<Item = Moves>> {
+        self.closed.as_ref().map(|closed| closed.row(y).iter().copied().map(Moves))
     }
 }
 
@@ -106,9 +104,7 @@ impl Plane {
         }
     }
 
-    #[inline]
-    fn at(&self, point: Point) -> u8 {
-        let (x, y) = (point.x() - self.rect.left, point.y() - self.rect.top);
-        self.values[y as usize * self.stride + x as usize]
+    fn row(&self, y: u32) -> &[u8] {
+        &self.values[(y - self.rect.top) as usize * self.stride..][..self.rect.columns().len()]
     }
 }

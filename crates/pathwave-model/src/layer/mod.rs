@@ -1,6 +1,6 @@
 mod footprint;
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use crate::regions::Regions;
 use crate::{Cell, DiagonalRule, Direction, Extent, Map, Moves, Point, Profile, Rect};
@@ -119,7 +119,7 @@ impl Layer {
     /// The cost of entering `point` by a step in `direction`, saturating.
     #[inline]
     pub fn cost_into(&self, point: Point, direction: Direction) -> u32 {
-        let step_cost = self.profile.step_costs().toward(direction);
+        let step_cost = direction.cost(self.profile.step_costs());
         step_cost.saturating_mul(self.node(point).weight.into())
     }
 
@@ -130,8 +130,11 @@ impl Layer {
         if self.fits(from) {
             return self.node(to).entries.contains(direction.opposite());
         }
+        let fits_toward =
+            |&side: &Direction| self.extent.neighbour(from, side).is_some_and(|p| self.fits(p));
+        let sides = Moves::STRAIGHT.iter().filter(fits_toward).collect();
         self.fits(to)
-            && self.open_corners(self.fitting(from)).contains(direction)
+            && open_corners(self.profile.diagonal_rule(), sides).contains(direction)
             && !self.is_closed(from, direction)
     }
 
@@ -158,56 +161,63 @@ impl Layer {
         if map.may_have_closed_moves() {
             self.closed.resize(self.extent.area(), Moves::NONE);
         }
-        rect.points().for_each(|point| {
-            let (index, weight) = (self.extent.index(point), footprints.weight(point));
-            let before = std::mem::replace(&mut self.nodes[index].weight, weight);
-            self.census[usize::from(before)] -= 1;
-            self.census[usize::from(weight)] += 1;
-            if let Some(closed) = self.closed.get_mut(index) {
-                *closed = footprints.closed(point);
+        for y in rect.rows() {
+            let row = self.extent.span(y, rect.columns());
+            for (node, weight) in self.nodes[row.clone()].iter_mut().zip(footprints.weights(y)) {
+                self.census[usize::from(node.weight)] -= 1;
+                self.census[usize::from(weight)] += 1;
+                node.weight = weight;
             }
-        });
+            if let Some(moves) = footprints.closed(y) {
+                self.closed[row].iter_mut().zip(moves).for_each(|(closed, moves)| *closed = moves);
+            }
+        }
     }
 
     /// Works out the entries of each node in `rect`.
     fn connect(&mut self, rect: Rect) {
-        rect.points().for_each(|point| {
-            let entries = if self.fits(point) { self.entries(point) } else { Moves::NONE };
-            self.nodes[self.extent.index(point)].entries = entries;
-        });
-    }
-
-    #[inline]
-    fn entries(&self, point: Point) -> Moves {
-        // A diagonal passes the same two cells whichever way it is walked.
-        let around = self.fitting(point);
-        let unblocked = around & self.open_corners(around);
-        if self.closed.is_empty() {
-            return unblocked;
-        }
-        unblocked.iter().filter(|&to| !self.is_closed(point.step(to), to.opposite())).collect()
-    }
-
-    /// The neighbours of `point` where the unit fits.
-    #[inline]
-    fn fitting(&self, point: Point) -> Moves {
-        let fits =
-            |direction| self.extent.neighbour(point, direction).is_some_and(|p| self.fits(p));
-        let bit = |eighths| u8::from(fits(Direction::from_eighths(eighths))) << eighths;
-        Moves((0..8).map(bit).sum())
-    }
-
-    /// The moves that the diagonal rule leaves, given the neighbours where the unit fits.
-    #[inline]
-    fn open_corners(&self, fitting: Moves) -> Moves {
-        let (before, after) = (Moves(fitting.0.rotate_left(1)), Moves(fitting.0.rotate_right(1)));
-        Moves::STRAIGHT
-            | match self.profile.diagonal_rule() {
-                DiagonalRule::BothFree => before & after,
-                DiagonalRule::OneFree => before | after,
-                DiagonalRule::Always => Moves::ALL,
-                DiagonalRule::Never => Moves::NONE,
+        let (rule, width) = (self.profile.diagonal_rule(), rect.columns().len());
+        let fitting_row = |layer: &Self, y: Option<u32>| layer.fitting_row(y, rect.columns());
+        let mut above = fitting_row(self, rect.top.checked_sub(1));
+        let mut level = fitting_row(self, Some(rect.top));
+        for y in rect.rows() {
+            let below = fitting_row(self, Some(y + 1));
+            let nodes = &mut self.nodes[self.extent.span(y, rect.columns())][..width];
+            // For each direction, whether the unit fits that way from each cell of the row.
+            let toward = [0, 1, 2, 3, 4, 5, 6, 7].map(|eighths| {
+                let (dx, dy) = Direction::from_eighths(eighths).offset();
+                &[&above, &level, &below][(dy + 1) as usize][(dx + 1) as usize..][..width]
+            });
+            for (x, node) in nodes.iter_mut().enumerate() {
+                let around = Moves((0..8).fold(0, |bits, ix| bits | toward[ix][x] & 1 << ix));
+                // A diagonal passes the same two cells whichever way it is walked.
+                let entries = around & open_corners(rule, around);
+                node.entries = if node.weight == 0 { Moves::NONE } else { entries };
             }
+            (above, level) = (level, below);
+        }
+        if !self.closed.is_empty() {
+            rect.points().for_each(|point| self.drop_closed_entries(point));
+        }
+    }
+
+    /// All ones where the unit fits, for `columns` of row `y` and one more at each end.
+    fn fitting_row(&self, y: Option<u32>, columns: Range<u32>) -> Vec<u8> {
+        let mut row = vec![0; columns.len() + 2];
+        if let Some(y) = y.filter(|&y| y < self.extent.height) {
+            let on_map = columns.start.saturating_sub(1)..self.extent.width.min(columns.end + 1);
+            let flags = &mut row[usize::from(columns.start == 0)..];
+            for (flag, node) in flags.iter_mut().zip(&self.nodes[self.extent.span(y, on_map)]) {
+                *flag = if node.weight == 0 { 0 } else { u8::MAX };
+            }
+        }
+        row
+    }
+
+    fn drop_closed_entries(&mut self, point: Point) {
+        let is_open = |&to: &Direction| !self.is_closed(point.step(to), to.opposite());
+        let entries = self.node(point).entries.iter().filter(is_open).collect();
+        self.nodes[self.extent.index(point)].entries = entries;
     }
 
     /// Whether a step that stays on the map is closed.
@@ -223,4 +233,17 @@ impl Layer {
         let (left, right) = (direction.turned(-1), direction.turned(1));
         route(left, right) || route(right, left)
     }
+}
+
+/// The moves that `rule` leaves, given the neighbours where the unit fits.
+#[inline]
+fn open_corners(rule: DiagonalRule, fitting: Moves) -> Moves {
+    let (before, after) = (Moves(fitting.0.rotate_left(1)), Moves(fitting.0.rotate_right(1)));
+    let diagonals = match rule {
+        DiagonalRule::BothFree => before & after,
+        DiagonalRule::OneFree => before | after,
+        DiagonalRule::Always => Moves::ALL,
+        DiagonalRule::Never => Moves::NONE,
+    };
+    Moves::STRAIGHT | diagonals
 }

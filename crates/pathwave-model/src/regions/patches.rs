@@ -9,6 +9,8 @@ const UNLABELLED: u16 = u16::MAX;
 /// The neighbours that come before a cell in reading order.
 const EARLIER: [Direction; 4] =
     [Direction::West, Direction::NorthWest, Direction::North, Direction::NorthEast];
+const NORTHWARD: Moves = Moves(0b1110_0000);
+const WESTWARD: Moves = Moves(0b0011_1000);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Patch {
@@ -78,26 +80,39 @@ impl Patches {
     fn label(&mut self, nodes: &[Node], moves: Moves, tile: Point) {
         let (extent, rect) = (self.extent, self.extent.tile_rect(tile, TILE_SIDE));
         let mut parents = Vec::with_capacity(TILE_AREA);
-        rect.points().for_each(|point| {
-            let node = nodes[extent.index(point)];
-            let mut label = UNLABELLED;
-            for toward in EARLIER {
-                if !(node.entries & moves).contains(toward) || !rect.contains(point.step(toward)) {
-                    continue;
+        for y in rect.rows() {
+            let row = extent.span(y, rect.columns());
+            for cell_ix in row.clone() {
+                // The moves to cells of this tile that have a label already.
+                let unless =
+                    |at_edge: bool, moves: Moves| if at_edge { !moves } else { Moves::ALL };
+                let earlier = nodes[cell_ix].entries
+                    & moves
+                    & unless(y == rect.top, NORTHWARD)
+                    & unless(cell_ix == row.start, WESTWARD)
+                    & unless(cell_ix == row.end - 1, Moves::only(Direction::NorthEast));
+                let mut label = UNLABELLED;
+                for toward in EARLIER {
+                    if !earlier.contains(toward) {
+                        continue;
+                    }
+                    let neighbour_ix = cell_ix.wrapping_add_signed(extent.index_offset(toward));
+                    let other = self.labels[neighbour_ix];
+                    if other != label && nodes[neighbour_ix].entries.contains(toward.opposite()) {
+                        label = if label == UNLABELLED {
+                            other
+                        } else {
+                            unite(&mut parents, label, other)
+                        };
+                    }
                 }
-                let neighbour_ix = extent.index(point.step(toward));
-                let other = self.labels[neighbour_ix];
-                if other != label && nodes[neighbour_ix].entries.contains(toward.opposite()) {
-                    label =
-                        if label == UNLABELLED { other } else { unite(&mut parents, label, other) };
+                if label == UNLABELLED && nodes[cell_ix].weight != 0 {
+                    label = parents.len() as u16;
+                    parents.push(label);
                 }
+                self.labels[cell_ix] = label;
             }
-            if label == UNLABELLED && node.weight != 0 {
-                label = parents.len() as u16;
-                parents.push(label);
-            }
-            self.labels[extent.index(point)] = label;
-        });
+        }
 
         // A parent is never greater than its child, so it has its final number first.
         let mut n_patches = 0;
@@ -106,10 +121,11 @@ impl Patches {
             parents[label] = if parent == label { n_patches } else { parents[parent] };
             n_patches += u16::from(parent == label);
         }
-        rect.points().for_each(|point| {
-            let label = &mut self.labels[extent.index(point)];
-            *label = parents.get(usize::from(*label)).copied().unwrap_or(UNLABELLED);
-        });
+        for y in rect.rows() {
+            for label in &mut self.labels[extent.span(y, rect.columns())] {
+                *label = parents.get(usize::from(*label)).copied().unwrap_or(UNLABELLED);
+            }
+        }
         self.tiles[self.tile_grid.index(tile)].n_patches = n_patches.into();
     }
 

@@ -1,0 +1,198 @@
+//! The `pathwave` command, run as a user would.
+
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A folder with a small map in it, in which commands run.
+struct Desk(TempDir);
+
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(tempfile::tempdir().unwrap());
+        desk.save("swamp.txt", ".....\n.999.\n...#.\n");
+        desk.save("trips.csv", "start_x,start_y,goal_x,goal_y\n0,1,4,1\n3,2,0,0\n0,0,-1,0\n");
+        desk
+    }
+
+    fn save(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../assets/");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_pathwave"));
+        command
+            .args(line.split(' ').map(|word| word.replace("assets/", &assets.to_string_lossy())));
+        command.current_dir(self.0.path()).env_remove("RUST_LOG");
+        command
+    }
+
+    fn run(&self, line: &str) -> Outcome {
+        outcome(&mut self.command(line))
+    }
+
+    #[track_caller]
+    fn output(&self, line: &str) -> String {
+        let Outcome { status, stdout, stderr } = self.run(line);
+        assert_eq!(status, 0, "{stderr}");
+        stdout
+    }
+}
+
+fn outcome(command: &mut Command) -> Outcome {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Outcome {
+        status: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}
+
+#[test]
+fn each_format_prints_one_answer_a_line() {
+    let desk = Desk::new();
+    let lines = |format| {
+        let text =
+            desk.output(&format!("solve swamp.txt trips.csv --step-costs 10,14 --format {format}"));
+        text.lines().map(str::to_owned).collect::<Vec<_>>()
+    };
+    let jsonl = [
+        r#"{"status":"found","cost":4.8,"path":[[0,1],[1,0],[3,0],[4,1]]}"#,
+        r#"{"status":"start_blocked","cost":null,"path":[]}"#,
+        r#"{"status":"out_of_bounds","cost":null,"path":[]}"#,
+    ];
+    assert_eq!(lines("jsonl"), jsonl);
+    let csv = [
+        "start_x,start_y,goal_x,goal_y,status,cost,path",
+        "0,1,4,1,found,4.8,0 1;1 0;3 0;4 1",
+        "3,2,0,0,start_blocked,,",
+        "0,0,-1,0,out_of_bounds,,",
+    ];
+    assert_eq!(lines("csv"), csv);
+    let row = lines("table").remove(1);
+    assert!(row.split_whitespace().eq("0,1 4,1 found 4.80 4 0,1 1,0 3,0 4,1".split(' ')), "{row}");
+}
+
+#[test]
+fn each_rule_reaches_the_engine() {
+    let desk = Desk::new();
+    desk.save("closed.csv", "x,y,direction\n0,0,E\n");
+    for (flags, expected) in [
+        ("--from 0,0 --to 4,0 --to 0,2 --cells", "0,0,0,2,found,2,0 0;0 1;0 2"),
+        ("--from 0,1 --to 4,1 --diagonal never", "0,1,4,1,found,6,0 1;0 0;4 0;4 1"),
+        ("--from 4,0 --to 3,2 --partial", "4,0,3,2,partial,2,4 0;4 2"),
+        ("--from 3,2 --to 4,2 --escape", "3,2,4,2,found,1,3 2;4 2"),
+        ("--from 0,0 --to 4,0 --unit-size 2", "0,0,4,0,goal_blocked,,"),
+        ("--from 0,0 --to 1,0 --closed closed.csv", "0,0,1,0,found,11,0 0;0 1;1 1;1 0"),
+        (
+            "--from 0,1 --to 4,1 --cost-limit 4.8 --algo dijkstra",
+            "0,1,4,1,found,4.8,0 1;1 0;3 0;4 1",
+        ),
+        ("--from 0,1 --to 4,1 --cost-limit 4.79", "0,1,4,1,over_limit,,"),
+        ("--from -1,0 --to 99999999999,0", "-1,0,2147483647,0,out_of_bounds,,"),
+    ] {
+        let text = desk.output(&format!("solve swamp.txt --format csv --step-costs 10,14 {flags}"));
+        assert_eq!(text.lines().nth(1), Some(expected), "{flags}");
+    }
+}
+
+#[test]
+fn random_requests_follow_their_seed() {
+    let desk = Desk::new();
+    let run = |seed| {
+        desk.output(&format!("solve assets/island.txt --random 20 --seed {seed} --format jsonl"))
+    };
+    assert_eq!(run(1).matches(r#""found""#).count(), 20);
+    assert!(run(1) == run(1) && run(1) != run(2));
+}
+
+#[test]
+fn bad_input_exits_with_2_and_says_why() {
+    let desk = Desk::new();
+    desk.save("ragged.txt", "...\n..\n");
+    desk.save("walls.txt", "##\n");
+    desk.save("kept.png", "precious");
+    for (line, reason) in [
+        ("solve ragged.txt --random 1 --image kept.png", "ragged.txt:2: the row has 2 cells"),
+        ("solve missing.txt --random 1", "missing.txt: "),
+        ("solve walls.txt --random 1", "fits nowhere"),
+        ("solve swamp.txt", "required"),
+        ("solve swamp.txt --from 0,0", "--to"),
+        ("solve swamp.txt --from 0 --to 1,1", "two whole numbers"),
+        ("solve swamp.txt --random 1 --step-costs 10,21", "diagonal <= 2 x straight"),
+        ("solve swamp.txt --random 1 --unit-size 0", "unit size of 0"),
+        ("solve swamp.txt --random 1 --memory lots", "--memory"),
+        ("solve swamp.txt --random 1 --image swamp.txt", "must end in .png"),
+        ("solve swamp.txt --random 1 --image no/such.png", "no folder"),
+        ("solve swamp.txt assets/warehouse.map.scen", "scen:2: the scenario is for a 46 x 22 map"),
+        ("bench swamp.txt --queries 0", "--queries"),
+    ] {
+        let Outcome { status, stdout, stderr } = desk.run(line);
+        assert!(status == 2 && stdout.is_empty() && stderr.contains(reason), "{line}: {stderr}");
+    }
+    assert_eq!(std::fs::read(desk.0.path().join("kept.png")).unwrap(), b"precious");
+}
+
+#[test]
+fn without_an_adapter_only_the_gpu_backend_fails() {
+    let desk = Desk::new();
+    let run = |line| outcome(desk.command(line).env("WGPU_ADAPTER_NAME", "no such adapter"));
+    let insisting = run("solve swamp.txt trips.csv --backend gpu");
+    assert!(insisting.status == 1 && insisting.stderr.contains("no GPU adapter"));
+    let automatic = run("bench swamp.txt trips.csv --verbose");
+    assert!(automatic.status == 0 && automatic.stderr.contains("there is no hardware GPU"));
+    let devices = run("devices");
+    assert!(devices.status == 0 && devices.stdout.lines().nth(1).unwrap().starts_with("CPU"));
+}
+
+#[test]
+fn the_picture_shows_the_path() {
+    let desk = Desk::new();
+    desk.output("solve swamp.txt --from 0,1 --to 4,1 --image swamp.png");
+    let picture = image::open(desk.0.path().join("swamp.png")).unwrap().into_rgb8();
+    let scale = picture.width() / 5;
+    let colour = |x: u32, y: u32| *picture.get_pixel(x * scale + scale / 2, y * scale + scale / 2);
+    let (path, ground, swamp, wall) = (colour(2, 0), colour(2, 2), colour(2, 1), colour(3, 2));
+    assert_eq!((colour(0, 1), colour(4, 1), colour(0, 0)), (path, path, ground));
+    assert!(path != ground && ground[0] > swamp[0] && swamp[0] > wall[0]);
+}
+
+#[test]
+fn bench_repeats_its_queries_and_searches_each_anew() {
+    let desk = Desk::new();
+    let bench = |n_queries: u32| -> Value {
+        let files = "assets/warehouse.map assets/warehouse.map.scen";
+        let Outcome { stdout, stderr, .. } =
+            desk.run(&format!("bench {files} --queries {n_queries} --backend cpu --format jsonl"));
+        assert_eq!(stderr, "");
+        serde_json::from_str(&stdout).unwrap()
+    };
+    let (once, thrice) = (bench(10), bench(30));
+    assert_eq!((&thrice["queries"], &thrice["found"]), (&30.into(), &30.into()));
+    assert_eq!(thrice["expansions"].as_u64(), once["expansions"].as_u64().map(|n| 3 * n));
+    assert!(thrice["device"].as_str().unwrap().starts_with("CPU"));
+    for figure in ["setup_ms", "batch_ms", "per_second"] {
+        assert!(thrice[figure].as_f64().unwrap() > 0.0, "{figure}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let desk = Desk::new();
+    let mut command = desk.command("solve swamp.txt --random 100000 --format jsonl");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}

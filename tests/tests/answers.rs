@@ -1,0 +1,205 @@
+//! Every backend and algorithm gives the one right answer.
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use pathwave::{
+    Algorithm, Backend, Cell, Cost, Map, Paths, Profile, Request, Side, Status, StepCosts, Terrain,
+};
+use pathwave_io::{read_map, read_queries};
+use pathwave_tests::generate;
+use pathwave_tests::harness::{self, gpu_test, test};
+use pathwave_tests::scene::Scene;
+use pathwave_tests::solver::{engine, for_seeds};
+
+const EXACT: [Algorithm; 2] = [Algorithm::AStar, Algorithm::Dijkstra];
+
+fn main() -> ExitCode {
+    let cases: [(&str, fn(Backend)); 9] = [
+        ("random_scenes_match_the_reference", random_scenes_match_the_reference),
+        ("larger_scenes_match_the_reference", larger_scenes_match_the_reference),
+        ("golden_hashes_hold", golden_hashes_hold),
+        ("the_snake_is_walked_whole", the_snake_is_walked_whole),
+        ("costs_overflow_at_exactly_32_bits", costs_overflow_at_exactly_32_bits),
+        ("a_cost_limit_is_inclusive", a_cost_limit_is_inclusive),
+        ("the_longest_sides_work", the_longest_sides_work),
+        ("an_empty_goal_set_has_a_status", an_empty_goal_set_has_a_status),
+        ("one_way_streets_are_followed", one_way_streets_are_followed),
+    ];
+    let on_both = cases.into_iter().flat_map(|(name, case)| {
+        [
+            test(&format!("cpu::{name}"), move || case(Backend::Cpu)),
+            gpu_test(&format!("gpu::{name}"), move || case(Backend::Gpu)),
+        ]
+    });
+    let data = std::env::var_os("PATHWAVE_DATA");
+    let public = test("public_scenarios_have_their_published_lengths", published_lengths);
+    harness::run(on_both.chain([public.with_ignored_flag(data.is_none())]))
+}
+
+fn check_random_scenes(backend: Backend, n_scenes: u32, max_side: u32) -> BTreeSet<Status> {
+    let (mut engine, mut statuses) = (engine(backend), BTreeSet::new());
+    for_seeds(n_scenes, |seed| {
+        let scene = Scene::random(seed, max_side);
+        let answers = EXACT.map(|algorithm| scene.solve(&mut engine, algorithm));
+        scene.assert_right(&answers);
+        statuses.extend(answers[0].iter().map(|path| path.status()));
+    });
+    statuses
+}
+
+fn random_scenes_match_the_reference(backend: Backend) {
+    let statuses = check_random_scenes(backend, 250, 24);
+    assert_eq!(statuses.len(), 8, "the scenes should reach every status: {statuses:?}");
+}
+
+/// These span several pages and region tiles.
+fn larger_scenes_match_the_reference(backend: Backend) {
+    check_random_scenes(backend, 24, 110);
+}
+
+/// A change to one of these hashes breaks the promise that releases agree with each other.
+fn golden_hashes_hold(backend: Backend) {
+    let mut engine = engine(backend);
+    let mut hash_of = |scenes: &[Scene]| {
+        let hashes = EXACT
+            .map(|algorithm| fnv1a(scenes.iter().map(|scene| scene.solve(&mut engine, algorithm))));
+        assert_eq!(hashes[0], hashes[1]);
+        format!("{:016x}", hashes[0])
+    };
+    let hashes = [
+        hash_of(&(0..60).map(|seed| Scene::random(seed, 70)).collect::<Vec<_>>()),
+        hash_of(&[Scene::plain(generate::noise(200, 150, 20, 1, 7), 40)]),
+        hash_of(&[Scene::plain(generate::hills(200, 150, 7), 40)]),
+    ];
+    assert_eq!(hashes, ["55b0e9462cf14155", "2e3b7567fb598f72", "ab72a57dc0113ff5"]);
+}
+
+fn fnv1a(batches: impl Iterator<Item = Paths>) -> u64 {
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    for paths in batches {
+        for path in paths.iter() {
+            let points =
+                path.turning_points().flat_map(|cell| [cell.x, cell.y]).flat_map(i32::to_le_bytes);
+            let cost = path.cost().map_or(u32::MAX, |cost| cost.0).to_le_bytes();
+            for byte in path.status().name().bytes().chain(cost).chain(points) {
+                hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+            }
+        }
+    }
+    hash
+}
+
+/// Far more steps than one dispatch takes, and more turns than one record holds.
+fn the_snake_is_walked_whole(backend: Backend) {
+    let requests = vec![Request::new((0, 0), (0, 1022))];
+    let scene = Scene { map: generate::snake(1024, 1023), profile: Profile::default(), requests };
+    let paths = scene.solve(&mut engine(backend), Algorithm::AStar);
+    let path = paths.get(0).unwrap();
+    assert_eq!((path.status(), path.cost()), (Status::Found, Some(Cost(524_798 * 169))));
+    assert_eq!((path.cells().count(), path.turning_points().len()), (524_799, 1024));
+    assert!(path.cells().all(|cell| scene.map.terrain(cell) == Some(Terrain::OPEN)));
+}
+
+fn outcomes(backend: Backend, scene: &Scene) -> Vec<(Status, Option<u32>)> {
+    let mut engine = engine(backend);
+    let answers = EXACT.map(|algorithm| scene.solve(&mut engine, algorithm));
+    scene.assert_right(&answers);
+    answers[0].iter().map(|path| (path.status(), path.cost().map(|cost| cost.0))).collect()
+}
+
+fn costs_overflow_at_exactly_32_bits(backend: Backend) {
+    let with_step = |map: Map, step: u32, goals: &[i32]| {
+        let profile = Profile::default().with_step_costs(StepCosts::new(step, step).unwrap());
+        let requests = goals.iter().map(|&x| Request::new((0, 0), (x, 0))).collect();
+        outcomes(backend, &Scene { map, profile, requests })
+    };
+    let (overflow, unreachable) = ((Status::CostOverflow, None), (Status::NoPath, None));
+    let corridor = Map::new(6, 1, &[1, 1, 1, 1, 0, 1]).unwrap();
+    let highest = (Status::Found, Some(u32::MAX - 1));
+    assert_eq!(
+        with_step(corridor.clone(), u32::MAX / 2, &[2, 3, 5]),
+        [highest, overflow, unreachable]
+    );
+    // Three such steps cost 2^32 - 1.
+    assert_eq!(with_step(corridor, u32::MAX / 3, &[3]), [overflow]);
+    // Here one step times its weight would wrap to a small number.
+    let swamp = Map::new(3, 1, &[1, 1, 128]).unwrap();
+    assert_eq!(
+        with_step(swamp, (1 << 25) + 1, &[1, 2]),
+        [(Status::Found, Some((1 << 25) + 1)), overflow]
+    );
+}
+
+fn a_cost_limit_is_inclusive(backend: Backend) {
+    let limited = |x, limit| Request::new((0, 0), (x, 0)).with_cost_limit(Cost(limit));
+    let requests = vec![limited(2, 338), limited(2, 337), limited(0, 0), limited(4, 0)];
+    let map = Map::new(5, 1, &[1, 1, 1, 0, 1]).unwrap();
+    assert_eq!(
+        outcomes(backend, &Scene { map, profile: Profile::default(), requests }),
+        [
+            (Status::Found, Some(338)),
+            (Status::OverLimit, None),
+            (Status::Found, Some(0)),
+            (Status::NoPath, None)
+        ]
+    );
+}
+
+/// The kernels keep other data in the bits just above a coordinate.
+fn the_longest_sides_work(backend: Backend) {
+    for (width, height) in [(Map::MAX_SIDE, 3), (3, Map::MAX_SIDE)] {
+        let corner = Cell::new(width as i32 - 1, height as i32 - 1);
+        let requests = vec![Request::new((0, 0), corner), Request::new(corner, (0, 0))];
+        let scene = Scene {
+            map: generate::noise(width, height, 0, 2, 3),
+            profile: Profile::default(),
+            requests,
+        };
+        assert!(outcomes(backend, &scene).iter().all(|&(status, _)| status == Status::Found));
+    }
+}
+
+fn an_empty_goal_set_has_a_status(backend: Backend) {
+    let aimless = Request::to_any((0, 0), []);
+    let requests = vec![aimless.clone(), aimless.with_partial(true)];
+    let scene = Scene { map: Map::new(1, 1, &[1]).unwrap(), profile: Profile::default(), requests };
+    assert_eq!(outcomes(backend, &scene), [(Status::GoalBlocked, None), (Status::NoPath, None)]);
+}
+
+/// With every move west and north closed, each cell is a region of its own.
+fn one_way_streets_are_followed(backend: Backend) {
+    let mut scene = Scene::plain(generate::noise(70, 40, 10, 1, 5), 30);
+    for cell in pathwave_tests::reference::cells(&scene.map) {
+        scene.map.close_move(cell, Side::West).unwrap();
+        scene.map.close_move(cell, Side::North).unwrap();
+    }
+    scene.requests = scene.requests.into_iter().map(|request| request.with_partial(true)).collect();
+    let statuses: BTreeSet<_> =
+        outcomes(backend, &scene).into_iter().map(|(status, _)| status).collect();
+    assert_eq!(statuses, [Status::Found, Status::Partial].into());
+}
+
+fn published_lengths() {
+    let data = std::env::var_os("PATHWAVE_DATA").expect("PATHWAVE_DATA names a folder");
+    let entries =
+        |folder| std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let maps: Vec<_> = (entries(data.into()).flat_map(entries))
+        .filter(|path: &std::path::PathBuf| {
+            path.extension().is_some_and(|extension| extension == "map")
+        })
+        .collect();
+    assert!(!maps.is_empty(), "PATHWAVE_DATA should hold folders of Moving AI maps");
+    for path in maps {
+        let file = read_map(&path).unwrap();
+        let all = read_queries(path.with_extension("map.scen"), &file.map).unwrap();
+        let queries: Vec<_> = all.iter().step_by(all.len().div_ceil(20)).collect();
+        let requests = queries.iter().map(|query| Request::new(query.start, query.goal)).collect();
+        let paths = Scene { map: file.map, profile: file.profile, requests }.solve_on_cpu();
+        for (answer, query) in paths.iter().zip(queries) {
+            let length = StepCosts::default().in_steps(answer.cost().unwrap());
+            let published = query.published_length.unwrap();
+            assert!((length - published).abs() < 0.0051 + 2e-5 * published, "{path:?}: {query:?}");
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! A layer holds exactly the legal moves, whether it is built afresh or brought up to date.
+
+use pathwave::Terrain;
+use pathwave_model::{Direction, Layer, Rect};
+use pathwave_tests::generate::Dice;
+use pathwave_tests::reference::Reference;
+use pathwave_tests::scene::{Scene, close_random_move};
+use pathwave_tests::solver::for_seeds;
+
+#[test]
+fn every_step_is_the_reference_s() {
+    for_seeds(80, |seed| {
+        let Scene { map, profile, .. } = Scene::random(seed, 50);
+        let (layer, reference) =
+            (Layer::new(&map, profile.clone()), Reference::new(&map, &profile));
+        for point in layer.extent().rect().points() {
+            for direction in Direction::TIE_ORDER {
+                let cost = layer
+                    .allows(point, direction)
+                    .then(|| layer.cost_into(point.step(direction), direction));
+                let expected = reference.step_cost(point.cell(), direction.offset());
+                assert_eq!(
+                    cost,
+                    expected.map(|cost| cost.try_into().unwrap_or(u32::MAX)),
+                    "{point:?}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn a_refresh_equals_a_fresh_build() {
+    for_seeds(80, |seed| {
+        let (Scene { mut map, profile, .. }, dice) =
+            (Scene::random(seed, 130), &mut Dice::new(!seed));
+        let mut layer = Layer::new(&map, profile.clone());
+        for _ in 0..6 {
+            let mut edit = |dice: &mut Dice| {
+                if dice.chance(25) {
+                    // A thin wall changes the cell beyond it, too.
+                    let point = layer.extent().point(close_random_move(dice, &mut map)).unwrap();
+                    return Rect::at(point).grown(1, layer.extent());
+                }
+                let centre = Rect::at(layer.extent().point(dice.cell(&map)).unwrap());
+                let (rect, terrain) = (
+                    centre.grown(dice.roll(0..=5), layer.extent()),
+                    Terrain(dice.pick(&[0, 1, 7])),
+                );
+                rect.points().for_each(|point| map.set_terrain(point.cell(), terrain).unwrap());
+                rect
+            };
+            let edited: Vec<_> = (0..dice.roll(1..=4)).map(|_| edit(dice)).collect();
+            layer.refresh(&map, &edited);
+            assert!(layer == Layer::new(&map, profile.clone()), "after {edited:?}");
+        }
+    });
+}
