@@ -55,8 +55,11 @@ pub struct Workload {
 }
 
 impl Workload {
-    /// The requests, repeated in turn up to `count`.
+    /// The requests, repeated in turn up to `count`, or a sample if that is fewer than there are.
     pub fn repeated(&self, count: usize) -> Vec<Request> {
+        if count < self.requests.len() {
+            return self.sample(count);
+        }
         self.requests.iter().cycle().take(count).cloned().collect()
     }
 

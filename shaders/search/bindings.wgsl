@@ -10,8 +10,11 @@ struct Params {
     // The heuristic's cost for each cell along the longer and the shorter axis.
     per_long: u32,
     per_short: u32,
-    // How far above the least open estimate the near list reaches.
-    delta: u32,
+    // The cost of the cheapest step, and in such steps the widths that a band may have.
+    band_unit: u32,
+    first_band: u32,
+    least_band: u32,
+    greatest_band: u32,
     n_slots: u32,
     // The pool is pages `first_page` to `end_page` of `scratch`. Page tables fill those before.
     first_page: u32,
@@ -50,11 +53,17 @@ struct BlockCursor {
     block: u32,
 }
 
+// The range of estimates that is due, and how the work on it has gone.
+struct Band {
+    n_steps: u32,
+    n_moves: u32,
+    n_idle_lanes: u32,
+    n_reworked: u32,
+}
+
 // How far the search in a slot has come. With its two lists, this is all that a resume needs.
 struct Progress {
     phase: u32,
-    // Whether the steward lets the slot begin a search.
-    admitted: u32,
     ticket: u32,
     // Tells this search's pages from those of the slot's earlier ones.
     stamp: u32,
@@ -63,6 +72,7 @@ struct Progress {
     // The seeds that are still to be planted are `job`'s goals.
     job: Job,
     threshold: u32,
+    band: Band,
     least_far: u32,
     n_unsplit: u32,
     near_head: u32,
@@ -78,6 +88,8 @@ struct Progress {
 
 struct Slot {
     progress: Progress,
+    // Not about this slot: the entry of the roster at the same index.
+    rostered_slot: u32,
     near: array<vec2u, NEAR_CAPACITY>,
     far: array<vec2u, FAR_CAPACITY>,
 }
@@ -100,6 +112,12 @@ struct Ledger {
     // Searches ended since the steward last looked, and the pages that they held.
     n_finished: atomic<u32>,
     n_finished_pages: atomic<u32>,
+    // The roster lists the slots that may run, the `n_running` with a search in progress first.
+    n_rostered: u32,
+    n_running: u32,
+    slice_is_over: atomic<u32>,
+    // Set when a search in progress did not get to run in a slice.
+    is_crowded: atomic<u32>,
     // Whether a slot that finishes one search may go straight on to another.
     may_continue: u32,
     typical_pages: f32,

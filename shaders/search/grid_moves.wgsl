@@ -1,6 +1,10 @@
 // The successor function of a grid. The search runs backwards, so a move here goes from a cell to
 // a neighbour that can step into it, and costs the weight of the cell that it leaves.
 
+// Any direction of each kind, for `step_cost`.
+const STRAIGHT = 0u;
+const DIAGONAL = 1u;
+
 struct Node {
     entries: u32,
     weight: u32,
@@ -61,28 +65,25 @@ fn onward_moves(entry: Entry, around: Surroundings) -> u32 {
 fn dominated(entry: Entry, around: Surroundings, side: u32) -> u32 {
     let heading = heading_of(entry);
     let slant = heading & 1u;
-    var turns = 0u;
-    if slant == 0u && has_direction(around.parent.entries, turned(heading, 2u * side)) {
-        turns |= 1u << turned(0u, 3u * side);
-    }
+    let from_parent = turned_set(around.parent.entries, 8u - heading);
+
     // The flank is the parent's neighbour next to this cell. Beyond it lies a diagonal of ours.
-    let to_flank = turned(heading, side);
-    if has_direction(around.parent.entries, to_flank) {
-        var flank_weight = 1u;
-        if WEIGHTED {
-            flank_weight = node_at(neighbour(parent_of(entry), to_flank)).weight;
-        }
+    let has_flank = has_direction(from_parent, side);
+    var skips_flank = slant == 1u || params.diagonal_cost - params.straight_cost < params.straight_cost;
+    var skips_beyond = true;
+    if WEIGHTED && has_flank {
+        let to_flank = turned(heading, side);
+        let flank = node_at(neighbour(parent_of(entry), to_flank));
         let via_flank = step_cost(to_flank, around.parent.weight);
         let via_here = step_cost(heading, around.parent.weight);
-        if via_flank < saturating_add(via_here, step_cost(0u, around.node.weight)) {
-            turns |= 1u << turned(0u, (2u + slant) * side);
-        }
-        let beyond_via_flank = saturating_add(via_flank, step_cost(0u, flank_weight));
-        if beyond_via_flank <= saturating_add(via_here, step_cost(1u, around.node.weight)) {
-            turns |= 1u << turned(0u, (1u + slant) * side);
-        }
+        skips_flank = via_flank < saturating_add(via_here, step_cost(STRAIGHT, around.node.weight));
+        skips_beyond = saturating_add(via_flank, step_cost(STRAIGHT, flank.weight))
+            <= saturating_add(via_here, step_cost(DIAGONAL, around.node.weight));
     }
-    return turns;
+    let skips_behind = slant == 0u && has_direction(from_parent, turned(0u, 2u * side));
+    return (u32(has_flank && skips_beyond) << turned(0u, (1u + slant) * side))
+        | (u32(has_flank && skips_flank) << turned(0u, (2u + slant) * side))
+        | (u32(skips_behind) << turned(0u, 3u * side));
 }
 
 // No node lists a blocked cell as an entry, so an escaping start is joined on here.

@@ -2,20 +2,18 @@
 
 var<workgroup> near: array<Entry, NEAR_CAPACITY>;
 var<workgroup> near_tail: atomic<u32>;
-// The first position that would overwrite an entry still to be read in this step.
-var<workgroup> near_limit: u32;
 
 fn near_entry(position: u32) -> Entry {
     return near[position % NEAR_CAPACITY];
 }
 
-// The first of `count` new positions, which may lie past the limit.
+// The first of `count` new positions, for which there may be no room.
 fn reserve_near(count: u32) -> u32 {
     return atomicAdd(&near_tail, count);
 }
 
 fn near_has_room_at(position: u32) -> bool {
-    return i32(near_limit - position) > 0;
+    return position - state.near_head < NEAR_CAPACITY;
 }
 
 // Returns whether there was room.
@@ -27,15 +25,13 @@ fn put_near(position: u32, entry: Entry) -> bool {
     return has_room;
 }
 
-// Takes back what the last step reserved past the limit, and returns the list's length.
+// Takes back what the last step reserved in vain, and returns the list's length.
 fn settle_near() -> u32 {
-    var tail = atomicLoad(&near_tail);
-    if !near_has_room_at(tail) {
-        tail = near_limit;
-        atomicStore(&near_tail, tail);
+    let length = atomicLoad(&near_tail) - state.near_head;
+    if length > NEAR_CAPACITY {
+        atomicStore(&near_tail, state.near_head + NEAR_CAPACITY);
     }
-    near_limit = state.near_head + NEAR_CAPACITY;
-    return tail - state.near_head;
+    return min(length, NEAR_CAPACITY);
 }
 
 fn plan_expand(n_near: u32) -> Step {

@@ -2,13 +2,13 @@
 
 fn adopt(progress: Progress) {
     state = progress;
-    near_limit = progress.near_head + NEAR_CAPACITY;
     atomicStore(&bound, progress.job.bound);
     atomicStore(&least_far, progress.least_far);
     atomicStore(&near_tail, progress.near_tail);
     atomicStore(&far_tail, progress.far_tail);
     atomicStore(&n_pages, progress.n_pages);
     atomicStore(&starved, 0u);
+    atomicStore(&n_reworked, progress.band.n_reworked);
     atomicStore(&next_turn, NOT_LOOKED);
 }
 
@@ -36,6 +36,7 @@ fn suspend(lane: u32) {
         state.job.bound = atomicLoad(&bound);
         state.least_far = atomicLoad(&least_far);
         state.n_pages = atomicLoad(&n_pages);
+        state.band.n_reworked = atomicLoad(&n_reworked);
         state.starved = atomicLoad(&starved);
     }
     // Every lane has read the slot before it is overwritten, and now sees the final `state`.

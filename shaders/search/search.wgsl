@@ -41,7 +41,6 @@ var<workgroup> planned: Step;
 var<workgroup> bound: atomic<u32>;
 var<workgroup> n_expansions: atomic<u32>;
 
-var<private> slot_ix: u32;
 var<private> n_expanded_by_lane: u32;
 
 // Makes one move. If it is the best way yet to its cell, queues the moves that lead on.
@@ -54,16 +53,21 @@ fn expand(entry: Entry) {
         return;
     }
     let known = lower_cost(cost_ix, cost_of(entry));
+    // These overlap the wait for `known`.
+    let to_start = heuristic(cell);
+    let estimate = saturating_add(cost_of(entry), to_start);
+    let onward = onward_moves(entry, surroundings);
     if !is_news(entry, known) {
         return;
+    }
+    if known > cost_of(entry) && saturating_add(known, to_start) < state.threshold {
+        note_rework();
     }
     if cell == state.job.start {
         atomicMin(&bound, cost_of(entry));
         return;
     }
 
-    let estimate = estimate_of(entry);
-    let onward = onward_moves(entry, surroundings);
     if onward == 0u || estimate > atomicLoad(&bound) {
         n_expanded_by_lane += u32(onward == 0u);
         return;
@@ -108,8 +112,8 @@ fn plan_search() -> Step {
     if far_needs_spill() {
         return plan_spill();
     }
-    // Half of the near list is kept for the moves that expanding will add.
-    if n_near + LANES <= NEAR_CAPACITY / 2u {
+    // Expanding comes first whenever it can use all lanes, which keeps the near list short.
+    if n_near < LANES {
         if state.job.n_goals > 0u {
             let step = Step(STEP_SEED, state.job.first_goal, min(state.job.n_goals, LANES), 0u);
             state.job.first_goal += step.count;
@@ -121,6 +125,7 @@ fn plan_search() -> Step {
         }
     }
     if n_near > 0u {
+        note_moves(min(n_near, LANES));
         return plan_expand(n_near);
     }
 
@@ -129,7 +134,7 @@ fn plan_search() -> Step {
     if least_estimate > atomicLoad(&bound) {
         return begin_trace();
     }
-    state.threshold = saturating_add(least_estimate, params.delta);
+    state.threshold = saturating_add(least_estimate, next_band());
     state.n_unsplit = far_length();
     var step = plan_split();
     step.needs_fence = u32(step.kind == STEP_SPLIT_SPILLED);
@@ -138,7 +143,7 @@ fn plan_search() -> Step {
 
 // Starts the slot's next search, if there is one and the pool has room for it.
 fn begin_search() -> bool {
-    if state.admitted == 0u || state.stamp == MAX_STAMP {
+    if state.stamp == MAX_STAMP || (state.stamp > 0u && ledger.may_continue == 0u) {
         return false;
     }
     var ticket = state.ticket;
@@ -155,6 +160,7 @@ fn begin_search() -> bool {
     fresh.stamp = state.stamp + 1u;
     fresh.job = jobs[ticket & params.job_mask];
     fresh.least_far = UNREACHED;
+    fresh.band.n_steps = params.first_band;
     adopt(fresh);
     return true;
 }
@@ -169,29 +175,39 @@ fn plan_step() -> Step {
     return plan_trace();
 }
 
-fn run_step(step: Step, lane: u32) {
+// The entry that a lane works on, if the step is one on entries.
+fn entry_for(step: Step, lane: u32) -> Entry {
+    if step.kind == STEP_EXPAND {
+        return near_entry(step.first + lane);
+    } else if step.kind == STEP_SPLIT_SPILLED {
+        return spilled_entry(step.first + lane);
+    } else if step.kind == STEP_SEED {
+        return seed_at(goals[(step.first + lane) & params.goal_mask]);
+    }
+    return far_entry(step.first + lane);
+}
+
+fn run_step(step: Step, entry: Entry, lane: u32) {
     if step.kind == STEP_EMIT {
         emit_points(step, lane);
     } else if lane >= step.count {
         return;
     } else if step.kind == STEP_EXPAND {
-        expand(near_entry(step.first + lane));
-    } else if step.kind == STEP_SPLIT {
-        split(far_entry(step.first + lane));
-    } else if step.kind == STEP_SPLIT_SPILLED {
-        split(spilled_entry(step.first + lane));
+        expand(entry);
     } else if step.kind == STEP_SPILL {
-        spill(far_entry(step.first + lane), lane);
+        spill(entry, lane);
     } else if step.kind == STEP_TRACE {
         look_ahead(lane);
     } else {
-        _ = put_near(reserve_near(1u), seed_at(goals[(step.first + lane) & params.goal_mask]));
+        split(entry);
     }
 }
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    slot_ix = group.x;
+    if !check_in(group.x, lane) {
+        return;
+    }
     resume(lane);
 
     var n_steps = 0u;
@@ -200,7 +216,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         workgroupBarrier();
         if lane == 0u {
             planned = PAUSE;
-            if n_steps < params.steps_per_slice {
+            if slice_goes_on(n_steps) {
                 planned = plan_step();
             }
         }
@@ -211,7 +227,10 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         if step.needs_fence != 0u {
             storageBarrier();
         }
-        run_step(step, lane);
+        let entry = entry_for(step, lane);
+        // The entries have been read, so their places in the lists can be filled again.
+        workgroupBarrier();
+        run_step(step, entry, lane);
         n_steps++;
     }
 

@@ -112,7 +112,6 @@ fn plan_emit(n_points: u32) -> Step {
     state.near_head += n_points;
     if is_last {
         state.phase = PHASE_IDLE;
-        state.admitted = ledger.may_continue;
         atomicAdd(&ledger.n_finished, 1u);
         atomicAdd(&ledger.n_finished_pages, atomicLoad(&n_pages));
     }

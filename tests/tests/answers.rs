@@ -14,8 +14,10 @@ use pathwave_tests::solver::{engine, for_seeds};
 
 const EXACT: [Algorithm; 2] = [Algorithm::AStar, Algorithm::Dijkstra];
 
+type Case = fn(Backend);
+
 fn main() -> ExitCode {
-    let cases: [(&str, fn(Backend)); 9] = [
+    let cases: [(&str, Case); 9] = [
         ("random_scenes_match_the_reference", random_scenes_match_the_reference),
         ("larger_scenes_match_the_reference", larger_scenes_match_the_reference),
         ("golden_hashes_hold", golden_hashes_hold),

@@ -91,12 +91,12 @@ fn a_search_can_pause_after_any_step() {
     checked(&Scene::plain(generate::noise(60, 60, 0, 200, 1), 3), &mut gpu, Guidance::Blind);
 }
 
-/// With no threshold to hold moves back, a front soon outgrows the least near list.
+/// With so wide a band, a front soon outgrows the least near list.
 fn the_near_list_overflows_into_the_far_list() {
     let tuning = |near_capacity| Tuning {
         lanes: Some(Lanes::X32),
         near_capacity: Some(near_capacity),
-        delta_steps: Some(u32::MAX),
+        band_steps: Some(u8::MAX),
         ..Tuning::default()
     };
     for max_weight in [1, 3] {
@@ -117,7 +117,7 @@ fn the_far_list_spills_into_pages() {
     };
     let requests = (0..4).map(|_| request()).collect();
     let scene = Scene { map, profile: Profile::default(), requests };
-    let tuning = Tuning { lanes: Some(Lanes::X32), delta_steps: Some(1), ..Tuning::default() };
+    let tuning = Tuning { lanes: Some(Lanes::X32), band_steps: Some(1), ..Tuning::default() };
     checked(&scene, &mut tuned(16 * MIB, tuning), Guidance::Distance);
 }
 

@@ -15,8 +15,8 @@ use pathwave_model::{Guidance, Layer};
 struct Args {
     #[command(flatten)]
     selection: Selection,
-    /// Settings to try, as `lanes=64/128,delta=8/16`, which is four. Give it again for more.
-    /// The keys are lanes, slots, near, delta, steps, slices and claim
+    /// Settings to try, as `lanes=64/128,band=8/16`, which is four. Give it again for more.
+    /// The keys are lanes, slots, near, band, steps, slices and claim
     #[arg(long = "try", default_value = "")]
     sweeps: Vec<String>,
     #[arg(long, default_value = "2GiB")]
@@ -113,7 +113,7 @@ fn with(mut tuning: Tuning, key: &str, value: &str) -> Result<Tuning> {
         }
         "slots" => tuning.n_slots = Some(value.parse()?),
         "near" => tuning.near_capacity = Some(value.parse()?),
-        "delta" => tuning.delta_steps = Some(value.parse()?),
+        "band" => tuning.band_steps = Some(value.parse()?),
         "steps" => tuning.steps_per_slice = Some(value.parse()?),
         "slices" => tuning.slices_per_launch = Some(value.parse()?),
         "claim" => tuning.claim_share = Some(value.parse()?),

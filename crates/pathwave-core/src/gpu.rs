@@ -28,7 +28,7 @@ impl Gpu {
         budget_bytes: u64,
     ) -> Result<Self, GpuError> {
         let (device, kind) = (adapter.open(limits)?, adapter.kind());
-        let searcher = Searcher::new(&device, kind);
+        let searcher = Searcher::new(&device);
         let (budget, tuning) = (Budget::new(budget_bytes), Tuning::default());
         Ok(Self { device, kind, budget, tuning, searcher })
     }
@@ -46,9 +46,7 @@ impl Gpu {
             GpuError::BudgetTooSmall { .. } => self.too_small_to_search(layer, bytes),
             other => other,
         })?;
-        let resident = ResidentLayer { nodes };
-        self.device.checked(|| resident.upload(&self.device, layer, layer.extent().rect()))?;
-        Ok(resident)
+        self.device.checked(|| ResidentLayer::new(&self.device, nodes, layer))
     }
 
     /// Answers `batch` into `paths`, and calls `progress` with the number answered so far.

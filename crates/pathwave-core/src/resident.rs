@@ -1,4 +1,4 @@
-use pathwave_model::{Extent, Layer, Rect};
+use pathwave_model::{Extent, Layer, Point, Rect};
 
 use crate::device::{Buffer, Device};
 use crate::tiling::{TILE_AREA, TILE_SIDE, index_in_tile};
@@ -7,9 +7,23 @@ use crate::tiling::{TILE_AREA, TILE_SIDE, index_in_tile};
 #[derive(Debug)]
 pub struct ResidentLayer {
     pub(crate) nodes: Buffer,
+    /// The tiles in which the unit fits anywhere, for estimates of what a search takes.
+    pub(crate) n_open_tiles: u64,
 }
 
 impl ResidentLayer {
+    pub(crate) fn new(device: &Device, nodes: Buffer, layer: &Layer) -> Self {
+        let extent = layer.extent();
+        let is_open = |&tile: &Point| {
+            extent.tile_rect(tile, TILE_SIDE).points().any(|point| layer.fits(point))
+        };
+        let n_open_tiles =
+            extent.in_tiles(TILE_SIDE).rect().points().filter(is_open).count() as u64;
+        let resident = Self { nodes, n_open_tiles };
+        resident.upload(device, layer, extent.rect());
+        resident
+    }
+
     pub(crate) fn bytes_for(extent: Extent) -> u64 {
         (extent.in_tiles(TILE_SIDE).area() * TILE_AREA * size_of::<u16>()) as u64
     }

@@ -116,7 +116,10 @@ fn the_host_lays_out_the_search_as_the_shaders_do() {
                 diagonal_cost,
                 per_long,
                 per_short,
-                delta,
+                band_unit,
+                first_band,
+                least_band,
+                greatest_band,
                 n_slots,
                 first_page,
                 end_page,
@@ -138,6 +141,10 @@ fn the_host_lays_out_the_search_as_the_shaders_do() {
                 n_taken,
                 n_finished,
                 n_finished_pages,
+                n_rostered,
+                n_running,
+                slice_is_over,
+                is_crowded,
                 may_continue,
                 typical_pages
             }

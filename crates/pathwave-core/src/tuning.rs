@@ -29,8 +29,8 @@ pub struct Tuning {
     pub n_slots: Option<u32>,
     /// The near list's capacity. It is raised to a power of two, and to two entries a lane.
     pub near_capacity: Option<u32>,
-    /// How far above the least open estimate the near list reaches, in straight steps.
-    pub delta_steps: Option<u32>,
+    /// Fixes how far above the least open estimate the threshold lies, in straight steps.
+    pub band_steps: Option<u8>,
     /// The steps that a workgroup takes in one dispatch.
     pub steps_per_slice: Option<u32>,
     /// The dispatches of the search in one launch.

@@ -69,21 +69,10 @@ impl Device {
 
     pub fn compile(&self, interface: &Interface, shader: &Shader) -> Result<Kernel, GpuError> {
         self.checked(|| {
-            let descriptor = wgpu::ShaderModuleDescriptor {
+            let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some(shader.label),
                 source: wgpu::ShaderSource::Wgsl(shader.source.as_str().into()),
-            };
-            #[allow(unsafe_code)]
-            let module = if std::env::var("PW_UNCHECKED").is_ok() {
-                unsafe {
-                    self.device.create_shader_module_trusted(
-                        descriptor,
-                        wgpu::ShaderRuntimeChecks::unchecked(),
-                    )
-                }
-            } else {
-                self.device.create_shader_module(descriptor)
-            };
+            });
             Kernel(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(shader.label),
                 layout: Some(&interface.pipeline),

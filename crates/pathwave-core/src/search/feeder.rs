@@ -123,9 +123,7 @@ impl Feeder {
         }
 
         // With the longest first, a batch does not end on a few long searches running alone.
-        if std::env::var("PW_NOSORT").is_err() {
-            waiting.sort_unstable_by_key(|&(length, ..)| Reverse(length));
-        }
+        waiting.sort_unstable_by_key(|&(length, ..)| Reverse(length));
         delivery.jobs.extend(waiting.iter().map(|&(_, job, _)| job));
         self.askers.extend(waiting.iter().map(|&(.., asker)| Some(asker)));
         if !waiting.is_empty() {

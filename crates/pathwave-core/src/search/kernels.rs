@@ -40,7 +40,7 @@ impl Variant {
     }
 
     pub const fn slot_bytes(self) -> u64 {
-        wire::PROGRESS_BYTES + 8 * (self.near_capacity + self.far_capacity()) as u64
+        wire::SLOT_HEADER_BYTES + 8 * (self.near_capacity + self.far_capacity()) as u64
     }
 
     /// A block that is being spilled, and room for each lane to push once.
@@ -54,10 +54,12 @@ impl Variant {
             wgsl!("search/entry.wgsl"),
             wgsl!("search/near_list.wgsl"),
             wgsl!("search/far_list.wgsl"),
+            wgsl!("search/band.wgsl"),
             wgsl!("search/costs.wgsl"),
             wgsl!("search/grid_moves.wgsl"),
             wgsl!("search/trace.wgsl"),
             wgsl!("search/resume.wgsl"),
+            wgsl!("search/slice.wgsl"),
             wgsl!("search/search.wgsl"),
         ])
     }

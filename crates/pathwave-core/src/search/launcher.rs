@@ -1,10 +1,8 @@
 //! Submits launches on one workspace, and reads them back in order.
 
 use std::collections::VecDeque;
-use std::time::Instant;
 
 use bytemuck::Pod;
-use pathwave_model::Heuristic;
 
 use super::feeder::{Delivery, Rings};
 use super::kernels::Kernels;
@@ -23,8 +21,6 @@ const LEAST_OUTPUT_WORDS: u32 = 1 << 17;
 #[derive(Debug)]
 struct Launch {
     readback: Readback,
-    submitted: Instant,
-    n_workgroups: u32,
     output_words: u32,
 }
 
@@ -50,9 +46,7 @@ pub(super) struct Launcher {
 impl Launcher {
     pub fn new(gpu: &mut Gpu, batch: &Batch<'_>, demand: Demand) -> Result<Self, GpuError> {
         let workspace = gpu.take_workspace(demand)?;
-        let heuristic = Heuristic::new(batch.layer, batch.guidance);
-        let shape =
-            Shape::new(batch.layer, heuristic, demand, workspace.plan, gpu.kind, gpu.tuning);
+        let shape = Shape::new(batch, demand, workspace.plan, gpu.kind, gpu.tuning);
         log::debug!("searching in {} slots, {:?}", shape.params.n_slots, shape.variant);
         let kernels = gpu.searcher.kernels.get(&gpu.device, shape.variant)?;
         let Workspace { params, jobs, goals, slots, ledger, scratch, output, .. } = &workspace;
@@ -93,17 +87,12 @@ impl Launcher {
 
     /// Submits more work on the jobs below `n_tickets`.
     pub fn launch(&mut self, gpu: &Gpu, n_tickets: u32) -> Result<(), GpuError> {
-        let workload = gpu.searcher.pace.workload(self.shape.n_lanes_in_all(), gpu.tuning);
         let output_words = (gpu.tuning.output_words.unwrap_or(self.wanted_output_words))
             .max(wire::RECORD_HEADER_WORDS + self.shape.variant.near_capacity)
             .min(self.workspace.plan.output_words as u32);
-        let steps_per_slice = workload.steps_per_slice;
-        let params = Params { n_tickets, output_words, steps_per_slice, ..self.shape.params };
-        let readback =
-            gpu.device.checked(|| self.submit(&gpu.device, params, workload.n_slices))?;
-        let n_workgroups = workload.n_slices * params.n_slots;
-        let submitted = Instant::now();
-        self.in_flight.push_back(Launch { readback, submitted, n_workgroups, output_words });
+        let params = Params { n_tickets, output_words, ..self.shape.params };
+        let readback = gpu.device.checked(|| self.submit(&gpu.device, params))?;
+        self.in_flight.push_back(Launch { readback, output_words });
         self.n_launched += 1;
         Ok(())
     }
@@ -116,26 +105,23 @@ impl Launcher {
     /// Hands each record of the oldest launch to `take`, or returns `None` if it is not done.
     pub fn collect(
         &mut self,
-        gpu: &mut Gpu,
+        device: &Device,
         stats: &mut SearchStats,
         take: impl FnMut(Record<'_>) -> Result<(), GpuError>,
     ) -> Result<Option<Pool>, GpuError> {
         match self.in_flight.front() {
-            Some(launch) if launch.readback.is_ready(&gpu.device)? => {}
+            Some(launch) if launch.readback.is_ready(device)? => {}
             _ => return Ok(None),
         }
         let Some(launch) = self.in_flight.pop_front() else { return Ok(None) };
-        let elapsed = launch.submitted.elapsed();
         let header: OutputHeader = launch.readback.read(|words| {
             let (header, mut records) = wire::parse_output(words);
-            if header.n_signed_off != launch.n_workgroups {
+            if header.n_signed_off != self.shape.slices_per_launch * self.shape.params.n_slots {
                 return Err(GpuError::device("the driver cut a launch short"));
             }
             records.try_for_each(take).map(|()| header)
         })??;
 
-        let lane_steps = u64::from(header.n_steps) * u64::from(self.shape.variant.lanes.count());
-        gpu.searcher.pace.observe(lane_steps, elapsed);
         self.wanted_output_words = header.n_words.saturating_mul(2).max(LEAST_OUTPUT_WORDS);
         stats.launches += 1;
         stats.steps += u64::from(header.n_steps);
@@ -145,7 +131,7 @@ impl Launcher {
         Ok(Some(if header.exhausted == 0 { Pool::Sufficient } else { Pool::Exhausted }))
     }
 
-    fn submit(&self, device: &Device, params: Params, n_slices: u32) -> Readback {
+    fn submit(&self, device: &Device, params: Params) -> Readback {
         let Self { workspace, kernels, .. } = self;
         let search = Dispatch(&kernels.search, params.n_slots);
         let steward = Dispatch(&kernels.steward, 1);
@@ -165,7 +151,10 @@ impl Launcher {
             commands.clear(&workspace.slots, slot_bytes);
             commands.run(&self.bindings, [steward, sweep]);
         }
-        commands.run(&self.bindings, (0..n_slices).flat_map(|_| [search, steward, sweep]));
+        commands.run(
+            &self.bindings,
+            (0..self.shape.slices_per_launch).flat_map(|_| [search, steward, sweep]),
+        );
         let staging = &workspace.staging[self.n_launched % N_STAGING_BUFFERS];
         let bytes = plan::output_bytes(params.output_words.into());
         device.submit_and_read(commands, &workspace.output, staging, bytes)

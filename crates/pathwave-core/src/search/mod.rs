@@ -7,7 +7,6 @@
 mod feeder;
 pub(crate) mod kernels;
 mod launcher;
-mod pace;
 mod plan;
 mod run;
 mod shape;
@@ -16,10 +15,9 @@ mod workspace;
 
 use pathwave_model::{Guidance, Layer, Request};
 
+use crate::ResidentLayer;
 use crate::device::Device;
-use crate::{AdapterKind, ResidentLayer};
 use kernels::KernelCache;
-use pace::Pace;
 pub use run::SearchRun;
 use workspace::Workspace;
 
@@ -57,14 +55,13 @@ pub struct SearchStats {
 #[derive(Debug)]
 pub(crate) struct Searcher {
     kernels: KernelCache,
-    pace: Pace,
     /// Buffers that a finished batch left clean. A batch in progress holds them itself.
     idle_workspace: Option<Workspace>,
 }
 
 impl Searcher {
-    pub fn new(device: &Device, kind: AdapterKind) -> Self {
-        Self { kernels: KernelCache::new(device), pace: Pace::new(kind), idle_workspace: None }
+    pub fn new(device: &Device) -> Self {
+        Self { kernels: KernelCache::new(device), idle_workspace: None }
     }
 
     /// Gives idle buffers back to the budget, and returns whether there were any.

@@ -47,9 +47,9 @@ impl SearchRun {
         };
         self.stats.peak_bytes = self.stats.peak_bytes.max(gpu.budget.used());
 
-        while let Some(pool) = launcher
-            .collect(gpu, &mut self.stats, |record| self.feeder.collect(record, &mut writer))?
-        {
+        while let Some(pool) = launcher.collect(&gpu.device, &mut self.stats, |record| {
+            self.feeder.collect(record, &mut writer)
+        })? {
             if pool == Pool::Exhausted {
                 let pool_pages = u64::from(launcher.shape.pool_pages());
                 drop(launcher);

@@ -16,7 +16,7 @@ pub(crate) const CONTINUED: u32 = 1 << 31;
 pub(crate) const END_OF_RECORDS: u32 = u32::MAX;
 
 // The host only sizes these two.
-pub(crate) const PROGRESS_BYTES: u64 = 104;
+pub(crate) const SLOT_HEADER_BYTES: u64 = 120;
 pub(crate) const PAGE_INFO_BYTES: u64 = 16;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -30,7 +30,10 @@ pub(crate) struct Params {
     pub diagonal_cost: u32,
     pub per_long: u32,
     pub per_short: u32,
-    pub delta: u32,
+    pub band_unit: u32,
+    pub first_band: u32,
+    pub least_band: u32,
+    pub greatest_band: u32,
     pub n_slots: u32,
     pub first_page: u32,
     pub end_page: u32,
@@ -61,6 +64,10 @@ pub(crate) struct LedgerHeader {
     pub n_taken: u32,
     pub n_finished: u32,
     pub n_finished_pages: u32,
+    pub n_rostered: u32,
+    pub n_running: u32,
+    pub slice_is_over: u32,
+    pub is_crowded: u32,
     pub may_continue: u32,
     pub typical_pages: f32,
 }
