@@ -26,6 +26,8 @@ struct Params {
     n_tickets: u32,
     output_words: u32,
     steps_per_slice: u32,
+    // Whether a slice goes on for the other workgroups when one has used up its steps.
+    runs_every_slot: u32,
     // The share of a typical search's pages that is set aside for each one admitted.
     claim_share: f32,
 }

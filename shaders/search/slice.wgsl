@@ -31,7 +31,7 @@ fn check_in(roster_ix: u32, lane: u32) -> bool {
 
 fn slice_goes_on(n_steps: u32) -> bool {
     if n_steps == params.steps_per_slice {
-        atomicStore(&ledger.slice_is_over, 1u);
+        atomicStore(&ledger.slice_is_over, 1u - params.runs_every_slot);
         return false;
     }
     return (n_steps + 1u) % STEPS_BETWEEN_LOOKS != 0u || atomicLoad(&ledger.slice_is_over) == 0u;

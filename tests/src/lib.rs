@@ -1,5 +1,10 @@
 //! What the tests and the benchmarks share: an independent reference, and generated inputs.
 
+/// Compiles and runs the README's example.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
 pub mod generate;
 pub mod harness;
 pub mod reference;

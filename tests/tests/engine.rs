@@ -4,7 +4,9 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::sync::Mutex;
 
-use pathwave::{Algorithm, Backend, Cell, DeviceKind, Engine, Error, Options, Paths, Request};
+use pathwave::{
+    Algorithm, Backend, Cell, DeviceKind, Engine, Error, Options, Paths, Request, StepCosts,
+};
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, test};
 use pathwave_tests::reference::Reference;
@@ -19,6 +21,7 @@ fn main() -> ExitCode {
         removed_and_foreign_ids_are_errors,
         a_small_batch_stays_on_the_cpu,
         the_cpu_reports_progress,
+        large_step_costs_keep_the_heuristic,
     ];
     let on_gpu = trials![gpu_test:
         the_gpu_reports_progress,
@@ -73,6 +76,15 @@ fn a_small_batch_stays_on_the_cpu() {
         engine.solve_into(layer, &scene.requests, Algorithm::Auto, &mut Paths::new()).unwrap();
     assert_eq!((report.device.kind, report.launches), (DeviceKind::Cpu, 0));
     assert!(report.expansions > 0);
+}
+
+fn large_step_costs_keep_the_heuristic() {
+    let (mut scene, mut engine) =
+        (Scene::plain(generate::noise(512, 512, 0, 1, 2), 0), engine(Backend::Cpu));
+    scene.profile = scene.profile.with_step_costs(StepCosts::new(1_000_000, 1_414_214).unwrap());
+    let (layer, requests) = (scene.add_to(&mut engine), [Request::new((0, 0), (500, 0))]);
+    let report = engine.solve_into(layer, &requests, Algorithm::AStar, &mut Paths::new()).unwrap();
+    assert!(report.expansions < 2000, "{report:?}");
 }
 
 fn the_cpu_reports_progress() {

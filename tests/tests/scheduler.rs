@@ -9,6 +9,7 @@ use pathwave_core::{Batch, Gpu, GpuError, Lanes, SearchRun, SearchStats, Tuning}
 use pathwave_model::{Guidance, Layer};
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test};
+use pathwave_tests::reference::cells;
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{assert_same, for_seeds, portable_gpu};
 use pathwave_tests::trials;
@@ -25,7 +26,9 @@ fn main() -> ExitCode {
         the_far_list_spills_into_pages,
         an_empty_pool_evicts_the_young,
         a_full_output_makes_paths_wait,
-        goal_sets_outgrow_their_ring,
+        goal_sets_wrap_round_their_ring,
+        nearest_cells_outgrow_the_ring,
+        a_dense_goal_set_needs_no_more_than_is_named,
         a_million_requests_run_in_64_mib,
         scratch_follows_the_search_and_not_the_map,
         too_small_a_budget_names_one_that_works,
@@ -122,7 +125,12 @@ fn the_far_list_spills_into_pages() {
 }
 
 fn an_empty_pool_evicts_the_young() {
-    let reckless = Tuning { lanes: Some(Lanes::X32), claim_share: Some(0.01), ..Tuning::default() };
+    let reckless = Tuning {
+        lanes: Some(Lanes::X32),
+        claim_share: Some(0.01),
+        runs_every_slot: true,
+        ..Tuning::default()
+    };
     let scene = Scene::plain(generate::noise(256, 256, 10, 1, 6), 24);
     let stats = checked(&scene, &mut tuned(MIB, reckless), Guidance::Blind);
     assert!(stats.evictions > 0, "{stats:?}");
@@ -141,16 +149,42 @@ fn a_full_output_makes_paths_wait() {
     assert!(stats.full_outputs > 0, "{stats:?}");
 }
 
-/// The first sets wrap round the ring, and the last are larger than it is.
-fn goal_sets_outgrow_their_ring() {
+fn goal_sets_wrap_round_their_ring() {
     let (map, mut dice) = (generate::noise(90, 90, 10, 1, 7), Dice::new(7));
     let mut request = |n_goals| {
         let goals: Vec<_> = (0..n_goals).map(|_| dice.open_cell(&map)).collect();
         Request::to_any(dice.open_cell(&map), goals)
     };
-    let requests = (1..60).chain([900, 2, 4000, 1]).map(&mut request).collect();
+    let requests = (1..60).chain([900, 2, 4000, 1, 3000, 3000]).map(&mut request).collect();
     let scene = Scene { map, profile: Profile::default(), requests };
     checked(&scene, &mut portable_gpu(MIB), Guidance::Distance);
+}
+
+/// One goal in a round lake has twelve nearest cells, and the ring was sized for four.
+fn nearest_cells_outgrow_the_ring() {
+    let is_lake = |Cell { x, y }| (x - 10).pow(2) + (y - 10).pow(2) < 25;
+    let map =
+        Map::from_fn(21, 21, |cell| if is_lake(cell) { Terrain::WALL } else { Terrain::OPEN })
+            .unwrap();
+    let requests = vec![Request::new((0, 3), (10, 10)).with_partial(true)];
+    checked(
+        &Scene { map, profile: Profile::default(), requests },
+        &mut portable_gpu(MIB),
+        Guidance::Distance,
+    );
+}
+
+/// Every goal waits in the far list, and each is given three times.
+fn a_dense_goal_set_needs_no_more_than_is_named() {
+    let map = generate::noise(96, 96, 0, 1, 8);
+    let goals: Vec<_> = cells(&map).filter(|cell| cell.y > 3).flat_map(|cell| [cell; 3]).collect();
+    let scene =
+        Scene { map, profile: Profile::default(), requests: vec![Request::to_any((0, 0), goals)] };
+    let error = scene.solve_on(&mut portable_gpu(100 << 10), Guidance::Distance).unwrap_err();
+    let GpuError::BudgetTooSmall { needed, .. } = error else { panic!("{error}") };
+    for budget in [needed, 256 * MIB] {
+        checked(&scene, &mut portable_gpu(budget), Guidance::Distance);
+    }
 }
 
 fn a_million_requests_run_in_64_mib() {

@@ -24,7 +24,7 @@ struct Args {
     #[arg(long, default_value = "16384")]
     queries: NonZeroUsize,
     /// The requests for each thread in the figures for one core and for the peer
-    #[arg(long, default_value = "48")]
+    #[arg(long, default_value = "64")]
     sample: NonZeroUsize,
 }
 

@@ -46,7 +46,10 @@ impl Gpu {
             GpuError::BudgetTooSmall { .. } => self.too_small_to_search(layer, bytes),
             other => other,
         })?;
-        self.device.checked(|| ResidentLayer::new(&self.device, nodes, layer))
+        let resident = self.device.checked(|| ResidentLayer::new(&self.device, nodes, layer))?;
+        // Until its writes are submitted, dropping the layer would not free it.
+        self.device.wait_until_idle()?;
+        Ok(resident)
     }
 
     /// Answers `batch` into `paths`, and calls `progress` with the number answered so far.

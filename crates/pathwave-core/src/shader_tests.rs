@@ -128,6 +128,7 @@ fn the_host_lays_out_the_search_as_the_shaders_do() {
                 n_tickets,
                 output_words,
                 steps_per_slice,
+                runs_every_slot,
                 claim_share
             }
         );

@@ -33,6 +33,8 @@ pub struct Tuning {
     pub band_steps: Option<u8>,
     /// The steps that a workgroup takes in one dispatch.
     pub steps_per_slice: Option<u32>,
+    /// Gives every workgroup its steps, as on a device that runs them all at once.
+    pub runs_every_slot: bool,
     /// The dispatches of the search in one launch.
     pub slices_per_launch: Option<u32>,
     /// The share of a typical search's pages that is set aside for each one admitted.

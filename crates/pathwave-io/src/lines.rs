@@ -16,6 +16,8 @@ pub(crate) struct Lines<'a> {
     bytes: Vec<u8>,
     /// The current line, trimmed.
     text: String,
+    /// The spaces that were trimmed from its start.
+    indent: usize,
     number: u64,
 }
 
@@ -23,7 +25,7 @@ impl<'a> Lines<'a> {
     pub fn open(path: &'a Path) -> Result<Self, FileError> {
         let file = File::open(path).map_err(|error| FileError::new(path, error))?;
         let reader = BufReader::new(file);
-        Ok(Self { path, reader, bytes: Vec::new(), text: String::new(), number: 0 })
+        Ok(Self { path, reader, bytes: Vec::new(), text: String::new(), indent: 0, number: 0 })
     }
 
     /// Goes on to the next line that is not blank, and returns whether there is one.
@@ -46,6 +48,11 @@ impl<'a> Lines<'a> {
                 return Err(self.error("this is not UTF-8 text: it holds a zero byte"));
             }
             let text = String::from_utf8_lossy(&self.bytes);
+            self.indent = text
+                .trim_start_matches('\u{feff}')
+                .bytes()
+                .take_while(|&byte| byte == b' ')
+                .count();
             // Tabs stay: at the start of a row of a table, one marks an empty field.
             let text = text.trim_matches(['\u{feff}', ' ', '\r', '\n']);
             if text.contains('\r') {
@@ -60,6 +67,10 @@ impl<'a> Lines<'a> {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn indent(&self) -> usize {
+        self.indent
     }
 
     /// An error on the current line.

@@ -106,9 +106,12 @@ fn read_rows(
     declared: Option<Size>,
 ) -> Result<MapFile, FileError> {
     let mut width = declared.map(|size| size.width);
-    let (mut symbols, mut height) = (Vec::new(), 0);
+    let (mut symbols, mut height, mut indent) = (Vec::new(), 0, None);
     while lines.advance()? {
-        let row = lines.text().trim();
+        if *indent.get_or_insert(lines.indent()) != lines.indent() {
+            return Err(lines.error("the row is indented unlike the first, and a space is no cell"));
+        }
+        let row = lines.text().trim_end();
         let is_unknown =
             |symbol: char| u8::try_from(symbol).ok().and_then(legend.weight_of).is_none();
         if let Some((x, symbol)) = row.chars().enumerate().find(|&(_, symbol)| is_unknown(symbol)) {

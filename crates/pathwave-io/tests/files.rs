@@ -68,6 +68,7 @@ fn a_faulty_map_is_refused_at_its_line() {
     assert_fault(map("a.txt", "...\n\n..\n"), Some(3), "2 cells, but the map is 3 wide");
     assert_fault(map("a.txt", "...\r...\r"), Some(1), "carriage return");
     assert_fault(map("a.txt", ".\0.\0"), Some(1), "not UTF-8");
+    assert_fault(map("a.txt", "  ..#\n..#  \n"), Some(2), "indented");
     assert_fault(map("a.txt", ""), None, "empty");
     assert_fault(map("a.txt", &".".repeat(16_385)), None, "16385 x 1 cells is not supported");
     assert_fault(map("a.doc", "..."), None, "expected .map or .txt");

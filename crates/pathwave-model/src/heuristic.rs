@@ -1,4 +1,4 @@
-use crate::{DiagonalRule, Layer, Map, Point};
+use crate::{DiagonalRule, Layer, Point};
 
 /// What steers a best-first search. It changes the work done, never the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,9 +19,6 @@ pub struct Heuristic {
 }
 
 impl Heuristic {
-    /// Keeps an estimate across the largest map within 32 bits. A lower rate is still a bound.
-    const MAX_RATE: u32 = u32::MAX / (2 * Map::MAX_SIDE);
-
     /// The tightest such bound on `layer`, or zero for a blind search.
     pub fn new(layer: &Layer, guidance: Guidance) -> Self {
         let weight = match guidance {
@@ -33,7 +30,9 @@ impl Heuristic {
             DiagonalRule::Never => costs.straight(),
             _ => costs.diagonal() - costs.straight(),
         };
-        let rate = |cost: u32| cost.saturating_mul(weight).min(Self::MAX_RATE);
+        // This keeps an estimate across the whole map within 32 bits. A lower rate is still a bound.
+        let max_rate = u32::MAX / (layer.extent().width + layer.extent().height);
+        let rate = |cost: u32| cost.saturating_mul(weight).min(max_rate);
         Self { per_long: rate(costs.straight()), per_short: rate(diagonal_extra) }
     }
 

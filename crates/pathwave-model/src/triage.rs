@@ -8,7 +8,7 @@ pub struct Search<'a> {
     pub start: Point,
     /// The moves off a blocked start. Empty if the unit fits there.
     pub escapes: Moves,
-    /// Where the path may end: at least one cell, and each can be reached.
+    /// Where the path may end: at least one cell, each once, and all can be reached.
     pub goals: &'a [Point],
     /// The highest cost worth finding.
     pub bound: Cost,
@@ -58,6 +58,8 @@ impl Triage {
         let regions = layer.regions();
         let mut reach = self.reach.from(regions, footholds);
         self.goals.retain(|&goal| reach.includes_cell(goal));
+        self.goals.sort_unstable();
+        self.goals.dedup();
         let within_bound = if self.goals.is_empty() { Status::Partial } else { Status::Found };
         if self.goals.is_empty() && request.allows_partial() {
             regions.nearest(request.goals(), |region| reach.includes(region), &mut self.goals);

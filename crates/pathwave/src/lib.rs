@@ -14,7 +14,7 @@
 //! let paths = engine.solve(walker, &[Request::new((0, 0), (3, 0))])?;
 //!
 //! let turns: Vec<Cell> = paths.get(0).unwrap().turning_points().collect();
-//! assert_eq!(turns, [(0, 0), (0, 1), (2, 1), (2, 0), (3, 0)].map(Cell::from));
+//! assert_eq!(turns, [(0, 0), (0, 1), (2, 1), (3, 0)].map(Cell::from));
 //! # Ok::<(), pathwave::Error>(())
 //! ```
 //!

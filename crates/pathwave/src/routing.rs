@@ -6,14 +6,16 @@
 
 use std::time::Duration;
 
-use pathwave_model::{Guidance, Layer, Request};
+use pathwave_model::{Guidance, Layer, Request, Status, Triage};
 
-const SECONDS_PER_CPU_EXPANSION: f64 = 12e-9;
+const SECONDS_PER_CPU_EXPANSION: f64 = 15e-9;
 const SECONDS_PER_GPU_BATCH: f64 = 400e-6;
-/// A search takes a few steps of the kernel for each cell of its length.
-const GPU_SECONDS_PER_CELL_OF_LENGTH: f64 = 8e-6;
-const SECONDS_PER_GPU_EXPANSION: f64 = 0.2e-9;
-const N_SAMPLES: usize = 256;
+/// A search takes about two steps of the kernel for each cell of its length.
+const GPU_SECONDS_PER_CELL_OF_LENGTH: f64 = 4e-6;
+const SECONDS_PER_GPU_EXPANSION: f64 = 0.1e-9;
+/// The GPU backend finds the end of a partial path on one thread, and the CPU backend on all.
+const SECONDS_PER_NEAREST_CELL: f64 = 20e-6;
+const N_SAMPLES: usize = 64;
 
 /// About how long it takes to open a GPU and compile the kernels.
 pub(crate) const GPU_START_TIME: Duration = Duration::from_millis(300);
@@ -27,23 +29,33 @@ pub(crate) fn gpu_saving(
 ) -> Duration {
     let sample = requests.iter().step_by(requests.len().div_ceil(N_SAMPLES).max(1));
     let n_sampled = sample.len().max(1) as f64;
-    let longest_possible = f64::from(layer.extent().width.max(layer.extent().height));
     let expansions_for = |length: f64| {
         let spread = if guidance == Guidance::Blind || !layer.is_uniform() { 2.0 } else { 0.4 };
         (spread * length * length + 8.0 * length).min(layer.n_open_cells() as f64)
     };
-    let (mut longest, mut sampled_expansions) = (0.0_f64, 0.0);
-    for length in sample.map(|request| length_of(request).min(longest_possible)) {
+    let (mut longest, mut sampled_expansions, mut n_partial) = (0.0_f64, 0.0, 0.0);
+    let mut triage = Triage::default();
+    for request in sample {
+        match triage.examine(layer, &request.clone().with_partial(false)) {
+            Ok(_) => {}
+            Err(Status::GoalBlocked | Status::NoPath) if request.allows_partial() => {
+                n_partial += 1.0
+            }
+            Err(_) => continue,
+        }
+        let length = length_of(request);
         longest = longest.max(length);
         sampled_expansions += expansions_for(length);
     }
 
-    let expansions = sampled_expansions / n_sampled * requests.len() as f64;
+    let scale = requests.len() as f64 / n_sampled;
+    let expansions = sampled_expansions * scale;
     let cpu =
         (expansions / n_threads as f64).max(expansions_for(longest)) * SECONDS_PER_CPU_EXPANSION;
     let gpu = SECONDS_PER_GPU_BATCH
         + longest * GPU_SECONDS_PER_CELL_OF_LENGTH
-        + expansions * SECONDS_PER_GPU_EXPANSION;
+        + expansions * SECONDS_PER_GPU_EXPANSION
+        + n_partial * scale * SECONDS_PER_NEAREST_CELL;
     Duration::from_secs_f64((cpu - gpu).max(0.0))
 }
 
@@ -70,6 +82,11 @@ mod tests {
     #[test]
     fn a_handful_of_requests_stays_on_the_cpu() {
         assert_eq!([saving(0, 400), saving(8, 400), saving(500, 3)], [Duration::ZERO; 3]);
+    }
+
+    #[test]
+    fn requests_that_need_no_search_count_for_nothing() {
+        assert_eq!(saving(20_000, 600), Duration::ZERO);
     }
 
     #[test]

@@ -3,10 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 
-use pathwave_model::{Guidance, Heuristic, Layer, Outcomes, PathsWriter, Point, Request, Triage};
+use pathwave_model::{
+    Guidance, Heuristic, Layer, Outcomes, PathsWriter, Point, Request, Search, Status, Triage,
+};
 
 use super::wire::{Job, Record};
 use crate::GpuError;
+
+/// Finding the nearest cells is slow beside the rest of triage, and the GPU must not wait for it.
+const MAX_PARTIAL_PER_FEED: usize = 256;
 
 /// The lengths of the GPU's two rings.
 #[derive(Clone, Copy, Debug)]
@@ -24,17 +29,13 @@ pub(super) struct Delivery {
     pub goals: Vec<Point>,
 }
 
+/// The host's side of a job.
 #[derive(Clone, Copy, Debug)]
-struct Asker {
+struct Ticket {
     request_ix: usize,
     outcomes: Outcomes,
-}
-
-/// The end of a delivery. Its goals can be overwritten once all its jobs are answered.
-#[derive(Clone, Copy, Debug)]
-struct Mark {
-    end_ticket: u32,
     n_goals: usize,
+    is_answered: bool,
 }
 
 #[derive(Debug, Default)]
@@ -44,10 +45,9 @@ pub(super) struct Feeder {
     n_answered: usize,
     /// The size of the largest goal set met so far.
     most_goals: usize,
-    /// Who asked for each ticket from the oldest open one on; `None` once answered.
-    askers: VecDeque<Option<Asker>>,
+    /// From the oldest that is not answered on. Both rings are freed in this order.
+    tickets: VecDeque<Ticket>,
     oldest_ticket: u32,
-    marks: VecDeque<Mark>,
     n_goals_in_use: usize,
     delivery: Delivery,
     /// The first parts of paths that come in several records.
@@ -65,11 +65,11 @@ impl Feeder {
 
     /// The number of tickets issued.
     pub fn n_tickets(&self) -> u32 {
-        self.oldest_ticket + self.askers.len() as u32
+        self.oldest_ticket + self.tickets.len() as u32
     }
 
     pub fn has_open_jobs(&self) -> bool {
-        !self.askers.is_empty()
+        !self.tickets.is_empty()
     }
 
     /// Starts the tickets again from 0, for new rings. No job may be open.
@@ -93,42 +93,43 @@ impl Feeder {
         delivery.goals.clear();
 
         let distance = Heuristic::new(layer, Guidance::Distance);
-        let mut waiting = Vec::new();
+        let (mut waiting, mut goals, mut n_partial) = (Vec::new(), Vec::new(), 0);
         let unexamined = requests.iter().enumerate().skip(self.n_examined);
-        for (request_ix, request) in unexamined.take(rings.n_jobs - self.askers.len()) {
+        for (request_ix, request) in unexamined.take(rings.n_jobs - self.tickets.len()) {
             match self.triage.examine(layer, request) {
                 Err(status) => {
                     writer.refuse(request_ix, status);
                     self.n_answered += 1;
                 }
-                Ok(search) => {
-                    self.most_goals = self.most_goals.max(search.goals.len());
-                    if self.n_goals_in_use + search.goals.len() > rings.n_goals {
+                Ok(Search { start, escapes, goals: ends, bound, outcomes }) => {
+                    let n_goals = ends.len();
+                    self.most_goals = self.most_goals.max(n_goals);
+                    if self.n_goals_in_use + n_goals > rings.n_goals {
                         break;
                     }
-                    let job = Job {
-                        start: search.start,
-                        escapes: search.escapes.0.into(),
-                        bound: search.bound.0,
-                        first_goal: delivery.first_goal.wrapping_add(delivery.goals.len() as u32),
-                        n_goals: search.goals.len() as u32,
-                    };
-                    let length = distance.between(search.start, search.goals[0]);
-                    waiting.push((length, job, Asker { request_ix, outcomes: search.outcomes }));
-                    delivery.goals.extend_from_slice(search.goals);
-                    self.n_goals_in_use += search.goals.len();
+                    let (escapes, first_goal) = (escapes.0.into(), goals.len() as u32);
+                    let job =
+                        Job { start, escapes, bound: bound.0, first_goal, n_goals: n_goals as u32 };
+                    let ticket = Ticket { request_ix, outcomes, n_goals, is_answered: false };
+                    waiting.push((distance.between(start, ends[0]), job, ticket));
+                    goals.extend_from_slice(ends);
+                    self.n_goals_in_use += n_goals;
+                    n_partial += usize::from(outcomes.within_bound == Status::Partial);
                 }
             }
             self.n_examined += 1;
+            if n_partial == MAX_PARTIAL_PER_FEED {
+                break;
+            }
         }
 
         // With the longest first, a batch does not end on a few long searches running alone.
         waiting.sort_unstable_by_key(|&(length, ..)| Reverse(length));
-        delivery.jobs.extend(waiting.iter().map(|&(_, job, _)| job));
-        self.askers.extend(waiting.iter().map(|&(.., asker)| Some(asker)));
-        if !waiting.is_empty() {
-            let end_ticket = first_ticket + waiting.len() as u32;
-            self.marks.push_back(Mark { end_ticket, n_goals: delivery.goals.len() });
+        for (_, job, ticket) in waiting {
+            let first_goal = delivery.first_goal.wrapping_add(delivery.goals.len() as u32);
+            delivery.goals.extend_from_slice(&goals[job.first_goal as usize..][..ticket.n_goals]);
+            delivery.jobs.push(Job { first_goal, ..job });
+            self.tickets.push_back(ticket);
         }
         delivery
     }
@@ -143,10 +144,12 @@ impl Feeder {
             self.unfinished.entry(record.ticket).or_default().extend(record.points);
             return Ok(());
         }
-        let asker = self.askers.get_mut(record.ticket.wrapping_sub(self.oldest_ticket) as usize);
-        let Some(Asker { request_ix, outcomes }) = asker.and_then(Option::take) else {
+        let ticket = self.tickets.get_mut(record.ticket.wrapping_sub(self.oldest_ticket) as usize);
+        let Some(ticket) = ticket.filter(|ticket| !ticket.is_answered) else {
             return Err(GpuError::device("it answered a job that was not open"));
         };
+        ticket.is_answered = true;
+        let Ticket { request_ix, outcomes, .. } = *ticket;
         let earlier =
             if self.unfinished.is_empty() { None } else { self.unfinished.remove(&record.ticket) };
         let whole = earlier.map(|earlier| [&earlier, record.points].concat());
@@ -161,13 +164,10 @@ impl Feeder {
     }
 
     fn free_answered_jobs(&mut self) {
-        while let Some(None) = self.askers.front() {
-            self.askers.pop_front();
+        while let Some(ticket) = self.tickets.front().filter(|ticket| ticket.is_answered) {
+            self.n_goals_in_use -= ticket.n_goals;
             self.oldest_ticket += 1;
-            if let Some(mark) = self.marks.front().filter(|m| m.end_ticket == self.oldest_ticket) {
-                self.n_goals_in_use -= mark.n_goals;
-                self.marks.pop_front();
-            }
+            self.tickets.pop_front();
         }
     }
 }

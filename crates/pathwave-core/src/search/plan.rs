@@ -11,6 +11,7 @@ pub(super) const N_STAGING_BUFFERS: usize = 2;
 /// The steward sums the ages of all searches in 32 bits, which bounds jobs times slots.
 const MAX_JOBS: u64 = 1 << 17;
 pub(super) const MAX_SLOTS: u64 = 1 << 13;
+const MAX_GOALS: u64 = 1 << 24;
 const MAX_SLOT_BYTES: u64 = 48 << 20;
 const MAX_OUTPUT_WORDS: u64 = 1 << 21;
 const MIN_OUTPUT_WORDS: u64 = (wire::RECORD_HEADER_WORDS + Variant::MAX_NEAR_CAPACITY) as u64;
@@ -21,8 +22,11 @@ const MAX_PAGES: u64 = (1 << wire::PAGE_BITS) - 1;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Demand {
     pub n_requests: u64,
-    /// The size of the largest goal set met so far.
-    pub n_goals: u64,
+    /// The size of the largest goal set, and of all together.
+    pub most_goals: u64,
+    pub total_goals: u64,
+    /// The pool that a search has been seen to need, beyond what is usual.
+    pub proven_pages: u64,
     pub n_tiles: u64,
 }
 
@@ -31,9 +35,10 @@ impl Demand {
         (n_slots * self.n_tiles).div_ceil(PAGE_WORDS)
     }
 
-    /// Pages for every tile, and for a far list that holds half of all cells.
+    /// Pages for every tile, and for a far list that holds the goals and half of all cells.
     pub fn pages_for_any_search(self) -> u64 {
-        2 * self.n_tiles + 2
+        let goal_pages = (2 * self.most_goals).div_ceil(PAGE_WORDS);
+        self.proven_pages.max(2 * self.n_tiles + goal_pages + 2)
     }
 }
 
@@ -56,7 +61,13 @@ impl Plan {
         let n_jobs = 1 << (bytes / 128 / size_of::<Job>() as u64).clamp(16, MAX_JOBS).ilog2();
         let mut plan = Self {
             n_jobs,
-            n_goals: demand.n_goals.next_power_of_two().max(n_jobs),
+            n_goals: demand
+                .total_goals
+                .min(bytes / 64 / WORD_BYTES)
+                .min(MAX_GOALS)
+                .max(demand.most_goals)
+                .next_power_of_two()
+                .max(n_jobs),
             slot_bytes: (bytes / 256 * 8).clamp(Variant::MAX_SLOT_BYTES, MAX_SLOT_BYTES),
             output_words: (bytes / 128 / WORD_BYTES).clamp(MIN_OUTPUT_WORDS, MAX_OUTPUT_WORDS),
             n_pages: 0,
@@ -72,12 +83,12 @@ impl Plan {
         let suffices = |bytes| {
             Self::largest(bytes, u64::MAX, demand).is_some_and(|plan| plan.n_pages >= n_pages)
         };
+        // The rings grow in jumps, so a budget a little above one that suffices might not.
         let mut bytes = n_pages * PAGE_BYTES;
-        // The job ring grows in jumps, so a budget just above one that suffices might not.
-        while !(suffices(bytes) && suffices(bytes + bytes / 128)) {
+        while !(0..=8).all(|extra| suffices(bytes + extra * bytes / 256)) {
             bytes += (bytes / 128).next_multiple_of(PAGE_BYTES);
         }
-        bytes + bytes / 128
+        bytes
     }
 
     /// This plan, less what a batch of `demand` could never use.
@@ -87,7 +98,8 @@ impl Plan {
         let n_slots = n_requests.min(MAX_SLOTS);
         let wanted = Self {
             n_jobs: n_requests,
-            n_goals: (4 * n_requests).max(demand.n_goals.next_power_of_two()),
+            n_goals: (4 * n_requests)
+                .max(demand.total_goals.max(demand.most_goals).next_power_of_two()),
             slot_bytes: n_slots * Variant::MAX_SLOT_BYTES,
             output_words: 256 * n_requests + MIN_OUTPUT_WORDS,
             // A far list has no bound of its own, so leave it plenty even for a lone search.
@@ -158,9 +170,15 @@ mod tests {
     const BINDING: u64 = 128 << 20;
 
     fn demands() -> impl Iterator<Item = Demand> {
-        [(1, 1, 1), (100, 5000, 64), (1 << 20, 1, 1024), (7, 1, 65_536)]
-            .into_iter()
-            .map(|(n_requests, n_goals, n_tiles)| Demand { n_requests, n_goals, n_tiles })
+        [(1, 1, 1), (100, 5000, 64), (1 << 20, 1, 1024), (7, 1, 65_536)].into_iter().map(
+            |(n_requests, most_goals, n_tiles)| Demand {
+                n_requests,
+                most_goals,
+                total_goals: n_requests * most_goals,
+                proven_pages: 0,
+                n_tiles,
+            },
+        )
     }
 
     fn budgets() -> impl Iterator<Item = u64> {
@@ -176,7 +194,10 @@ mod tests {
             for (bytes, plan) in plans {
                 assert!(plan.bytes() <= bytes && plan.scratch_bytes() <= BINDING, "{plan:?}");
                 let trimmed = plan.trimmed(demand);
-                assert!(plan.covers(trimmed) && trimmed.n_goals >= demand.n_goals, "{trimmed:?}");
+                assert!(
+                    plan.covers(trimmed) && trimmed.n_goals >= demand.most_goals,
+                    "{trimmed:?}"
+                );
                 assert!(trimmed.n_jobs.is_power_of_two() && trimmed.n_goals.is_power_of_two());
                 n_plans += 1;
             }
@@ -200,7 +221,8 @@ mod tests {
 
     #[test]
     fn a_small_batch_does_not_take_a_large_budget() {
-        let demand = Demand { n_requests: 4, n_goals: 1, n_tiles: 64 };
+        let demand =
+            Demand { n_requests: 4, most_goals: 1, total_goals: 4, proven_pages: 0, n_tiles: 64 };
         let plan = Plan::largest(2 << 30, u64::MAX, demand).unwrap().trimmed(demand);
         assert!(plan.bytes() < 4 << 20, "{plan:?}");
     }

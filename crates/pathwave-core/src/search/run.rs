@@ -13,6 +13,7 @@ use crate::{Gpu, GpuError};
 /// Dropping it abandons the batch and frees its memory. After an error it must be dropped.
 #[derive(Debug)]
 pub struct SearchRun {
+    demand: Demand,
     feeder: Feeder,
     launcher: Option<Launcher>,
     stats: SearchStats,
@@ -22,7 +23,12 @@ impl SearchRun {
     /// Empties `paths` for the answers. No work is done until [`advance`](Self::advance).
     pub fn new(batch: &Batch<'_>, paths: &mut Paths) -> Self {
         PathsWriter::start(paths, batch.requests.len());
-        Self { feeder: Feeder::default(), launcher: None, stats: SearchStats::default() }
+        Self {
+            demand: Demand::new(batch.layer, batch.requests),
+            feeder: Feeder::default(),
+            launcher: None,
+            stats: SearchStats::default(),
+        }
     }
 
     /// How many requests have their answer.
@@ -38,12 +44,10 @@ impl SearchRun {
         paths: &mut Paths,
     ) -> Result<Poll<SearchStats>, GpuError> {
         let mut writer = PathsWriter::resume(paths);
-        let n_open = batch.requests.len() - self.feeder.n_answered();
-        let demand = Demand::new(batch.layer, n_open, self.feeder.most_goals());
         let mut launcher = match self.launcher.take() {
             Some(launcher) => launcher,
-            None if n_open == 0 => return Ok(Poll::Ready(self.stats)),
-            None => Launcher::new(gpu, batch, demand)?,
+            None if batch.requests.is_empty() => return Ok(Poll::Ready(self.stats)),
+            None => Launcher::new(gpu, batch, self.demand)?,
         };
         self.stats.peak_bytes = self.stats.peak_bytes.max(gpu.budget.used());
 
@@ -51,9 +55,9 @@ impl SearchRun {
             self.feeder.collect(record, &mut writer)
         })? {
             if pool == Pool::Exhausted {
-                let pool_pages = u64::from(launcher.shape.pool_pages());
-                drop(launcher);
-                return Err(exhausted(gpu, demand, pool_pages));
+                self.outgrow(gpu, launcher)?;
+                PathsWriter::start(paths, batch.requests.len());
+                return Ok(Poll::Pending);
             }
         }
 
@@ -64,7 +68,9 @@ impl SearchRun {
         }
 
         let is_done = self.feeder.n_answered() == batch.requests.len();
-        let is_outgrown = self.feeder.most_goals() > launcher.rings().n_goals;
+        // The nearest cells of a partial path can outnumber its goals.
+        self.demand.most_goals = self.demand.most_goals.max(self.feeder.most_goals() as u64);
+        let is_outgrown = self.demand.most_goals > launcher.workspace.plan.n_goals;
         if !(launcher.is_idle() && (is_done || is_outgrown)) {
             self.launcher = Some(launcher);
             return Ok(Poll::Pending);
@@ -78,10 +84,20 @@ impl SearchRun {
     pub fn wait(&self, gpu: &Gpu) -> Result<(), GpuError> {
         self.launcher.as_ref().map_or(Ok(()), |launcher| launcher.wait(&gpu.device))
     }
-}
 
-/// The error for a search that outgrew a pool of `pool_pages` on its own.
-fn exhausted(gpu: &Gpu, demand: Demand, pool_pages: u64) -> GpuError {
-    let usual = demand.pages_for_any_search();
-    gpu.too_small(demand, if pool_pages < usual { usual } else { 2 * pool_pages }, 0)
+    /// Starts over with a larger pool than that of `launcher`, which one search has filled.
+    fn outgrow(&mut self, gpu: &Gpu, launcher: Launcher) -> Result<(), GpuError> {
+        let (n_pages, pool_pages) =
+            (launcher.workspace.plan.n_pages, launcher.shape.pool_pages().into());
+        drop(launcher);
+        if self.demand.pages_for_any_search() <= pool_pages {
+            self.demand.proven_pages = 2 * pool_pages;
+        }
+        self.feeder = Feeder::default();
+        if gpu.can_exceed(self.demand, n_pages) {
+            Ok(())
+        } else {
+            Err(gpu.too_small(self.demand, 0))
+        }
+    }
 }

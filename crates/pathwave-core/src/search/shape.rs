@@ -82,6 +82,7 @@ impl Shape {
             n_tickets: 0,
             output_words: 0,
             steps_per_slice,
+            runs_every_slot: tuning.runs_every_slot.into(),
             claim_share: tuning.claim_share.unwrap_or(CLAIM_SHARE),
         };
         Self { variant, params, typical_pages: typical_pages as f32, slices_per_launch }

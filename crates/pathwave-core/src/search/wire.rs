@@ -42,6 +42,7 @@ pub(crate) struct Params {
     pub n_tickets: u32,
     pub output_words: u32,
     pub steps_per_slice: u32,
+    pub runs_every_slot: u32,
     pub claim_share: f32,
 }
 

@@ -1,6 +1,6 @@
 //! The search's buffers, and how they are found room for in the budget.
 
-use pathwave_model::Layer;
+use pathwave_model::{Layer, Request};
 
 use super::plan::{self, Demand, N_STAGING_BUFFERS, PAGE_BYTES, Plan};
 use crate::device::{Buffer, Role};
@@ -22,9 +22,15 @@ pub(super) struct Workspace {
 }
 
 impl Demand {
-    pub fn new(layer: &Layer, n_requests: usize, n_goals: usize) -> Self {
-        let n_tiles = layer.extent().in_tiles(TILE_SIDE).area() as u64;
-        Self { n_requests: n_requests as u64, n_goals: n_goals as u64, n_tiles }
+    pub fn new(layer: &Layer, requests: &[Request]) -> Self {
+        let goal_counts = requests.iter().map(|request| request.goals().len() as u64);
+        Self {
+            n_requests: requests.len() as u64,
+            most_goals: goal_counts.clone().max().unwrap_or(1),
+            total_goals: goal_counts.sum(),
+            proven_pages: 0,
+            n_tiles: layer.extent().in_tiles(TILE_SIDE).area() as u64,
+        }
     }
 }
 
@@ -37,34 +43,37 @@ impl Gpu {
         let largest = Plan::largest(bytes, self.device.max_binding_bytes(), demand);
         let Some(wanted) = largest.map(|plan| plan.trimmed(demand)) else {
             drop(idle);
-            return Err(self.too_small(demand, demand.pages_for_any_search(), 0));
+            return Err(self.too_small(demand, 0));
         };
-        match idle {
-            Some(workspace) if workspace.plan.covers(wanted) => return Ok(workspace),
-            Some(outgrown) => {
-                drop(outgrown);
-                self.device.wait_until_idle()?;
-            }
-            None => {}
+        if let Some(workspace) = idle.filter(|workspace| workspace.plan.covers(wanted)) {
+            return Ok(workspace);
         }
+        // Buffers that were dropped while in use, also by an abandoned batch, are freed only now.
+        self.device.wait_until_idle()?;
         // Keeping the old capacities too stops batches of two kinds from undoing each other.
         let both = idle_plan.map(|plan| plan.union(wanted)).filter(|plan| plan.bytes() <= bytes);
         self.allocate_workspace(both.unwrap_or(wanted))
     }
 
-    /// The error for a layer of `layer_bytes` that the budget has no room for.
-    pub(crate) fn too_small_to_search(&self, layer: &Layer, layer_bytes: u64) -> GpuError {
-        let demand = Demand::new(layer, 1, 1);
-        self.too_small(demand, demand.pages_for_any_search(), layer_bytes)
+    /// Whether the budget and the device allow `demand` more pages than `n_pages`.
+    pub(super) fn can_exceed(&self, demand: Demand, n_pages: u64) -> bool {
+        let largest =
+            Plan::largest(self.budget.available(), self.device.max_binding_bytes(), demand);
+        largest.is_some_and(|plan| plan.trimmed(demand).n_pages > n_pages)
     }
 
-    /// The error for a pool of `n_pages` that cannot be had, beside `other_bytes` of new data.
-    pub(super) fn too_small(&self, demand: Demand, n_pages: u64, other_bytes: u64) -> GpuError {
-        let allowed = self.device.max_binding_bytes();
+    /// The error for a layer of `layer_bytes` that the budget has no room for.
+    pub(crate) fn too_small_to_search(&self, layer: &Layer, layer_bytes: u64) -> GpuError {
+        self.too_small(Demand::new(layer, &[]), layer_bytes)
+    }
+
+    /// The error for a search that cannot be given its pages, beside `other_bytes` of new data.
+    pub(super) fn too_small(&self, demand: Demand, other_bytes: u64) -> GpuError {
+        let n_pages = demand.pages_for_any_search();
         let needed = (n_pages + demand.table_pages(1)) * PAGE_BYTES;
         let bytes = other_bytes + Plan::bytes_needed(demand, n_pages);
-        let largest = Plan::largest(self.budget.available(), u64::MAX, demand);
-        if needed > allowed && largest.is_some_and(|plan| plan.scratch_bytes() >= allowed) {
+        let allowed = self.device.max_binding_bytes();
+        if needed > allowed && self.budget.available() > allowed {
             GpuError::BeyondDeviceLimit { what: "the search", needed, allowed }
         } else {
             self.budget.too_small_for(bytes)
