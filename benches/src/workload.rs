@@ -21,8 +21,8 @@ const N_GENERATED_REQUESTS: usize = 2048;
 /// The arguments that choose workloads.
 #[derive(Debug, clap::Args)]
 pub struct Selection {
-    /// Maps with a .scen beside them, or the generated `hills` and `noise`
-    /// [default: six public maps if there is a --data folder, and both generated ones]
+    /// Maps with a .scen beside them, or the generated `hills`, `noise`, `noise1024` and `noise4096`
+    /// [default: six public maps if there is a --data folder, and `hills` and `noise`]
     maps: Vec<PathBuf>,
     /// The folder of Moving AI benchmarks that map names are relative to
     #[arg(long, env = "PATHWAVE_DATA")]
@@ -35,9 +35,12 @@ impl Selection {
         let public = PUBLIC_MAPS.iter().filter(|_| self.data.is_some());
         let usual: Vec<_> = public.chain(&["hills", "noise"]).map(PathBuf::from).collect();
         let names = if self.maps.is_empty() { &usual } else { &self.maps };
+        let noise = |name: &str, side| Workload::generated(name, generate::noise(side, side, 20, 10, 1));
         let load = |name: &PathBuf| match name.to_str() {
             Some("hills") => Ok(Workload::generated("hills", generate::hills(1024, 1024, 1))),
-            Some("noise") => Ok(Workload::generated("noise", generate::noise(512, 512, 20, 10, 1))),
+            Some(name @ "noise") => Ok(noise(name, 512)),
+            Some(name @ "noise1024") => Ok(noise(name, 1024)),
+            Some(name @ "noise4096") => Ok(noise(name, 4096)),
             _ => Workload::read(&self.data.clone().unwrap_or_default().join(name)),
         };
         names.iter().map(load).collect()

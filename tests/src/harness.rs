@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use std::sync::OnceLock;
 
 use libtest_mimic::{Arguments, Trial};
+use pathwave::Backend;
 use pathwave_core::Adapter;
 
 /// `cargo xtask test` sets this, so that a missing adapter fails the tests instead.
@@ -27,6 +28,14 @@ pub fn test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
 pub fn gpu_test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
     let is_skipped = adapter().is_none() && std::env::var_os(REQUIRE_GPU).is_none();
     test(name, body).with_kind("gpu").with_ignored_flag(is_skipped)
+}
+
+/// Two tests of `body`, one for each backend.
+pub fn on_both_backends(name: &str, body: fn(Backend)) -> [Trial; 2] {
+    [
+        test(&format!("cpu::{name}"), move || body(Backend::Cpu)),
+        gpu_test(&format!("gpu::{name}"), move || body(Backend::Gpu)),
+    ]
 }
 
 /// Runs `trials` as the standard harness would.

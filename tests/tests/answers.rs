@@ -8,35 +8,28 @@ use pathwave::{
 };
 use pathwave_io::{read_map, read_queries};
 use pathwave_tests::generate;
-use pathwave_tests::harness::{self, gpu_test, test};
+use pathwave_tests::harness::{self, on_both_backends, test};
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{engine, for_seeds};
+use pathwave_tests::trials;
 
 const EXACT: [Algorithm; 2] = [Algorithm::AStar, Algorithm::Dijkstra];
 
-type Case = fn(Backend);
-
 fn main() -> ExitCode {
-    let cases: [(&str, Case); 9] = [
-        ("random_scenes_match_the_reference", random_scenes_match_the_reference),
-        ("larger_scenes_match_the_reference", larger_scenes_match_the_reference),
-        ("golden_hashes_hold", golden_hashes_hold),
-        ("the_snake_is_walked_whole", the_snake_is_walked_whole),
-        ("costs_overflow_at_exactly_32_bits", costs_overflow_at_exactly_32_bits),
-        ("a_cost_limit_is_inclusive", a_cost_limit_is_inclusive),
-        ("the_longest_sides_work", the_longest_sides_work),
-        ("an_empty_goal_set_has_a_status", an_empty_goal_set_has_a_status),
-        ("one_way_streets_are_followed", one_way_streets_are_followed),
+    let on_both = trials![on_both_backends:
+        random_scenes_match_the_reference,
+        larger_scenes_match_the_reference,
+        golden_hashes_hold,
+        the_snake_is_walked_whole,
+        costs_overflow_at_exactly_32_bits,
+        a_cost_limit_is_inclusive,
+        the_longest_sides_work,
+        an_empty_goal_set_has_a_status,
+        one_way_streets_are_followed,
     ];
-    let on_both = cases.into_iter().flat_map(|(name, case)| {
-        [
-            test(&format!("cpu::{name}"), move || case(Backend::Cpu)),
-            gpu_test(&format!("gpu::{name}"), move || case(Backend::Gpu)),
-        ]
-    });
     let data = std::env::var_os("PATHWAVE_DATA");
     let public = test("public_scenarios_have_their_published_lengths", published_lengths);
-    harness::run(on_both.chain([public.with_ignored_flag(data.is_none())]))
+    harness::run(on_both.into_iter().flatten().chain([public.with_ignored_flag(data.is_none())]))
 }
 
 fn check_random_scenes(backend: Backend, n_scenes: u32, max_side: u32) -> BTreeSet<Status> {

@@ -1,7 +1,7 @@
 //! The command line. Doc comments here are the help text.
 
 use std::num::{IntErrorKind, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
@@ -14,8 +14,12 @@ const MAX_BENCH_QUERIES: u64 = 1 << 26;
 
 const BACKENDS: &[(&str, Backend)] =
     &[("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu)];
-const ALGORITHMS: &[(&str, Algorithm)] =
-    &[("auto", Algorithm::Auto), ("astar", Algorithm::AStar), ("dijkstra", Algorithm::Dijkstra)];
+const ALGORITHMS: &[(&str, Algorithm)] = &[
+    ("auto", Algorithm::Auto),
+    ("astar", Algorithm::AStar),
+    ("dijkstra", Algorithm::Dijkstra),
+    ("field", Algorithm::Field),
+];
 const DIAGONAL_RULES: &[(&str, DiagonalRule)] = &[
     ("both-free", DiagonalRule::BothFree),
     ("one-free", DiagonalRule::OneFree),
@@ -38,6 +42,8 @@ pub struct Cli {
 pub enum Command {
     /// Find the path for each request
     Solve(SolveArgs),
+    /// Write the cost and the next move from every cell to the nearest goal
+    Field(FieldArgs),
     /// Time a batch of requests, and check the answers
     Bench(BenchArgs),
     /// List the GPUs that can be used, best first
@@ -74,7 +80,7 @@ pub struct SolveArgs {
     #[arg(long)]
     pub cells: bool,
     /// Draw the map and the paths
-    #[arg(long, value_name = "FILE.png", value_parser = png_path)]
+    #[arg(long, value_name = "FILE.png", value_parser = |text: &str| output_path(text, &["png"]))]
     pub image: Option<PathBuf>,
     #[command(flatten)]
     pub rules: RuleArgs,
@@ -106,6 +112,44 @@ pub struct BenchArgs {
     pub rules: RuleArgs,
     #[command(flatten)]
     pub engine: EngineArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(args_override_self = true)]
+pub struct FieldArgs {
+    /// A Moving AI .map, or a .txt of `.`, `#` and the weights 1 to 9
+    pub map: PathBuf,
+    /// The goals, each with an optional cost of arriving there
+    #[arg(long, value_name = "X,Y[,COST]", value_parser = priced_cell, num_args = 1.., required = true)]
+    pub to: Vec<(Cell, f64)>,
+    /// The kind of field
+    #[arg(long, value_enum, default_value_t = FieldKind::Distance)]
+    pub kind: FieldKind,
+    /// A .png heat map with arrows, or a .csv or .npy table with a row for each row of the map
+    #[arg(long, value_name = "FILE", value_parser = |text: &str| output_path(text, &["png", "csv", "npy"]))]
+    pub out: PathBuf,
+    /// What the table holds
+    #[arg(long, value_enum, default_value_t = FieldPlane::Cost)]
+    pub plane: FieldPlane,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FieldKind {
+    Distance,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum FieldPlane {
+    /// The cost to go, or inf
+    Cost,
+    /// 0 to 7 for E, S, W, N, SE, SW, NW, NE; 8 at a goal; -1 where none is reached
+    Direction,
+    /// Which --to the moves lead to, from 0; or -1
+    Goal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -192,6 +236,13 @@ fn cell(text: &str) -> Result<Cell, &'static str> {
     pair(text, coordinate).map(Cell::from).ok_or("expected two whole numbers, such as 12,7")
 }
 
+fn priced_cell(text: &str) -> Result<(Cell, f64), &'static str> {
+    match text.match_indices(',').nth(1) {
+        Some((comma, _)) => Ok((cell(&text[..comma])?, cost(text[comma + 1..].trim())?)),
+        None => Ok((cell(text)?, 0.0)),
+    }
+}
+
 fn step_costs(text: &str) -> Result<StepCosts, String> {
     let (straight, diagonal) = pair(text, |text| text.parse().ok())
         .ok_or("expected two whole numbers below 2^32, such as 10,14")?;
@@ -202,11 +253,15 @@ fn cost(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&cost| cost >= 0.0).ok_or("expected a number that is not negative")
 }
 
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
 /// Checked now, so that a slip in the name does not cost a long run.
-fn png_path(text: &str) -> Result<PathBuf, String> {
+fn output_path(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
     let path = PathBuf::from(text);
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Err("the name must end in .png".into());
+    if !extensions.iter().any(|wanted| has_extension(&path, wanted)) {
+        return Err(format!("the name must end in .{}", extensions.join(" or .")));
     }
     match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
         Some(folder) => Err(format!("there is no folder {}", folder.display())),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use pathwave::{Options, Paths, Request};
+use pathwave::{Algorithm, Options, Paths, Request};
 use pathwave_io::read_queries;
 use serde_json::{Value, json};
 
@@ -41,42 +41,53 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     let requests = (0..n_requests).map(request).collect::<Result<Vec<_>, Failure>>()?;
 
     let progress = Progress::new(n_requests * (1 + args.runs.get()));
-    let mut timed_run = |run_ix: usize, paths: &mut Paths| {
-        let show = |n_answered| progress.show(run_ix * n_requests + n_answered);
-        let options = Options::from(args.engine.algo).on_progress(&show);
-        let began = Instant::now();
-        let report = engine.solve_into(layer, &requests, options, paths);
-        report.map(|report| (began.elapsed(), report))
+    // Within one batch a repeat would share the field of its first, so each pass is then a batch.
+    let pass_length = queries
+        .as_ref()
+        .filter(|_| args.engine.algo == Algorithm::Field)
+        .map_or(n_requests, Vec::len);
+    let passes: Vec<_> = requests.chunks(pass_length).collect();
+    let mut timed_run = |run_ix: usize, answers: &mut [Paths]| {
+        let (began, mut reports) = (Instant::now(), Vec::new());
+        for (pass, paths) in passes.iter().zip(answers) {
+            let n_before = run_ix * n_requests + reports.len() * pass_length;
+            let show = |n_answered| progress.show(n_before + n_answered);
+            let options = Options::from(args.engine.algo).on_progress(&show);
+            reports.push(engine.solve_into(layer, pass, options, paths)?);
+        }
+        Ok::<_, Failure>((began.elapsed(), reports))
     };
-    let mut first_paths = Paths::new();
-    let (first_batch, _) = timed_run(0, &mut first_paths)?;
-    let (mut paths, mut runs) = (first_paths.clone(), Vec::new());
+    let mut first_answers = vec![Paths::new(); passes.len()];
+    let (first_batch, _) = timed_run(0, &mut first_answers)?;
+    let (mut answers, mut runs) = (first_answers.clone(), Vec::new());
     for run_ix in 1..=args.runs.get() {
-        runs.push(timed_run(run_ix, &mut paths)?);
-        if paths != first_paths {
+        runs.push(timed_run(run_ix, &mut answers)?);
+        if answers != first_answers {
             return Err(Failure::Other("two runs gave different answers".into()));
         }
     }
     drop(progress);
     runs.sort_by_key(|&(elapsed, _)| elapsed);
-    let (batch, report) = &runs[runs.len() / 2];
+    let (batch, reports) = &runs[runs.len() / 2];
 
-    let queries = queries.unwrap_or_default();
-    verify::repeats_agree(&paths, queries.len())?;
-    verify::compare_published_lengths(&paths, &queries, &args.rules);
+    let paths: Vec<_> = answers.iter().flat_map(Paths::iter).collect();
+    if let Some(queries) = &queries {
+        verify::repeats_agree(&paths, queries.len())?;
+        verify::compare_published_lengths(&paths, queries, &args.rules);
+    }
     verify::sample_matches_dijkstra(engine.remove_map(map)?, profile, &requests, &paths)?;
 
     let result = json!({
-        "device": report.device.name,
+        "device": reports[0].device.name,
         "queries": n_requests,
         "found": paths.iter().filter(|path| path.status().has_path()).count(),
         "setup_ms": milliseconds(setup),
         "first_batch_ms": milliseconds(first_batch),
         "batch_ms": milliseconds(*batch),
         "per_second": (n_requests as f64 / batch.as_secs_f64() * 10.0).round() / 10.0,
-        "expansions": report.expansions,
-        "launches": report.launches,
-        "peak_gpu_bytes": report.peak_gpu_bytes,
+        "expansions": reports.iter().map(|report| report.expansions).sum::<u64>(),
+        "launches": reports.iter().map(|report| report.launches).sum::<u64>(),
+        "peak_gpu_bytes": reports.iter().map(|report| report.peak_gpu_bytes).max(),
     });
     Ok(print(&result, args.format)?)
 }

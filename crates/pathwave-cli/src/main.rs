@@ -4,6 +4,7 @@ mod args;
 mod bench;
 mod devices;
 mod failure;
+mod field;
 mod print;
 mod progress;
 mod solve;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
         .init();
     let outcome = match &cli.command {
         Command::Solve(args) => solve::run(args),
+        Command::Field(args) => field::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Devices => devices::run(),
     };

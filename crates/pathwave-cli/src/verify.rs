@@ -1,6 +1,8 @@
 //! The checks that `pathwave bench` makes of the answers that it timed.
 
-use pathwave::{Algorithm, Backend, DiagonalRule, Engine, Map, Paths, Profile, Request, StepCosts};
+use pathwave::{
+    Algorithm, Backend, DiagonalRule, Engine, Map, Path, Paths, Profile, Request, StepCosts,
+};
 use pathwave_io::Query;
 
 use crate::args::RuleArgs;
@@ -13,7 +15,7 @@ const PUBLISHED_ROUNDING: f64 = 0.0051;
 const RELATIVE_TOLERANCE: f64 = 2e-5;
 
 /// Requests that repeat every `period` have the same answer each time.
-pub fn repeats_agree(paths: &Paths, period: usize) -> Result<(), Failure> {
+pub fn repeats_agree(paths: &[Path<'_>], period: usize) -> Result<(), Failure> {
     match paths.iter().zip(paths.iter().skip(period)).position(|(first, again)| first != again) {
         Some(ix) => Err(wrong(ix, "its repeat was answered differently")),
         None => Ok(()),
@@ -21,12 +23,12 @@ pub fn repeats_agree(paths: &Paths, period: usize) -> Result<(), Failure> {
 }
 
 /// Warns of costs other than those that the scenario states, if that was for the same rules.
-pub fn compare_published_lengths(paths: &Paths, queries: &[Query], rules: &RuleArgs) {
+pub fn compare_published_lengths(paths: &[Path<'_>], queries: &[Query], rules: &RuleArgs) {
     let movement = (rules.diagonal, rules.step_costs, rules.unit_size);
     let is_standard = movement == (DiagonalRule::BothFree, StepCosts::default(), 1)
         && rules.closed.is_none()
         && rules.cost_limit.is_none();
-    let differs = |(path, query): &(pathwave::Path<'_>, &Query)| {
+    let differs = |(path, query): &(&Path<'_>, &Query)| {
         let length = path.cost().map_or(f64::INFINITY, |cost| rules.step_costs.in_steps(cost));
         let is_off = |stated: f64| {
             (length - stated).abs() > PUBLISHED_ROUNDING + RELATIVE_TOLERANCE * stated
@@ -46,7 +48,7 @@ pub fn sample_matches_dijkstra(
     map: Map,
     profile: Profile,
     requests: &[Request],
-    paths: &Paths,
+    paths: &[Path<'_>],
 ) -> Result<(), Failure> {
     let mut engine = Engine::builder().backend(Backend::Cpu).build()?;
     let map = engine.add_map(map);
@@ -55,7 +57,7 @@ pub fn sample_matches_dijkstra(
     let sample: Vec<_> = requests.iter().step_by(stride).cloned().collect();
     let mut expected = Paths::new();
     engine.solve_into(layer, &sample, Algorithm::Dijkstra, &mut expected)?;
-    match paths.iter().step_by(stride).zip(expected.iter()).position(|(path, right)| path != right)
+    match paths.iter().step_by(stride).zip(expected.iter()).position(|(&path, right)| path != right)
     {
         Some(ix) => Err(wrong(ix * stride, "Dijkstra's algorithm on the CPU answers differently")),
         None => Ok(()),

@@ -34,8 +34,14 @@ impl RuleArgs {
 
     /// `request`, under these rules.
     pub fn apply(&self, request: Request) -> Request {
-        let limit = self.cost_limit.map(|steps| self.highest_cost_within(steps));
-        request.with_partial(self.partial).with_escape(self.escape).with_cost_limit(limit)
+        request
+            .with_partial(self.partial)
+            .with_escape(self.escape)
+            .with_cost_limit(self.cost_limit())
+    }
+
+    pub fn cost_limit(&self) -> Option<Cost> {
+        self.cost_limit.map(|steps| self.highest_cost_within(steps))
     }
 
     /// Compared as printed, so that a path's own cost, given as the limit, lets it through.

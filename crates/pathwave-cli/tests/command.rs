@@ -136,6 +136,8 @@ fn bad_input_exits_with_2_and_says_why() {
         ("solve swamp.txt --random 1 --image swamp.txt", "must end in .png"),
         ("solve swamp.txt --random 1 --image no/such.png", "no folder"),
         ("solve swamp.txt assets/warehouse.map.scen", "scen:2: the scenario is for a 46 x 22 map"),
+        ("field swamp.txt --to 5,0 --out kept.png", "(5, 0) is outside the 5 x 3 map"),
+        ("field swamp.txt --to 0,0 --out f.txt", ".png or .csv or .npy"),
         ("bench swamp.txt --queries 0", "--queries"),
     ] {
         let Outcome { status, stdout, stderr } = desk.run(line);
@@ -166,6 +168,32 @@ fn the_picture_shows_the_path() {
     let (path, ground, swamp, wall) = (colour(2, 0), colour(2, 2), colour(2, 1), colour(3, 2));
     assert_eq!((colour(0, 1), colour(4, 1), colour(0, 0)), (path, path, ground));
     assert!(path != ground && ground[0] > swamp[0] && swamp[0] > wall[0]);
+}
+
+#[test]
+fn a_field_is_written_in_each_format() {
+    let desk = Desk::new();
+    let written = |name: &str, flags: &str| {
+        desk.output(&format!(
+            "field swamp.txt --step-costs 10,14 --to 0,0 4,2,0.5 --out {name} --plane {flags}"
+        ));
+        std::fs::read(desk.0.path().join(name)).unwrap()
+    };
+    assert_eq!(
+        written("f.csv", "cost --cost-limit 2.4"),
+        b"0,1,2,inf,inf\n1,1.4,2.4,inf,1.5\n2,2.4,inf,inf,0.5\n"
+    );
+    assert_eq!(written("f.csv", "direction"), b"8,2,2,4,1\n3,6,6,0,1\n3,6,2,-1,8\n");
+    let array = written("f.npy", "goal");
+    assert!(array.starts_with(
+        b"\x93NUMPY\x01\0v\0{'descr': '<i4', 'fortran_order': False, 'shape': (3, 5)}"
+    ));
+    let goals = [0, 0, 0, 1, 1, 0, 0, 0, 1, 1, 0, 0, 0, -1, 1];
+    assert_eq!(array[128..], goals.map(i32::to_le_bytes).concat());
+    let picture = image::load_from_memory(&written("f.png", "cost")).unwrap().into_rgb8();
+    let corner =
+        |x: u32, y: u32| picture.get_pixel(x * picture.width() / 5, y * picture.height() / 3)[1];
+    assert!(corner(0, 0) > corner(0, 2) && corner(0, 2) > corner(2, 2));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 use std::task::Poll;
 
-use pathwave_model::{Layer, Paths};
+use pathwave_model::{Layer, Paths, Rect};
 
 use crate::device::{Buffer, Device, Role};
+use crate::field::kernels::FieldKernels;
 use crate::memory::Budget;
 use crate::search::Searcher;
 use crate::{
@@ -18,6 +19,17 @@ pub struct Gpu {
     pub(crate) budget: Budget,
     pub(crate) tuning: Tuning,
     pub(crate) searcher: Searcher,
+    pub(crate) field_kernels: FieldKernels,
+    pub(crate) usage: Usage,
+}
+
+/// What work on fields has taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// Submissions that ran kernels.
+    pub launches: u64,
+    /// The most bytes of the budget in use at once.
+    pub peak_bytes: u64,
 }
 
 impl Gpu {
@@ -28,9 +40,9 @@ impl Gpu {
         budget_bytes: u64,
     ) -> Result<Self, GpuError> {
         let (device, kind) = (adapter.open(limits)?, adapter.kind());
-        let searcher = Searcher::new(&device);
+        let (searcher, field_kernels) = (Searcher::new(&device), FieldKernels::new(&device));
         let (budget, tuning) = (Budget::new(budget_bytes), Tuning::default());
-        Ok(Self { device, kind, budget, tuning, searcher })
+        Ok(Self { device, kind, budget, tuning, searcher, field_kernels, usage: Usage::default() })
     }
 
     /// Overrides the scheduler's choices for the batches that follow.
@@ -41,15 +53,39 @@ impl Gpu {
     /// Copies `layer` to the GPU.
     pub fn upload(&mut self, layer: &Layer) -> Result<ResidentLayer, GpuError> {
         let bytes = ResidentLayer::bytes_for(layer.extent());
-        let nodes = self.allocate("the layer", bytes).map_err(|error| match error {
-            // Name a budget that lets the layer be searched, too.
-            GpuError::BudgetTooSmall { .. } => self.too_small_to_search(layer, bytes),
-            other => other,
-        })?;
+        let nodes =
+            self.allocate("the layer", Role::Storage, bytes).map_err(|error| match error {
+                // Name a budget that lets the layer be searched, too.
+                GpuError::BudgetTooSmall { .. } => self.too_small_to_search(layer, bytes),
+                other => other,
+            })?;
         let resident = self.device.checked(|| ResidentLayer::new(&self.device, nodes, layer))?;
         // Until its writes are submitted, dropping the layer would not free it.
         self.device.wait_until_idle()?;
         Ok(resident)
+    }
+
+    /// Brings `resident` up to date with `layer`, which has changed inside `changed`.
+    pub fn refresh(
+        &mut self,
+        layer: &Layer,
+        resident: &ResidentLayer,
+        changed: &[Rect],
+    ) -> Result<(), GpuError> {
+        self.device.checked(|| {
+            changed.iter().for_each(|&rect| resident.upload(&self.device, layer, rect))
+        })?;
+        self.device.wait_until_idle()
+    }
+
+    /// What work on fields has taken since this was last called.
+    pub fn take_usage(&mut self) -> Usage {
+        std::mem::take(&mut self.usage)
+    }
+
+    /// The device and the queue that the engine's buffers belong to.
+    pub fn raw_device(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        self.device.raw()
     }
 
     /// Answers `batch` into `paths`, and calls `progress` with the number answered so far.
@@ -72,11 +108,22 @@ impl Gpu {
         }
     }
 
-    /// A storage buffer for data that stays. Idle scratch memory makes way for it.
-    fn allocate(&mut self, label: &'static str, bytes: u64) -> Result<Buffer, GpuError> {
+    /// Checks that `bytes` can be allocated, if need be in place of idle scratch memory.
+    pub(crate) fn make_room(&mut self, bytes: u64) -> Result<(), GpuError> {
         if bytes > self.budget.available() && self.searcher.release_workspace() {
             self.device.wait_until_idle()?;
         }
-        self.device.buffer(&mut self.budget, label, Role::Storage, bytes)
+        if bytes > self.budget.available() { Err(self.budget.too_small_for(bytes)) } else { Ok(()) }
+    }
+
+    pub(crate) fn allocate(
+        &mut self,
+        label: &'static str,
+        role: Role,
+        bytes: u64,
+    ) -> Result<Buffer, GpuError> {
+        self.make_room(bytes)?;
+        self.usage.peak_bytes = self.usage.peak_bytes.max(self.budget.used() + bytes);
+        self.device.buffer(&mut self.budget, label, role, bytes)
     }
 }

@@ -5,6 +5,7 @@
 mod adapter;
 mod device;
 mod error;
+mod field;
 mod gpu;
 mod memory;
 mod resident;
@@ -12,12 +13,13 @@ mod search;
 mod shader;
 #[cfg(test)]
 mod shader_tests;
-mod tiling;
 mod tuning;
 
 pub use adapter::{Adapter, AdapterKind, DeviceLimits};
 pub use error::GpuError;
-pub use gpu::Gpu;
+pub use field::{ResidentField, SAMPLE_WGSL};
+pub use gpu::{Gpu, Usage};
 pub use resident::ResidentLayer;
 pub use search::{Batch, SearchRun, SearchStats};
 pub use tuning::{Lanes, Tuning};
+pub use wgpu;

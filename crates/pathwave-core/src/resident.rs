@@ -1,7 +1,7 @@
+use pathwave_model::tiling::{TILE_AREA, TILE_SIDE, index_in_tile};
 use pathwave_model::{Extent, Layer, Point, Rect};
 
 use crate::device::{Buffer, Device};
-use crate::tiling::{TILE_AREA, TILE_SIDE, index_in_tile};
 
 /// The GPU's copy of a [`Layer`]. It counts against the memory budget until it is dropped.
 #[derive(Debug)]

@@ -8,6 +8,8 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, TypeInner};
 
 use crate::Lanes;
+use crate::field::kernels::FieldKernel;
+use crate::field::wire::{AgendaHeader, Params as FieldParams, Probe, Seed, TileState};
 use crate::search::kernels::{Ground, Variant};
 use crate::search::wire::{self, Job, LedgerHeader, OutputHeader, Params};
 use crate::shader::Shader;
@@ -24,7 +26,10 @@ fn variants() -> impl Iterator<Item = Variant> {
 }
 
 fn shaders() -> impl Iterator<Item = Shader> {
-    variants().flat_map(|v| [v.search_shader(), v.steward_shader(), v.sweep_shader()])
+    use FieldKernel::{Arrive, Gather, Label, Lower, Plant, Raise, Steer, WakeDirty};
+    let fields =
+        [Plant, WakeDirty, Lower, Raise, Label, Steer, Arrive, Gather].map(FieldKernel::shader);
+    variants().flat_map(|v| [v.search_shader(), v.steward_shader(), v.sweep_shader()]).chain(fields)
 }
 
 fn validated(shader: &Shader) -> (Module, ModuleInfo) {
@@ -158,4 +163,34 @@ fn the_host_lays_out_the_search_as_the_shaders_do() {
         assert_eq!(layout(module, "Slot").1 as u64, variant.slot_bytes());
         assert_eq!(layout(module, "Page").1 as u64, wire::PAGE_INFO_BYTES);
     }
+}
+
+#[test]
+fn the_host_lays_out_the_fields_as_the_shaders_do() {
+    let module = &validated(&FieldKernel::Plant.shader()).0;
+    assert_same_layout!(
+        module,
+        "Params",
+        FieldParams {
+            tiles_across,
+            tiles_down,
+            n_fields,
+            n_seeds,
+            field_words,
+            costs_base,
+            goals_base,
+            straight_cost,
+            diagonal_cost,
+            band
+        }
+    );
+    assert_same_layout!(module, "Seed", Seed { field_ix, cell, cost, goal_ix });
+    assert_same_layout!(module, "TileState", TileState { least_cost, listed, is_dirty });
+    assert_same_layout!(
+        module,
+        "Agenda",
+        AgendaHeader { round, n_groups_done, n_awake, least_cost }
+    );
+    let module = &validated(&FieldKernel::Gather.shader()).0;
+    assert_same_layout!(module, "Probe", Probe { step, cost, goal, is_reached, padding });
 }

@@ -2,11 +2,14 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use pathwave_model::{Guidance, Layer, Paths, PathsWriter, Request, Triage};
+use pathwave_model::{
+    FieldPlan, FieldWords, Guidance, Layer, Paths, PathsWriter, Rect, Request, Triage,
+};
 pub use rayon::ThreadPoolBuildError as ThreadPoolError;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::field::FieldSolver;
 use crate::search::{Rules, Searcher};
 
 /// Enough requests to make up for taking a lock, and few enough to share out evenly.
@@ -98,6 +101,31 @@ impl Cpu {
             workers => self.pool.install(|| workers.par_iter_mut().with_max_len(1).map(work).sum()),
         };
         SearchStats { expansions }
+    }
+
+    /// A field for each of `plans`, one to a thread.
+    pub fn build_fields(&self, layer: &Layer, plans: &[FieldPlan]) -> Vec<FieldWords> {
+        let rules = Rules::new(layer, Guidance::Blind);
+        let build = |solver: &mut FieldSolver, plan| solver.build(&rules, plan);
+        self.pool.install(|| {
+            plans.par_iter().with_max_len(1).map_init(FieldSolver::default, build).collect()
+        })
+    }
+
+    /// Brings `field` up to date with a layer that has changed inside `changed`.
+    pub fn repair_field(
+        &self,
+        layer: &Layer,
+        plan: &FieldPlan,
+        field: &mut FieldWords,
+        changed: &[Rect],
+    ) {
+        let (rules, mut solver) = (Rules::new(layer, Guidance::Blind), FieldSolver::default());
+        if field.layout().costs_base == 0 {
+            *field = solver.build(&rules, plan);
+        } else {
+            solver.repair(&rules, plan, field, changed);
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::pruning::{Pruning, UniformPruning, WeightedPruning};
 pub(crate) struct Rules<'a> {
     pub layer: &'a Layer,
     heuristic: Heuristic,
-    uniform_pruning: Option<UniformPruning>,
+    pub uniform_pruning: Option<UniformPruning>,
 }
 
 impl<'a> Rules<'a> {
@@ -25,14 +25,23 @@ impl<'a> Rules<'a> {
             uniform_pruning: layer.is_uniform().then(|| UniformPruning::new(costs)),
         }
     }
+
+    /// Empties `open`, and fits its buckets to the layer's costs.
+    pub fn reset(&self, open: &mut Buckets<Open>) {
+        let (costs, weights) = (self.layer.profile().step_costs(), self.layer.weight_range());
+        let cheapest_step = costs.straight().saturating_mul(u32::from(*weights.start()));
+        let dearest_step = u64::from(costs.diagonal()) * u64::from(*weights.end());
+        // A move raises the cost by its own, and the heuristic by no more.
+        open.reset(cheapest_step, 2 * dearest_step);
+    }
 }
 
 /// A cell that is waiting to be expanded.
 #[derive(Clone, Copy, Debug)]
-struct Open {
-    point: Point,
-    cost: u32,
-    onward: Moves,
+pub(crate) struct Open {
+    pub point: Point,
+    pub cost: u32,
+    pub onward: Moves,
 }
 
 /// One thread's search state.
@@ -99,11 +108,7 @@ impl Searcher {
     }
 
     fn reset(&mut self, rules: &Rules<'_>, search: &Search<'_>) {
-        let (costs, weights) = (rules.layer.profile().step_costs(), rules.layer.weight_range());
-        let cheapest_step = costs.straight().saturating_mul(u32::from(*weights.start()));
-        let dearest_step = u64::from(costs.diagonal()) * u64::from(*weights.end());
-        // A move raises the cost by its own, and the heuristic by no more.
-        self.open.reset(cheapest_step, 2 * dearest_step);
+        rules.reset(&mut self.open);
         self.costs.reset(rules.layer.extent().area());
         self.seeds.clear();
         let estimated = |&goal| (rules.heuristic.between(goal, search.start), goal);

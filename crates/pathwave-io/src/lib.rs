@@ -1,9 +1,10 @@
-//! Reads map and query files for Pathwave, and draws paths.
+//! Reads map and query files for Pathwave, writes fields, and draws both paths and fields.
 //!
 //! Every error names its file and, where there is one, its line.
 
 mod closed_moves;
 mod error;
+mod field_file;
 mod lines;
 mod map_file;
 mod output;
@@ -13,6 +14,7 @@ mod table;
 
 pub use closed_moves::read_closed_moves;
 pub use error::FileError;
+pub use field_file::{Plane, write_field};
 pub use map_file::{MapFile, read_map};
 pub use picture::Picture;
 pub use queries::{Query, read_queries};

@@ -1,5 +1,5 @@
 use image::{ImageFormat, Rgb, RgbImage};
-use pathwave_model::{Cell, Direction, Map, Path, Profile, Side, Status};
+use pathwave_model::{Cell, Direction, FieldGrid, Flow, Map, Path, Profile, Side, Status};
 
 use crate::FileError;
 use crate::output::write_whole;
@@ -22,7 +22,14 @@ const PATHS: [Rgb<u8>; 6] = [
     Rgb([106, 76, 200]),
 ];
 
-/// A map with paths drawn on it. Dearer ground is darker.
+/// From the goals to the farthest cell.
+const HEAT: [[u8; 3]; 4] = [[255, 236, 150], [244, 150, 84], [190, 80, 130], [96, 84, 176]];
+const ARROW: Rgb<u8> = Rgb([40, 30, 50]);
+const GOAL: Rgb<u8> = Rgb([0, 130, 100]);
+/// The least distance between arrows, in pixels.
+const ARROW_SPACING: i32 = 22;
+
+/// A map with paths or a field drawn on it. Dearer ground is darker.
 #[derive(Clone, Debug)]
 pub struct Picture {
     image: RgbImage,
@@ -35,8 +42,7 @@ impl Picture {
     /// Draws `map` with the weights of `profile`, and a bar on each closed side of a cell.
     pub fn new(map: &Map, profile: &Profile) -> Self {
         let scale = (TARGET_SIDE / map.width().max(map.height())).clamp(1, MAX_SCALE);
-        let cells = (0..map.height() as i32)
-            .flat_map(|y| (0..map.width() as i32).map(move |x| Cell::new(x, y)));
+        let cells = cells(map.width(), map.height());
         let weight_at = |cell| map.terrain(cell).and_then(|kind| profile.weight(kind).factor());
         let dearest = cells.clone().filter_map(weight_at).max().map_or(1, u8::from);
 
@@ -62,20 +68,36 @@ impl Picture {
         let thickness = (self.scale + 3) / 4;
         let turns = path.turning_points();
         for (from, to) in turns.clone().zip(turns.clone().skip(1)) {
-            let (from, to) = (self.centre(from), self.centre(to));
-            let (dx, dy) = (to.0 - from.0, to.1 - from.1);
-            let length = dx.abs().max(dy.abs());
-            for step in 0..length {
-                self.dot(
-                    (from.0 + dx * step / length, from.1 + dy * step / length),
-                    thickness,
-                    colour,
-                );
-            }
+            self.line(self.centre(from), self.centre(to), thickness, colour);
         }
         for (end, size) in [(turns.clone().next(), 2), (turns.clone().next_back(), 3)] {
             if let Some(end) = end {
                 self.dot(self.centre(end), size * thickness + 2, colour);
+            }
+        }
+    }
+
+    /// Colours each cell that `field` reaches by its cost, and draws its moves as arrows.
+    pub fn draw_field(&mut self, field: &FieldGrid) {
+        let samples = cells(field.width(), field.height()).map(|cell| (cell, field.sample(cell)));
+        let costs = samples.clone().filter_map(|(cell, sample)| Some((cell, sample.cost?.0)));
+        let dearest = costs.clone().map(|(_, cost)| cost).max().unwrap_or(0).max(1);
+        for (cell, cost) in costs {
+            let along = cost as f32 / dearest as f32 * (HEAT.len() - 1) as f32;
+            let stop = (along as usize).min(HEAT.len() - 2);
+            let colour = blend(HEAT[stop], HEAT[stop + 1], along - stop as f32);
+            self.fill(self.corner(cell), (self.scale, self.scale), colour);
+        }
+        let every = (ARROW_SPACING + self.scale - 1) / self.scale;
+        for (cell, sample) in samples {
+            match sample.flow {
+                Flow::Toward(next)
+                    if cell.x % every == every / 2 && cell.y % every == every / 2 =>
+                {
+                    self.arrow(self.centre(cell), (next.x - cell.x, next.y - cell.y));
+                }
+                Flow::Arrived => self.dot(self.centre(cell), (self.scale / 2).max(9), GOAL),
+                Flow::Toward(_) | Flow::Unreached => {}
             }
         }
     }
@@ -109,6 +131,28 @@ impl Picture {
         (left + self.scale / 2, top + self.scale / 2)
     }
 
+    fn arrow(&mut self, (x, y): (i32, i32), (dx, dy): (i32, i32)) {
+        let (half, barb) = if dx != 0 && dy != 0 { (4, 2) } else { (6, 3) };
+        let tip = (x + half * dx, y + half * dy);
+        self.line(tip, (x - half * dx, y - half * dy), 1, ARROW);
+        for side in [1, -1] {
+            self.line(
+                tip,
+                (tip.0 - barb * (dx + side * dy), tip.1 - barb * (dy - side * dx)),
+                1,
+                ARROW,
+            );
+        }
+    }
+
+    fn line(&mut self, from: (i32, i32), to: (i32, i32), thickness: i32, colour: Rgb<u8>) {
+        let (dx, dy) = (to.0 - from.0, to.1 - from.1);
+        let length = dx.abs().max(dy.abs()).max(1);
+        for step in 0..=length {
+            self.dot((from.0 + dx * step / length, from.1 + dy * step / length), thickness, colour);
+        }
+    }
+
     fn dot(&mut self, (x, y): (i32, i32), size: i32, colour: Rgb<u8>) {
         self.fill((x - size / 2, y - size / 2), (size, size), colour);
     }
@@ -127,8 +171,17 @@ impl Picture {
 /// Shades by the logarithm, so that a few very dear cells do not wash out the rest.
 fn ground(weight: u8, dearest: u8) -> Rgb<u8> {
     let share = f32::from(weight).ln() / f32::from(dearest.max(9)).ln();
+    blend(CHEAPEST_GROUND, DEAREST_GROUND, share)
+}
+
+fn blend(from: [u8; 3], to: [u8; 3], share: f32) -> Rgb<u8> {
     Rgb(std::array::from_fn(|channel| {
-        let (from, to) = (f32::from(CHEAPEST_GROUND[channel]), f32::from(DEAREST_GROUND[channel]));
+        let (from, to) = (f32::from(from[channel]), f32::from(to[channel]));
         (from + (to - from) * share) as u8
     }))
+}
+
+/// Each cell of a grid, in reading order.
+pub(crate) fn cells(width: u32, height: u32) -> impl Iterator<Item = Cell> + Clone {
+    (0..height as i32).flat_map(move |y| (0..width as i32).map(move |x| Cell::new(x, y)))
 }

@@ -25,7 +25,7 @@ pub enum ModelError {
         /// The length of the array.
         given: usize,
     },
-    /// An edit names a cell that is not on the map.
+    /// An edit or a field names a cell that is not on the map.
     #[error("cell {cell} is outside the {width} x {height} map")]
     OffMap {
         /// The cell named.

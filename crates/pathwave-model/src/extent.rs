@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::{Cell, Direction, Point};
+use crate::{Cell, Direction, ModelError, Point};
 
 /// The size of a grid whose cells are stored row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +24,14 @@ impl Extent {
         // A negative coordinate wraps to one that is far too large.
         let (x, y) = (cell.x as u32, cell.y as u32);
         (x < self.width && y < self.height).then(|| Point::new(x, y))
+    }
+
+    /// `cell` as a point.
+    ///
+    /// # Errors
+    /// If it is off the grid.
+    pub fn locate(self, cell: Cell) -> Result<Point, ModelError> {
+        self.point(cell).ok_or(ModelError::OffMap { cell, width: self.width, height: self.height })
     }
 
     /// The neighbour of `point` in `direction`, if it is on the grid.
@@ -100,6 +108,16 @@ impl Rect {
     /// Each point, in reading order.
     pub fn points(self) -> impl Iterator<Item = Point> {
         self.rows().flat_map(move |y| self.columns().map(move |x| Point::new(x, y)))
+    }
+
+    /// The least rectangle that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
+        }
     }
 
     /// This rectangle with a margin all round, cut to `within`.

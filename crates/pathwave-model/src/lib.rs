@@ -9,8 +9,10 @@
 mod cell;
 mod cost;
 mod direction;
+mod edit;
 mod error;
 mod extent;
+mod field;
 mod heuristic;
 mod layer;
 mod map;
@@ -20,13 +22,19 @@ mod regions;
 mod request;
 mod status;
 mod tie_rule;
+pub mod tiling;
 mod triage;
 
 pub use cell::{Cell, Point};
 pub use cost::{Cost, StepCosts};
 pub use direction::{Direction, Moves, Side};
+pub use edit::{Edit, apply_edits};
 pub use error::ModelError;
 pub use extent::{Extent, Rect};
+pub use field::{
+    FieldDetail, FieldGrid, FieldLayout, FieldPlan, FieldSample, FieldSpec, FieldWords, Flow,
+    FlowCode, Seed, follow,
+};
 pub use heuristic::{Guidance, Heuristic};
 pub use layer::{Layer, Node};
 pub use map::{Map, Terrain};

@@ -94,7 +94,7 @@ impl Map {
     /// # Errors
     /// If `cell` is off the map.
     pub fn set_terrain(&mut self, cell: impl Into<Cell>, to: Terrain) -> Result<(), ModelError> {
-        let index = self.extent.index(self.locate(cell.into())?);
+        let index = self.extent.index(self.extent.locate(cell.into())?);
         self.terrain[index] = to;
         Ok(())
     }
@@ -106,7 +106,7 @@ impl Map {
     /// # Errors
     /// If `cell` is off the map.
     pub fn close_move(&mut self, cell: impl Into<Cell>, side: Side) -> Result<(), ModelError> {
-        self.close(self.locate(cell.into())?, side.into());
+        self.close(self.extent.locate(cell.into())?, side.into());
         Ok(())
     }
 
@@ -115,7 +115,7 @@ impl Map {
     /// # Errors
     /// If `cell` is off the map.
     pub fn open_move(&mut self, cell: impl Into<Cell>, side: Side) -> Result<(), ModelError> {
-        let index = self.extent.index(self.locate(cell.into())?);
+        let index = self.extent.index(self.extent.locate(cell.into())?);
         if let Some(closed) = self.closed.get_mut(index) {
             *closed = *closed & !Moves::only(side.into());
         }
@@ -127,7 +127,7 @@ impl Map {
     /// # Errors
     /// If `cell` is off the map.
     pub fn add_thin_wall(&mut self, cell: impl Into<Cell>, side: Side) -> Result<(), ModelError> {
-        let (point, direction) = (self.locate(cell.into())?, side.into());
+        let (point, direction) = (self.extent.locate(cell.into())?, side.into());
         self.close(point, direction);
         if let Some(beyond) = self.extent.neighbour(point, direction) {
             self.close(beyond, direction.opposite());
@@ -157,11 +157,6 @@ impl Map {
         self.closed.resize(self.extent.area(), Moves::NONE);
         let closed = &mut self.closed[self.extent.index(point)];
         *closed = *closed | Moves::only(direction);
-    }
-
-    fn locate(&self, cell: Cell) -> Result<Point, ModelError> {
-        let Extent { width, height } = self.extent;
-        self.extent.point(cell).ok_or(ModelError::OffMap { cell, width, height })
     }
 }
 

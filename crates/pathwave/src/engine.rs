@@ -1,13 +1,13 @@
-use std::collections::HashMap;
 use std::time::Duration;
 
 use pathwave_cpu::Cpu;
-use pathwave_model::Layer;
+use pathwave_model::Guidance;
 
 use crate::selector::Selector;
+use crate::world::World;
 use crate::{
-    Cell, Device, EngineBuilder, Error, LayerId, Map, MapId, Options, Paths, Profile, Report,
-    Request, routing,
+    Algorithm, Cell, Device, Edit, EngineBuilder, Error, LayerId, Map, MapId, MapVersion, Options,
+    Paths, Profile, Report, Request, routing,
 };
 
 /// Holds maps and their layers, and answers batches of requests on them.
@@ -15,19 +15,9 @@ use crate::{
 /// All its layers share one GPU memory budget and one pool of threads.
 #[derive(Debug)]
 pub struct Engine {
-    maps: HashMap<MapId, Map>,
-    layers: Layers,
-    cpu: Cpu,
-    selector: Selector,
-}
-
-#[derive(Debug, Default)]
-struct Layers(HashMap<LayerId, (MapId, Layer)>);
-
-impl Layers {
-    fn get(&self, id: LayerId) -> Result<&Layer, Error> {
-        self.0.get(&id).map(|(_, layer)| layer).ok_or(Error::UnknownLayer(id))
-    }
+    pub(crate) world: World,
+    pub(crate) cpu: Cpu,
+    pub(crate) selector: Selector,
 }
 
 impl Engine {
@@ -46,8 +36,7 @@ impl Engine {
 
     pub(crate) fn start(settings: &EngineBuilder) -> Result<Self, Error> {
         Ok(Self {
-            maps: HashMap::new(),
-            layers: Layers::default(),
+            world: World::default(),
             cpu: Cpu::new(settings.threads).map_err(|error| Error::Threads(error.to_string()))?,
             selector: Selector::new(settings.backend, settings.gpu_memory)?,
         })
@@ -55,9 +44,7 @@ impl Engine {
 
     /// Takes a map, which any number of layers can then share.
     pub fn add_map(&mut self, map: Map) -> MapId {
-        let id = MapId::unique();
-        self.maps.insert(id, map);
-        id
+        self.world.add_map(map)
     }
 
     /// The map that `id` names.
@@ -65,7 +52,29 @@ impl Engine {
     /// # Errors
     /// If this engine has no such map.
     pub fn map(&self, id: MapId) -> Result<&Map, Error> {
-        self.maps.get(&id).ok_or(Error::UnknownMap(id))
+        self.world.map(id).map(|(map, _)| map)
+    }
+
+    /// The version that a map is at now.
+    ///
+    /// # Errors
+    /// If this engine has no such map.
+    pub fn map_version(&self, id: MapId) -> Result<MapVersion, Error> {
+        self.world.map(id).map(|&(_, version)| version)
+    }
+
+    /// Changes a map and all its layers, around the edits only, and returns its new version.
+    ///
+    /// Fields stay as they were until they are [repaired](Self::repair_field).
+    ///
+    /// # Errors
+    /// If this engine has no such map, or an edit names a cell off it. Nothing is then changed.
+    pub fn edit_map(&mut self, id: MapId, edits: &[Edit]) -> Result<MapVersion, Error> {
+        self.world.edit(id, edits, |id, layer, changed| {
+            if let Some(gpu) = self.selector.open_gpu() {
+                gpu.refresh(id, layer, changed);
+            }
+        })
     }
 
     /// Removes a map and all its layers, and hands the map back.
@@ -73,11 +82,11 @@ impl Engine {
     /// # Errors
     /// If this engine has no such map.
     pub fn remove_map(&mut self, id: MapId) -> Result<Map, Error> {
-        let on_map = self.layers.0.iter().filter(|(_, (map, _))| *map == id);
-        for layer in on_map.map(|(&layer, _)| layer).collect::<Vec<_>>() {
-            self.remove_layer(layer)?;
+        let (map, layers) = self.world.remove_map(id)?;
+        if let Some(gpu) = self.selector.open_gpu() {
+            layers.into_iter().for_each(|layer| gpu.forget(layer));
         }
-        self.maps.remove(&id).ok_or(Error::UnknownMap(id))
+        Ok(map)
     }
 
     /// Compiles `map` for one kind of unit.
@@ -85,9 +94,7 @@ impl Engine {
     /// # Errors
     /// If this engine has no such map.
     pub fn add_layer(&mut self, map: MapId, profile: Profile) -> Result<LayerId, Error> {
-        let (id, layer) = (LayerId::unique(), Layer::new(self.map(map)?, profile));
-        self.layers.0.insert(id, (map, layer));
-        Ok(id)
+        self.world.add_layer(map, profile)
     }
 
     /// Frees a layer, on the GPU too.
@@ -95,7 +102,7 @@ impl Engine {
     /// # Errors
     /// If this engine has no such layer.
     pub fn remove_layer(&mut self, id: LayerId) -> Result<(), Error> {
-        self.layers.0.remove(&id).ok_or(Error::UnknownLayer(id))?;
+        self.world.remove_layer(id)?;
         if let Some(gpu) = self.selector.open_gpu() {
             gpu.forget(id);
         }
@@ -109,7 +116,7 @@ impl Engine {
     /// # Errors
     /// As for [`solve`](Self::solve).
     pub fn prepare(&mut self, layer: LayerId) -> Result<(), Error> {
-        let compiled = self.layers.get(layer)?;
+        let compiled = self.world.layer(layer)?;
         self.selector.try_gpu(|| Duration::MAX, |gpu| gpu.prepare(layer, compiled)).map(drop)
     }
 
@@ -118,7 +125,7 @@ impl Engine {
     /// # Errors
     /// If this engine has no such layer.
     pub fn fits(&self, layer: LayerId, cell: impl Into<Cell>) -> Result<bool, Error> {
-        let layer = self.layers.get(layer)?;
+        let layer = self.world.layer(layer)?;
         Ok(layer.extent().point(cell.into()).is_some_and(|point| layer.fits(point)))
     }
 
@@ -134,7 +141,7 @@ impl Engine {
         layer: LayerId,
         cell: impl Into<Cell>,
     ) -> Result<Option<Cell>, Error> {
-        Ok(self.layers.get(layer)?.nearest_fit(cell.into()))
+        Ok(self.world.layer(layer)?.nearest_fit(cell.into()))
     }
 
     /// Answers each of `requests`, in order, with a status and the path that goes with it.
@@ -176,22 +183,30 @@ impl Engine {
         options: impl Into<Options<'a>>,
         paths: &mut Paths,
     ) -> Result<Report, Error> {
-        let report = self.run(layer, requests, &options.into(), paths);
+        let options = options.into();
+        let report = match options.algorithm {
+            Algorithm::Auto | Algorithm::AStar => {
+                self.search(layer, requests, Guidance::Distance, &options, paths)
+            }
+            Algorithm::Dijkstra => self.search(layer, requests, Guidance::Blind, &options, paths),
+            Algorithm::Field => self.solve_by_fields(layer, requests, &options, paths),
+        };
         report.inspect_err(|_| *paths = Paths::new())
     }
 
-    fn run(
+    fn search(
         &mut self,
         id: LayerId,
         requests: &[Request],
+        guidance: Guidance,
         options: &Options<'_>,
         paths: &mut Paths,
     ) -> Result<Report, Error> {
-        let (layer, guidance) = (self.layers.get(id)?, options.algorithm.guidance());
+        let layer = self.world.layer(id)?;
         let n_threads = self.cpu.n_threads();
         let on_gpu = self.selector.try_gpu(
             || routing::gpu_saving(layer, requests, guidance, n_threads),
-            |gpu| gpu.solve(id, layer, requests, options, paths),
+            |gpu| gpu.solve(id, layer, requests, guidance, options, paths),
         )?;
         Ok(on_gpu.unwrap_or_else(|| {
             let batch = pathwave_cpu::Batch { layer, requests, guidance };

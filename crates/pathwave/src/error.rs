@@ -6,7 +6,7 @@ use crate::{LayerId, MapId, ModelError};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A map or a profile is invalid.
+    /// A map, a profile, an edit or the goal of a field is invalid.
     #[error(transparent)]
     Model(#[from] ModelError),
     /// The map was removed, or belongs to another engine.
@@ -15,10 +15,13 @@ pub enum Error {
     /// The layer was removed, or belongs to another engine.
     #[error("this engine has no {0:?}")]
     UnknownLayer(LayerId),
+    /// The GPU failed while this field was being repaired.
+    #[error("the field was lost in a failed repair; make it again")]
+    FieldLost,
     /// A GPU was asked for, and there is none.
     #[error("no GPU adapter was found{}", if cfg!(feature = "gpu") { "" } else { ": this build lacks the `gpu` feature" })]
     NoGpu,
-    /// The GPU memory budget cannot hold the layer and one search.
+    /// The GPU memory budget cannot hold the layer and one search, or the fields asked for.
     #[error("the GPU memory budget of {budget} bytes is too small: {needed} bytes are needed")]
     #[non_exhaustive]
     BudgetTooSmall {

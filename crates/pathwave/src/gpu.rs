@@ -3,10 +3,15 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use pathwave_core::{Adapter, AdapterKind, Batch, DeviceLimits, Gpu, GpuError, ResidentLayer};
-use pathwave_model::Layer;
+pub(crate) use pathwave_core::ResidentField;
+use pathwave_core::{
+    Adapter, AdapterKind, Batch, DeviceLimits, Gpu, GpuError, ResidentLayer, Usage,
+};
+use pathwave_model::{FieldPlan, FieldWords, Guidance, Layer, Rect};
 
-use crate::{Device, DeviceKind, Error, LayerId, Options, Paths, Report, Request};
+use crate::{
+    Cell, Device, DeviceKind, Error, FieldSample, LayerId, Options, Paths, Report, Request,
+};
 
 /// Every GPU adapter that the engine could use, best first. Software adapters count.
 ///
@@ -48,10 +53,10 @@ impl GpuBackend {
         id: LayerId,
         layer: &Layer,
         requests: &[Request],
+        guidance: Guidance,
         options: &Options<'_>,
         paths: &mut Paths,
     ) -> Result<Report, Error> {
-        let guidance = options.algorithm.guidance();
         let stats = self.with_room_for(id, layer, |gpu, resident| {
             let batch = Batch { layer, resident, requests, guidance };
             gpu.solve(&batch, paths, |n_answered| options.report_progress(n_answered))
@@ -62,6 +67,68 @@ impl GpuBackend {
             peak_gpu_bytes: stats.peak_bytes,
             expansions: stats.expansions,
         })
+    }
+
+    /// Brings the GPU's copy of a layer up to date, or else drops it, to be copied afresh.
+    pub fn refresh(&mut self, id: LayerId, layer: &Layer, changed: &[Rect]) {
+        let resident = self.residents.get(&id);
+        if resident.is_some_and(|resident| self.gpu.refresh(layer, resident, changed).is_err()) {
+            self.forget(id);
+        }
+    }
+
+    pub fn build_fields(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        plans: &[FieldPlan],
+    ) -> Result<Vec<ResidentField>, Error> {
+        self.with_room_for(id, layer, |gpu, resident| gpu.build_fields(layer, resident, plans))
+    }
+
+    pub fn repair_field(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        plan: &FieldPlan,
+        field: &mut ResidentField,
+        changed: &[Rect],
+    ) -> Result<(), Error> {
+        self.with_room_for(id, layer, |gpu, resident| {
+            gpu.repair_field(layer, resident, plan, field, changed)
+        })
+    }
+
+    pub fn read_field(&mut self, field: &ResidentField) -> Result<FieldWords, Error> {
+        self.gpu.read_field(field).map_err(convert)
+    }
+
+    pub fn sample_field(
+        &mut self,
+        field: &ResidentField,
+        cells: &[Cell],
+    ) -> Result<Vec<FieldSample>, Error> {
+        self.gpu.sample_field(field, cells).map_err(convert)
+    }
+
+    /// Runs `work`, which may use the GPU in several calls, and reports on it.
+    pub fn reporting(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<Report, Error> {
+        self.gpu.take_usage();
+        work(self)?;
+        let Usage { launches, peak_bytes } = self.gpu.take_usage();
+        Ok(Report {
+            device: self.device.clone(),
+            launches,
+            peak_gpu_bytes: peak_bytes,
+            expansions: 0,
+        })
+    }
+
+    pub fn raw_device(&self) -> (&crate::wgpu::Device, &crate::wgpu::Queue) {
+        self.gpu.raw_device()
     }
 
     /// Runs `work` with `layer` on the GPU. If the budget is too small, other layers make way.

@@ -8,6 +8,18 @@ pub struct MapId(u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LayerId(u64);
 
+/// A state of a map. Each call of [`Engine::edit_map`](crate::Engine::edit_map) makes a later one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MapVersion(u64);
+
+impl MapVersion {
+    pub(crate) const FIRST: Self = Self(0);
+
+    pub(crate) fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
 impl MapId {
     pub(crate) fn unique() -> Self {
         Self(next_number())

@@ -19,7 +19,8 @@
 //! ```
 //!
 //! A [`Map`] holds terrain, and a [`Profile`] describes one kind of unit. The [`Engine`] compiles
-//! the two into a *layer*, on which it answers batches of [`Request`]s with [`Paths`].
+//! the two into a *layer*, on which it answers batches of [`Request`]s with [`Paths`]. When many
+//! units share a goal, one [`Field`] serves them all.
 //!
 //! # Which path
 //! Of the cheapest paths there is one right one. From the start, it always takes the first move,
@@ -30,9 +31,11 @@
 //! `gpu`, on by default, brings in wgpu. Without it the engine runs on the CPU alone.
 
 mod builder;
+mod by_fields;
 mod device;
 mod engine;
 mod error;
+mod field;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
 mod ids;
@@ -40,16 +43,20 @@ mod options;
 mod report;
 mod routing;
 mod selector;
+mod world;
 
 pub use builder::{Backend, EngineBuilder};
 pub use device::{Device, DeviceKind};
 pub use engine::Engine;
 pub use error::Error;
+pub use field::Field;
 pub use gpu::gpus;
-pub use ids::{LayerId, MapId};
+pub use ids::{LayerId, MapId, MapVersion};
 pub use options::{Algorithm, Options};
+#[cfg(feature = "gpu")]
+pub use pathwave_core::{SAMPLE_WGSL, wgpu};
 pub use pathwave_model::{
-    Cell, Cost, DiagonalRule, Map, ModelError, Path, Paths, Profile, Request, Side, Status,
-    StepCosts, Terrain, Weight,
+    Cell, Cost, DiagonalRule, Edit, FieldDetail, FieldGrid, FieldSample, FieldSpec, Flow, Map,
+    ModelError, Path, Paths, Profile, Request, Side, Status, StepCosts, Terrain, Weight,
 };
 pub use report::Report;

@@ -1,7 +1,5 @@
 use std::fmt;
 
-use pathwave_model::Guidance;
-
 /// How paths are found. All of these return the same path, so the choice is one of speed alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -13,15 +11,8 @@ pub enum Algorithm {
     AStar,
     /// Dijkstra's algorithm.
     Dijkstra,
-}
-
-impl Algorithm {
-    pub(crate) fn guidance(self) -> Guidance {
-        match self {
-            Self::Auto | Self::AStar => Guidance::Distance,
-            Self::Dijkstra => Guidance::Blind,
-        }
-    }
+    /// One flow field for all requests that share their goals. It pays when many do.
+    Field,
 }
 
 /// How to run one batch. An [`Algorithm`] converts into this.

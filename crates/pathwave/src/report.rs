@@ -10,6 +10,6 @@ pub struct Report {
     pub launches: u64,
     /// The most bytes of the GPU memory budget that were in use at once.
     pub peak_gpu_bytes: u64,
-    /// Cells expanded, counting each time that one was.
+    /// Cells expanded, counting each time that one was. Fields count none.
     pub expansions: u64,
 }

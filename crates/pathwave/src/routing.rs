@@ -59,6 +59,14 @@ pub(crate) fn gpu_saving(
     Duration::from_secs_f64((cpu - gpu).max(0.0))
 }
 
+/// Like [`gpu_saving`], for `n_fields` distance fields.
+pub(crate) fn gpu_saving_on_fields(layer: &Layer, n_fields: usize, n_threads: usize) -> Duration {
+    const SECONDS_PER_CPU_CELL: f64 = 40e-9;
+    let cpu = (layer.n_open_cells() * n_fields.div_ceil(n_threads)) as f64 * SECONDS_PER_CPU_CELL;
+    let gpu = SECONDS_PER_GPU_BATCH + n_fields as f64 * SECONDS_PER_GPU_BATCH / 10.0;
+    Duration::from_secs_f64((cpu - gpu).max(0.0))
+}
+
 /// The fewest steps to the nearest goal.
 fn length_of(request: &Request) -> f64 {
     let start = request.start();

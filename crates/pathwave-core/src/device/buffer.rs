@@ -35,6 +35,10 @@ impl Buffer {
             wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         Self { handle: device.create_buffer(&settings), _reservation: reservation }
     }
+
+    pub fn raw(&self) -> &wgpu::Buffer {
+        &self.handle
+    }
 }
 
 impl Drop for Buffer {

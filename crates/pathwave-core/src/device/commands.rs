@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::{Bindings, Buffer, Device, Kernel};
@@ -15,6 +16,17 @@ impl Commands {
     /// Zeroes the first `bytes` of `buffer`.
     pub fn clear(&mut self, buffer: &Buffer, bytes: u64) {
         self.0.clear_buffer(&buffer.handle, 0, Some(bytes));
+    }
+
+    /// Copies `bytes` of `source` to the start of `target`.
+    pub fn copy(&mut self, source: &Buffer, bytes: Range<u64>, target: &Buffer) {
+        self.0.copy_buffer_to_buffer(
+            &source.handle,
+            bytes.start,
+            &target.handle,
+            0,
+            bytes.end - bytes.start,
+        );
     }
 
     /// Runs `dispatches` in order. Each sees what the earlier ones wrote.
@@ -58,6 +70,17 @@ impl Readback {
         device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
     }
 
+    pub fn wait_and_read<T>(
+        self,
+        device: &Device,
+        read: impl FnOnce(&[u32]) -> T,
+    ) -> Result<T, GpuError> {
+        while !self.is_ready(device)? {
+            self.wait(device)?;
+        }
+        self.read(read)
+    }
+
     /// Lends results that are ready to `read`.
     pub fn read<T>(self, read: impl FnOnce(&[u32]) -> T) -> Result<T, GpuError> {
         let view = self.staging.get_mapped_range(..self.bytes).map_err(GpuError::device)?;
@@ -74,16 +97,17 @@ impl Device {
         Commands(self.device.create_command_encoder(&settings))
     }
 
-    /// Submits `commands`, and then reads back the first `bytes` of `source`.
+    /// Submits `commands`, and then reads back `range` of `source`.
     pub fn submit_and_read(
         &self,
-        Commands(mut encoder): Commands,
+        mut commands: Commands,
         source: &Buffer,
         staging: &Buffer,
-        bytes: u64,
+        range: Range<u64>,
     ) -> Readback {
-        encoder.copy_buffer_to_buffer(&source.handle, 0, &staging.handle, 0, bytes);
-        let submission = self.queue.submit([encoder.finish()]);
+        let bytes = range.end - range.start;
+        commands.copy(source, range, staging);
+        let submission = self.queue.submit([commands.0.finish()]);
         let mapped = Arc::new(OnceLock::new());
         let signal = Arc::clone(&mapped);
         staging.handle.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| {

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use crate::GpuError;
 use crate::memory::Budget;
 pub(crate) use buffer::{Buffer, Role};
-pub(crate) use commands::{Dispatch, Readback};
+pub(crate) use commands::{Commands, Dispatch, Readback};
 pub(crate) use kernel::{Access, Bindings, Interface, Kernel};
 
 #[derive(Clone, Debug)]
@@ -21,6 +21,10 @@ pub(crate) struct Device {
 impl Device {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         Self { device, queue }
+    }
+
+    pub fn raw(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.device, &self.queue)
     }
 
     /// The size of the largest storage buffer that a kernel can see.

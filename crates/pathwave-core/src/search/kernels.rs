@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use pathwave_model::tiling::TILE_SHIFT;
+
 use super::wire;
 use crate::device::{Access, Device, Interface, Kernel};
 use crate::shader::{Shader, wgsl};
-use crate::tiling::TILE_SHIFT;
 use crate::{GpuError, Lanes};
 
 /// Whether the cost of a step depends on the cell.

@@ -157,7 +157,7 @@ impl Launcher {
         );
         let staging = &workspace.staging[self.n_launched % N_STAGING_BUFFERS];
         let bytes = plan::output_bytes(params.output_words.into());
-        device.submit_and_read(commands, &workspace.output, staging, bytes)
+        device.submit_and_read(commands, &workspace.output, staging, 0..bytes)
     }
 }
 

@@ -64,6 +64,11 @@ impl Searcher {
         Self { kernels: KernelCache::new(device), idle_workspace: None }
     }
 
+    /// The memory that `release_workspace` would give back.
+    pub fn idle_bytes(&self) -> u64 {
+        self.idle_workspace.as_ref().map_or(0, |workspace| workspace.plan.bytes())
+    }
+
     /// Gives idle buffers back to the budget, and returns whether there were any.
     pub fn release_workspace(&mut self) -> bool {
         self.idle_workspace.take().is_some()

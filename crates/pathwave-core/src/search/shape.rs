@@ -3,12 +3,12 @@
 //! The constants come from sweeps with the `tune` benchmark.
 
 use pathwave_model::Heuristic;
+use pathwave_model::tiling::TILE_SIDE;
 
 use super::Batch;
 use super::kernels::{Ground, Variant};
 use super::plan::{Demand, MAX_SLOTS, Plan};
 use super::wire::{PAGE_WORDS, Params};
-use crate::tiling::TILE_SIDE;
 use crate::{AdapterKind, Lanes, Tuning};
 
 /// A step takes a few microseconds on any GPU, so a launch stays far below every watchdog.

@@ -1,9 +1,8 @@
 //! What the host and the kernels exchange. `search/bindings.wgsl` documents each field.
 
 use bytemuck::{Pod, Zeroable};
+use pathwave_model::tiling::TILE_AREA;
 use pathwave_model::{Cost, Point};
-
-use crate::tiling::TILE_AREA;
 
 pub(crate) const PAGE_WORDS: u64 = TILE_AREA as u64;
 /// The bits of a page table entry that hold the page.

@@ -1,10 +1,10 @@
 //! The search's buffers, and how they are found room for in the budget.
 
+use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Layer, Request};
 
 use super::plan::{self, Demand, N_STAGING_BUFFERS, PAGE_BYTES, Plan};
 use crate::device::{Buffer, Role};
-use crate::tiling::TILE_SIDE;
 use crate::{Gpu, GpuError};
 
 /// Between batches, every page is zero and has no owner, so any layer can use it next.

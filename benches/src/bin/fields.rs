@@ -1,0 +1,106 @@
+//! Times distance fields on the GPU and in the CPU crate: one, many, and a repair.
+//!
+//! Fields are left where they are made. Those of the two backends are compared bit for bit.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use pathwave::{Backend, Cell, Edit, Engine, FieldDetail, FieldGrid, FieldSpec, Terrain};
+use pathwave_benches::time;
+use pathwave_benches::workload::{Selection, Workload};
+use pathwave_tests::reference::cells;
+
+#[derive(Debug, Parser)]
+#[command(about)]
+struct Args {
+    #[command(flatten)]
+    selection: Selection,
+}
+
+const BUDGET: u64 = 2 << 30;
+const N_GOALS: usize = 5;
+const N_REPAIRS: usize = 9;
+/// A batch has this many cells in all its fields: 256 fields of 1024².
+const BATCH_CELLS: u32 = 1 << 28;
+
+struct Figures {
+    one: Duration,
+    repair: Duration,
+    /// The field as it was built, and after each edit and its repair.
+    grids: Vec<FieldGrid>,
+}
+
+fn main() -> Result<()> {
+    let start = |backend| Engine::builder().backend(backend).gpu_memory(BUDGET).build();
+    let (mut gpu, mut cpu) = (start(Backend::Gpu)?, start(Backend::Cpu)?);
+    println!("{}\n", pathwave::gpus()[0]);
+    println!(
+        "| map | one field | on one core | fields a second | directions only | repair | on one core \
+         | cells changed |\n|{}",
+        " --- |".repeat(8)
+    );
+    for workload in Args::parse().selection.load()? {
+        let (on_gpu, on_cpu) = (measure(&mut gpu, &workload, 3)?, measure(&mut cpu, &workload, 0)?);
+        ensure!(on_gpu.grids == on_cpu.grids, "the GPU and the CPU disagree on {}", workload.name);
+        let n_changed = |pair: &[FieldGrid]| {
+            cells(&workload.map)
+                .filter(|&cell| pair[0].sample(cell).cost != pair[1].sample(cell).cost)
+                .count()
+        };
+        println!(
+            "| {} | {:.2?} | {:.0?} | {:.0} | {:.0} | {:.2?} | {:.2?} | {} |",
+            workload.name,
+            on_gpu.one,
+            on_cpu.one,
+            batch_rate(&mut gpu, &workload, FieldDetail::Full)?,
+            batch_rate(&mut gpu, &workload, FieldDetail::Directions)?,
+            on_gpu.repair,
+            on_cpu.repair,
+            median(on_gpu.grids.windows(2).map(n_changed).collect()),
+        );
+    }
+    Ok(())
+}
+
+/// The medians over several goals, and over several walls of 8 x 8 cells put down in turn.
+fn measure(engine: &mut Engine, workload: &Workload, n_runs: usize) -> Result<Figures> {
+    let map = engine.add_map(workload.map.clone());
+    let layer = engine.add_layer(map, workload.profile.clone())?;
+    let specs = goals(workload, N_GOALS);
+    let builds = specs.iter().map(|spec| Ok(time(n_runs, || engine.field(layer, spec))?.0));
+    let one = median(builds.collect::<Result<_>>()?);
+
+    let mut field = engine.field(layer, &specs[0])?;
+    let (mut grids, mut repairs) = (vec![engine.read_field(&field)?], Vec::new());
+    for corner in workload.sample(N_REPAIRS).iter().map(|request| request.start()) {
+        let opposite = Cell::new((corner.x - 7).max(0), (corner.y - 7).max(0));
+        engine.edit_map(map, &[Edit::fill(corner, opposite, Terrain::WALL)])?;
+        let began = Instant::now();
+        engine.repair_field(&mut field)?;
+        repairs.push(began.elapsed());
+        grids.push(engine.read_field(&field)?);
+    }
+    engine.remove_map(map)?;
+    Ok(Figures { one, repair: median(repairs), grids })
+}
+
+fn batch_rate(engine: &mut Engine, workload: &Workload, detail: FieldDetail) -> Result<f64> {
+    let map = engine.add_map(workload.map.clone());
+    let layer = engine.add_layer(map, workload.profile.clone())?;
+    let n_fields = (BATCH_CELLS / (workload.map.width() * workload.map.height())).min(256) as usize;
+    let specs: Vec<_> =
+        goals(workload, n_fields).into_iter().map(|spec| spec.with_detail(detail)).collect();
+    let (elapsed, ()) = time(3, || engine.fields(layer, &specs).map(drop))?;
+    engine.remove_map(map)?;
+    Ok(n_fields as f64 / elapsed.as_secs_f64())
+}
+
+fn goals(workload: &Workload, count: usize) -> Vec<FieldSpec> {
+    workload.sample(count).iter().map(|request| FieldSpec::new(request.goals()[0])).collect()
+}
+
+fn median<T: Ord + Copy>(mut values: Vec<T>) -> T {
+    values.sort_unstable();
+    values[values.len() / 2]
+}

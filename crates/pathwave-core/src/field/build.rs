@@ -1,0 +1,134 @@
+//! Makes and repairs fields, as many at once as the budget allows.
+
+use pathwave_model::tiling::TILE_SIDE;
+use pathwave_model::{FieldLayout, FieldPlan, Layer, Rect};
+
+use super::ResidentField;
+use super::rounds::{MAX_TILES, Rounds};
+use crate::device::{Buffer, Role};
+use crate::{Gpu, GpuError, ResidentLayer};
+
+/// Enough fields to fill any GPU. More would only take longer to allocate.
+const MAX_WORKING_BYTES: u64 = 512 << 20;
+
+impl Gpu {
+    /// A field for each of `plans`, or none at all.
+    pub fn build_fields(
+        &mut self,
+        layer: &Layer,
+        resident: &ResidentLayer,
+        plans: &[FieldPlan],
+    ) -> Result<Vec<ResidentField>, GpuError> {
+        let layout_of = |plan| FieldLayout::kept(layer.extent(), plan);
+        let kept_bytes: u64 = plans.iter().map(|plan| layout_of(plan).bytes()).sum();
+        let least_working = plans.chunks(1).map(|plan| working_bytes(layer, plan)).max();
+        self.make_room(kept_bytes + least_working.unwrap_or(0))?;
+
+        let mut fields = Vec::with_capacity(plans.len());
+        for layout in plans.iter().map(layout_of) {
+            let words = self.allocate("a field", Role::Storage, layout.bytes())?;
+            fields.push(ResidentField { words, layout });
+        }
+        self.fill(layer, resident, plans, &fields)?;
+        Ok(fields)
+    }
+
+    /// Brings `field` up to date with a layer that has changed inside `changed`.
+    ///
+    /// If the budget is too small, the field is left as it was.
+    pub fn repair_field(
+        &mut self,
+        layer: &Layer,
+        resident: &ResidentLayer,
+        plan: &FieldPlan,
+        field: &mut ResidentField,
+        changed: &[Rect],
+    ) -> Result<(), GpuError> {
+        let plans = std::slice::from_ref(plan);
+        if !is_worked_in_place(layer, plans) {
+            self.make_room(working_bytes(layer, plans))?;
+            return self.fill(layer, resident, plans, std::slice::from_ref(field));
+        }
+        self.make_room(Rounds::bytes_for(field.layout, plans))?;
+        let mut rounds = Rounds::new(self, (layer, resident), plans, &field.words)?;
+        rounds.raise(layer, changed)?;
+        rounds.finish(|_| {})
+    }
+
+    /// Works out `fields`, in groups of one layout. Those that have costs must be blank.
+    fn fill(
+        &mut self,
+        layer: &Layer,
+        resident: &ResidentLayer,
+        mut plans: &[FieldPlan],
+        mut fields: &[ResidentField],
+    ) -> Result<(), GpuError> {
+        while !plans.is_empty() {
+            let n_in_group = self.group_size(layer, plans);
+            self.fill_group(layer, resident, &plans[..n_in_group], &fields[..n_in_group])?;
+            (plans, fields) = (&plans[n_in_group..], &fields[n_in_group..]);
+        }
+        Ok(())
+    }
+
+    /// How many of the first `plans` can be worked on together.
+    fn group_size(&self, layer: &Layer, plans: &[FieldPlan]) -> usize {
+        let room = (self.budget.available() + self.searcher.idle_bytes())
+            .min(self.device.max_binding_bytes())
+            .min(MAX_WORKING_BYTES);
+        let most = MAX_TILES / layer.extent().in_tiles(TILE_SIDE).area();
+        let alike = plans
+            .iter()
+            .take(most)
+            .take_while(|plan| plan.has_goal_plane == plans[0].has_goal_plane);
+        let sizes: Vec<_> = (1..=alike.count()).collect();
+        sizes.partition_point(|&n| working_bytes(layer, &plans[..n]) <= room).max(1)
+    }
+
+    fn fill_group(
+        &mut self,
+        layer: &Layer,
+        resident: &ResidentLayer,
+        plans: &[FieldPlan],
+        fields: &[ResidentField],
+    ) -> Result<(), GpuError> {
+        let working = FieldLayout::working(layer.extent(), &plans[0]);
+        let shared = (!is_worked_in_place(layer, plans))
+            .then(|| {
+                self.allocate(
+                    "the fields in the making",
+                    Role::Storage,
+                    plans.len() as u64 * working.bytes(),
+                )
+            })
+            .transpose()?;
+        let workbench: &Buffer = shared.as_ref().unwrap_or(&fields[0].words);
+        self.device.checked(|| {
+            for (ix, (plan, field)) in plans.iter().zip(fields).enumerate() {
+                self.device.write(
+                    workbench,
+                    ix * working.n_words,
+                    &field.layout.header(plan.bound),
+                );
+            }
+        })?;
+        Rounds::new(self, (layer, resident), plans, workbench)?.finish(|commands| {
+            for (field, ix) in fields.iter().zip(0..).filter(|_| shared.is_some()) {
+                let start = ix * working.bytes();
+                commands.copy(workbench, start..start + field.layout.bytes(), &field.words);
+            }
+        })
+    }
+}
+
+/// A lone field that keeps its costs needs no other buffer to be worked out in.
+fn is_worked_in_place(layer: &Layer, plans: &[FieldPlan]) -> bool {
+    matches!(plans, [plan] if FieldLayout::kept(layer.extent(), plan).costs_base != 0)
+}
+
+/// The memory that working on `plans` together takes, beside the fields themselves.
+fn working_bytes(layer: &Layer, plans: &[FieldPlan]) -> u64 {
+    let layout = FieldLayout::working(layer.extent(), &plans[0]);
+    let n_copies = if is_worked_in_place(layer, plans) { 0 } else { plans.len() as u64 };
+    n_copies * layout.bytes() + Rounds::bytes_for(layout, plans)
+}

@@ -1,0 +1,89 @@
+//! Brings a field, or samples of it, to the host, in as many parts as the budget asks for.
+
+use pathwave_model::{Cell, Cost, FieldSample, FieldWords, Flow};
+
+use super::ResidentField;
+use super::kernels::FieldKernel;
+use super::wire::{LANES, Probe};
+use crate::device::{Dispatch, Role};
+use crate::{Gpu, GpuError};
+
+const LEAST_PART_BYTES: u64 = 4 << 10;
+const GREATEST_PART_BYTES: u64 = 16 << 20;
+
+impl Gpu {
+    /// Copies all of `field` to the host.
+    pub fn read_field(&mut self, field: &ResidentField) -> Result<FieldWords, GpuError> {
+        let n_bytes = field.layout.bytes();
+        let part_bytes = self.part_bytes(1)?.min(n_bytes) / 8 * 8;
+        let staging = self.allocate("a field's readback", Role::Staging, part_bytes)?;
+        let (device, mut words) = (&self.device, Vec::with_capacity(field.layout.n_words));
+        for start in (0..n_bytes).step_by(part_bytes as usize) {
+            let part = start..n_bytes.min(start + part_bytes);
+            let readback = device.checked(|| {
+                device.submit_and_read(device.commands(), &field.words, &staging, part)
+            })?;
+            readback.wait_and_read(device, |part| words.extend_from_slice(part))?;
+        }
+        Ok(FieldWords::from_words(field.layout, words))
+    }
+
+    /// What `field` holds for each of `cells`.
+    pub fn sample_field(
+        &mut self,
+        field: &ResidentField,
+        cells: &[Cell],
+    ) -> Result<Vec<FieldSample>, GpuError> {
+        let probe_bytes = size_of::<Probe>() as u64;
+        let n_probes = (self.part_bytes(2)? / probe_bytes).min(cells.len().max(1) as u64);
+        let probes = self.allocate("the samples", Role::Storage, n_probes * probe_bytes)?;
+        let staging =
+            self.allocate("the samples' readback", Role::Staging, n_probes * probe_bytes)?;
+        let device = &self.device;
+        let kernel = self.field_kernels.get(device, FieldKernel::Gather)?;
+        let bindings =
+            device.bind(&self.field_kernels.gather_interface, &[&field.words, &probes])?;
+
+        let mut samples = Vec::with_capacity(cells.len());
+        for part in cells.chunks(n_probes as usize) {
+            let asked: Vec<_> = part
+                .iter()
+                .map(|cell| Probe { step: [cell.x, cell.y], ..Probe::default() })
+                .collect();
+            let readback = device.checked(|| {
+                device.write(&probes, 0, &asked);
+                let mut commands = device.commands();
+                commands.run(&bindings, [Dispatch(&kernel, (part.len() as u32).div_ceil(LANES))]);
+                device.submit_and_read(
+                    commands,
+                    &probes,
+                    &staging,
+                    0..part.len() as u64 * probe_bytes,
+                )
+            })?;
+            readback.wait_and_read(device, |words| {
+                samples.extend(part.iter().zip(bytemuck::cast_slice(words)).map(sample_from));
+            })?;
+        }
+        Ok(samples)
+    }
+
+    /// The size of each of `n_buffers` through which data is passed in parts.
+    fn part_bytes(&mut self, n_buffers: u64) -> Result<u64, GpuError> {
+        self.make_room(n_buffers * LEAST_PART_BYTES)?;
+        Ok(((self.budget.available() + self.searcher.idle_bytes()) / n_buffers)
+            .min(GREATEST_PART_BYTES))
+    }
+}
+
+fn sample_from((cell, probe): (&Cell, &Probe)) -> FieldSample {
+    let mut sample = FieldSample::default();
+    sample.flow = match probe.step {
+        _ if probe.is_reached == 0 => Flow::Unreached,
+        [0, 0] => Flow::Arrived,
+        [dx, dy] => Flow::Toward(Cell::new(cell.x + dx, cell.y + dy)),
+    };
+    sample.cost = Some(Cost(probe.cost)).filter(|&cost| cost <= Cost::MAX);
+    sample.goal = sample.cost.map(|_| probe.goal as usize);
+    sample
+}

@@ -1,0 +1,198 @@
+//! Drives the rounds of the field kernels until no tile is awake.
+
+use pathwave_model::tiling::TILE_SIDE;
+use pathwave_model::{FieldLayout, FieldPlan, Layer, Rect};
+
+use super::kernels::FieldKernel;
+use super::wire::{AgendaHeader, LANES, Params, Seed, TileState};
+use crate::device::{Bindings, Buffer, Commands, Dispatch, Role};
+use crate::{AdapterKind, Gpu, GpuError, ResidentLayer};
+
+/// lavapipe ends all loops of an invocation after 65,535 iterations, and a tile takes up to 3,000.
+const MAX_TILES_PER_GROUP: u32 = 16;
+/// The most tiles, of all fields together, that are worked on at once.
+pub(super) const MAX_TILES: usize = 1 << 18;
+/// With about one tile in 32 awake in a round, this keeps a submission short on a slow GPU.
+const TILE_ROUNDS_PER_SUBMISSION: u32 = 1 << 21;
+const BAND_STEPS: u8 = 96;
+
+const PARAMS_BYTES: u64 = size_of::<Params>().next_multiple_of(16) as u64;
+const HEADER_BYTES: u64 = size_of::<AgendaHeader>() as u64;
+
+/// Fields of one layout, side by side in a buffer, and what it takes to work on them.
+pub(super) struct Rounds<'a> {
+    gpu: &'a mut Gpu,
+    params: Params,
+    bindings: Bindings,
+    agenda: Buffer,
+    staging: Buffer,
+    _inputs: [Buffer; 2],
+    /// The kernels that the next submission begins with.
+    pending: Vec<FieldKernel>,
+    n_rounds: u32,
+}
+
+impl<'a> Rounds<'a> {
+    /// The memory that `new` takes.
+    pub fn bytes_for(layout: FieldLayout, plans: &[FieldPlan]) -> u64 {
+        PARAMS_BYTES + HEADER_BYTES + seed_bytes(plans) + agenda_bytes(layout, plans)
+    }
+
+    pub fn new(
+        gpu: &'a mut Gpu,
+        (layer, resident): (&Layer, &ResidentLayer),
+        plans: &[FieldPlan],
+        fields: &Buffer,
+    ) -> Result<Self, GpuError> {
+        let layout = FieldLayout::working(layer.extent(), &plans[0]);
+        let seeds: Vec<_> = (plans.iter().zip(0..))
+            .flat_map(|(plan, field_ix)| plan.seeds.iter().map(move |seed| (field_ix, seed)))
+            .map(|(field_ix, seed)| Seed {
+                field_ix,
+                cell: seed.point,
+                cost: seed.cost.0,
+                goal_ix: seed.goal_ix,
+            })
+            .collect();
+        let (tiles, costs, weights) = (
+            layer.extent().in_tiles(TILE_SIDE),
+            layer.profile().step_costs(),
+            layer.weight_range(),
+        );
+        let usual_weight = (u32::from(*weights.start()) * u32::from(*weights.end())).isqrt();
+        let band_steps = u32::from(gpu.tuning.band_steps.unwrap_or(BAND_STEPS));
+        let params = Params {
+            tiles_across: tiles.width,
+            tiles_down: tiles.height,
+            n_fields: plans.len() as u32,
+            n_seeds: seeds.len() as u32,
+            field_words: layout.n_words as u32,
+            costs_base: layout.costs_base as u32,
+            goals_base: layout.goals_base as u32,
+            straight_cost: costs.straight(),
+            diagonal_cost: costs.diagonal(),
+            band: costs.straight().saturating_mul(usual_weight * band_steps),
+        };
+
+        let uniform = gpu.allocate("the fields' parameters", Role::Uniform, PARAMS_BYTES)?;
+        let seed_buffer = gpu.allocate("the fields' goals", Role::Storage, seed_bytes(plans))?;
+        let agenda =
+            gpu.allocate("the fields' agenda", Role::Storage, agenda_bytes(layout, plans))?;
+        let staging = gpu.allocate("the agenda's readback", Role::Staging, HEADER_BYTES)?;
+        gpu.device.checked(|| {
+            gpu.device.write(&uniform, 0, &[params]);
+            gpu.device.write(&seed_buffer, 0, &seeds);
+        })?;
+        let buffers = [&uniform, &resident.nodes, &seed_buffer, fields, &agenda];
+        let bindings = gpu.device.bind(&gpu.field_kernels.interface, &buffers)?;
+        let _inputs = [uniform, seed_buffer];
+        Ok(Self {
+            gpu,
+            params,
+            bindings,
+            agenda,
+            staging,
+            _inputs,
+            pending: Vec::new(),
+            n_rounds: 0,
+        })
+    }
+
+    /// Forgets the costs that changes to the layer inside `changed` have made too low.
+    pub fn raise(&mut self, layer: &Layer, changed: &[Rect]) -> Result<(), GpuError> {
+        let device = &self.gpu.device;
+        device.checked(|| {
+            for tiles in
+                changed.iter().map(|rect| rect.grown(1, layer.extent()).in_tiles(TILE_SIDE))
+            {
+                let dirty =
+                    vec![TileState { is_dirty: 1, ..TileState::default() }; tiles.columns().len()];
+                for y in tiles.rows() {
+                    let tile_ix = (y * self.params.tiles_across + tiles.left) as usize;
+                    let first_word = (HEADER_BYTES as usize + tile_ix * size_of::<TileState>()) / 4;
+                    device.write::<u32>(&self.agenda, first_word, bytemuck::cast_slice(&dirty));
+                }
+            }
+        })?;
+        self.pending.push(FieldKernel::WakeDirty);
+        self.converge(FieldKernel::Raise, 8)?;
+        self.pending.push(FieldKernel::WakeDirty);
+        Ok(())
+    }
+
+    /// Lowers costs until they are exact, and works out the moves and the goals. `deliver` can
+    /// then record what is to be done with the fields.
+    pub fn finish(mut self, deliver: impl FnOnce(&mut Commands)) -> Result<(), GpuError> {
+        // News crosses about a tile in a round. A repair takes about as many as its raise did.
+        let across = self.params.tiles_across.max(self.params.tiles_down);
+        let expected = if self.n_rounds == 0 { across + across / 2 } else { self.n_rounds };
+        self.pending.push(FieldKernel::Plant);
+        self.converge(FieldKernel::Lower, expected)?;
+        self.pending.extend([FieldKernel::Steer, FieldKernel::Arrive]);
+        if self.params.goals_base != 0 {
+            self.pending.push(FieldKernel::WakeDirty);
+            self.converge(FieldKernel::Label, expected / 2)?;
+        }
+        self.submit(deliver).map(drop)
+    }
+
+    fn converge(&mut self, rule: FieldKernel, expected_rounds: u32) -> Result<(), GpuError> {
+        let most = (TILE_ROUNDS_PER_SUBMISSION / self.n_tiles()).min(256);
+        let (mut n_next, mut n_so_far) = (expected_rounds, 0);
+        loop {
+            let n_rounds = n_next.clamp(2, most);
+            self.pending.extend(std::iter::repeat_n(rule, n_rounds as usize));
+            self.n_rounds += n_rounds;
+            if self.submit(|_| {})?.n_awake == [0, 0] {
+                return Ok(());
+            }
+            n_so_far += n_rounds;
+            n_next = (n_so_far / 2).max(16);
+        }
+    }
+
+    /// Runs the pending kernels and then `more`, and waits for them.
+    fn submit(&mut self, more: impl FnOnce(&mut Commands)) -> Result<AgendaHeader, GpuError> {
+        let n_tiles = self.n_tiles();
+        let usual_groups = if self.gpu.kind == AdapterKind::Software { 4 } else { 512 };
+        let tile_groups = n_tiles.min(usual_groups).max(n_tiles.div_ceil(MAX_TILES_PER_GROUP));
+        let seed_groups = self.params.n_seeds.div_ceil(LANES).clamp(1, 1 << 14);
+        self.gpu.usage.launches += 1;
+        let Gpu { device, field_kernels, .. } = &mut *self.gpu;
+        let mut dispatches = Vec::new();
+        for which in self.pending.drain(..) {
+            let n_groups = match which {
+                FieldKernel::Plant | FieldKernel::Arrive => seed_groups,
+                FieldKernel::WakeDirty => n_tiles.div_ceil(LANES),
+                _ => tile_groups,
+            };
+            dispatches.push((field_kernels.get(device, which)?, n_groups));
+        }
+        let readback = device.checked(|| {
+            let mut commands = device.commands();
+            commands.run(&self.bindings, dispatches.iter().map(|(kernel, n)| Dispatch(kernel, *n)));
+            more(&mut commands);
+            device.submit_and_read(commands, &self.agenda, &self.staging, 0..HEADER_BYTES)
+        })?;
+        let header: AgendaHeader = readback.wait_and_read(device, |words| {
+            bytemuck::pod_read_unaligned(bytemuck::cast_slice(words))
+        })?;
+        if header.round != self.n_rounds {
+            return Err(GpuError::device("the driver cut a launch short"));
+        }
+        Ok(header)
+    }
+
+    fn n_tiles(&self) -> u32 {
+        self.params.n_fields * self.params.tiles_across * self.params.tiles_down
+    }
+}
+
+fn seed_bytes(plans: &[FieldPlan]) -> u64 {
+    (plans.iter().map(|plan| plan.seeds.len()).sum::<usize>().max(1) * size_of::<Seed>()) as u64
+}
+
+fn agenda_bytes(layout: FieldLayout, plans: &[FieldPlan]) -> u64 {
+    let n_tiles = plans.len() * layout.extent.in_tiles(TILE_SIDE).area();
+    HEADER_BYTES + (n_tiles * size_of::<TileState>()) as u64
+}

@@ -1,0 +1,192 @@
+//! Builds and repairs one distance field.
+//!
+//! A build is the repair of a blank field. A repair forgets the costs that no move bears out any
+//! more, lowers costs again from the edge of what is left, and then redoes the moves and goals
+//! around the cells that changed.
+
+use std::cmp::Reverse;
+
+use pathwave_model::{
+    Direction, FieldLayout, FieldPlan, FieldWords, FlowCode, Layer, Moves, Point, Rect,
+};
+
+use crate::buckets::Buckets;
+use crate::pruning::{Pruning, WeightedPruning};
+use crate::search::{Open, Rules};
+
+const UNREACHED: u32 = u32::MAX;
+
+#[derive(Debug, Default)]
+pub(crate) struct FieldSolver {
+    open: Buckets<Open>,
+    /// The cells whose cost or surroundings changed.
+    changed: Vec<Point>,
+}
+
+impl FieldSolver {
+    pub fn build(&mut self, rules: &Rules<'_>, plan: &FieldPlan) -> FieldWords {
+        let extent = rules.layer.extent();
+        let mut field = FieldWords::blank(FieldLayout::working(extent, plan), plan.bound);
+        self.changed.clear();
+        self.lower(rules, plan, &mut field, Vec::new());
+        steer(rules.layer, plan, &mut field, &self.changed);
+        field.cut_to(FieldLayout::kept(extent, plan), plan.bound);
+        field
+    }
+
+    /// Brings a field with costs up to date with a layer that has changed inside `changed`.
+    pub fn repair(
+        &mut self,
+        rules: &Rules<'_>,
+        plan: &FieldPlan,
+        field: &mut FieldWords,
+        changed: &[Rect],
+    ) {
+        let layer = rules.layer;
+        self.changed.clear();
+        self.changed.extend(changed.iter().flat_map(|rect| rect.grown(1, layer.extent()).points()));
+        self.raise(layer, field);
+        self.widen_changed(layer);
+        let edge = self.changed.iter().map(|&point| (field.cost(point), point));
+        let edge = edge.filter(|&(cost, _)| cost != UNREACHED).collect();
+        self.lower(rules, plan, field, edge);
+        self.widen_changed(layer);
+        steer(layer, plan, field, &self.changed);
+    }
+
+    /// Every step costs something, so cells cannot bear each other out in a circle.
+    fn raise(&mut self, layer: &Layer, field: &mut FieldWords) {
+        let mut doubted = self.changed.clone();
+        while let Some(point) = doubted.pop() {
+            let is_goal = field.flow(point) == FlowCode::ARRIVED && layer.fits(point);
+            if field.cost(point) != UNREACHED
+                && !is_goal
+                && supporting_move(layer, field, point).is_none()
+            {
+                field.set_cost(point, UNREACHED);
+                self.changed.push(point);
+                doubted.extend(layer.node(point).entries.iter().map(|toward| point.step(toward)));
+            }
+        }
+    }
+
+    /// Dijkstra's algorithm from the goals and from `sources`, which keep the costs they have.
+    fn lower(
+        &mut self,
+        rules: &Rules<'_>,
+        plan: &FieldPlan,
+        field: &mut FieldWords,
+        mut sources: Vec<(u32, Point)>,
+    ) {
+        for seed in &plan.seeds {
+            if seed.cost.0 < field.cost(seed.point) {
+                field.set_cost(seed.point, seed.cost.0);
+                sources.push((seed.cost.0, seed.point));
+            }
+        }
+        sources.sort_unstable_by_key(|&source| Reverse(source));
+        match &rules.uniform_pruning {
+            Some(pruning) => self.spread(rules, pruning, plan.bound.0, field, sources),
+            None => self.spread(rules, &WeightedPruning(rules.layer), plan.bound.0, field, sources),
+        }
+    }
+
+    fn spread(
+        &mut self,
+        rules: &Rules<'_>,
+        pruning: &impl Pruning,
+        bound: u32,
+        field: &mut FieldWords,
+        mut sources: Vec<(u32, Point)>,
+    ) {
+        let (layer, mut due) = (rules.layer, Vec::new());
+        rules.reset(&mut self.open);
+        while self.open.advance(sources.last().map(|&(cost, _)| cost)) {
+            self.open.take_current(&mut due);
+            while let Some((cost, point)) = sources.pop_if(|source| self.open.is_due(source.0)) {
+                due.push(Open { point, cost, onward: layer.node(point).entries });
+            }
+            for Open { point, cost, onward } in due.drain(..) {
+                if field.cost(point) != cost {
+                    continue;
+                }
+                self.changed.push(point);
+                for heading in onward.iter() {
+                    let (next, cost) =
+                        (point.step(heading), cost.saturating_add(layer.cost_into(point, heading)));
+                    if cost <= bound && cost < field.cost(next) {
+                        field.set_cost(next, cost);
+                        let node = layer.node(next);
+                        let onward = node.entries
+                            & !pruning.dominated(point, layer.node(point), heading, node);
+                        self.open.push(cost, Open { point: next, cost, onward });
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds the neighbours of the changed cells, and leaves each cell once.
+    fn widen_changed(&mut self, layer: &Layer) {
+        let around = |&point: &Point| Rect::at(point).grown(1, layer.extent()).points();
+        self.changed = self.changed.iter().flat_map(around).collect();
+        self.changed.sort_unstable();
+        self.changed.dedup();
+    }
+}
+
+/// The first move in tie order that bears out the cost of a reached cell.
+#[inline]
+fn supporting_move(layer: &Layer, field: &FieldWords, point: Point) -> Option<Direction> {
+    let cost = field.cost(point);
+    Direction::TIE_ORDER.into_iter().find(|&direction| {
+        layer.extent().neighbour(point, direction).is_some_and(|next| {
+            layer.node(next).entries.contains(direction.opposite())
+                && field.cost(next).saturating_add(layer.cost_into(next, direction)) <= cost
+        })
+    })
+}
+
+/// Redoes the moves of `changed`, and the goals of all cells that this affects.
+fn steer(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed: &[Point]) {
+    for &point in changed {
+        let is_reached = field.cost(point) != UNREACHED;
+        let direction = is_reached.then(|| supporting_move(layer, field, point)).flatten();
+        field.set_flow(point, direction.map_or(FlowCode::UNREACHED, FlowCode::toward));
+    }
+    for seed in &plan.seeds {
+        if field.cost(seed.point) == seed.cost.0 {
+            field.set_flow(seed.point, FlowCode::ARRIVED);
+            if plan.has_goal_plane {
+                field.set_goal(seed.point, seed.goal_ix);
+            }
+        }
+    }
+    if plan.has_goal_plane {
+        label(layer, field, changed);
+    }
+}
+
+/// Hands each changed cell's goal upstream, for as far as it is news. Cheaper cells go first, so
+/// that what they hand on is final.
+fn label(layer: &Layer, field: &mut FieldWords, changed: &[Point]) {
+    let mut by_cost = changed.to_vec();
+    by_cost.sort_by_cached_key(|&point| field.cost(point));
+    let mut upstream = Vec::new();
+    for point in by_cost {
+        let goal = match field.flow(point) {
+            FlowCode::ARRIVED => field.goal(point),
+            flow => flow.direction().map_or(0, |direction| field.goal(point.step(direction))),
+        };
+        upstream.push(point);
+        while let Some(point) = upstream.pop() {
+            field.set_goal(point, goal);
+            let is_news_for = |&toward: &Direction| {
+                let from = point.step(toward);
+                field.flow(from) == FlowCode::toward(toward.opposite()) && field.goal(from) != goal
+            };
+            let feeders: Moves = layer.node(point).entries.iter().filter(is_news_for).collect();
+            upstream.extend(feeders.iter().map(|toward| point.step(toward)));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! One plane of a field as a table of numbers, with a row for each row of the map.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use pathwave_model::{Cell, Direction, FieldGrid, Flow, StepCosts};
+
+use crate::FileError;
+use crate::lines::extension;
+use crate::output::write_whole;
+use crate::picture::cells;
+
+/// The direction that is written for a cell where the unit has arrived.
+const ARRIVED: i32 = 8;
+
+/// Which of a field's values to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Plane {
+    /// The cost to go, in straight steps of these costs. Infinite where no goal is reached.
+    Cost(StepCosts),
+    /// The next move: 0 to 7 for E, S, W, N, SE, SW, NW, NE; 8 at a goal; −1 where none is reached.
+    Direction,
+    /// The index of the goal that the moves lead to, or −1.
+    Goal,
+}
+
+enum Number {
+    Real(f64),
+    Whole(i32),
+}
+
+impl Plane {
+    fn at(self, field: &FieldGrid, cell: Cell) -> Number {
+        let sample = field.sample(cell);
+        match (self, sample.flow) {
+            (Self::Cost(costs), _) => {
+                Number::Real(sample.cost.map_or(f64::INFINITY, |cost| costs.in_steps(cost)))
+            }
+            (Self::Goal, _) => Number::Whole(sample.goal.map_or(-1, |goal| goal as i32)),
+            (Self::Direction, Flow::Unreached) => Number::Whole(-1),
+            (Self::Direction, Flow::Arrived) => Number::Whole(ARRIVED),
+            (Self::Direction, Flow::Toward(next)) => {
+                let is_other = |direction: &&Direction| {
+                    direction.offset() != (next.x - cell.x, next.y - cell.y)
+                };
+                Number::Whole(Direction::TIE_ORDER.iter().take_while(is_other).count() as i32)
+            }
+        }
+    }
+}
+
+/// Writes one plane of `field`, whole or not at all: as a NumPy array if `path` ends in `.npy`, and
+/// otherwise as CSV without a header.
+///
+/// # Errors
+/// If the file cannot be written.
+pub fn write_field(
+    path: impl AsRef<Path>,
+    field: &FieldGrid,
+    plane: Plane,
+) -> Result<(), FileError> {
+    let (path, width) = (path.as_ref(), field.width() as i32);
+    let is_numpy = extension(path) == "npy";
+    write_whole(path, |out| {
+        if is_numpy {
+            write_numpy_header(out, field, plane)?;
+        }
+        for cell in cells(field.width(), field.height()) {
+            let end = if cell.x == width - 1 { '\n' } else { ',' };
+            match plane.at(field, cell) {
+                Number::Real(number) if is_numpy => out.write_all(&number.to_le_bytes()),
+                Number::Whole(number) if is_numpy => out.write_all(&number.to_le_bytes()),
+                Number::Real(number) => write!(out, "{number}{end}"),
+                Number::Whole(number) => write!(out, "{number}{end}"),
+            }?;
+        }
+        Ok(())
+    })
+}
+
+/// Version 1.0 of the format, padded so that the data begins at byte 128.
+fn write_numpy_header(out: &mut impl Write, field: &FieldGrid, plane: Plane) -> io::Result<()> {
+    const TEXT_LENGTH: u16 = 118;
+    let kind = if matches!(plane, Plane::Cost(_)) { "<f8" } else { "<i4" };
+    let shape = (field.height(), field.width());
+    let text = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape:?}}}");
+    out.write_all(b"\x93NUMPY\x01\x00")?;
+    out.write_all(&TEXT_LENGTH.to_le_bytes())?;
+    writeln!(out, "{text:<0$}", usize::from(TEXT_LENGTH) - 1)
+}

@@ -1,0 +1,70 @@
+use crate::{Cell, Cost, FieldWords, FlowCode};
+
+/// What a unit on a cell of a field does next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Flow {
+    /// Nothing: the cell is off the map or blocked, or no goal is within the cost limit.
+    #[default]
+    Unreached,
+    /// It stops, at a goal.
+    Arrived,
+    /// It steps to this neighbour, which the tie rule picks.
+    Toward(Cell),
+}
+
+/// What a field holds for one cell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct FieldSample {
+    /// The next move.
+    pub flow: Flow,
+    /// The cost to go, the goal's starting cost included. `None` if the cell is unreached, or the
+    /// field has directions only.
+    pub cost: Option<Cost>,
+    /// The index of the goal that the moves lead to. `None` where `cost` is.
+    pub goal: Option<usize>,
+}
+
+/// A whole field in host memory. Equal grids are equal bit for bit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FieldGrid(FieldWords);
+
+impl FieldGrid {
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.0.layout().extent.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.0.layout().extent.height
+    }
+
+    /// What the field holds for `cell`.
+    pub fn sample(&self, cell: impl Into<Cell>) -> FieldSample {
+        self.0.sample(cell.into())
+    }
+}
+
+impl From<FieldWords> for FieldGrid {
+    fn from(words: FieldWords) -> Self {
+        Self(words)
+    }
+}
+
+impl FieldWords {
+    /// What the field holds for `cell`.
+    pub fn sample(&self, cell: Cell) -> FieldSample {
+        let point = self.layout().extent.point(cell);
+        let Some(point) = point.filter(|&point| self.flow(point) != FlowCode::UNREACHED) else {
+            return FieldSample::default();
+        };
+        let toward = |direction| Flow::Toward(point.step(direction).cell());
+        let has_costs = self.layout().costs_base != 0;
+        FieldSample {
+            flow: self.flow(point).direction().map_or(Flow::Arrived, toward),
+            cost: has_costs.then(|| Cost(self.cost(point))),
+            goal: has_costs.then(|| self.goal(point) as usize),
+        }
+    }
+}

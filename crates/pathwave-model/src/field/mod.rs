@@ -1,0 +1,11 @@
+//! Distance and flow fields: what is asked for, and the form that both backends give them.
+
+mod follow;
+mod grid;
+mod spec;
+mod words;
+
+pub use follow::follow;
+pub use grid::{FieldGrid, FieldSample, Flow};
+pub use spec::{FieldDetail, FieldPlan, FieldSpec, Seed};
+pub use words::{FieldLayout, FieldWords, FlowCode};

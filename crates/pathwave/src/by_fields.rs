@@ -1,0 +1,144 @@
+//! [`Algorithm::Field`](crate::Algorithm::Field): requests with the same goals share one field.
+
+use std::collections::HashMap;
+
+use pathwave_model::{
+    FieldPlan, FieldWords, Layer, Moves, Outcomes, PathsWriter, Point, Search, Triage, follow,
+};
+
+use crate::gpu::GpuBackend;
+use crate::{
+    Cost, Device, Engine, Error, FieldDetail, FieldSpec, LayerId, Options, Paths, Report, Request,
+    routing,
+};
+
+/// The most fields that the GPU is asked for at once.
+const GPU_GROUP: usize = 64;
+
+/// A request that waits for its field.
+#[derive(Clone, Copy, Debug)]
+struct Follower {
+    request_ix: usize,
+    start: Point,
+    escapes: Moves,
+    bound: Cost,
+    outcomes: Outcomes,
+}
+
+/// The fields that a batch needs, and who follows each.
+struct Crowds<'a> {
+    layer: &'a Layer,
+    plans: Vec<FieldPlan>,
+    followers: Vec<Vec<Follower>>,
+    writer: PathsWriter<'a>,
+    n_answered: usize,
+    /// How many of the fields have been followed.
+    n_served: usize,
+}
+
+impl Engine {
+    pub(crate) fn solve_by_fields(
+        &mut self,
+        id: LayerId,
+        requests: &[Request],
+        options: &Options<'_>,
+        paths: &mut Paths,
+    ) -> Result<Report, Error> {
+        let (layer, n_threads) = (self.world.layer(id)?, self.cpu.n_threads());
+        let mut crowds = Crowds::gather(layer, requests, paths)?;
+        let saving = routing::gpu_saving_on_fields(layer, crowds.plans.len(), n_threads);
+        let on_gpu = self
+            .selector
+            .try_gpu(|| saving, |gpu| gpu.reporting(|gpu| crowds.serve_on(gpu, id, options)))?;
+        while !crowds.next_plans(n_threads).is_empty() {
+            let fields = self.cpu.build_fields(layer, crowds.next_plans(n_threads));
+            fields.iter().for_each(|field| crowds.serve(field, options));
+        }
+        options.report_progress(requests.len());
+        let on_cpu = || Report {
+            device: Device::cpu(n_threads),
+            launches: 0,
+            peak_gpu_bytes: 0,
+            expansions: 0,
+        };
+        Ok(on_gpu.unwrap_or_else(on_cpu))
+    }
+}
+
+impl<'a> Crowds<'a> {
+    /// Answers the requests that have no path, and groups the rest by their goals.
+    fn gather(layer: &'a Layer, requests: &[Request], paths: &'a mut Paths) -> Result<Self, Error> {
+        let (mut writer, mut triage) =
+            (PathsWriter::start(paths, requests.len()), Triage::default());
+        let mut by_goals: HashMap<Vec<Point>, Vec<Follower>> = HashMap::new();
+        for (request_ix, request) in requests.iter().enumerate() {
+            match triage.examine(layer, request) {
+                Err(status) => writer.refuse(request_ix, status),
+                Ok(Search { start, escapes, goals, bound, outcomes }) => {
+                    let follower = Follower { request_ix, start, escapes, bound, outcomes };
+                    match by_goals.get_mut(goals) {
+                        Some(crowd) => crowd.push(follower),
+                        None => _ = by_goals.insert(goals.to_vec(), vec![follower]),
+                    }
+                }
+            }
+        }
+        let plan = |(goals, crowd): (&Vec<Point>, &Vec<Follower>)| {
+            let spec = FieldSpec::to_any(goals.iter().map(|goal| goal.cell()))
+                .with_cost_limit(crowd.iter().map(|follower| follower.bound).max())
+                .with_detail(FieldDetail::Directions);
+            FieldPlan::new(layer, &spec)
+        };
+        let plans = by_goals.iter().map(plan).collect::<Result<_, _>>()?;
+        let n_answered = requests.len() - by_goals.values().map(Vec::len).sum::<usize>();
+        Ok(Self {
+            layer,
+            plans,
+            followers: by_goals.into_values().collect(),
+            writer,
+            n_answered,
+            n_served: 0,
+        })
+    }
+
+    fn next_plans(&self, most: usize) -> &[FieldPlan] {
+        &self.plans[self.n_served..self.plans.len().min(self.n_served + most)]
+    }
+
+    /// Makes the fields in groups, which shrink until the budget holds them.
+    fn serve_on(
+        &mut self,
+        gpu: &mut GpuBackend,
+        id: LayerId,
+        options: &Options<'_>,
+    ) -> Result<(), Error> {
+        let mut group = GPU_GROUP;
+        while self.n_served < self.plans.len() {
+            match gpu.build_fields(id, self.layer, self.next_plans(group)) {
+                Err(Error::BudgetTooSmall { .. }) if group > 1 => group /= 2,
+                fields => {
+                    for field in fields? {
+                        self.serve(&gpu.read_field(&field)?, options);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers the next crowd, whose field this is.
+    fn serve(&mut self, field: &FieldWords, options: &Options<'_>) {
+        let (crowd, mut points) = (&self.followers[self.n_served], Vec::new());
+        for &Follower { request_ix, start, escapes, bound, outcomes } in crowd {
+            match follow(self.layer, field, start, escapes, &mut points)
+                .filter(|&cost| cost <= bound)
+            {
+                Some(cost) => self.writer.answer(request_ix, outcomes.within_bound, cost, &points),
+                None => self.writer.refuse(request_ix, outcomes.beyond_bound),
+            }
+        }
+        self.n_served += 1;
+        self.n_answered += crowd.len();
+        options.report_progress(self.n_answered);
+    }
+}

@@ -1,0 +1,14 @@
+// Gives each goal its starting cost, and wakes its tile if that is news.
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) n_groups: vec3u) {
+    for (var seed_ix = id.x; seed_ix < params.n_seeds; seed_ix += n_groups.x * LANES) {
+        let seed = seeds[seed_ix];
+        let cell_ix = tiled_index(seed.cell, params.tiles_across);
+        let cost_ix = field_start(seed.field_ix) + params.costs_base + cell_ix;
+        if seed.cost < ~atomicMax(&fields[cost_ix], ~seed.cost) {
+            let tile = seed.field_ix * n_tiles() + cell_ix / TILE_AREA;
+            wake(tile, atomicLoad(&agenda.round) % 2u, seed.cost);
+        }
+    }
+}

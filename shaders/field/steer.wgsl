@@ -1,0 +1,29 @@
+// Gives each cell of the dirty tiles its move under the tie rule, from the final costs.
+
+var<workgroup> is_dirty: u32;
+
+@compute @workgroup_size(LANES)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) n_groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    for (var tile = group.x; tile < params.n_fields * n_tiles(); tile += n_groups.x) {
+        if lane == 0u {
+            is_dirty = atomicLoad(&agenda.tiles[tile].is_dirty);
+        }
+        if workgroupUniformLoad(&is_dirty) == 0u {
+            continue;
+        }
+        load_apron(tile, params.costs_base, false, lane);
+        workgroupBarrier();
+
+        // A lane fills one word of flows, which is half of a block: 4 x 2 cells.
+        let corner = vec2u(lane / 2u % 8u * 4u, lane / 16u * 4u + lane % 2u * 2u) + vec2u(1u);
+        var flows = 0u;
+        for (var n = 0u; n < 8u; n++) {
+            flows |= supporting_flow(place_of(corner + vec2u(n % 4u, n / 4u))) << flow_shift(n);
+        }
+        atomicStore(&fields[flow_word_ix(tile / n_tiles(), cell_ix_of(tile, corner))], flows);
+    }
+}

@@ -1,0 +1,10 @@
+// Wakes every dirty tile, to begin the rounds of another rule.
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) n_groups: vec3u) {
+    for (var tile = id.x; tile < params.n_fields * n_tiles(); tile += n_groups.x * LANES) {
+        if atomicLoad(&agenda.tiles[tile].is_dirty) != 0u {
+            wake(tile, atomicLoad(&agenda.round) % 2u, 0u);
+        }
+    }
+}
