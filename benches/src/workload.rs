@@ -35,7 +35,8 @@ impl Selection {
         let public = PUBLIC_MAPS.iter().filter(|_| self.data.is_some());
         let usual: Vec<_> = public.chain(&["hills", "noise"]).map(PathBuf::from).collect();
         let names = if self.maps.is_empty() { &usual } else { &self.maps };
-        let noise = |name: &str, side| Workload::generated(name, generate::noise(side, side, 20, 10, 1));
+        let noise =
+            |name: &str, side| Workload::generated(name, generate::noise(side, side, 20, 10, 1));
         let load = |name: &PathBuf| match name.to_str() {
             Some("hills") => Ok(Workload::generated("hills", generate::hills(1024, 1024, 1))),
             Some(name @ "noise") => Ok(noise(name, 512)),

@@ -60,3 +60,8 @@ fn tiled_index(cell: u32, tiles_across: u32) -> u32 {
     let tile_ix = tile.y * tiles_across + tile.x;
     return tile_ix * TILE_AREA + block.y * TILE_SIDE + block.x * 4u + inner.y * 4u + inner.x;
 }
+
+// The inverse of `tiled_index`, within a tile.
+fn position_in_tile(ix: u32) -> vec2u {
+    return vec2u(ix / 16u * 4u % TILE_SIDE + ix % 4u, ix / (4u * TILE_SIDE) * 4u + ix / 4u % 4u);
+}

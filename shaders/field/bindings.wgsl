@@ -65,10 +65,6 @@ fn flow_shift(cell_ix: u32) -> u32 {
     return 4u * (cell_ix % 8u);
 }
 
-fn node_bits(cell_ix: u32) -> u32 {
-    return (layer[cell_ix / 2u] >> (16u * (cell_ix % 2u))) & 0xffffu;
-}
-
 // Lists `tile` for the rounds of `parity`, as having news that costs `cost`.
 fn wake(tile: u32, parity: u32, cost: u32) {
     if atomicMax(&agenda.tiles[tile].least_cost[parity], ~cost) == 0u {

@@ -19,10 +19,10 @@ fn main(
         workgroupBarrier();
 
         // A lane fills one word of flows, which is half of a block: 4 x 2 cells.
-        let corner = vec2u(lane / 2u % 8u * 4u, lane / 16u * 4u + lane % 2u * 2u) + vec2u(1u);
+        let corner = position_in_tile(8u * lane) + vec2u(1u);
         var flows = 0u;
         for (var n = 0u; n < 8u; n++) {
-            flows |= supporting_flow(place_of(corner + vec2u(n % 4u, n / 4u))) << flow_shift(n);
+            flows |= supporting_flow(place_of(corner + position_in_tile(n))) << flow_shift(n);
         }
         atomicStore(&fields[flow_word_ix(tile / n_tiles(), cell_ix_of(tile, corner))], flows);
     }

@@ -17,9 +17,8 @@ struct Surroundings {
 }
 
 fn node_at(cell: u32) -> Node {
-    let cell_ix = tiled_index(cell, params.tiles_across);
-    let bits = layer[cell_ix / 2u] >> (16u * (cell_ix % 2u));
-    return Node(bits & 0xffu, (bits >> 8u) & 0xffu);
+    let bits = node_bits(tiled_index(cell, params.tiles_across));
+    return Node(bits & 0xffu, bits >> 8u);
 }
 
 // On a uniform layer the host has multiplied the one weight into the step costs.

@@ -19,6 +19,7 @@ const ALGORITHMS: &[(&str, Algorithm)] = &[
     ("astar", Algorithm::AStar),
     ("dijkstra", Algorithm::Dijkstra),
     ("field", Algorithm::Field),
+    ("diffusion", Algorithm::Diffusion),
 ];
 const DIAGONAL_RULES: &[(&str, DiagonalRule)] = &[
     ("both-free", DiagonalRule::BothFree),
@@ -139,7 +140,10 @@ pub struct FieldArgs {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum FieldKind {
+    /// The exact cost to go
     Distance,
+    /// A scent that has reached every cell. Its cost is how many times it has halved on the way
+    Diffusion,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -192,7 +196,7 @@ pub struct RuleArgs {
 }
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "Engine (none of these changes an answer)")]
+#[command(next_help_heading = "Engine")]
 pub struct EngineArgs {
     /// Where to search. `gpu` accepts a software adapter too
     #[arg(long, default_value = "auto", value_parser = one_of(BACKENDS))]

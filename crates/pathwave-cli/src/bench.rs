@@ -44,7 +44,7 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     // Within one batch a repeat would share the field of its first, so each pass is then a batch.
     let pass_length = queries
         .as_ref()
-        .filter(|_| args.engine.algo == Algorithm::Field)
+        .filter(|_| matches!(args.engine.algo, Algorithm::Field | Algorithm::Diffusion))
         .map_or(n_requests, Vec::len);
     let passes: Vec<_> = requests.chunks(pass_length).collect();
     let mut timed_run = |run_ix: usize, answers: &mut [Paths]| {
@@ -73,9 +73,17 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     let paths: Vec<_> = answers.iter().flat_map(Paths::iter).collect();
     if let Some(queries) = &queries {
         verify::repeats_agree(&paths, queries.len())?;
-        verify::compare_published_lengths(&paths, queries, &args.rules);
+        if args.engine.algo != Algorithm::Diffusion {
+            verify::compare_published_lengths(&paths, queries, &args.rules);
+        }
     }
-    verify::sample_matches_dijkstra(engine.remove_map(map)?, profile, &requests, &paths)?;
+    verify::sample_matches_the_cpu(
+        engine.remove_map(map)?,
+        profile,
+        args.engine.algo,
+        &requests,
+        &paths,
+    )?;
 
     let result = json!({
         "device": reports[0].device.name,

@@ -1,6 +1,6 @@
 //! `pathwave field`.
 
-use pathwave::{Cost, FieldSpec};
+use pathwave::{Cost, DiffusionRun, Engine, FieldGrid, FieldSpec, LayerId};
 use pathwave_io::{Picture, Plane, write_field};
 
 use crate::args::{FieldArgs, FieldKind, FieldPlane, has_extension};
@@ -26,12 +26,9 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
     let map = engine.add_map(map);
     let layer = engine.add_layer(map, profile)?;
 
-    let straight = f64::from(args.rules.step_costs.straight());
-    let goals =
-        args.to.iter().map(|&(goal, steps)| (goal, Cost((steps * straight).round() as u32)));
-    let spec = FieldSpec::with_starting_costs(goals).with_cost_limit(args.rules.cost_limit());
-    let field = match args.kind {
-        FieldKind::Distance => engine.field(layer, &spec)?,
+    let (grid, costs) = match args.kind {
+        FieldKind::Distance => distance(&mut engine, layer, args)?,
+        FieldKind::Diffusion => diffusion(&mut engine, layer, args)?,
     };
     for &(goal, _) in &args.to {
         if !engine.fits(layer, goal)? {
@@ -39,18 +36,61 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
         }
     }
 
-    let grid = engine.read_field(&field)?;
     let plane = match args.plane {
-        FieldPlane::Cost => Plane::Cost(args.rules.step_costs),
+        FieldPlane::Cost => Plane::Numbers(&costs),
         FieldPlane::Direction => Plane::Direction,
         FieldPlane::Goal => Plane::Goal,
     };
     let written = match picture {
         Some(mut picture) => {
-            picture.draw_field(&grid);
+            picture.draw_field(&grid, &costs);
             picture.save(&args.out)
         }
         None => write_field(&args.out, &grid, plane),
     };
     written.map_err(|error| Failure::Other(error.to_string()))
+}
+
+fn distance(
+    engine: &mut Engine,
+    layer: LayerId,
+    args: &FieldArgs,
+) -> Result<(FieldGrid, Vec<f64>), Failure> {
+    let step_costs = args.rules.step_costs;
+    let cost = |steps: f64| Cost((steps * f64::from(step_costs.straight())).round() as u32);
+    let spec =
+        FieldSpec::with_starting_costs(args.to.iter().map(|&(goal, steps)| (goal, cost(steps))));
+    let field = engine.field(layer, &spec.with_cost_limit(args.rules.cost_limit()))?;
+    let grid = engine.read_field(&field)?;
+    let cells =
+        (0..grid.height() as i32).flat_map(|y| (0..grid.width() as i32).map(move |x| (x, y)));
+    let costs = cells
+        .map(|cell| grid.sample(cell).cost.map_or(f64::INFINITY, |cost| step_costs.in_steps(cost)))
+        .collect();
+    Ok((grid, costs))
+}
+
+/// A cell's cost is how many times the scent has halved on its way there.
+fn diffusion(
+    engine: &mut Engine,
+    layer: LayerId,
+    args: &FieldArgs,
+) -> Result<(FieldGrid, Vec<f64>), Failure> {
+    if args.rules.cost_limit.is_some()
+        || args.plane == FieldPlane::Goal
+        || args.to.iter().any(|&(_, cost)| cost > 0.0)
+    {
+        return Err(Failure::BadInput(
+            "a diffusion has no cost limit, no starting costs and no plane of goals".into(),
+        ));
+    }
+    let run = args
+        .to
+        .iter()
+        .fold(DiffusionRun::until_settled(), |run, &(goal, _)| run.with_goal(goal, 1));
+    let mut diffusion = engine.diffusion(layer)?;
+    engine.diffuse(&mut diffusion, &run)?;
+    let costs =
+        engine.export_diffusion(&diffusion)?.iter().map(|scent| 0.0 - scent.log2()).collect();
+    Ok((engine.read_field(diffusion.field())?, costs))
 }

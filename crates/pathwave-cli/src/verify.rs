@@ -43,23 +43,28 @@ pub fn compare_published_lengths(paths: &[Path<'_>], queries: &[Query], rules: &
     }
 }
 
-/// Requests from all over the batch get the same paths from Dijkstra's algorithm on the CPU.
-pub fn sample_matches_dijkstra(
+/// Requests from all over the batch get the same paths on the CPU: from Dijkstra's algorithm, if
+/// those `timed` are exact.
+pub fn sample_matches_the_cpu(
     map: Map,
     profile: Profile,
+    timed: Algorithm,
     requests: &[Request],
     paths: &[Path<'_>],
 ) -> Result<(), Failure> {
     let mut engine = Engine::builder().backend(Backend::Cpu).build()?;
     let map = engine.add_map(map);
     let layer = engine.add_layer(map, profile)?;
-    let stride = requests.len().div_ceil(SAMPLE_SIZE);
+    // A diffusion is slow on the CPU.
+    let (algorithm, sample_size) =
+        if timed == Algorithm::Diffusion { (timed, 2) } else { (Algorithm::Dijkstra, SAMPLE_SIZE) };
+    let stride = requests.len().div_ceil(sample_size);
     let sample: Vec<_> = requests.iter().step_by(stride).cloned().collect();
     let mut expected = Paths::new();
-    engine.solve_into(layer, &sample, Algorithm::Dijkstra, &mut expected)?;
+    engine.solve_into(layer, &sample, algorithm, &mut expected)?;
     match paths.iter().step_by(stride).zip(expected.iter()).position(|(&path, right)| path != right)
     {
-        Some(ix) => Err(wrong(ix * stride, "Dijkstra's algorithm on the CPU answers differently")),
+        Some(ix) => Err(wrong(ix * stride, "the CPU answers differently")),
         None => Ok(()),
     }
 }

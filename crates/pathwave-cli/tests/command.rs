@@ -184,6 +184,9 @@ fn a_field_is_written_in_each_format() {
         b"0,1,2,inf,inf\n1,1.4,2.4,inf,1.5\n2,2.4,inf,inf,0.5\n"
     );
     assert_eq!(written("f.csv", "direction"), b"8,2,2,4,1\n3,6,6,0,1\n3,6,2,-1,8\n");
+    desk.save("hall.txt", "...#\n");
+    desk.output("field hall.txt --to 0,0 --kind diffusion --out hall.csv");
+    assert_eq!(std::fs::read(desk.0.path().join("hall.csv")).unwrap(), b"0,3,6,inf\n");
     let array = written("f.npy", "goal");
     assert!(array.starts_with(
         b"\x93NUMPY\x01\0v\0{'descr': '<i4', 'fortran_order': False, 'shape': (3, 5)}"

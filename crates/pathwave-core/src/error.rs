@@ -25,6 +25,10 @@ pub enum GpuError {
 }
 
 impl GpuError {
+    pub(crate) fn cut_short() -> Self {
+        Self::device("the driver cut a launch short")
+    }
+
     pub(crate) fn device(cause: impl ToString) -> Self {
         Self::Device(cause.to_string())
     }

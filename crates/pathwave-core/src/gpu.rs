@@ -1,5 +1,6 @@
 use std::task::Poll;
 
+use bytemuck::Pod;
 use pathwave_model::{Layer, Paths, Rect};
 
 use crate::device::{Buffer, Device, Role};
@@ -106,6 +107,17 @@ impl Gpu {
                 Poll::Pending => run.wait(self)?,
             }
         }
+    }
+
+    /// Writes `values`, and waits, so that no staging memory lingers.
+    pub(crate) fn write_now<T: Pod>(
+        &self,
+        buffer: &Buffer,
+        first_ix: usize,
+        values: &[T],
+    ) -> Result<(), GpuError> {
+        self.device.checked(|| self.device.write(buffer, first_ix, values))?;
+        self.device.wait_until_idle()
     }
 
     /// Checks that `bytes` can be allocated, if need be in place of idle scratch memory.

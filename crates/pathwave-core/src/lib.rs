@@ -3,7 +3,9 @@
 //! This crate is an internal part of `pathwave`, and its interface may change in any release.
 
 mod adapter;
+mod crowd;
 mod device;
+mod diffusion;
 mod error;
 mod field;
 mod gpu;
@@ -16,6 +18,8 @@ mod shader_tests;
 mod tuning;
 
 pub use adapter::{Adapter, AdapterKind, DeviceLimits};
+pub use crowd::ResidentCrowd;
+pub use diffusion::ResidentScents;
 pub use error::GpuError;
 pub use field::{ResidentField, SAMPLE_WGSL};
 pub use gpu::{Gpu, Usage};

@@ -8,6 +8,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, TypeInner};
 
 use crate::Lanes;
+use crate::diffusion::wire::{ClockHeader, Params as DiffusionParams, Source};
 use crate::field::kernels::FieldKernel;
 use crate::field::wire::{AgendaHeader, Params as FieldParams, Probe, Seed, TileState};
 use crate::search::kernels::{Ground, Variant};
@@ -26,9 +27,12 @@ fn variants() -> impl Iterator<Item = Variant> {
 }
 
 fn shaders() -> impl Iterator<Item = Shader> {
-    use FieldKernel::{Arrive, Gather, Label, Lower, Plant, Raise, Steer, WakeDirty};
-    let fields =
-        [Plant, WakeDirty, Lower, Raise, Label, Steer, Arrive, Gather].map(FieldKernel::shader);
+    use FieldKernel::*;
+    let fields = [
+        Plant, WakeDirty, Lower, Raise, Label, Steer, Arrive, Gather, Walk, Mark, Diffuse, Tick,
+        Climb,
+    ]
+    .map(FieldKernel::shader);
     variants().flat_map(|v| [v.search_shader(), v.steward_shader(), v.sweep_shader()]).chain(fields)
 }
 
@@ -193,4 +197,22 @@ fn the_host_lays_out_the_fields_as_the_shaders_do() {
     );
     let module = &validated(&FieldKernel::Gather.shader()).0;
     assert_same_layout!(module, "Probe", Probe { step, cost, goal, is_reached, padding });
+}
+
+#[test]
+fn the_host_lays_out_diffusion_and_crowds_as_the_shaders_do() {
+    let module = &validated(&FieldKernel::Mark.shader()).0;
+    assert_same_layout!(
+        module,
+        "Params",
+        DiffusionParams { width, height, tiles_across, least_weight, damping, settles, n_sources }
+    );
+    assert_same_layout!(module, "Source", Source { scent, cell, padding });
+    assert_same_layout!(
+        module,
+        "Clock",
+        ClockHeader { step, last_step, last_growth, half, n_groups_done }
+    );
+    let module = &validated(&FieldKernel::Walk.shader()).0;
+    assert_eq!(layout(module, "Agent").1, size_of::<pathwave_model::Agent>());
 }

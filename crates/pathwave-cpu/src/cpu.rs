@@ -3,7 +3,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pathwave_model::{
-    FieldPlan, FieldWords, Guidance, Layer, Paths, PathsWriter, Rect, Request, Triage,
+    Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Paths, PathsWriter, Rect,
+    Request, Scent, Triage, walk,
 };
 pub use rayon::ThreadPoolBuildError as ThreadPoolError;
 use rayon::prelude::*;
@@ -89,7 +90,7 @@ impl Cpu {
                     &batch.requests[first_ix..n_requests.min(first_ix + chunk_size)],
                 );
                 let (writer, n_answered, progress) = &mut *lock(&results);
-                writer.splice(first_ix, &worker.answers);
+                writer.scatter(first_ix.., &worker.answers);
                 *n_answered += worker.answers.len();
                 progress(*n_answered);
             }
@@ -110,6 +111,23 @@ impl Cpu {
         self.pool.install(|| {
             plans.par_iter().with_max_len(1).map_init(FieldSolver::default, build).collect()
         })
+    }
+
+    /// Runs `plan` on `scents`, and returns the directions that climb them and the steps taken.
+    pub fn diffuse(
+        &self,
+        layer: &Layer,
+        plan: &DiffusionPlan,
+        scents: &mut Vec<Scent>,
+    ) -> (FieldWords, u32) {
+        self.pool.install(|| crate::diffusion::run(layer, plan, scents))
+    }
+
+    /// Moves each of `agents` one step along `field`.
+    pub fn walk(&self, agents: &mut [Agent], field: &FieldWords) {
+        self.pool.install(|| {
+            agents.par_iter_mut().with_min_len(1024).for_each(|agent| walk(agent, field))
+        });
     }
 
     /// Brings `field` up to date with a layer that has changed inside `changed`.

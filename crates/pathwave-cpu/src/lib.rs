@@ -5,6 +5,7 @@
 mod buckets;
 mod costs;
 mod cpu;
+mod diffusion;
 mod field;
 mod pruning;
 mod search;

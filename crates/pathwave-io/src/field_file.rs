@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use pathwave_model::{Cell, Direction, FieldGrid, Flow, StepCosts};
+use pathwave_model::{Cell, Direction, FieldGrid, Flow};
 
 use crate::FileError;
 use crate::lines::extension;
@@ -14,11 +14,11 @@ use crate::picture::cells;
 const ARRIVED: i32 = 8;
 
 /// Which of a field's values to write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Plane {
-    /// The cost to go, in straight steps of these costs. Infinite where no goal is reached.
-    Cost(StepCosts),
+pub enum Plane<'a> {
+    /// A number of the caller's for each cell, row by row, such as its cost to go.
+    Numbers(&'a [f64]),
     /// The next move: 0 to 7 for E, S, W, N, SE, SW, NW, NE; 8 at a goal; −1 where none is reached.
     Direction,
     /// The index of the goal that the moves lead to, or −1.
@@ -30,12 +30,14 @@ enum Number {
     Whole(i32),
 }
 
-impl Plane {
+impl Plane<'_> {
     fn at(self, field: &FieldGrid, cell: Cell) -> Number {
         let sample = field.sample(cell);
         match (self, sample.flow) {
-            (Self::Cost(costs), _) => {
-                Number::Real(sample.cost.map_or(f64::INFINITY, |cost| costs.in_steps(cost)))
+            (Self::Numbers(numbers), _) => {
+                let number =
+                    numbers.get(cell.y as usize * field.width() as usize + cell.x as usize);
+                Number::Real(number.copied().unwrap_or(f64::NAN))
             }
             (Self::Goal, _) => Number::Whole(sample.goal.map_or(-1, |goal| goal as i32)),
             (Self::Direction, Flow::Unreached) => Number::Whole(-1),
@@ -58,7 +60,7 @@ impl Plane {
 pub fn write_field(
     path: impl AsRef<Path>,
     field: &FieldGrid,
-    plane: Plane,
+    plane: Plane<'_>,
 ) -> Result<(), FileError> {
     let (path, width) = (path.as_ref(), field.width() as i32);
     let is_numpy = extension(path) == "npy";
@@ -80,9 +82,9 @@ pub fn write_field(
 }
 
 /// Version 1.0 of the format, padded so that the data begins at byte 128.
-fn write_numpy_header(out: &mut impl Write, field: &FieldGrid, plane: Plane) -> io::Result<()> {
+fn write_numpy_header(out: &mut impl Write, field: &FieldGrid, plane: Plane<'_>) -> io::Result<()> {
     const TEXT_LENGTH: u16 = 118;
-    let kind = if matches!(plane, Plane::Cost(_)) { "<f8" } else { "<i4" };
+    let kind = if matches!(plane, Plane::Numbers(_)) { "<f8" } else { "<i4" };
     let shape = (field.height(), field.width());
     let text = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape:?}}}");
     out.write_all(b"\x93NUMPY\x01\x00")?;

@@ -77,13 +77,17 @@ impl Picture {
         }
     }
 
-    /// Colours each cell that `field` reaches by its cost, and draws its moves as arrows.
-    pub fn draw_field(&mut self, field: &FieldGrid) {
+    /// Colours each cell whose entry in `distances`, row by row, is finite, and draws the moves of
+    /// `field` as arrows.
+    pub fn draw_field(&mut self, field: &FieldGrid, distances: &[f64]) {
         let samples = cells(field.width(), field.height()).map(|cell| (cell, field.sample(cell)));
-        let costs = samples.clone().filter_map(|(cell, sample)| Some((cell, sample.cost?.0)));
-        let dearest = costs.clone().map(|(_, cost)| cost).max().unwrap_or(0).max(1);
-        for (cell, cost) in costs {
-            let along = cost as f32 / dearest as f32 * (HEAT.len() - 1) as f32;
+        let distances = cells(field.width(), field.height())
+            .zip(distances)
+            .filter(|(_, distance)| distance.is_finite());
+        let farthest =
+            distances.clone().fold(f64::MIN_POSITIVE, |most, (_, &distance)| most.max(distance));
+        for (cell, distance) in distances {
+            let along = (distance / farthest) as f32 * (HEAT.len() - 1) as f32;
             let stop = (along as usize).min(HEAT.len() - 2);
             let colour = blend(HEAT[stop], HEAT[stop + 1], along - stop as f32);
             self.fill(self.corner(cell), (self.scale, self.scale), colour);

@@ -25,6 +25,14 @@ pub enum ModelError {
         /// The length of the array.
         given: usize,
     },
+    /// The state of a diffusion does not have one value for each cell.
+    #[error("the map has {expected} cells, but {given} values were given")]
+    ScentCount {
+        /// Width times height.
+        expected: usize,
+        /// The number of values.
+        given: usize,
+    },
     /// An edit or a field names a cell that is not on the map.
     #[error("cell {cell} is outside the {width} x {height} map")]
     OffMap {

@@ -6,8 +6,10 @@
 //!
 //! This crate is an internal part of `pathwave`, which re-exports its stable items.
 
+mod agent;
 mod cell;
 mod cost;
+mod diffusion;
 mod direction;
 mod edit;
 mod error;
@@ -20,13 +22,16 @@ mod paths;
 mod profile;
 mod regions;
 mod request;
+mod scent;
 mod status;
 mod tie_rule;
 pub mod tiling;
 mod triage;
 
+pub use agent::{Agent, DIAGONAL_SHARE, walk};
 pub use cell::{Cell, Point};
 pub use cost::{Cost, StepCosts};
+pub use diffusion::{DiffusionPlan, DiffusionRun};
 pub use direction::{Direction, Moves, Side};
 pub use edit::{Edit, apply_edits};
 pub use error::ModelError;
@@ -41,6 +46,7 @@ pub use map::{Map, Terrain};
 pub use paths::{Path, Paths, PathsWriter};
 pub use profile::{DiagonalRule, Profile, Weight};
 pub use request::Request;
+pub use scent::{Scent, damped, diffused};
 pub use status::Status;
 pub use tie_rule::trace;
 pub use triage::{Outcomes, Search, Triage};

@@ -137,9 +137,9 @@ impl<'a> PathsWriter<'a> {
         self.0.points.extend_from_slice(points);
     }
 
-    /// Copies all of `part`, as the answers from `first_request_ix` on.
-    pub fn splice(&mut self, first_request_ix: usize, part: &Paths) {
-        for (path, request_ix) in part.iter().zip(first_request_ix..) {
+    /// Copies all of `part`, as the answers to the requests at `request_ixs`.
+    pub fn scatter(&mut self, request_ixs: impl IntoIterator<Item = usize>, part: &Paths) {
+        for (path, request_ix) in part.iter().zip(request_ixs) {
             self.answer(request_ix, path.status, path.cost, path.points);
         }
     }

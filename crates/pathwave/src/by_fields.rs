@@ -1,15 +1,16 @@
-//! [`Algorithm::Field`](crate::Algorithm::Field): requests with the same goals share one field.
+//! [`Algorithm::Field`] and [`Algorithm::Diffusion`]: requests with the same goals share a field.
 
 use std::collections::HashMap;
 
 use pathwave_model::{
-    FieldPlan, FieldWords, Layer, Moves, Outcomes, PathsWriter, Point, Search, Triage, follow,
+    DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Moves, Outcomes, PathsWriter, Point,
+    Scent, Search, Triage, follow,
 };
 
 use crate::gpu::GpuBackend;
 use crate::{
-    Cost, Device, Engine, Error, FieldDetail, FieldSpec, LayerId, Options, Paths, Report, Request,
-    routing,
+    Algorithm, Cost, Device, Engine, Error, FieldDetail, FieldSpec, LayerId, Options, Paths,
+    Report, Request, routing,
 };
 
 /// The most fields that the GPU is asked for at once.
@@ -34,6 +35,8 @@ struct Crowds<'a> {
     n_answered: usize,
     /// How many of the fields have been followed.
     n_served: usize,
+    /// The requests whose climb was too dear, though the cheapest path may not be.
+    in_doubt: Vec<usize>,
 }
 
 impl Engine {
@@ -46,13 +49,36 @@ impl Engine {
     ) -> Result<Report, Error> {
         let (layer, n_threads) = (self.world.layer(id)?, self.cpu.n_threads());
         let mut crowds = Crowds::gather(layer, requests, paths)?;
-        let saving = routing::gpu_saving_on_fields(layer, crowds.plans.len(), n_threads);
-        let on_gpu = self
-            .selector
-            .try_gpu(|| saving, |gpu| gpu.reporting(|gpu| crowds.serve_on(gpu, id, options)))?;
-        while !crowds.next_plans(n_threads).is_empty() {
-            let fields = self.cpu.build_fields(layer, crowds.next_plans(n_threads));
-            fields.iter().for_each(|field| crowds.serve(field, options));
+        let n_fields = crowds.plans.len();
+        let on_gpu = if options.algorithm == Algorithm::Diffusion {
+            let saving =
+                routing::gpu_saving_on_diffusion(layer, n_threads).mul_f64(n_fields as f64);
+            let on_gpu = self
+                .selector
+                .try_gpu(|| saving, |gpu| gpu.reporting(|gpu| crowds.climb_on(gpu, id, options)))?;
+            while let Some(plan) = crowds.next_diffusion() {
+                let mut scents = vec![Scent::NONE; layer.extent().area()];
+                crowds.serve(&self.cpu.diffuse(layer, &plan, &mut scents).0, options);
+            }
+            on_gpu
+        } else {
+            let saving = routing::gpu_saving_on_fields(layer, n_fields, n_threads);
+            let on_gpu = self
+                .selector
+                .try_gpu(|| saving, |gpu| gpu.reporting(|gpu| crowds.serve_on(gpu, id, options)))?;
+            while !crowds.next_plans(n_threads).is_empty() {
+                let fields = self.cpu.build_fields(layer, crowds.next_plans(n_threads));
+                fields.iter().for_each(|field| crowds.serve(field, options));
+            }
+            on_gpu
+        };
+
+        let Crowds { in_doubt, .. } = crowds;
+        if !in_doubt.is_empty() {
+            let (again, mut exact) =
+                (in_doubt.iter().map(|&ix| requests[ix].clone()).collect::<Vec<_>>(), Paths::new());
+            self.search(id, &again, Guidance::Distance, &Options::default(), &mut exact)?;
+            PathsWriter::resume(paths).scatter(in_doubt, &exact);
         }
         options.report_progress(requests.len());
         let on_cpu = || Report {
@@ -98,11 +124,32 @@ impl<'a> Crowds<'a> {
             writer,
             n_answered,
             n_served: 0,
+            in_doubt: Vec::new(),
         })
     }
 
     fn next_plans(&self, most: usize) -> &[FieldPlan] {
         &self.plans[self.n_served..self.plans.len().min(self.n_served + most)]
+    }
+
+    fn next_diffusion(&self) -> Option<DiffusionPlan> {
+        let seeds = &self.plans.get(self.n_served)?.seeds;
+        let goals = seeds.iter().map(|seed| (seed.point, Scent::of_strength(1))).collect();
+        Some(DiffusionPlan { n_steps: None, goals, damped: Vec::new(), damping: 0 })
+    }
+
+    fn climb_on(
+        &mut self,
+        gpu: &mut GpuBackend,
+        id: LayerId,
+        options: &Options<'_>,
+    ) -> Result<(), Error> {
+        let (mut scents, field) = gpu.new_diffusion(id, self.layer)?;
+        while let Some(plan) = self.next_diffusion() {
+            gpu.diffuse(id, self.layer, &plan, &mut scents, &field)?;
+            self.serve(&gpu.read_field(&field)?, options);
+        }
+        Ok(())
     }
 
     /// Makes the fields in groups, which shrink until the budget holds them.
@@ -134,6 +181,7 @@ impl<'a> Crowds<'a> {
                 .filter(|&cost| cost <= bound)
             {
                 Some(cost) => self.writer.answer(request_ix, outcomes.within_bound, cost, &points),
+                None if options.algorithm == Algorithm::Diffusion => self.in_doubt.push(request_ix),
                 None => self.writer.refuse(request_ix, outcomes.beyond_bound),
             }
         }

@@ -3,6 +3,7 @@ use std::time::Duration;
 use pathwave_cpu::Cpu;
 use pathwave_model::Guidance;
 
+use crate::ids::EngineId;
 use crate::selector::Selector;
 use crate::world::World;
 use crate::{
@@ -15,6 +16,7 @@ use crate::{
 /// All its layers share one GPU memory budget and one pool of threads.
 #[derive(Debug)]
 pub struct Engine {
+    pub(crate) id: EngineId,
     pub(crate) world: World,
     pub(crate) cpu: Cpu,
     pub(crate) selector: Selector,
@@ -36,6 +38,7 @@ impl Engine {
 
     pub(crate) fn start(settings: &EngineBuilder) -> Result<Self, Error> {
         Ok(Self {
+            id: EngineId::unique(),
             world: World::default(),
             cpu: Cpu::new(settings.threads).map_err(|error| Error::Threads(error.to_string()))?,
             selector: Selector::new(settings.backend, settings.gpu_memory)?,
@@ -189,12 +192,14 @@ impl Engine {
                 self.search(layer, requests, Guidance::Distance, &options, paths)
             }
             Algorithm::Dijkstra => self.search(layer, requests, Guidance::Blind, &options, paths),
-            Algorithm::Field => self.solve_by_fields(layer, requests, &options, paths),
+            Algorithm::Field | Algorithm::Diffusion => {
+                self.solve_by_fields(layer, requests, &options, paths)
+            }
         };
         report.inspect_err(|_| *paths = Paths::new())
     }
 
-    fn search(
+    pub(crate) fn search(
         &mut self,
         id: LayerId,
         requests: &[Request],

@@ -18,6 +18,9 @@ pub enum Error {
     /// The GPU failed while this field was being repaired.
     #[error("the field was lost in a failed repair; make it again")]
     FieldLost,
+    /// The crowd is on the GPU of another engine.
+    #[error("the crowd belongs to another engine")]
+    ForeignCrowd,
     /// A GPU was asked for, and there is none.
     #[error("no GPU adapter was found{}", if cfg!(feature = "gpu") { "" } else { ": this build lacks the `gpu` feature" })]
     NoGpu,

@@ -24,14 +24,14 @@ use crate::{Cell, Engine, Error, FieldGrid, FieldSample, FieldSpec, LayerId, Map
 /// ```
 #[derive(Debug)]
 pub struct Field {
-    layer: LayerId,
-    version: MapVersion,
-    spec: FieldSpec,
-    storage: Storage,
+    pub(crate) layer: LayerId,
+    pub(crate) version: MapVersion,
+    pub(crate) spec: FieldSpec,
+    pub(crate) storage: Storage,
 }
 
 #[derive(Debug)]
-enum Storage {
+pub(crate) enum Storage {
     Host(FieldWords),
     Gpu(ResidentField),
     /// The GPU failed in the middle of a repair.

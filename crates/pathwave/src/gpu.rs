@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-pub(crate) use pathwave_core::ResidentField;
 use pathwave_core::{
     Adapter, AdapterKind, Batch, DeviceLimits, Gpu, GpuError, ResidentLayer, Usage,
 };
-use pathwave_model::{FieldPlan, FieldWords, Guidance, Layer, Rect};
+pub(crate) use pathwave_core::{ResidentCrowd, ResidentField, ResidentScents};
+use pathwave_model::{Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Rect, Scent};
 
 use crate::{
     Cell, Device, DeviceKind, Error, FieldSample, LayerId, Options, Paths, Report, Request,
@@ -109,6 +109,51 @@ impl GpuBackend {
         cells: &[Cell],
     ) -> Result<Vec<FieldSample>, Error> {
         self.gpu.sample_field(field, cells).map_err(convert)
+    }
+
+    pub fn new_diffusion(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+    ) -> Result<(ResidentScents, ResidentField), Error> {
+        self.with_room_for(id, layer, |gpu, _| gpu.new_diffusion(layer.extent()))
+    }
+
+    pub fn diffuse(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        plan: &DiffusionPlan,
+        scents: &mut ResidentScents,
+        field: &ResidentField,
+    ) -> Result<u32, Error> {
+        self.with_room_for(id, layer, |gpu, resident| {
+            gpu.diffuse((layer, resident), plan, scents, field)
+        })
+    }
+
+    pub fn read_scents(&mut self, scents: &ResidentScents) -> Result<Vec<Scent>, Error> {
+        self.gpu.read_scents(scents).map_err(convert)
+    }
+
+    pub fn write_scents(
+        &mut self,
+        scents: &mut ResidentScents,
+        values: &[Scent],
+    ) -> Result<(), Error> {
+        self.gpu.write_scents(scents, values).map_err(convert)
+    }
+
+    pub fn upload_crowd(&mut self, agents: &[Agent]) -> Result<ResidentCrowd, Error> {
+        self.gpu.upload_crowd(agents).map_err(convert)
+    }
+
+    pub fn read_crowd(&mut self, crowd: &ResidentCrowd) -> Result<Vec<Agent>, Error> {
+        self.gpu.read_crowd(crowd).map_err(convert)
+    }
+
+    pub fn walk(&mut self, crowd: &mut ResidentCrowd, field: &ResidentField) -> Result<(), Error> {
+        self.gpu.walk(crowd, field).map_err(convert)
     }
 
     /// Runs `work`, which may use the GPU in several calls, and reports on it.

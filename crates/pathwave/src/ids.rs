@@ -20,6 +20,15 @@ impl MapVersion {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct EngineId(u64);
+
+impl EngineId {
+    pub fn unique() -> Self {
+        Self(next_number())
+    }
+}
+
 impl MapId {
     pub(crate) fn unique() -> Self {
         Self(next_number())

@@ -32,7 +32,9 @@
 
 mod builder;
 mod by_fields;
+mod crowd;
 mod device;
+mod diffusion;
 mod engine;
 mod error;
 mod field;
@@ -46,7 +48,9 @@ mod selector;
 mod world;
 
 pub use builder::{Backend, EngineBuilder};
+pub use crowd::Crowd;
 pub use device::{Device, DeviceKind};
+pub use diffusion::Diffusion;
 pub use engine::Engine;
 pub use error::Error;
 pub use field::Field;
@@ -56,7 +60,8 @@ pub use options::{Algorithm, Options};
 #[cfg(feature = "gpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
 pub use pathwave_model::{
-    Cell, Cost, DiagonalRule, Edit, FieldDetail, FieldGrid, FieldSample, FieldSpec, Flow, Map,
-    ModelError, Path, Paths, Profile, Request, Side, Status, StepCosts, Terrain, Weight,
+    Agent, Cell, Cost, DiagonalRule, DiffusionRun, Edit, FieldDetail, FieldGrid, FieldSample,
+    FieldSpec, Flow, Map, ModelError, Path, Paths, Profile, Request, Scent, Side, Status,
+    StepCosts, Terrain, Weight,
 };
 pub use report::Report;

@@ -1,6 +1,6 @@
 //! Stands in for `gpu.rs` without the `gpu` feature: a GPU backend that can never be opened.
 
-use pathwave_model::{FieldPlan, FieldWords, Guidance, Layer, Rect};
+use pathwave_model::{Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Rect, Scent};
 
 use crate::{
     Cell, Device, DeviceKind, Error, FieldSample, LayerId, Options, Paths, Report, Request,
@@ -16,6 +16,12 @@ pub(crate) enum GpuBackend {}
 
 #[derive(Debug)]
 pub(crate) enum ResidentField {}
+
+#[derive(Debug)]
+pub(crate) enum ResidentScents {}
+
+#[derive(Debug)]
+pub(crate) enum ResidentCrowd {}
 
 impl GpuBackend {
     pub fn open(_: fn(DeviceKind) -> bool, _: u64) -> Result<Self, Error> {
@@ -70,6 +76,45 @@ impl GpuBackend {
         &mut self,
         _: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<Report, Error> {
+        match *self {}
+    }
+
+    pub fn new_diffusion(
+        &mut self,
+        _: LayerId,
+        _: &Layer,
+    ) -> Result<(ResidentScents, ResidentField), Error> {
+        match *self {}
+    }
+
+    pub fn diffuse(
+        &mut self,
+        _: LayerId,
+        _: &Layer,
+        _: &DiffusionPlan,
+        _: &mut ResidentScents,
+        _: &ResidentField,
+    ) -> Result<u32, Error> {
+        match *self {}
+    }
+
+    pub fn read_scents(&mut self, _: &ResidentScents) -> Result<Vec<Scent>, Error> {
+        match *self {}
+    }
+
+    pub fn write_scents(&mut self, _: &mut ResidentScents, _: &[Scent]) -> Result<(), Error> {
+        match *self {}
+    }
+
+    pub fn upload_crowd(&mut self, _: &[Agent]) -> Result<ResidentCrowd, Error> {
+        match *self {}
+    }
+
+    pub fn read_crowd(&mut self, _: &ResidentCrowd) -> Result<Vec<Agent>, Error> {
+        match *self {}
+    }
+
+    pub fn walk(&mut self, _: &mut ResidentCrowd, _: &ResidentField) -> Result<(), Error> {
         match *self {}
     }
 

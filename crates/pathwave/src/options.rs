@@ -1,6 +1,7 @@
 use std::fmt;
 
-/// How paths are found. All of these return the same path, so the choice is one of speed alone.
+/// How paths are found. All but `Diffusion` return the same path, so the choice among them is one
+/// of speed alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Algorithm {
@@ -13,6 +14,9 @@ pub enum Algorithm {
     Dijkstra,
     /// One flow field for all requests that share their goals. It pays when many do.
     Field,
+    /// A climb up a settled diffusion from the goals. The status is the same, but the path may be
+    /// dearer.
+    Diffusion,
 }
 
 /// How to run one batch. An [`Algorithm`] converts into this.

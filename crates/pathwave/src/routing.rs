@@ -67,6 +67,15 @@ pub(crate) fn gpu_saving_on_fields(layer: &Layer, n_fields: usize, n_threads: us
     Duration::from_secs_f64((cpu - gpu).max(0.0))
 }
 
+/// Like [`gpu_saving`], for a diffusion that runs until it has crossed the map.
+pub(crate) fn gpu_saving_on_diffusion(layer: &Layer, n_threads: usize) -> Duration {
+    const SECONDS_PER_CPU_CELL: f64 = 10e-9;
+    let extent = layer.extent();
+    let cell_steps = extent.area() as f64 * f64::from(extent.width.max(extent.height));
+    let cpu = cell_steps / n_threads as f64 * SECONDS_PER_CPU_CELL;
+    Duration::from_secs_f64((cpu - SECONDS_PER_GPU_BATCH).max(0.0))
+}
+
 /// The fewest steps to the nearest goal.
 fn length_of(request: &Request) -> f64 {
     let start = request.start();

@@ -1,12 +1,26 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use bytemuck::Pod;
+use pathwave_model::Extent;
+
 use super::{Bindings, Buffer, Device, Kernel};
 use crate::GpuError;
 
 /// A kernel, and how many workgroups of it to run.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Dispatch<'a>(pub &'a Kernel, pub u32);
+pub(crate) struct Dispatch<'a>(&'a Kernel, Extent);
+
+impl<'a> Dispatch<'a> {
+    pub fn new(kernel: &'a Kernel, n_groups: u32) -> Self {
+        Self(kernel, Extent { width: n_groups, height: 1 })
+    }
+
+    /// A workgroup for each cell of `groups`.
+    pub fn over(kernel: &'a Kernel, groups: Extent) -> Self {
+        Self(kernel, groups)
+    }
+}
 
 /// Work being recorded for one submission.
 #[derive(Debug)]
@@ -39,9 +53,9 @@ impl Commands {
             wgpu::ComputePassDescriptor { label: Some("pathwave"), ..Default::default() };
         let mut pass = self.0.begin_compute_pass(&settings);
         pass.set_bind_group(0, &bindings.0, &[]);
-        for Dispatch(kernel, n_groups) in dispatches {
+        for Dispatch(kernel, groups) in dispatches {
             pass.set_pipeline(&kernel.0);
-            pass.dispatch_workgroups(n_groups, 1, 1);
+            pass.dispatch_workgroups(groups.width, groups.height, 1);
         }
     }
 }
@@ -81,6 +95,13 @@ impl Readback {
         self.read(read)
     }
 
+    /// Waits for results that are one `T`.
+    pub fn wait_for_value<T: Pod>(self, device: &Device) -> Result<T, GpuError> {
+        self.wait_and_read(device, |words| {
+            bytemuck::pod_read_unaligned(bytemuck::cast_slice(words))
+        })
+    }
+
     /// Lends results that are ready to `read`.
     pub fn read<T>(self, read: impl FnOnce(&[u32]) -> T) -> Result<T, GpuError> {
         let view = self.staging.get_mapped_range(..self.bytes).map_err(GpuError::device)?;
@@ -95,6 +116,10 @@ impl Device {
     pub fn commands(&self) -> Commands {
         let settings = wgpu::CommandEncoderDescriptor { label: Some("pathwave") };
         Commands(self.device.create_command_encoder(&settings))
+    }
+
+    pub fn submit(&self, commands: Commands) {
+        self.queue.submit([commands.0.finish()]);
     }
 
     /// Submits `commands`, and then reads back `range` of `source`.

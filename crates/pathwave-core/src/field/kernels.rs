@@ -1,13 +1,14 @@
-//! The field kernels, compiled as they are first needed.
+//! The kernels that make and use fields, compiled as they are first needed.
 
 use std::collections::HashMap;
 
 use pathwave_model::tiling::TILE_SHIFT;
-use pathwave_model::{FieldLayout, FlowCode};
+use pathwave_model::{DIAGONAL_SHARE, FieldLayout, FlowCode};
 
 use super::{SAMPLE_WGSL, wire};
 use crate::GpuError;
 use crate::device::{Access, Device, Interface, Kernel};
+use crate::diffusion::wire as diffusion;
 use crate::shader::{Shader, wgsl};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,28 +21,49 @@ pub(crate) enum FieldKernel {
     Steer,
     Arrive,
     Gather,
+    Walk,
+    Mark,
+    Diffuse,
+    Tick,
+    Climb,
 }
 
 impl FieldKernel {
     pub fn shader(self) -> Shader {
         const APRON: &str = wgsl!("field/apron.wgsl");
         const ROUND: &str = wgsl!("field/round.wgsl");
-        let on_fields = |label, pieces: &[&str]| {
-            let shared = [
-                wgsl!("common/saturating.wgsl"),
-                wgsl!("common/grid.wgsl"),
-                wgsl!("field/bindings.wgsl"),
-            ];
-            Shader::new(label, &shared)
+        let on_layer = |label, lanes, pieces: &[&str]| {
+            Shader::new(label, &[wgsl!("common/grid.wgsl"), wgsl!("common/layer.wgsl")])
                 .with_pieces(pieces)
+                .with_constant("LANES", lanes)
                 .with_constant("TILE_SHIFT", TILE_SHIFT)
                 .with_constant("HEADER_WORDS", FieldLayout::HEADER_WORDS as u32)
-                .with_constant("BOUND_WORD", FieldLayout::BOUND_WORD as u32)
                 .with_constant("FLOW_UNREACHED", FlowCode::UNREACHED.0)
                 .with_constant("FLOW_FIRST_MOVE", FlowCode::FIRST_MOVE.0)
                 .with_constant("FLOW_ARRIVED", FlowCode::ARRIVED.0)
         };
-        let shader = match self {
+        let on_fields = |label, pieces: &[&str]| {
+            on_layer(
+                label,
+                wire::LANES,
+                &[wgsl!("common/saturating.wgsl"), wgsl!("field/bindings.wgsl")],
+            )
+            .with_pieces(pieces)
+            .with_constant("BOUND_WORD", FieldLayout::BOUND_WORD as u32)
+        };
+        let on_scents = |label, piece| {
+            on_layer(
+                label,
+                diffusion::LANES,
+                &[wgsl!("diffusion/scent.wgsl"), wgsl!("diffusion/bindings.wgsl"), piece],
+            )
+            .with_constant("STEPS_PER_DISPATCH", diffusion::STEPS_PER_DISPATCH)
+            .with_constant("WINDOW_STRIDE", diffusion::WINDOW_STRIDE)
+        };
+        let reader = |label, piece| {
+            Shader::new(label, &[SAMPLE_WGSL, piece]).with_constant("LANES", wire::LANES)
+        };
+        match self {
             Self::Plant => on_fields("plant", &[wgsl!("field/plant.wgsl")]),
             Self::WakeDirty => on_fields("wake dirty", &[wgsl!("field/wake_dirty.wgsl")]),
             Self::Lower => on_fields("lower", &[APRON, ROUND, wgsl!("field/lower.wgsl")]),
@@ -49,16 +71,22 @@ impl FieldKernel {
             Self::Label => on_fields("label", &[APRON, ROUND, wgsl!("field/label.wgsl")]),
             Self::Steer => on_fields("steer", &[APRON, wgsl!("field/steer.wgsl")]),
             Self::Arrive => on_fields("arrive", &[wgsl!("field/arrive.wgsl")]),
-            Self::Gather => Shader::new("gather", &[SAMPLE_WGSL, wgsl!("field/gather.wgsl")]),
-        };
-        shader.with_constant("LANES", wire::LANES)
+            Self::Gather => reader("gather", wgsl!("field/gather.wgsl")),
+            Self::Walk => reader("walk", wgsl!("crowd/walk.wgsl"))
+                .with_constant("DIAGONAL_SHARE", DIAGONAL_SHARE),
+            Self::Mark => on_scents("mark", wgsl!("diffusion/mark.wgsl")),
+            Self::Diffuse => on_scents("diffuse", wgsl!("diffusion/diffuse.wgsl")),
+            Self::Tick => on_scents("tick", wgsl!("diffusion/tick.wgsl")),
+            Self::Climb => on_scents("climb", wgsl!("diffusion/climb.wgsl")),
+        }
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct FieldKernels {
     pub(super) interface: Interface,
-    pub(super) gather_interface: Interface,
+    pub reader_interface: Interface,
+    pub diffusion_interface: Interface,
     compiled: HashMap<FieldKernel, Kernel>,
 }
 
@@ -67,17 +95,24 @@ impl FieldKernels {
         use Access::{Read, ReadWrite, Uniform};
         Self {
             interface: device.interface("fields", &[Uniform, Read, Read, ReadWrite, ReadWrite]),
-            gather_interface: device.interface("gather", &[Read, ReadWrite]),
+            reader_interface: device.interface("field readers", &[Read, ReadWrite]),
+            diffusion_interface: device
+                .interface("diffusion", &[Uniform, Read, Read, ReadWrite, ReadWrite, ReadWrite]),
             compiled: HashMap::new(),
         }
     }
 
-    pub(super) fn get(&mut self, device: &Device, which: FieldKernel) -> Result<Kernel, GpuError> {
+    pub fn get(&mut self, device: &Device, which: FieldKernel) -> Result<Kernel, GpuError> {
         if let Some(kernel) = self.compiled.get(&which) {
             return Ok(kernel.clone());
         }
-        let interface =
-            if which == FieldKernel::Gather { &self.gather_interface } else { &self.interface };
+        let interface = match which {
+            FieldKernel::Gather | FieldKernel::Walk => &self.reader_interface,
+            FieldKernel::Mark | FieldKernel::Diffuse | FieldKernel::Tick | FieldKernel::Climb => {
+                &self.diffusion_interface
+            }
+            _ => &self.interface,
+        };
         let kernel = device.compile(interface, &which.shader())?;
         self.compiled.insert(which, kernel.clone());
         Ok(kernel)

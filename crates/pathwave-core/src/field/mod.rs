@@ -17,8 +17,8 @@ pub const SAMPLE_WGSL: &str = wgsl!("field/sample.wgsl");
 /// A field on the GPU. It counts against the memory budget until it is dropped.
 #[derive(Debug)]
 pub struct ResidentField {
-    words: Buffer,
-    layout: FieldLayout,
+    pub(crate) words: Buffer,
+    pub(crate) layout: FieldLayout,
 }
 
 impl ResidentField {

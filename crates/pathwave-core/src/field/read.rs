@@ -1,11 +1,14 @@
 //! Brings a field, or samples of it, to the host, in as many parts as the budget asks for.
 
+use std::ops::Range;
+
+use bytemuck::Pod;
 use pathwave_model::{Cell, Cost, FieldSample, FieldWords, Flow};
 
 use super::ResidentField;
 use super::kernels::FieldKernel;
 use super::wire::{LANES, Probe};
-use crate::device::{Dispatch, Role};
+use crate::device::{Buffer, Dispatch, Role};
 use crate::{Gpu, GpuError};
 
 const LEAST_PART_BYTES: u64 = 4 << 10;
@@ -14,18 +17,30 @@ const GREATEST_PART_BYTES: u64 = 16 << 20;
 impl Gpu {
     /// Copies all of `field` to the host.
     pub fn read_field(&mut self, field: &ResidentField) -> Result<FieldWords, GpuError> {
-        let n_bytes = field.layout.bytes();
-        let part_bytes = self.part_bytes(1)?.min(n_bytes) / 8 * 8;
-        let staging = self.allocate("a field's readback", Role::Staging, part_bytes)?;
-        let (device, mut words) = (&self.device, Vec::with_capacity(field.layout.n_words));
-        for start in (0..n_bytes).step_by(part_bytes as usize) {
-            let part = start..n_bytes.min(start + part_bytes);
-            let readback = device.checked(|| {
-                device.submit_and_read(device.commands(), &field.words, &staging, part)
-            })?;
-            readback.wait_and_read(device, |part| words.extend_from_slice(part))?;
-        }
+        let words = self.read_back(&field.words, 0..field.layout.bytes())?;
         Ok(FieldWords::from_words(field.layout, words))
+    }
+
+    /// Copies `bytes` of `buffer` to the host. A `T` takes at most 16 bytes.
+    pub(crate) fn read_back<T: Pod>(
+        &mut self,
+        buffer: &Buffer,
+        bytes: Range<u64>,
+    ) -> Result<Vec<T>, GpuError> {
+        let n_bytes = bytes.end - bytes.start;
+        let part_bytes = (self.part_bytes(1)? / 16 * 16).min(n_bytes);
+        let staging = self.allocate("a readback", Role::Staging, part_bytes)?;
+        let (device, mut values) =
+            (&self.device, vec![T::zeroed(); n_bytes as usize / size_of::<T>()]);
+        let parts =
+            bytemuck::cast_slice_mut::<T, u32>(&mut values).chunks_mut(part_bytes as usize / 4);
+        for (part, start) in parts.zip(bytes.step_by(part_bytes as usize)) {
+            let range = start..start + size_of_val(part) as u64;
+            let readback = device
+                .checked(|| device.submit_and_read(device.commands(), buffer, &staging, range))?;
+            readback.wait_and_read(device, |words| part.copy_from_slice(words))?;
+        }
+        Ok(values)
     }
 
     /// What `field` holds for each of `cells`.
@@ -42,7 +57,7 @@ impl Gpu {
         let device = &self.device;
         let kernel = self.field_kernels.get(device, FieldKernel::Gather)?;
         let bindings =
-            device.bind(&self.field_kernels.gather_interface, &[&field.words, &probes])?;
+            device.bind(&self.field_kernels.reader_interface, &[&field.words, &probes])?;
 
         let mut samples = Vec::with_capacity(cells.len());
         for part in cells.chunks(n_probes as usize) {
@@ -53,7 +68,8 @@ impl Gpu {
             let readback = device.checked(|| {
                 device.write(&probes, 0, &asked);
                 let mut commands = device.commands();
-                commands.run(&bindings, [Dispatch(&kernel, (part.len() as u32).div_ceil(LANES))]);
+                commands
+                    .run(&bindings, [Dispatch::new(&kernel, (part.len() as u32).div_ceil(LANES))]);
                 device.submit_and_read(
                     commands,
                     &probes,

@@ -170,15 +170,16 @@ impl<'a> Rounds<'a> {
         }
         let readback = device.checked(|| {
             let mut commands = device.commands();
-            commands.run(&self.bindings, dispatches.iter().map(|(kernel, n)| Dispatch(kernel, *n)));
+            commands.run(
+                &self.bindings,
+                dispatches.iter().map(|(kernel, n)| Dispatch::new(kernel, *n)),
+            );
             more(&mut commands);
             device.submit_and_read(commands, &self.agenda, &self.staging, 0..HEADER_BYTES)
         })?;
-        let header: AgendaHeader = readback.wait_and_read(device, |words| {
-            bytemuck::pod_read_unaligned(bytemuck::cast_slice(words))
-        })?;
+        let header: AgendaHeader = readback.wait_for_value(device)?;
         if header.round != self.n_rounds {
-            return Err(GpuError::device("the driver cut a launch short"));
+            return Err(GpuError::cut_short());
         }
         Ok(header)
     }

@@ -52,6 +52,7 @@ impl Variant {
     pub fn search_shader(self) -> Shader {
         self.shader("search").with_pieces(&[
             wgsl!("common/saturating.wgsl"),
+            wgsl!("common/layer.wgsl"),
             wgsl!("search/entry.wgsl"),
             wgsl!("search/near_list.wgsl"),
             wgsl!("search/far_list.wgsl"),

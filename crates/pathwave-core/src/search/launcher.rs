@@ -117,7 +117,7 @@ impl Launcher {
         let header: OutputHeader = launch.readback.read(|words| {
             let (header, mut records) = wire::parse_output(words);
             if header.n_signed_off != self.shape.slices_per_launch * self.shape.params.n_slots {
-                return Err(GpuError::device("the driver cut a launch short"));
+                return Err(GpuError::cut_short());
             }
             records.try_for_each(take).map(|()| header)
         })??;
@@ -133,9 +133,10 @@ impl Launcher {
 
     fn submit(&self, device: &Device, params: Params) -> Readback {
         let Self { workspace, kernels, .. } = self;
-        let search = Dispatch(&kernels.search, params.n_slots);
-        let steward = Dispatch(&kernels.steward, 1);
-        let sweep = Dispatch(&kernels.sweep, self.shape.pool_pages().div_ceil(wire::SWEEP_LANES));
+        let search = Dispatch::new(&kernels.search, params.n_slots);
+        let steward = Dispatch::new(&kernels.steward, 1);
+        let sweep =
+            Dispatch::new(&kernels.sweep, self.shape.pool_pages().div_ceil(wire::SWEEP_LANES));
 
         device.write(&workspace.params, 0, &[params]);
         let mut commands = device.commands();

@@ -49,22 +49,25 @@ impl FieldLayout {
     /// The word of the header that holds the highest cost in the field.
     pub const BOUND_WORD: usize = 4;
 
+    /// The layout of directions alone.
+    pub fn directions(extent: Extent) -> Self {
+        let n_words = Self::HEADER_WORDS + extent.in_tiles(TILE_SIDE).area() * TILE_AREA / 8;
+        Self { extent, costs_base: 0, goals_base: 0, n_words }
+    }
+
     /// The layout in which `plan` is worked out, which always has costs.
     pub fn working(extent: Extent, plan: &FieldPlan) -> Self {
         let n_cells = extent.in_tiles(TILE_SIDE).area() * TILE_AREA;
-        let costs_base = Self::HEADER_WORDS + n_cells / 8;
+        let costs_base = Self::directions(extent).n_words;
         let goals_base = if plan.has_goal_plane { costs_base + n_cells } else { 0 };
         Self { extent, costs_base, goals_base, n_words: costs_base.max(goals_base) + n_cells }
     }
 
     /// The layout in which the finished field is kept.
     pub fn kept(extent: Extent, plan: &FieldPlan) -> Self {
-        let working = Self::working(extent, plan);
         match plan.detail {
-            FieldDetail::Full => working,
-            FieldDetail::Directions => {
-                Self { costs_base: 0, n_words: working.costs_base, ..working }
-            }
+            FieldDetail::Full => Self::working(extent, plan),
+            FieldDetail::Directions => Self::directions(extent),
         }
     }
 

@@ -1,0 +1,47 @@
+// Moves each agent one step along a field, from one cell's centre to the next. `agent.rs` is its
+// twin. Positions and speeds are in 65,536ths of a cell.
+
+struct Agent {
+    position: vec2i,
+    // The cell whose centre the agent is walking to, packed.
+    waypoint: u32,
+    speed: u32,
+}
+
+@group(0) @binding(0) var<storage, read> pathwave_field: array<u32>;
+@group(0) @binding(1) var<storage, read_write> agents: array<Agent>;
+
+fn walk(before: Agent) -> Agent {
+    var position = before.position;
+    var waypoint = vec2i(vec2u(before.waypoint & 0xffffu, before.waypoint >> 16u));
+    var here = pathwave_sample(waypoint);
+    if !here.is_reached {
+        waypoint = position >> vec2u(16u);
+        here = pathwave_sample(waypoint);
+    }
+    if !here.is_reached {
+        return before;
+    }
+    var budget = before.speed;
+    loop {
+        let gap = (waypoint << vec2u(16u)) + 0x8000 - position;
+        let per_axis = select(256u, DIAGONAL_SHARE, all(gap != vec2i(0)));
+        let reach = i32(budget * per_axis / 256u);
+        let length = max(abs(gap.x), abs(gap.y));
+        position += clamp(gap, vec2i(-reach), vec2i(reach));
+        if reach < length || all(here.step == vec2i(0)) {
+            break;
+        }
+        budget -= u32(length) * 256u / per_axis;
+        waypoint += here.step;
+        here = pathwave_sample(waypoint);
+    }
+    return Agent(position, u32((waypoint.y << 16u) | waypoint.x), before.speed);
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) n_groups: vec3u) {
+    for (var ix = id.x; ix < arrayLength(&agents); ix += n_groups.x * LANES) {
+        agents[ix] = walk(agents[ix]);
+    }
+}
