@@ -38,6 +38,12 @@ pub fn for_seeds(n_cases: u32, property: impl FnMut(u64)) {
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
+/// The FNV-1a hash of `bytes`, in hexadecimal.
+pub fn fnv1a(bytes: impl IntoIterator<Item = u8>) -> String {
+    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, mix))
+}
+
 /// Fails at the first request whose answers differ.
 #[track_caller]
 pub fn assert_same(paths: &Paths, expected: &Paths) {

@@ -10,7 +10,7 @@ use pathwave_io::{read_map, read_queries};
 use pathwave_tests::generate;
 use pathwave_tests::harness::{self, on_both_backends, test};
 use pathwave_tests::scene::Scene;
-use pathwave_tests::solver::{engine, for_seeds};
+use pathwave_tests::solver::{engine, fnv1a, for_seeds};
 use pathwave_tests::trials;
 
 const EXACT: [Algorithm; 2] = [Algorithm::AStar, Algorithm::Dijkstra];
@@ -57,10 +57,11 @@ fn larger_scenes_match_the_reference(backend: Backend) {
 fn golden_hashes_hold(backend: Backend) {
     let mut engine = engine(backend);
     let mut hash_of = |scenes: &[Scene]| {
-        let hashes = EXACT
-            .map(|algorithm| fnv1a(scenes.iter().map(|scene| scene.solve(&mut engine, algorithm))));
-        assert_eq!(hashes[0], hashes[1]);
-        format!("{:016x}", hashes[0])
+        let [astar, dijkstra] = EXACT.map(|algorithm| {
+            fnv1a(scenes.iter().flat_map(|scene| bytes_of(&scene.solve(&mut engine, algorithm))))
+        });
+        assert_eq!(astar, dijkstra);
+        astar
     };
     let hashes = [
         hash_of(&(0..60).map(|seed| Scene::random(seed, 70)).collect::<Vec<_>>()),
@@ -70,19 +71,16 @@ fn golden_hashes_hold(backend: Backend) {
     assert_eq!(hashes, ["55b0e9462cf14155", "2e3b7567fb598f72", "ab72a57dc0113ff5"]);
 }
 
-fn fnv1a(batches: impl Iterator<Item = Paths>) -> u64 {
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    for paths in batches {
-        for path in paths.iter() {
-            let points =
-                path.turning_points().flat_map(|cell| [cell.x, cell.y]).flat_map(i32::to_le_bytes);
-            let cost = path.cost().map_or(u32::MAX, |cost| cost.0).to_le_bytes();
-            for byte in path.status().name().bytes().chain(cost).chain(points) {
-                hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-            }
-        }
+fn bytes_of(paths: &Paths) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for path in paths.iter() {
+        bytes.extend(path.status().name().bytes());
+        bytes.extend(path.cost().map_or(u32::MAX, |cost| cost.0).to_le_bytes());
+        bytes.extend(
+            path.turning_points().flat_map(|cell| [cell.x, cell.y]).flat_map(i32::to_le_bytes),
+        );
     }
-    hash
+    bytes
 }
 
 /// Far more steps than one dispatch takes, and more turns than one record holds.

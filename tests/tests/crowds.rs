@@ -11,7 +11,7 @@ use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
 use pathwave_tests::reference::{Reference, cells};
 use pathwave_tests::scene::Scene;
-use pathwave_tests::solver::{assert_same, engine, for_seeds};
+use pathwave_tests::solver::{assert_same, engine, fnv1a, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
@@ -21,6 +21,7 @@ fn main() -> ExitCode {
         climbs_are_legal_and_have_the_exact_statuses,
         damping_sends_pursuers_both_ways_round,
         agents_arrive_by_legal_moves,
+        golden_hashes_hold,
     ];
     let on_gpu = trials![gpu_test: both_backends_diffuse_alike, both_backends_move_agents_alike];
     harness::run(on_both.into_iter().flatten().chain(on_gpu))
@@ -200,6 +201,37 @@ fn agents_arrive_by_legal_moves(backend: Backend) {
             assert_eq!(visited, if path.is_empty() { vec![agent.cell()] } else { path });
         }
     });
+}
+
+/// A change to one of these hashes breaks the promise that releases agree with each other.
+fn golden_hashes_hold(backend: Backend) {
+    let (scene, mut engine) =
+        (Scene::plain(generate::noise(70, 50, 15, 10, 3), 40), engine(backend));
+    let (layer, goal) = (scene.add_to(&mut engine), scene.requests[0].start());
+    let mut diffusion = engine.diffusion(layer).unwrap();
+    engine.diffuse(&mut diffusion, &DiffusionRun::until_settled().with_goal(goal, 12_345)).unwrap();
+    let starts = scene.requests.iter().map(|request| request.start());
+    engine
+        .diffuse(
+            &mut diffusion,
+            &DiffusionRun::steps(9).with_goal(goal, 99).with_damping(starts.clone(), 77),
+        )
+        .unwrap();
+    let scents = engine.export_diffusion(&diffusion).unwrap();
+    let grid = engine.read_field(diffusion.field()).unwrap();
+    let climbs = starts
+        .clone()
+        .flat_map(|start| climb(&grid, start).take(50))
+        .flat_map(|cell| [cell.x, cell.y]);
+    let agents: Vec<_> = starts.map(|start| Agent::at(start, 54_321)).collect();
+    let positions =
+        march(backend, &scene, goal, &agents, 10).concat().into_iter().flat_map(Agent::position);
+    let hashes = [
+        fnv1a(scents.iter().flat_map(|scent| scent.to_bits().to_le_bytes())),
+        fnv1a(climbs.flat_map(i32::to_le_bytes)),
+        fnv1a(positions.flat_map(i32::to_le_bytes)),
+    ];
+    assert_eq!(hashes, ["a95d57c6ac7112a5", "026d50ffc87bf905", "b309bf5b081e3d8a"]);
 }
 
 fn both_backends_move_agents_alike() {
