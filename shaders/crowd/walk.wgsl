@@ -11,23 +11,30 @@ struct Agent {
 @group(0) @binding(0) var<storage, read> pathwave_field: array<u32>;
 @group(0) @binding(1) var<storage, read_write> agents: array<Agent>;
 
+fn pack(cell: vec2i) -> u32 {
+    return u32((cell.y << 16u) | cell.x);
+}
+
 fn walk(before: Agent) -> Agent {
     var position = before.position;
-    var waypoint = vec2i(vec2u(before.waypoint & 0xffffu, before.waypoint >> 16u));
+    var waypoint = position >> vec2u(16u);
     var here = pathwave_sample(waypoint);
     if !here.is_reached {
-        waypoint = position >> vec2u(16u);
-        here = pathwave_sample(waypoint);
-    }
-    if !here.is_reached {
         return before;
+    }
+    // An agent leaves its cell only by the move that the field has for it now.
+    if pack(waypoint + here.step) == before.waypoint {
+        waypoint += here.step;
+        here = pathwave_sample(waypoint);
     }
     var budget = before.speed;
     loop {
         let gap = (waypoint << vec2u(16u)) + 0x8000 - position;
         let per_axis = select(256u, DIAGONAL_SHARE, all(gap != vec2i(0)));
-        let reach = i32(budget * per_axis / 256u);
         let length = max(abs(gap.x), abs(gap.y));
+        var reach = i32(budget * per_axis / 256u);
+        // It never stops on a corner, which belongs to a cell that it only passes.
+        reach += i32(reach > 0 && length - reach == 0x8000);
         position += clamp(gap, vec2i(-reach), vec2i(reach));
         if reach < length || all(here.step == vec2i(0)) {
             break;
@@ -36,7 +43,7 @@ fn walk(before: Agent) -> Agent {
         waypoint += here.step;
         here = pathwave_sample(waypoint);
     }
-    return Agent(position, u32((waypoint.y << 16u) | waypoint.x), before.speed);
+    return Agent(position, pack(waypoint), before.speed);
 }
 
 @compute @workgroup_size(LANES)

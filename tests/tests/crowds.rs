@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use pathwave::{
-    Agent, Algorithm, Backend, Cell, Crowd, DiffusionRun, FieldGrid, FieldSpec, Flow, Map, Profile,
-    Scent, Terrain,
+    Agent, Algorithm, Backend, Cell, Crowd, DiagonalRule, DiffusionRun, Edit, FieldGrid, FieldSpec,
+    Flow, Map, Profile, Scent, Side, Terrain,
 };
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
@@ -21,6 +21,8 @@ fn main() -> ExitCode {
         climbs_are_legal_and_have_the_exact_statuses,
         damping_sends_pursuers_both_ways_round,
         agents_arrive_by_legal_moves,
+        agents_heed_a_wall_built_in_their_way,
+        agents_never_stop_inside_a_corner,
         golden_hashes_hold,
     ];
     let on_gpu = trials![gpu_test: both_backends_diffuse_alike, both_backends_move_agents_alike];
@@ -201,6 +203,33 @@ fn agents_arrive_by_legal_moves(backend: Backend) {
             assert_eq!(visited, if path.is_empty() { vec![agent.cell()] } else { path });
         }
     });
+}
+
+fn agents_heed_a_wall_built_in_their_way(backend: Backend) {
+    let mut engine = engine(backend);
+    let map = engine.add_map(generate::noise(8, 2, 0, 1, 1));
+    let layer = engine.add_layer(map, Profile::default()).unwrap();
+    let mut field = engine.field(layer, &FieldSpec::new((7, 0))).unwrap();
+    let mut crowd = Crowd::new(vec![Agent::at((1, 0), 20_000)]);
+    engine.move_crowd(&mut crowd, &field).unwrap();
+    engine.edit_map(map, &[Edit::add_thin_wall((1, 0), Side::East)]).unwrap();
+    engine.repair_field(&mut field).unwrap();
+    let step = |_| {
+        engine.move_crowd(&mut crowd, &field).unwrap();
+        engine.read_crowd(&crowd).unwrap()[0].cell()
+    };
+    let mut visited: Vec<_> = (0..8).map(step).collect();
+    visited.dedup();
+    assert_eq!(visited, [(1, 0), (1, 1), (2, 1)].map(Cell::from));
+}
+
+/// The speed makes exactly half a diagonal, between two walls.
+fn agents_never_stop_inside_a_corner(backend: Backend) {
+    let profile = Profile::default().with_diagonal_rule(DiagonalRule::Always);
+    let scene =
+        Scene { map: Map::new(2, 2, &[0, 1, 1, 0]).unwrap(), profile, requests: Vec::new() };
+    let frames = march(backend, &scene, Cell::new(1, 0), &[Agent::at((0, 1), 46_346)], 1);
+    assert_eq!(frames[1][0].position(), [Agent::CELL + 1, Agent::CELL - 1]);
 }
 
 /// A change to one of these hashes breaks the promise that releases agree with each other.

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use pathwave::{
-    Algorithm, Backend, Cell, Cost, Edit, Engine, Error, FieldDetail, FieldGrid, FieldSpec, Flow,
-    Map, ModelError, Request, Terrain,
+    Algorithm, Backend, Cell, Cost, DiffusionRun, Edit, Engine, Error, FieldDetail, FieldGrid,
+    FieldSpec, Flow, Map, ModelError, Request, Terrain,
 };
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
@@ -22,7 +22,7 @@ fn main() -> ExitCode {
         a_field_that_missed_many_edits_is_rebuilt,
         bad_cells_change_nothing,
     ];
-    let on_gpu = trials![gpu_test: fields_count_against_the_budget_until_dropped];
+    let on_gpu = trials![gpu_test: fields_count_against_the_budget_until_dropped, the_budget_that_an_error_names_is_enough];
     harness::run(on_both.into_iter().flatten().chain(on_gpu))
 }
 
@@ -199,6 +199,27 @@ fn bad_cells_change_nothing(backend: Backend) {
     assert_eq!(engine.edit_map(map, &edits), Err(off_map.clone()));
     assert_eq!((engine.map(map), engine.map_version(map)), (Ok(&scene.map), version));
     assert_eq!(engine.field(layer, &FieldSpec::new((8, 0))).unwrap_err(), off_map);
+}
+
+fn the_budget_that_an_error_names_is_enough() {
+    let scene = Scene::plain(generate::noise(70, 70, 0, 1, 1), 0);
+    for diffuses in [false, true] {
+        let attempt = |budget| {
+            let mut engine = Engine::builder().backend(Backend::Gpu).gpu_memory(budget).build()?;
+            let layer = scene.add_to(&mut engine);
+            if !diffuses {
+                let field = engine.field(layer, &FieldSpec::new((0, 0)))?;
+                return engine.read_field(&field);
+            }
+            let mut diffusion = engine.diffusion(layer)?;
+            engine.diffuse(&mut diffusion, &DiffusionRun::until_settled().with_goal((0, 0), 1))?;
+            engine.read_field(diffusion.field())
+        };
+        let Err(Error::BudgetTooSmall { needed, .. }) = attempt(1000) else {
+            panic!("1000 bytes sufficed")
+        };
+        assert_eq!(attempt(needed).unwrap().sample((0, 0)).flow, Flow::Arrived);
+    }
 }
 
 /// The layer takes 32 KiB, a full field 72 and one of directions 8.

@@ -51,15 +51,25 @@ impl Gpu {
         self.tuning = tuning;
     }
 
-    /// Copies `layer` to the GPU.
+    /// Copies `layer` to the GPU. If there is no room, the error counts that for a search too.
     pub fn upload(&mut self, layer: &Layer) -> Result<ResidentLayer, GpuError> {
+        self.upload_beside(layer, 0).map_err(|error| match error {
+            GpuError::BudgetTooSmall { .. } => {
+                self.too_small_to_search(layer, ResidentLayer::bytes_for(layer.extent()))
+            }
+            other => other,
+        })
+    }
+
+    /// Copies `layer` to the GPU, if that leaves `other_bytes` for the work to be done on it.
+    pub fn upload_beside(
+        &mut self,
+        layer: &Layer,
+        other_bytes: u64,
+    ) -> Result<ResidentLayer, GpuError> {
         let bytes = ResidentLayer::bytes_for(layer.extent());
-        let nodes =
-            self.allocate("the layer", Role::Storage, bytes).map_err(|error| match error {
-                // Name a budget that lets the layer be searched, too.
-                GpuError::BudgetTooSmall { .. } => self.too_small_to_search(layer, bytes),
-                other => other,
-            })?;
+        self.make_room(bytes + other_bytes)?;
+        let nodes = self.allocate("the layer", Role::Storage, bytes)?;
         let resident = self.device.checked(|| ResidentLayer::new(&self.device, nodes, layer))?;
         // Until its writes are submitted, dropping the layer would not free it.
         self.device.wait_until_idle()?;

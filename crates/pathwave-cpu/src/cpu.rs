@@ -139,7 +139,10 @@ impl Cpu {
         changed: &[Rect],
     ) {
         let (rules, mut solver) = (Rules::new(layer, Guidance::Blind), FieldSolver::default());
-        if field.layout().costs_base == 0 {
+        let n_changed: usize =
+            changed.iter().map(|rect| rect.columns().len() * rect.rows().len()).sum();
+        // A repair does several times a build's work for each cell that it touches.
+        if field.layout().costs_base == 0 || n_changed > (layer.extent().area() / 8).max(1 << 14) {
             *field = solver.build(&rules, plan);
         } else {
             solver.repair(&rules, plan, field, changed);

@@ -44,7 +44,8 @@ impl FieldSolver {
     ) {
         let layer = rules.layer;
         self.changed.clear();
-        self.changed.extend(changed.iter().flat_map(|rect| rect.grown(1, layer.extent()).points()));
+        self.changed.extend(changed.iter().flat_map(|rect| rect.points()));
+        self.widen_changed(layer);
         self.raise(layer, field);
         self.widen_changed(layer);
         let edge = self.changed.iter().map(|&point| (field.cost(point), point));
@@ -129,9 +130,13 @@ impl FieldSolver {
     /// Adds the neighbours of the changed cells, and leaves each cell once.
     fn widen_changed(&mut self, layer: &Layer) {
         let around = |&point: &Point| Rect::at(point).grown(1, layer.extent()).points();
-        self.changed = self.changed.iter().flat_map(around).collect();
-        self.changed.sort_unstable();
-        self.changed.dedup();
+        let mut seen = vec![0_u64; layer.extent().area().div_ceil(64)];
+        let is_new = |&point: &Point| {
+            let cell_ix = layer.extent().index(point);
+            let (word, bit) = (&mut seen[cell_ix / 64], 1 << (cell_ix % 64));
+            std::mem::replace(word, *word | bit) & bit == 0
+        };
+        self.changed = self.changed.iter().flat_map(around).filter(is_new).collect();
     }
 }
 

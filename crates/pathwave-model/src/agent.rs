@@ -25,7 +25,6 @@ impl Agent {
 
     /// An agent at `position` that covers `speed` in each step, or at most [`Self::MAX_SPEED`].
     pub fn new(position: [i32; 2], speed: u32) -> Self {
-        // Off the map it gets a waypoint that is too, so that no field moves it.
         let [x, y] = position.map(|at| (at.div_euclid(Self::CELL) as u32).min(Map::MAX_SIDE));
         Self { position, waypoint: Point::new(x, y), speed: speed.min(Self::MAX_SPEED) }
     }
@@ -52,19 +51,21 @@ fn centre(cell: Cell) -> [i32; 2] {
 
 /// Moves `agent` one step along `field`. The twin of `shaders/crowd/walk.wgsl`.
 pub fn walk(agent: &mut Agent, field: &FieldWords) {
-    let reached =
-        |cell| field.layout().extent.point(cell).filter(|&p| field.flow(p) != FlowCode::UNREACHED);
-    // If the field no longer reaches its waypoint, the agent turns back to the cell that it is in.
-    let Some(waypoint) = reached(agent.waypoint.cell()).or_else(|| reached(agent.cell())) else {
-        return;
-    };
-    agent.waypoint = waypoint;
+    let cell = field.layout().extent.point(agent.cell());
+    let Some(cell) = cell.filter(|&cell| field.flow(cell) != FlowCode::UNREACHED) else { return };
+    // An agent leaves its cell only by the move that the field has for it now.
+    if field.flow(cell).direction().map(|direction| cell.step(direction)) != Some(agent.waypoint) {
+        agent.waypoint = cell;
+    }
     let mut budget = agent.speed;
     loop {
         let target = centre(agent.waypoint.cell());
         let gap = [0, 1].map(|axis| target[axis] - agent.position[axis]);
         let per_axis = if gap.contains(&0) { 256 } else { DIAGONAL_SHARE };
-        let (reach, length) = ((budget * per_axis / 256) as i32, gap[0].abs().max(gap[1].abs()));
+        let (mut reach, length) =
+            ((budget * per_axis / 256) as i32, gap[0].abs().max(gap[1].abs()));
+        // It never stops on a corner, which belongs to a cell that it only passes.
+        reach += i32::from(reach > 0 && length - reach == Agent::CELL / 2);
         agent.position = [0, 1].map(|axis| agent.position[axis] + gap[axis].clamp(-reach, reach));
         let Some(direction) = field.flow(agent.waypoint).direction().filter(|_| reach >= length)
         else {

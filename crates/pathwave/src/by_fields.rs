@@ -144,6 +144,9 @@ impl<'a> Crowds<'a> {
         id: LayerId,
         options: &Options<'_>,
     ) -> Result<(), Error> {
+        if self.plans.is_empty() {
+            return Ok(());
+        }
         let (mut scents, field) = gpu.new_diffusion(id, self.layer)?;
         while let Some(plan) = self.next_diffusion() {
             gpu.diffuse(id, self.layer, &plan, &mut scents, &field)?;

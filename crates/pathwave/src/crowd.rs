@@ -80,7 +80,7 @@ impl Engine {
     /// The agents as they are now, in the order given.
     ///
     /// # Errors
-    /// If the crowd is on another engine's GPU, or the GPU fails.
+    /// If the crowd is on another engine's GPU, the memory budget is spent, or the GPU fails.
     pub fn read_crowd(&mut self, crowd: &Crowd) -> Result<Vec<Agent>, Error> {
         match (&crowd.0, self.selector.open_gpu()) {
             (Agents::Host(agents), _) => Ok(agents.clone()),

@@ -66,7 +66,8 @@ impl Engine {
     /// Runs `diffusion` on its map as that is now, and returns the number of steps taken.
     ///
     /// # Errors
-    /// If this engine does not have its layer, a goal is off the map, or the GPU fails.
+    /// If this engine does not have its layer, a goal is off the map, the memory budget is
+    /// spent, or the GPU fails.
     pub fn diffuse(&mut self, diffusion: &mut Diffusion, run: &DiffusionRun) -> Result<u32, Error> {
         let Diffusion { scents, field } = diffusion;
         let live = self.world.live(field.layer)?;
@@ -89,7 +90,7 @@ impl Engine {
     /// The value of each cell, row by row. This is the whole state of a diffusion.
     ///
     /// # Errors
-    /// If this engine does not have its layer, or the GPU fails.
+    /// If this engine does not have its layer, the memory budget is spent, or the GPU fails.
     pub fn export_diffusion(&mut self, diffusion: &Diffusion) -> Result<Vec<Scent>, Error> {
         self.world.live(diffusion.field.layer)?;
         match &diffusion.scents {

@@ -52,7 +52,7 @@ impl Field {
     /// The storage buffer that holds the field, if it is on the GPU.
     ///
     /// It belongs to [`Engine::gpu_device`], and [`SAMPLE_WGSL`](crate::SAMPLE_WGSL) reads it.
-    /// Dropping the field destroys it. Ask again after a repair, which may replace it.
+    /// Repairs work in it, and dropping the field destroys it.
     #[cfg(feature = "gpu")]
     pub fn buffer(&self) -> Option<&crate::wgpu::Buffer> {
         match &self.storage {
@@ -112,11 +112,11 @@ impl Engine {
         let live = self.world.live(field.layer)?;
         let plan = FieldPlan::new(&live.layer, &field.spec)?;
         match (&mut field.storage, live.changes_since(field.version), self.selector.open_gpu()) {
-            (Storage::Host(_) | Storage::Gpu(_), Some(changed), _) if changed.is_empty() => {}
-            (Storage::Host(words), Some(changed), _) => {
+            (Storage::Host(_) | Storage::Gpu(_), changed, _) if changed.is_empty() => {}
+            (Storage::Host(words), changed, _) => {
                 self.cpu.repair_field(&live.layer, &plan, words, &changed)
             }
-            (Storage::Gpu(resident), Some(changed), Some(gpu)) => {
+            (Storage::Gpu(resident), changed, Some(gpu)) => {
                 let outcome = gpu.repair_field(field.layer, &live.layer, &plan, resident, &changed);
                 if let Err(Error::Gpu(_)) = outcome {
                     field.storage = Storage::Lost;
@@ -132,7 +132,8 @@ impl Engine {
     /// What `field` holds for each of `cells`. Only the samples leave the GPU.
     ///
     /// # Errors
-    /// If this engine does not have the field's layer, or the GPU fails.
+    /// If this engine does not have the field's layer, the memory budget is
+    /// spent, or the GPU fails.
     pub fn sample_field(
         &mut self,
         field: &Field,
@@ -148,7 +149,8 @@ impl Engine {
     /// Copies all of `field` into host memory.
     ///
     /// # Errors
-    /// If this engine does not have the field's layer, or the GPU fails.
+    /// If this engine does not have the field's layer, the memory budget is
+    /// spent, or the GPU fails.
     pub fn read_field(&mut self, field: &Field) -> Result<FieldGrid, Error> {
         self.with_field(field, FieldWords::clone, GpuBackend::read_field).map(FieldGrid::from)
     }

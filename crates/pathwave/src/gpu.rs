@@ -29,6 +29,13 @@ pub(crate) struct GpuBackend {
     residents: HashMap<LayerId, ResidentLayer>,
 }
 
+/// The room that work needs beside its layer, so that an error can name a budget that is enough.
+#[derive(Clone, Copy, Debug)]
+enum Need {
+    Search,
+    Bytes(u64),
+}
+
 impl GpuBackend {
     /// Opens the best adapter whose kind is `acceptable`.
     pub fn open(acceptable: fn(DeviceKind) -> bool, budget_bytes: u64) -> Result<Self, Error> {
@@ -41,7 +48,7 @@ impl GpuBackend {
 
     /// Copies `layer` to the GPU, unless it is there.
     pub fn prepare(&mut self, id: LayerId, layer: &Layer) -> Result<(), Error> {
-        self.with_room_for(id, layer, |_, _| Ok(()))
+        self.with_room_for(id, layer, Need::Search, |_, _| Ok(()))
     }
 
     pub fn forget(&mut self, id: LayerId) {
@@ -57,7 +64,7 @@ impl GpuBackend {
         options: &Options<'_>,
         paths: &mut Paths,
     ) -> Result<Report, Error> {
-        let stats = self.with_room_for(id, layer, |gpu, resident| {
+        let stats = self.with_room_for(id, layer, Need::Search, |gpu, resident| {
             let batch = Batch { layer, resident, requests, guidance };
             gpu.solve(&batch, paths, |n_answered| options.report_progress(n_answered))
         })?;
@@ -83,7 +90,10 @@ impl GpuBackend {
         layer: &Layer,
         plans: &[FieldPlan],
     ) -> Result<Vec<ResidentField>, Error> {
-        self.with_room_for(id, layer, |gpu, resident| gpu.build_fields(layer, resident, plans))
+        let need = Need::Bytes(Gpu::bytes_for_fields(layer, plans));
+        self.with_room_for(id, layer, need, |gpu, resident| {
+            gpu.build_fields(layer, resident, plans)
+        })
     }
 
     pub fn repair_field(
@@ -94,13 +104,13 @@ impl GpuBackend {
         field: &mut ResidentField,
         changed: &[Rect],
     ) -> Result<(), Error> {
-        self.with_room_for(id, layer, |gpu, resident| {
+        self.with_room_for(id, layer, Need::Bytes(0), |gpu, resident| {
             gpu.repair_field(layer, resident, plan, field, changed)
         })
     }
 
     pub fn read_field(&mut self, field: &ResidentField) -> Result<FieldWords, Error> {
-        self.gpu.read_field(field).map_err(convert)
+        self.with_room(|gpu| gpu.read_field(field))
     }
 
     pub fn sample_field(
@@ -108,7 +118,7 @@ impl GpuBackend {
         field: &ResidentField,
         cells: &[Cell],
     ) -> Result<Vec<FieldSample>, Error> {
-        self.gpu.sample_field(field, cells).map_err(convert)
+        self.with_room(|gpu| gpu.sample_field(field, cells))
     }
 
     pub fn new_diffusion(
@@ -116,7 +126,8 @@ impl GpuBackend {
         id: LayerId,
         layer: &Layer,
     ) -> Result<(ResidentScents, ResidentField), Error> {
-        self.with_room_for(id, layer, |gpu, _| gpu.new_diffusion(layer.extent()))
+        let need = Need::Bytes(Gpu::bytes_for_diffusion(layer.extent()));
+        self.with_room_for(id, layer, need, |gpu, _| gpu.new_diffusion(layer.extent()))
     }
 
     pub fn diffuse(
@@ -127,13 +138,13 @@ impl GpuBackend {
         scents: &mut ResidentScents,
         field: &ResidentField,
     ) -> Result<u32, Error> {
-        self.with_room_for(id, layer, |gpu, resident| {
+        self.with_room_for(id, layer, Need::Bytes(0), |gpu, resident| {
             gpu.diffuse((layer, resident), plan, scents, field)
         })
     }
 
     pub fn read_scents(&mut self, scents: &ResidentScents) -> Result<Vec<Scent>, Error> {
-        self.gpu.read_scents(scents).map_err(convert)
+        self.with_room(|gpu| gpu.read_scents(scents))
     }
 
     pub fn write_scents(
@@ -145,11 +156,11 @@ impl GpuBackend {
     }
 
     pub fn upload_crowd(&mut self, agents: &[Agent]) -> Result<ResidentCrowd, Error> {
-        self.gpu.upload_crowd(agents).map_err(convert)
+        self.with_room(|gpu| gpu.upload_crowd(agents))
     }
 
     pub fn read_crowd(&mut self, crowd: &ResidentCrowd) -> Result<Vec<Agent>, Error> {
-        self.gpu.read_crowd(crowd).map_err(convert)
+        self.with_room(|gpu| gpu.read_crowd(crowd))
     }
 
     pub fn walk(&mut self, crowd: &mut ResidentCrowd, field: &ResidentField) -> Result<(), Error> {
@@ -176,17 +187,37 @@ impl GpuBackend {
         self.gpu.raw_device()
     }
 
+    /// Runs `work`, which needs no layer. If the budget is too small, all layers make way.
+    fn with_room<T>(
+        &mut self,
+        mut work: impl FnMut(&mut Gpu) -> Result<T, GpuError>,
+    ) -> Result<T, Error> {
+        match work(&mut self.gpu) {
+            Err(GpuError::BudgetTooSmall { .. }) => {
+                self.residents.clear();
+                work(&mut self.gpu)
+            }
+            result => result,
+        }
+        .map_err(convert)
+    }
+
     /// Runs `work` with `layer` on the GPU. If the budget is too small, other layers make way.
     fn with_room_for<T>(
         &mut self,
         id: LayerId,
         layer: &Layer,
+        need: Need,
         mut work: impl FnMut(&mut Gpu, &ResidentLayer) -> Result<T, GpuError>,
     ) -> Result<T, Error> {
         loop {
             let resident = match self.residents.entry(id) {
                 Entry::Occupied(entry) => Ok(entry.into_mut()),
-                Entry::Vacant(entry) => self.gpu.upload(layer).map(|copy| entry.insert(copy)),
+                Entry::Vacant(entry) => match need {
+                    Need::Search => self.gpu.upload(layer),
+                    Need::Bytes(bytes) => self.gpu.upload_beside(layer, bytes),
+                }
+                .map(|copy| entry.insert(copy)),
             };
             match resident.and_then(|resident| work(&mut self.gpu, resident)) {
                 Err(GpuError::BudgetTooSmall { .. }) if self.residents.keys().any(|&k| k != id) => {

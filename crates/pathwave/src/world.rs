@@ -6,7 +6,7 @@ use pathwave_model::{Layer, Rect, apply_edits};
 
 use crate::{Edit, Error, LayerId, Map, MapId, MapVersion, Profile};
 
-/// A field that has missed more changes than this is built again.
+/// A field that has missed more changes than this is repaired all over.
 const MAX_REMEMBERED_RECTS: usize = 4096;
 
 #[derive(Debug, Default)]
@@ -27,10 +27,13 @@ pub(crate) struct LiveLayer {
 }
 
 impl LiveLayer {
-    /// Where the layer has changed since `version`, if that is still known.
-    pub fn changes_since(&self, version: MapVersion) -> Option<Vec<Rect>> {
+    /// Where the layer has changed since `version`: everywhere, if that is no longer known.
+    pub fn changes_since(&self, version: MapVersion) -> Vec<Rect> {
+        if version < self.horizon {
+            return vec![self.layer.extent().rect()];
+        }
         let since = self.changes.iter().filter(|&&(from, _)| from >= version);
-        (version >= self.horizon).then(|| since.map(|&(_, rect)| rect).collect())
+        since.map(|&(_, rect)| rect).collect()
     }
 
     fn catch_up(&mut self, map: &Map, edited: &[Rect]) -> Vec<Rect> {

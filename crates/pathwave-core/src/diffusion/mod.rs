@@ -6,6 +6,7 @@ use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Cost, DiffusionPlan, Extent, FieldLayout, Layer, Scent};
 
 use crate::device::{Buffer, Dispatch, Role};
+use crate::field::READING_BYTES;
 use crate::field::kernels::FieldKernel;
 use crate::{Gpu, GpuError, ResidentField, ResidentLayer};
 use wire::{ClockHeader, LANES, Params, STEPS_PER_DISPATCH, Source, WINDOW_STRIDE};
@@ -30,6 +31,12 @@ impl ResidentScents {
 }
 
 impl Gpu {
+    /// The least memory in which a diffusion with a few goals is made, run and read.
+    pub fn bytes_for_diffusion(extent: Extent) -> u64 {
+        let kept = 2 * ResidentScents::half_bytes(extent) + FieldLayout::directions(extent).bytes();
+        kept + run_bytes(extent, 0) + READING_BYTES
+    }
+
     /// A diffusion with no values yet, and the field that will hold its directions.
     pub fn new_diffusion(
         &mut self,
@@ -37,7 +44,7 @@ impl Gpu {
     ) -> Result<(ResidentScents, ResidentField), GpuError> {
         let (layout, scent_bytes) =
             (FieldLayout::directions(extent), 2 * ResidentScents::half_bytes(extent));
-        self.make_room(scent_bytes + layout.bytes() + run_bytes(extent, 1))?;
+        self.make_room(Self::bytes_for_diffusion(extent))?;
         let halves = self.allocate("a diffusion", Role::Storage, scent_bytes)?;
         let words = self.allocate("a diffusion's directions", Role::Storage, layout.bytes())?;
         self.write_now(&words, 0, &layout.header(Cost::MAX))?;

@@ -3,8 +3,8 @@
 use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{FieldLayout, FieldPlan, Layer, Rect};
 
-use super::ResidentField;
 use super::rounds::{MAX_TILES, Rounds};
+use super::{READING_BYTES, ResidentField};
 use crate::device::{Buffer, Role};
 use crate::{Gpu, GpuError, ResidentLayer};
 
@@ -12,6 +12,13 @@ use crate::{Gpu, GpuError, ResidentLayer};
 const MAX_WORKING_BYTES: u64 = 512 << 20;
 
 impl Gpu {
+    /// The least memory in which [`build_fields`](Self::build_fields) works.
+    pub fn bytes_for_fields(layer: &Layer, plans: &[FieldPlan]) -> u64 {
+        let kept = plans.iter().map(|plan| FieldLayout::kept(layer.extent(), plan).bytes());
+        let working = plans.chunks(1).map(|plan| working_bytes(layer, plan));
+        kept.sum::<u64>() + working.fold(READING_BYTES, u64::max)
+    }
+
     /// A field for each of `plans`, or none at all.
     pub fn build_fields(
         &mut self,
@@ -19,13 +26,9 @@ impl Gpu {
         resident: &ResidentLayer,
         plans: &[FieldPlan],
     ) -> Result<Vec<ResidentField>, GpuError> {
-        let layout_of = |plan| FieldLayout::kept(layer.extent(), plan);
-        let kept_bytes: u64 = plans.iter().map(|plan| layout_of(plan).bytes()).sum();
-        let least_working = plans.chunks(1).map(|plan| working_bytes(layer, plan)).max();
-        self.make_room(kept_bytes + least_working.unwrap_or(0))?;
-
+        self.make_room(Self::bytes_for_fields(layer, plans))?;
         let mut fields = Vec::with_capacity(plans.len());
-        for layout in plans.iter().map(layout_of) {
+        for layout in plans.iter().map(|plan| FieldLayout::kept(layer.extent(), plan)) {
             let words = self.allocate("a field", Role::Storage, layout.bytes())?;
             fields.push(ResidentField { words, layout });
         }

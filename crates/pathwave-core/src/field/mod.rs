@@ -10,6 +10,7 @@ use pathwave_model::FieldLayout;
 
 use crate::device::Buffer;
 use crate::shader::wgsl;
+pub(crate) use read::READING_BYTES;
 
 /// WGSL that reads a field's buffer: `pathwave_sample(cell: vec2i) -> PathwaveSample`.
 pub const SAMPLE_WGSL: &str = wgsl!("field/sample.wgsl");

@@ -12,6 +12,8 @@ use crate::device::{Buffer, Dispatch, Role};
 use crate::{Gpu, GpuError};
 
 const LEAST_PART_BYTES: u64 = 4 << 10;
+/// What must be left beside a new field, so that it can be read.
+pub(crate) const READING_BYTES: u64 = 2 * LEAST_PART_BYTES;
 const GREATEST_PART_BYTES: u64 = 16 << 20;
 
 impl Gpu {
