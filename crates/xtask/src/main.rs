@@ -44,6 +44,10 @@ fn cargo(arguments: &str) -> Command {
     command
         .args(arguments.split(' '))
         .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+    // Without this, Mesa prints a harmless error each time that a test looks for an adapter.
+    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        command.env("XDG_RUNTIME_DIR", std::env::temp_dir());
+    }
     command
 }
 
