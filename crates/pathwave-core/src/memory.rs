@@ -5,6 +5,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::GpuError;
 
+/// The size of a uniform buffer for a `T`. Some backends round it up to a multiple of 16 bytes.
+pub(crate) const fn uniform_bytes<T>() -> u64 {
+    size_of::<T>().next_multiple_of(16) as u64
+}
+
 #[derive(Debug)]
 pub(crate) struct Budget {
     limit: u64,

@@ -9,8 +9,8 @@ use pathwave_model::{
 
 use crate::gpu::GpuBackend;
 use crate::{
-    Algorithm, Cost, Device, Engine, Error, FieldDetail, FieldSpec, LayerId, Options, Paths,
-    Report, Request, routing,
+    Algorithm, Cost, Engine, Error, FieldDetail, FieldSpec, LayerId, Options, Paths, Report,
+    Request, routing,
 };
 
 /// The most fields that the GPU is asked for at once.
@@ -81,13 +81,7 @@ impl Engine {
             PathsWriter::resume(paths).scatter(in_doubt, &exact);
         }
         options.report_progress(requests.len());
-        let on_cpu = || Report {
-            device: Device::cpu(n_threads),
-            launches: 0,
-            peak_gpu_bytes: 0,
-            expansions: 0,
-        };
-        Ok(on_gpu.unwrap_or_else(on_cpu))
+        Ok(on_gpu.unwrap_or_else(|| Report::on_cpu(n_threads, 0)))
     }
 }
 

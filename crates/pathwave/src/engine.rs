@@ -7,8 +7,8 @@ use crate::ids::EngineId;
 use crate::selector::Selector;
 use crate::world::World;
 use crate::{
-    Algorithm, Cell, Device, Edit, EngineBuilder, Error, LayerId, Map, MapId, MapVersion, Options,
-    Paths, Profile, Report, Request, routing,
+    Algorithm, Cell, Edit, EngineBuilder, Error, LayerId, Map, MapId, MapVersion, Options, Paths,
+    Profile, Report, Request, routing,
 };
 
 /// Holds maps and their layers, and answers batches of requests on them.
@@ -217,8 +217,7 @@ impl Engine {
             let batch = pathwave_cpu::Batch { layer, requests, guidance };
             let stats =
                 self.cpu.solve(&batch, paths, |n_answered| options.report_progress(n_answered));
-            let device = Device::cpu(n_threads);
-            Report { device, launches: 0, peak_gpu_bytes: 0, expansions: stats.expansions }
+            Report::on_cpu(n_threads, stats.expansions)
         }))
     }
 }

@@ -13,3 +13,9 @@ pub struct Report {
     /// Cells expanded, counting each time that one was. Fields count none.
     pub expansions: u64,
 }
+
+impl Report {
+    pub(crate) fn on_cpu(n_threads: usize, expansions: u64) -> Self {
+        Self { device: Device::cpu(n_threads), launches: 0, peak_gpu_bytes: 0, expansions }
+    }
+}

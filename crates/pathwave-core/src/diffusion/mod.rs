@@ -8,12 +8,13 @@ use pathwave_model::{Cost, DiffusionPlan, Extent, FieldLayout, Layer, Scent};
 use crate::device::{Buffer, Dispatch, Role};
 use crate::field::READING_BYTES;
 use crate::field::kernels::FieldKernel;
+use crate::memory::uniform_bytes;
 use crate::{Gpu, GpuError, ResidentField, ResidentLayer};
 use wire::{ClockHeader, LANES, Params, STEPS_PER_DISPATCH, Source, WINDOW_STRIDE};
 
 /// Cells times steps. This keeps a submission to a fraction of a second on a slow GPU.
 const WORK_PER_SUBMISSION: usize = 1 << 28;
-const PARAMS_BYTES: u64 = size_of::<Params>().next_multiple_of(16) as u64;
+const PARAMS_BYTES: u64 = uniform_bytes::<Params>();
 const HEADER_BYTES: u64 = size_of::<ClockHeader>() as u64;
 
 /// The values of a diffusion on the GPU. They count against the budget until this is dropped.

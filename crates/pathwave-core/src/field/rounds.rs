@@ -6,6 +6,7 @@ use pathwave_model::{FieldLayout, FieldPlan, Layer, Rect};
 use super::kernels::FieldKernel;
 use super::wire::{AgendaHeader, LANES, Params, Seed, TileState};
 use crate::device::{Bindings, Buffer, Commands, Dispatch, Role};
+use crate::memory::uniform_bytes;
 use crate::{AdapterKind, Gpu, GpuError, ResidentLayer};
 
 /// lavapipe ends all loops of an invocation after 65,535 iterations, and a tile takes up to 3,000.
@@ -16,7 +17,7 @@ pub(super) const MAX_TILES: usize = 1 << 18;
 const TILE_ROUNDS_PER_SUBMISSION: u32 = 1 << 21;
 const BAND_STEPS: u8 = 96;
 
-const PARAMS_BYTES: u64 = size_of::<Params>().next_multiple_of(16) as u64;
+const PARAMS_BYTES: u64 = uniform_bytes::<Params>();
 const HEADER_BYTES: u64 = size_of::<AgendaHeader>() as u64;
 
 /// Fields of one layout, side by side in a buffer, and what it takes to work on them.

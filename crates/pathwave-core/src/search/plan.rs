@@ -2,6 +2,7 @@
 
 use super::kernels::Variant;
 use super::wire::{self, Job, LedgerHeader, OutputHeader, PAGE_INFO_BYTES, PAGE_WORDS, Params};
+use crate::memory::uniform_bytes;
 
 const WORD_BYTES: u64 = 4;
 pub(super) const PAGE_BYTES: u64 = PAGE_WORDS * WORD_BYTES;
@@ -155,8 +156,7 @@ impl Plan {
     }
 }
 
-/// Some backends round a uniform block up to a multiple of 16 bytes.
-pub(super) const PARAMS_BYTES: u64 = size_of::<Params>().next_multiple_of(16) as u64;
+pub(super) const PARAMS_BYTES: u64 = uniform_bytes::<Params>();
 
 /// The size of an output with room for `n_words` of records.
 pub(super) fn output_bytes(n_words: u64) -> u64 {
