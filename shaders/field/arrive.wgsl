@@ -2,6 +2,9 @@
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) n_groups: vec3u) {
+    if is_any_tile_awake() {
+        return;
+    }
     for (var seed_ix = id.x; seed_ix < params.n_seeds; seed_ix += n_groups.x * LANES) {
         let seed = seeds[seed_ix];
         let cell_ix = tiled_index(seed.cell, params.tiles_across);

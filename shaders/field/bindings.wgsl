@@ -46,8 +46,9 @@ struct Agenda {
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> layer: array<u32>;
 @group(0) @binding(2) var<storage, read> seeds: array<Seed>;
-@group(0) @binding(3) var<storage, read_write> fields: array<atomic<u32>>;
-@group(0) @binding(4) var<storage, read_write> agenda: Agenda;
+@group(0) @binding(3) var<storage, read> headers: array<array<u32, HEADER_WORDS>>;
+@group(0) @binding(4) var<storage, read_write> fields: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> agenda: Agenda;
 
 fn n_tiles() -> u32 {
     return params.tiles_across * params.tiles_down;
@@ -63,6 +64,10 @@ fn flow_word_ix(field_ix: u32, cell_ix: u32) -> u32 {
 
 fn flow_shift(cell_ix: u32) -> u32 {
     return 4u * (cell_ix % 8u);
+}
+
+fn is_any_tile_awake() -> bool {
+    return (atomicLoad(&agenda.n_awake[0]) | atomicLoad(&agenda.n_awake[1])) != 0u;
 }
 
 // Lists `tile` for the rounds of `parity`, as having news that costs `cost`.

@@ -21,6 +21,6 @@ fn update(place: u32, heading: u32) -> bool {
     return atomicExchange(&values[place], goal) != goal;
 }
 
-fn write_back(word_ix: u32, in_apron: vec2u, goal: u32) {
+fn write_back(word_ix: u32, around: u32, in_apron: vec2u, goal: u32) {
     publish(word_ix, in_apron, goal);
 }

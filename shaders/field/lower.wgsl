@@ -9,26 +9,34 @@ fn plane_base() -> u32 {
 }
 
 fn begin_tile(field_ix: u32) {
-    bound = atomicLoad(&fields[field_start(field_ix) + BOUND_WORD]);
+    bound = headers[field_ix][BOUND_WORD];
 }
 
-fn offer(place: u32, direction: u32, cost: u32) -> bool {
-    return has_direction(nodes[place], direction)
-        && cost <= bound
-        && cost < atomicMin(&values[place_toward(place, direction)], cost);
+// Without a branch, a cell's three offers do not wait for each other.
+fn offer(place: u32, direction: u32, entries: u32, cost: u32) -> bool {
+    let offered = select(UNREACHED, cost, has_direction(entries, direction));
+    return offered < atomicMin(&values[place_toward(place, direction)], offered);
 }
 
 fn update(place: u32, heading: u32) -> bool {
-    let diagonally = cost_through(place, params.diagonal_cost);
-    let ahead = offer(place, heading, cost_through(place, params.straight_cost));
-    let left = offer(place, turned(heading, 7u), diagonally);
-    let right = offer(place, turned(heading, 1u), diagonally);
-    return ahead || left || right;
+    let entries = nodes[place];
+    let steps = step_costs_into(place);
+    let known = atomicLoad(&values[place]);
+    let cost = select(known, UNREACHED, known > bound);
+    let diagonally = saturating_add(cost, steps.y);
+    return offer(place, heading, entries, saturating_add(cost, steps.x))
+        | offer(place, turned(heading, 7u), entries, diagonally)
+        | offer(place, turned(heading, 1u), entries, diagonally);
 }
 
 // A neighbouring tile may be lowering the same cells, and it hears only of real improvements.
-fn write_back(word_ix: u32, in_apron: vec2u, cost: u32) {
-    if cost < ~atomicMax(&fields[word_ix], ~cost) && tile_around(in_apron) != CENTRE {
-        atomicMin(&news[tile_around(in_apron)], cost);
+fn write_back(word_ix: u32, around: u32, in_apron: vec2u, cost: u32) {
+    if cost > bound {
+        return;
+    }
+    if around == CENTRE {
+        atomicMax(&fields[word_ix], ~cost);
+    } else if cost < ~atomicMax(&fields[word_ix], ~cost) {
+        atomicMin(&news[around], cost);
     }
 }

@@ -1,7 +1,11 @@
-// Gives each goal its starting cost, and wakes its tile if that is news.
+// Gives each field its header and each goal its starting cost, and wakes the goal's tile if that is news.
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) n_groups: vec3u) {
+    for (var ix = id.x; ix < params.n_fields * HEADER_WORDS; ix += n_groups.x * LANES) {
+        let field_ix = ix / HEADER_WORDS;
+        atomicStore(&fields[field_start(field_ix) + ix % HEADER_WORDS], headers[field_ix][ix % HEADER_WORDS]);
+    }
     for (var seed_ix = id.x; seed_ix < params.n_seeds; seed_ix += n_groups.x * LANES) {
         let seed = seeds[seed_ix];
         let cell_ix = tiled_index(seed.cell, params.tiles_across);

@@ -18,6 +18,6 @@ fn update(place: u32, heading: u32) -> bool {
         && atomicExchange(&values[place], UNREACHED) != UNREACHED;
 }
 
-fn write_back(word_ix: u32, in_apron: vec2u, cost: u32) {
+fn write_back(word_ix: u32, around: u32, in_apron: vec2u, cost: u32) {
     publish(word_ix, in_apron, cost);
 }

@@ -4,13 +4,14 @@
 // `write_back`.
 
 // A tile that has not settled by then wakes itself, so that no dispatch runs long.
-const MAX_PASSES = 8u;
+const MAX_PASSES = 32u;
 const NO_TILE = 0xffffffffu;
 // Of the nine tiles in and around a tile, in reading order, the tile itself.
 const CENTRE = 4u;
 
 var<workgroup> n_listed: u32;
 var<workgroup> chosen_tile: u32;
+var<workgroup> chosen_cost: u32;
 var<workgroup> has_changed: atomic<u32>;
 var<workgroup> goes_on: u32;
 // The least cost that each of the nine tiles must hear of.
@@ -24,16 +25,16 @@ fn tile_around(in_apron: vec2u) -> u32 {
 
 // Stores a changed cell of the tile itself, and tells every tile that can see it.
 fn publish(word_ix: u32, in_apron: vec2u, value: u32) {
-    if tile_around(in_apron) == CENTRE && atomicExchange(&fields[word_ix], ~value) != ~value {
-        for (var corner = 1u; corner < 8u; corner += 2u) {
-            let offset = offset_of(corner);
-            for (var axes = 1u; axes < 4u; axes++) {
-                let other = tile_around(in_apron + offset * vec2u(axes & 1u, axes >> 1u));
-                if other != CENTRE {
-                    atomicStore(&news[other], 0u);
-                }
-            }
-        }
+    atomicStore(&fields[word_ix], ~value);
+    let outward = select(vec2u(in_apron == vec2u(TILE_SIDE)), vec2u(0xffffffffu), in_apron == vec2u(1u));
+    tell(in_apron + outward);
+    tell(in_apron + outward * vec2u(1u, 0u));
+    tell(in_apron + outward * vec2u(0u, 1u));
+}
+
+fn tell(in_apron: vec2u) {
+    if tile_around(in_apron) != CENTRE {
+        atomicStore(&news[tile_around(in_apron)], 0u);
     }
 }
 
@@ -45,9 +46,11 @@ fn sweep(lane: u32) {
     let edge = select(TILE_SIDE, 1u, heading < 4u);
     var place = place_of(select(vec2u(abreast, edge), vec2u(edge, abreast), heading % 4u == 0u));
     var changed = false;
-    for (var n = 0u; n < TILE_SIDE; n++) {
-        changed = update(place, heading) || changed;
-        place = place_toward(place, heading);
+    let stride = place_toward(0u, heading);
+    for (var n = 0u; n < TILE_SIDE; n += 4u) {
+        changed |= update(place, heading) | update(place + stride, heading)
+            | update(place + 2u * stride, heading) | update(place + 3u * stride, heading);
+        place += 4u * stride;
     }
     if changed {
         atomicStore(&has_changed, 1u);
@@ -69,29 +72,44 @@ fn settle(lane: u32) -> bool {
     return false;
 }
 
+fn store(site: Site, spot: Spot, around: u32, loaded: u32) {
+    let value = atomicLoad(&values[place_of(spot.in_apron)]);
+    if value != loaded && spot.cell_ix != OFF_GRID {
+        write_back(value_ix(site, spot), around, spot.in_apron, value);
+    }
+}
+
+fn store_four(site: Site, lane: u32, first: u32, loaded: vec4u) {
+    store(site, inner_spot(site, lane, first), CENTRE, loaded.x);
+    store(site, inner_spot(site, lane, first + 1u), CENTRE, loaded.y);
+    store(site, inner_spot(site, lane, first + 2u), CENTRE, loaded.z);
+    store(site, inner_spot(site, lane, first + 3u), CENTRE, loaded.w);
+}
+
 fn visit(tile: u32, next_parity: u32, lane: u32) {
-    let field_ix = tile / n_tiles();
-    begin_tile(field_ix);
-    load_apron(tile, plane_base(), NEEDS_FLOWS, lane);
+    let site = site_of(tile);
+    begin_tile(site.field_ix);
+    let loaded = load_apron(site, lane);
     if lane < 9u {
         atomicStore(&news[lane], UNREACHED);
     }
     workgroupBarrier();
     if !settle(lane) {
-        atomicStore(&news[CENTRE], 0u);
+        atomicStore(&news[CENTRE], chosen_cost);
     }
-    for (var n = lane; n < APRON_SIDE * APRON_SIDE; n += LANES) {
-        let cell_ix = cell_ix_of(tile, nth_in_apron(n));
-        if cell_ix != OFF_GRID {
-            let value = atomicLoad(&values[place_of(nth_in_apron(n))]);
-            write_back(field_start(field_ix) + plane_base() + cell_ix, nth_in_apron(n), value);
-        }
-    }
+
+    store_four(site, lane, 0u, loaded.upper);
+    store_four(site, lane, 4u, loaded.lower);
+    let side = side_spot(site, lane);
+    let corner = corner_spot(site, lane);
+    store(site, side, tile_around(side.in_apron), loaded.side);
+    store(site, corner, tile_around(corner.in_apron), loaded.corner);
     // The news is complete.
     workgroupBarrier();
-    let position = tile_position(tile) + vec2u(lane % 3u, lane / 3u) - vec2u(1u);
+
+    let position = site.position + vec2u(lane % 3u, lane / 3u) - vec2u(1u);
     if lane < 9u && all(position < vec2u(params.tiles_across, params.tiles_down)) {
-        let other = field_ix * n_tiles() + position.y * params.tiles_across + position.x;
+        let other = site.field_ix * n_tiles() + position.y * params.tiles_across + position.x;
         atomicStore(&agenda.tiles[other].is_dirty, 1u);
         if atomicLoad(&news[lane]) != UNREACHED {
             wake(other, next_parity, atomicLoad(&news[lane]));
@@ -105,6 +123,7 @@ fn choose(list_ix: u32, parity: u32) -> u32 {
     let tile = agenda.tiles[list_ix].listed[parity];
     let cost = ~atomicExchange(&agenda.tiles[tile].least_cost[parity], 0u);
     if cost <= saturating_add(~atomicLoad(&agenda.least_cost[parity]), params.band) {
+        chosen_cost = cost;
         return tile;
     }
     wake(tile, 1u - parity, cost);

@@ -1,6 +1,12 @@
 // Gives each cell of the dirty tiles its move under the tie rule, from the final costs.
 
+const NEEDS_FLOWS = false;
+
 var<workgroup> is_dirty: u32;
+
+fn plane_base() -> u32 {
+    return params.costs_base;
+}
 
 @compute @workgroup_size(LANES)
 fn main(
@@ -10,12 +16,13 @@ fn main(
 ) {
     for (var tile = group.x; tile < params.n_fields * n_tiles(); tile += n_groups.x) {
         if lane == 0u {
-            is_dirty = atomicLoad(&agenda.tiles[tile].is_dirty);
+            is_dirty = select(atomicLoad(&agenda.tiles[tile].is_dirty), 0u, is_any_tile_awake());
         }
         if workgroupUniformLoad(&is_dirty) == 0u {
             continue;
         }
-        load_apron(tile, params.costs_base, false, lane);
+        let site = site_of(tile);
+        load_apron(site, lane);
         workgroupBarrier();
 
         // A lane fills one word of flows, which is half of a block: 4 x 2 cells.
@@ -24,6 +31,6 @@ fn main(
         for (var n = 0u; n < 8u; n++) {
             flows |= supporting_flow(place_of(corner + position_in_tile(n))) << flow_shift(n);
         }
-        atomicStore(&fields[flow_word_ix(tile / n_tiles(), cell_ix_of(tile, corner))], flows);
+        atomicStore(&fields[flow_word_ix(site.field_ix, site.tile_ix * TILE_AREA + 8u * lane)], flows);
     }
 }

@@ -24,7 +24,7 @@ impl ResidentCrowd {
 impl Gpu {
     /// Copies `agents`, of which there must be some, to the GPU.
     pub fn upload_crowd(&mut self, agents: &[Agent]) -> Result<ResidentCrowd, GpuError> {
-        let buffer = self.allocate("a crowd", Role::Storage, size_of_val(agents) as u64)?;
+        let buffer = self.allocate("a crowd", Role::Overwritten, size_of_val(agents) as u64)?;
         self.write_now(&buffer, 0, agents)?;
         Ok(ResidentCrowd { agents: buffer, n_agents: agents.len() })
     }

@@ -69,7 +69,7 @@ impl Gpu {
     ) -> Result<ResidentLayer, GpuError> {
         let bytes = ResidentLayer::bytes_for(layer.extent());
         self.make_room(bytes + other_bytes)?;
-        let nodes = self.allocate("the layer", Role::Storage, bytes)?;
+        let nodes = self.allocate("the layer", Role::Overwritten, bytes)?;
         let resident = self.device.checked(|| ResidentLayer::new(&self.device, nodes, layer))?;
         // Until its writes are submitted, dropping the layer would not free it.
         self.device.wait_until_idle()?;

@@ -52,7 +52,7 @@ impl Field {
     /// The storage buffer that holds the field, if it is on the GPU.
     ///
     /// It belongs to [`Engine::gpu_device`], and [`SAMPLE_WGSL`](crate::SAMPLE_WGSL) reads it.
-    /// Repairs work in it, and dropping the field destroys it.
+    /// Repairs work in it. Once the field is dropped, the engine reuses or destroys it.
     #[cfg(feature = "gpu")]
     pub fn buffer(&self) -> Option<&crate::wgpu::Buffer> {
         match &self.storage {

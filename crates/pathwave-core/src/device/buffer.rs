@@ -1,39 +1,46 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use wgpu::BufferUsages as Usage;
 
+use super::spares::Shelf;
 use crate::memory::Reservation;
 
 /// What a buffer is for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Role {
     Uniform,
+    /// Storage that starts as zeroes.
     Storage,
+    /// Storage that is written before it is read, and so may start as anything.
+    Overwritten,
     /// The host's window on results.
     Staging,
+}
+
+impl Role {
+    pub(super) fn usage(self) -> Usage {
+        Usage::COPY_DST
+            | match self {
+                Self::Uniform => Usage::UNIFORM,
+                Self::Storage | Self::Overwritten => Usage::STORAGE | Usage::COPY_SRC,
+                Self::Staging => Usage::MAP_READ,
+            }
+    }
 }
 
 #[derive(Debug)]
 pub(crate) struct Buffer {
     pub(super) handle: wgpu::Buffer,
+    /// Set while a readback has the buffer.
+    pub(super) is_lent: Arc<AtomicBool>,
+    shelf: Shelf,
     _reservation: Reservation,
 }
 
 impl Buffer {
-    pub(super) fn new(
-        device: &wgpu::Device,
-        label: &str,
-        role: Role,
-        size: u64,
-        reservation: Reservation,
-    ) -> Self {
-        let usage = Usage::COPY_DST
-            | match role {
-                Role::Uniform => Usage::UNIFORM,
-                Role::Storage => Usage::STORAGE | Usage::COPY_SRC,
-                Role::Staging => Usage::MAP_READ,
-            };
-        let settings =
-            wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
-        Self { handle: device.create_buffer(&settings), _reservation: reservation }
+    pub(super) fn new(handle: wgpu::Buffer, shelf: Shelf, reservation: Reservation) -> Self {
+        Self { handle, is_lent: Arc::default(), shelf, _reservation: reservation }
     }
 
     pub fn raw(&self) -> &wgpu::Buffer {
@@ -42,8 +49,11 @@ impl Buffer {
 }
 
 impl Drop for Buffer {
-    /// Frees the memory along with its reservation, even if a bind group still names it.
     fn drop(&mut self) {
-        self.handle.destroy();
+        if self.is_lent.load(Relaxed) {
+            self.handle.destroy();
+        } else {
+            self.shelf.put(self.handle.clone());
+        }
     }
 }

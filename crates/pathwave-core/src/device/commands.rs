@@ -1,4 +1,5 @@
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
@@ -64,6 +65,7 @@ impl Commands {
 #[derive(Debug)]
 pub(crate) struct Readback {
     staging: wgpu::Buffer,
+    is_lent: Arc<AtomicBool>,
     bytes: u64,
     submission: wgpu::SubmissionIndex,
     mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
@@ -108,6 +110,7 @@ impl Readback {
         let result = read(bytemuck::cast_slice(&view));
         drop(view);
         self.staging.unmap();
+        self.is_lent.store(false, Relaxed);
         Ok(result)
     }
 }
@@ -138,6 +141,8 @@ impl Device {
         staging.handle.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| {
             signal.get_or_init(|| outcome);
         });
-        Readback { staging: staging.handle.clone(), bytes, submission, mapped }
+        staging.is_lent.store(true, Relaxed);
+        let is_lent = Arc::clone(&staging.is_lent);
+        Readback { staging: staging.handle.clone(), is_lent, bytes, submission, mapped }
     }
 }

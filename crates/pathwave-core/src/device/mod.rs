@@ -3,6 +3,7 @@
 mod buffer;
 mod commands;
 mod kernel;
+mod spares;
 
 use bytemuck::Pod;
 
@@ -11,16 +12,18 @@ use crate::memory::Budget;
 pub(crate) use buffer::{Buffer, Role};
 pub(crate) use commands::{Commands, Dispatch, Readback};
 pub(crate) use kernel::{Access, Bindings, Interface, Kernel};
+use spares::Spares;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Device {
     device: wgpu::Device,
     queue: wgpu::Queue,
+    spares: Spares,
 }
 
 impl Device {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue }
+        Self { device, queue, spares: Spares::default() }
     }
 
     pub fn raw(&self) -> (&wgpu::Device, &wgpu::Queue) {
@@ -33,7 +36,7 @@ impl Device {
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
     }
 
-    /// A zeroed buffer that counts against `budget` while it lives.
+    /// A buffer that counts against `budget` while it lives.
     pub fn buffer(
         &self,
         budget: &mut Budget,
@@ -46,7 +49,29 @@ impl Device {
             return Err(GpuError::BeyondDeviceLimit { what: label, needed: bytes, allowed });
         }
         let reservation = budget.reserve(bytes)?;
-        self.checked(|| Buffer::new(&self.device, label, role, bytes, reservation))
+        let Some(spare) = self.spares.take(role.usage(), bytes) else {
+            if self.spares.trim(budget.available()) {
+                self.wait_until_idle()?;
+            }
+            let settings = wgpu::BufferDescriptor {
+                label: Some(label),
+                size: bytes,
+                usage: role.usage(),
+                mapped_at_creation: false,
+            };
+            let handle = self.checked(|| self.device.create_buffer(&settings))?;
+            return Ok(Buffer::new(handle, self.spares.shelf(), reservation));
+        };
+        let buffer = Buffer::new(spare, self.spares.shelf(), reservation);
+        if let Role::Storage = role {
+            // Submitted now, because writes run ahead of the commands that they are submitted with.
+            self.checked(|| {
+                let mut commands = self.commands();
+                commands.clear(&buffer, bytes);
+                self.submit(commands);
+            })?;
+        }
+        Ok(buffer)
     }
 
     /// Writes `values` before the next submission runs, starting at element `first_ix`.

@@ -85,7 +85,7 @@ impl Gpu {
         self.make_room(run_bytes(extent, sources.len()))?;
         let uniform = self.allocate("a diffusion's parameters", Role::Uniform, PARAMS_BYTES)?;
         let source_buffer =
-            self.allocate("a diffusion's sources", Role::Storage, source_bytes(sources.len()))?;
+            self.allocate("a diffusion's sources", Role::Overwritten, source_bytes(sources.len()))?;
         let clock = self.allocate("a diffusion's clock", Role::Storage, clock_bytes(extent))?;
         let staging = self.allocate("the clock's readback", Role::Staging, HEADER_BYTES)?;
 

@@ -29,7 +29,7 @@ impl Gpu {
         self.make_room(Self::bytes_for_fields(layer, plans))?;
         let mut fields = Vec::with_capacity(plans.len());
         for layout in plans.iter().map(|plan| FieldLayout::kept(layer.extent(), plan)) {
-            let words = self.allocate("a field", Role::Storage, layout.bytes())?;
+            let words = self.allocate("a field", Role::Overwritten, layout.bytes())?;
             fields.push(ResidentField { words, layout });
         }
         self.fill(layer, resident, plans, &fields)?;
@@ -55,10 +55,10 @@ impl Gpu {
         self.make_room(Rounds::bytes_for(field.layout, plans))?;
         let mut rounds = Rounds::new(self, (layer, resident), plans, &field.words)?;
         rounds.raise(layer, changed)?;
-        rounds.finish(|_| {})
+        rounds.finish()
     }
 
-    /// Works out `fields`, in groups of one layout. Those that have costs must be blank.
+    /// Works out `fields`, in groups of one layout.
     fn fill(
         &mut self,
         layer: &Layer,
@@ -71,7 +71,7 @@ impl Gpu {
             self.fill_group(layer, resident, &plans[..n_in_group], &fields[..n_in_group])?;
             (plans, fields) = (&plans[n_in_group..], &fields[n_in_group..]);
         }
-        Ok(())
+        self.device.wait_until_idle()
     }
 
     /// How many of the first `plans` can be worked on together.
@@ -100,26 +100,25 @@ impl Gpu {
             .then(|| {
                 self.allocate(
                     "the fields in the making",
-                    Role::Storage,
+                    Role::Overwritten,
                     plans.len() as u64 * working.bytes(),
                 )
             })
             .transpose()?;
         let workbench: &Buffer = shared.as_ref().unwrap_or(&fields[0].words);
+        let mut rounds = Rounds::new(self, (layer, resident), plans, workbench)?;
+        rounds.start_afresh()?;
+        rounds.finish()?;
+        if shared.is_none() {
+            return Ok(());
+        }
         self.device.checked(|| {
-            for (ix, (plan, field)) in plans.iter().zip(fields).enumerate() {
-                self.device.write(
-                    workbench,
-                    ix * working.n_words,
-                    &field.layout.header(plan.bound),
-                );
-            }
-        })?;
-        Rounds::new(self, (layer, resident), plans, workbench)?.finish(|commands| {
-            for (field, ix) in fields.iter().zip(0..).filter(|_| shared.is_some()) {
+            let mut commands = self.device.commands();
+            for (field, ix) in fields.iter().zip(0..) {
                 let start = ix * working.bytes();
                 commands.copy(workbench, start..start + field.layout.bytes(), &field.words);
             }
+            self.device.submit(commands);
         })
     }
 }

@@ -94,7 +94,8 @@ impl FieldKernels {
     pub fn new(device: &Device) -> Self {
         use Access::{Read, ReadWrite, Uniform};
         Self {
-            interface: device.interface("fields", &[Uniform, Read, Read, ReadWrite, ReadWrite]),
+            interface: device
+                .interface("fields", &[Uniform, Read, Read, Read, ReadWrite, ReadWrite]),
             reader_interface: device.interface("field readers", &[Read, ReadWrite]),
             diffusion_interface: device
                 .interface("diffusion", &[Uniform, Read, Read, ReadWrite, ReadWrite, ReadWrite]),

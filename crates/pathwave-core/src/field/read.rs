@@ -53,7 +53,7 @@ impl Gpu {
     ) -> Result<Vec<FieldSample>, GpuError> {
         let probe_bytes = size_of::<Probe>() as u64;
         let n_probes = (self.part_bytes(2)? / probe_bytes).min(cells.len().max(1) as u64);
-        let probes = self.allocate("the samples", Role::Storage, n_probes * probe_bytes)?;
+        let probes = self.allocate("the samples", Role::Overwritten, n_probes * probe_bytes)?;
         let staging =
             self.allocate("the samples' readback", Role::Staging, n_probes * probe_bytes)?;
         let device = &self.device;

@@ -5,12 +5,12 @@ use pathwave_model::{FieldLayout, FieldPlan, Layer, Rect};
 
 use super::kernels::FieldKernel;
 use super::wire::{AgendaHeader, LANES, Params, Seed, TileState};
-use crate::device::{Bindings, Buffer, Commands, Dispatch, Role};
+use crate::device::{Bindings, Buffer, Dispatch, Role};
 use crate::memory::uniform_bytes;
 use crate::{AdapterKind, Gpu, GpuError, ResidentLayer};
 
-/// lavapipe ends all loops of an invocation after 65,535 iterations, and a tile takes up to 3,000.
-const MAX_TILES_PER_GROUP: u32 = 16;
+/// lavapipe ends all loops of an invocation after 65,535 iterations, and a tile takes up to 400.
+const MAX_TILES_PER_GROUP: u32 = 128;
 /// The most tiles, of all fields together, that are worked on at once.
 pub(super) const MAX_TILES: usize = 1 << 18;
 /// With about one tile in 32 awake in a round, this keeps a submission short on a slow GPU.
@@ -27,7 +27,8 @@ pub(super) struct Rounds<'a> {
     bindings: Bindings,
     agenda: Buffer,
     staging: Buffer,
-    _inputs: [Buffer; 2],
+    fields: &'a Buffer,
+    _inputs: [Buffer; 3],
     /// The kernels that the next submission begins with.
     pending: Vec<FieldKernel>,
     n_rounds: u32,
@@ -36,14 +37,18 @@ pub(super) struct Rounds<'a> {
 impl<'a> Rounds<'a> {
     /// The memory that `new` takes.
     pub fn bytes_for(layout: FieldLayout, plans: &[FieldPlan]) -> u64 {
-        PARAMS_BYTES + HEADER_BYTES + seed_bytes(plans) + agenda_bytes(layout, plans)
+        PARAMS_BYTES
+            + HEADER_BYTES
+            + seed_bytes(plans)
+            + header_bytes(plans)
+            + agenda_bytes(layout, plans)
     }
 
     pub fn new(
         gpu: &'a mut Gpu,
         (layer, resident): (&Layer, &ResidentLayer),
         plans: &[FieldPlan],
-        fields: &Buffer,
+        fields: &'a Buffer,
     ) -> Result<Self, GpuError> {
         let layout = FieldLayout::working(layer.extent(), &plans[0]);
         let seeds: Vec<_> = (plans.iter().zip(0..))
@@ -76,26 +81,42 @@ impl<'a> Rounds<'a> {
         };
 
         let uniform = gpu.allocate("the fields' parameters", Role::Uniform, PARAMS_BYTES)?;
-        let seed_buffer = gpu.allocate("the fields' goals", Role::Storage, seed_bytes(plans))?;
+        let seed_buffer =
+            gpu.allocate("the fields' goals", Role::Overwritten, seed_bytes(plans))?;
+        let header_buffer =
+            gpu.allocate("the fields' headers", Role::Overwritten, header_bytes(plans))?;
         let agenda =
             gpu.allocate("the fields' agenda", Role::Storage, agenda_bytes(layout, plans))?;
         let staging = gpu.allocate("the agenda's readback", Role::Staging, HEADER_BYTES)?;
+        let header = |plan: &FieldPlan| FieldLayout::kept(layer.extent(), plan).header(plan.bound);
         gpu.device.checked(|| {
+            gpu.device.write(&header_buffer, 0, &plans.iter().map(header).collect::<Vec<_>>());
             gpu.device.write(&uniform, 0, &[params]);
             gpu.device.write(&seed_buffer, 0, &seeds);
         })?;
-        let buffers = [&uniform, &resident.nodes, &seed_buffer, fields, &agenda];
+        let buffers = [&uniform, &resident.nodes, &seed_buffer, &header_buffer, fields, &agenda];
         let bindings = gpu.device.bind(&gpu.field_kernels.interface, &buffers)?;
-        let _inputs = [uniform, seed_buffer];
+        let _inputs = [uniform, seed_buffer, header_buffer];
         Ok(Self {
             gpu,
             params,
             bindings,
             agenda,
             staging,
+            fields,
             _inputs,
             pending: Vec::new(),
             n_rounds: 0,
+        })
+    }
+
+    /// Makes the fields blank.
+    pub fn start_afresh(&mut self) -> Result<(), GpuError> {
+        let device = &self.gpu.device;
+        device.checked(|| {
+            let mut commands = device.commands();
+            commands.clear(self.fields, self.fields.raw().size());
+            device.submit(commands);
         })
     }
 
@@ -116,48 +137,54 @@ impl<'a> Rounds<'a> {
             }
         })?;
         self.pending.push(FieldKernel::WakeDirty);
-        self.converge(FieldKernel::Raise, 8)?;
+        self.converge(FieldKernel::Raise, 8, &[])?;
         self.pending.push(FieldKernel::WakeDirty);
         Ok(())
     }
 
-    /// Lowers costs until they are exact, and works out the moves and the goals. `deliver` can
-    /// then record what is to be done with the fields.
-    pub fn finish(mut self, deliver: impl FnOnce(&mut Commands)) -> Result<(), GpuError> {
+    /// Lowers costs until they are exact, and works out the moves and the goals.
+    pub fn finish(mut self) -> Result<(), GpuError> {
         // News crosses about a tile in a round. A repair takes about as many as its raise did.
         let across = self.params.tiles_across.max(self.params.tiles_down);
         let expected = if self.n_rounds == 0 { across + across / 2 } else { self.n_rounds };
         self.pending.push(FieldKernel::Plant);
-        self.converge(FieldKernel::Lower, expected)?;
-        self.pending.extend([FieldKernel::Steer, FieldKernel::Arrive]);
+        self.converge(FieldKernel::Lower, expected, &[FieldKernel::Steer, FieldKernel::Arrive])?;
         if self.params.goals_base != 0 {
             self.pending.push(FieldKernel::WakeDirty);
-            self.converge(FieldKernel::Label, expected / 2)?;
+            self.converge(FieldKernel::Label, expected / 2, &[])?;
         }
-        self.submit(deliver).map(drop)
+        Ok(())
     }
 
-    fn converge(&mut self, rule: FieldKernel, expected_rounds: u32) -> Result<(), GpuError> {
+    /// Each submission ends with `closing`, kernels that do nothing while any tile is awake.
+    fn converge(
+        &mut self,
+        rule: FieldKernel,
+        expected_rounds: u32,
+        closing: &[FieldKernel],
+    ) -> Result<(), GpuError> {
         let most = (TILE_ROUNDS_PER_SUBMISSION / self.n_tiles()).min(256);
         let (mut n_next, mut n_so_far) = (expected_rounds, 0);
         loop {
             let n_rounds = n_next.clamp(2, most);
             self.pending.extend(std::iter::repeat_n(rule, n_rounds as usize));
+            self.pending.extend(closing);
             self.n_rounds += n_rounds;
-            if self.submit(|_| {})?.n_awake == [0, 0] {
+            if self.submit()?.n_awake == [0, 0] {
                 return Ok(());
             }
             n_so_far += n_rounds;
-            n_next = (n_so_far / 2).max(16);
+            n_next = (n_so_far / 4).max(16);
         }
     }
 
-    /// Runs the pending kernels and then `more`, and waits for them.
-    fn submit(&mut self, more: impl FnOnce(&mut Commands)) -> Result<AgendaHeader, GpuError> {
+    /// Runs the pending kernels, and waits for them.
+    fn submit(&mut self) -> Result<AgendaHeader, GpuError> {
         let n_tiles = self.n_tiles();
-        let usual_groups = if self.gpu.kind == AdapterKind::Software { 4 } else { 512 };
+        let usual_groups = if self.gpu.kind == AdapterKind::Software { 4 } else { 1024 };
         let tile_groups = n_tiles.min(usual_groups).max(n_tiles.div_ceil(MAX_TILES_PER_GROUP));
-        let seed_groups = self.params.n_seeds.div_ceil(LANES).clamp(1, 1 << 14);
+        let seed_groups =
+            self.params.n_seeds.max(self.params.n_fields).div_ceil(LANES).min(1 << 14);
         self.gpu.usage.launches += 1;
         let Gpu { device, field_kernels, .. } = &mut *self.gpu;
         let mut dispatches = Vec::new();
@@ -165,6 +192,7 @@ impl<'a> Rounds<'a> {
             let n_groups = match which {
                 FieldKernel::Plant | FieldKernel::Arrive => seed_groups,
                 FieldKernel::WakeDirty => n_tiles.div_ceil(LANES),
+                FieldKernel::Steer => tile_groups.max(n_tiles.min(2 * usual_groups)),
                 _ => tile_groups,
             };
             dispatches.push((field_kernels.get(device, which)?, n_groups));
@@ -175,7 +203,6 @@ impl<'a> Rounds<'a> {
                 &self.bindings,
                 dispatches.iter().map(|(kernel, n)| Dispatch::new(kernel, *n)),
             );
-            more(&mut commands);
             device.submit_and_read(commands, &self.agenda, &self.staging, 0..HEADER_BYTES)
         })?;
         let header: AgendaHeader = readback.wait_for_value(device)?;
@@ -192,6 +219,10 @@ impl<'a> Rounds<'a> {
 
 fn seed_bytes(plans: &[FieldPlan]) -> u64 {
     (plans.iter().map(|plan| plan.seeds.len()).sum::<usize>().max(1) * size_of::<Seed>()) as u64
+}
+
+fn header_bytes(plans: &[FieldPlan]) -> u64 {
+    (plans.len() * size_of::<[u32; FieldLayout::HEADER_WORDS]>()) as u64
 }
 
 fn agenda_bytes(layout: FieldLayout, plans: &[FieldPlan]) -> u64 {
