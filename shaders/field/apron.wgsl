@@ -130,9 +130,7 @@ fn flow_at(place: u32) -> u32 {
 
 // The cost of a straight and of a diagonal step into the cell at `place`.
 fn step_costs_into(place: u32) -> vec2u {
-    let costs = vec2u(params.straight_cost, params.diagonal_cost);
-    let weight = vec2u(weight_at(place));
-    return select(costs * weight, vec2u(UNREACHED), weight > vec2u(UNREACHED) / costs);
+    return saturating_scale_both(vec2u(params.straight_cost, params.diagonal_cost), weight_at(place));
 }
 
 // The flow of the move in place `rank` of the tie order if it bears out `cost`, or else `other`.

@@ -1,6 +1,6 @@
 //! Runs a scene on a backend, and compares answers so that a failure shows the first difference.
 
-use pathwave::{Algorithm, Backend, Engine, LayerId, Paths};
+use pathwave::{Algorithm, Backend, Engine, LayerId, Options, Paths};
 use pathwave_core::{Batch, DeviceLimits, Gpu, GpuError, SearchStats};
 use pathwave_model::{Guidance, Layer};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -44,6 +44,19 @@ pub fn fnv1a(bytes: impl IntoIterator<Item = u8>) -> String {
     format!("{:016x}", bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, mix))
 }
 
+/// All that is in `paths`, for a golden hash.
+pub fn bytes_of(paths: &Paths) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for path in paths.iter() {
+        bytes.extend(path.status().name().bytes());
+        bytes.extend(path.cost().map_or(u32::MAX, |cost| cost.0).to_le_bytes());
+        bytes.extend(
+            path.turning_points().flat_map(|cell| [cell.x, cell.y]).flat_map(i32::to_le_bytes),
+        );
+    }
+    bytes
+}
+
 /// Fails at the first request whose answers differ.
 #[track_caller]
 pub fn assert_same(paths: &Paths, expected: &Paths) {
@@ -61,9 +74,9 @@ impl Scene {
     }
 
     /// The answers of `engine`.
-    pub fn solve(&self, engine: &mut Engine, algorithm: Algorithm) -> Paths {
+    pub fn solve<'a>(&self, engine: &mut Engine, options: impl Into<Options<'a>>) -> Paths {
         let (layer, mut paths) = (self.add_to(engine), Paths::new());
-        engine.solve_into(layer, &self.requests, algorithm, &mut paths).expect("the batch runs");
+        engine.solve_into(layer, &self.requests, options, &mut paths).expect("the batch runs");
         engine.remove_layer(layer).expect("the layer was just added");
         paths
     }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use pathwave::{
-    Algorithm, Backend, Cell, Cost, Map, Paths, Profile, Request, Side, Status, StepCosts, Terrain,
+    Algorithm, Backend, Cell, Cost, Map, Profile, Request, Side, Status, StepCosts, Terrain,
 };
 use pathwave_io::{read_map, read_queries};
 use pathwave_tests::generate;
 use pathwave_tests::harness::{self, on_both_backends, test};
 use pathwave_tests::scene::Scene;
-use pathwave_tests::solver::{engine, fnv1a, for_seeds};
+use pathwave_tests::solver::{bytes_of, engine, fnv1a, for_seeds};
 use pathwave_tests::trials;
 
 const EXACT: [Algorithm; 2] = [Algorithm::AStar, Algorithm::Dijkstra];
@@ -69,18 +69,6 @@ fn golden_hashes_hold(backend: Backend) {
         hash_of(&[Scene::plain(generate::hills(200, 150, 7), 40)]),
     ];
     assert_eq!(hashes, ["55b0e9462cf14155", "2e3b7567fb598f72", "ab72a57dc0113ff5"]);
-}
-
-fn bytes_of(paths: &Paths) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for path in paths.iter() {
-        bytes.extend(path.status().name().bytes());
-        bytes.extend(path.cost().map_or(u32::MAX, |cost| cost.0).to_le_bytes());
-        bytes.extend(
-            path.turning_points().flat_map(|cell| [cell.x, cell.y]).flat_map(i32::to_le_bytes),
-        );
-    }
-    bytes
 }
 
 /// Far more steps than one dispatch takes, and more turns than one record holds.

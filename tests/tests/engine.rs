@@ -71,7 +71,7 @@ fn removed_and_foreign_ids_are_errors() {
 fn a_small_batch_stays_on_the_cpu() {
     let (scene, mut engine) = (Scene::plain(generate::hills(64, 64, 2), 4), engine(Backend::Auto));
     let layer = scene.add_to(&mut engine);
-    engine.prepare(layer).unwrap();
+    engine.prepare(layer, Algorithm::Auto).unwrap();
     let report =
         engine.solve_into(layer, &scene.requests, Algorithm::Auto, &mut Paths::new()).unwrap();
     assert_eq!((report.device.kind, report.launches), (DeviceKind::Cpu, 0));

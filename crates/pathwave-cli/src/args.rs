@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use pathwave::{Algorithm, Backend, Cell, DiagonalRule, StepCosts};
+use pathwave::{Algorithm, Backend, Cell, ClusterSize, DiagonalRule, StepCosts};
 
 const MAX_THREADS: u64 = 1024;
 /// A benchmark holds all its requests and paths at once.
@@ -18,6 +18,7 @@ const ALGORITHMS: &[(&str, Algorithm)] = &[
     ("auto", Algorithm::Auto),
     ("astar", Algorithm::AStar),
     ("dijkstra", Algorithm::Dijkstra),
+    ("hpa", Algorithm::Hpa),
     ("field", Algorithm::Field),
     ("diffusion", Algorithm::Diffusion),
 ];
@@ -83,6 +84,9 @@ pub struct SolveArgs {
     /// Draw the map and the paths
     #[arg(long, value_name = "FILE.png", value_parser = |text: &str| output_path(text, &["png"]))]
     pub image: Option<PathBuf>,
+    /// Draw hpa's clusters and abstract graph too
+    #[arg(long, requires = "image")]
+    pub show_clusters: bool,
     #[command(flatten)]
     pub rules: RuleArgs,
     #[command(flatten)]
@@ -204,6 +208,12 @@ pub struct EngineArgs {
     /// How to search
     #[arg(long, default_value = "auto", value_parser = one_of(ALGORITHMS))]
     pub algo: Algorithm,
+    /// The cells along a side of hpa's clusters, 4 to 32
+    #[arg(long, value_name = "N", default_value = "32", value_parser = cluster_size)]
+    pub cluster_size: ClusterSize,
+    /// Have hpa work out only the first N steps of a path, up to an entrance; 0 gives costs alone
+    #[arg(long, value_name = "N")]
+    pub refine: Option<u32>,
     /// The GPU memory budget, such as 64MiB or 2GiB
     #[arg(long, value_name = "SIZE", default_value = "256MiB")]
     pub memory: ByteSize,
@@ -251,6 +261,11 @@ fn step_costs(text: &str) -> Result<StepCosts, String> {
     let (straight, diagonal) = pair(text, |text| text.parse().ok())
         .ok_or("expected two whole numbers below 2^32, such as 10,14")?;
     StepCosts::new(straight, diagonal).map_err(|error| error.to_string())
+}
+
+fn cluster_size(text: &str) -> Result<ClusterSize, String> {
+    let size = text.parse().map_err(|_| "expected a whole number, such as 16")?;
+    ClusterSize::new(size).map_err(|error| error.to_string())
 }
 
 fn cost(text: &str) -> Result<f64, &'static str> {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use pathwave::{Algorithm, Options, Paths, Request};
+use pathwave::{Algorithm, Paths, Request};
 use pathwave_io::read_queries;
 use serde_json::{Value, json};
 
@@ -27,7 +27,10 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
 
     let began = Instant::now();
     let layer = engine.add_layer(map, profile.clone())?;
-    engine.prepare(layer)?;
+    engine.prepare(layer, args.engine.options())?;
+    if args.engine.algo == Algorithm::Hpa {
+        engine.store_routes(layer, args.engine.cluster_size)?;
+    }
     let setup = began.elapsed();
 
     let n_by_default = queries.as_ref().map_or(DEFAULT_RANDOM_QUERIES, Vec::len);
@@ -52,7 +55,7 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
         for (pass, paths) in passes.iter().zip(answers) {
             let n_before = run_ix * n_requests + reports.len() * pass_length;
             let show = |n_answered| progress.show(n_before + n_answered);
-            let options = Options::from(args.engine.algo).on_progress(&show);
+            let options = args.engine.options().on_progress(&show);
             reports.push(engine.solve_into(layer, pass, options, paths)?);
         }
         Ok::<_, Failure>((began.elapsed(), reports))
@@ -73,14 +76,14 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     let paths: Vec<_> = answers.iter().flat_map(Paths::iter).collect();
     if let Some(queries) = &queries {
         verify::repeats_agree(&paths, queries.len())?;
-        if args.engine.algo != Algorithm::Diffusion {
+        if !matches!(args.engine.algo, Algorithm::Hpa | Algorithm::Diffusion) {
             verify::compare_published_lengths(&paths, queries, &args.rules);
         }
     }
     verify::sample_matches_the_cpu(
         engine.remove_map(map)?,
         profile,
-        args.engine.algo,
+        &args.engine,
         &requests,
         &paths,
     )?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
 
-use pathwave::{Options, Paths, Report, Request, Status};
+use pathwave::{Paths, Report, Request, Status};
 use pathwave_io::{Picture, read_queries};
 
 use crate::args::{SolveArgs, SolveFormat};
@@ -24,6 +24,10 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
     let map = engine.add_map(map);
     let layer = engine.add_layer(map, profile)?;
 
+    if let Some(picture) = picture.as_mut().filter(|_| args.show_clusters) {
+        let graph = engine.abstract_graph(layer, args.engine.cluster_size)?;
+        picture.draw_graph(graph.pitch, &graph.entrances, &graph.arcs);
+    }
     let n_given = queries.len() + usize::from(args.from.is_some());
     let n_requests = n_given.saturating_add(args.random.unwrap_or(0));
     let mut given = (queries.iter().map(|query| Request::new(query.start, query.goal)))
@@ -38,7 +42,7 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
             .map(|_| Ok(args.rules.apply(given.next().map_or_else(|| random.next(&engine), Ok)?)))
             .collect::<Result<Vec<_>, Failure>>()?;
         let show = |n_answered| progress.show(first_ix + n_answered);
-        let options = Options::from(args.engine.algo).on_progress(&show);
+        let options = args.engine.options().on_progress(&show);
         let began = Instant::now();
         let report = engine.solve_into(layer, &requests, options, &mut paths)?;
         summary.add(&paths, report, began.elapsed());

@@ -5,7 +5,7 @@ use pathwave::{
 };
 use pathwave_io::Query;
 
-use crate::args::RuleArgs;
+use crate::args::{EngineArgs, RuleArgs};
 use crate::failure::Failure;
 
 const SAMPLE_SIZE: usize = 128;
@@ -48,20 +48,23 @@ pub fn compare_published_lengths(paths: &[Path<'_>], queries: &[Query], rules: &
 pub fn sample_matches_the_cpu(
     map: Map,
     profile: Profile,
-    timed: Algorithm,
+    timed: &EngineArgs,
     requests: &[Request],
     paths: &[Path<'_>],
 ) -> Result<(), Failure> {
     let mut engine = Engine::builder().backend(Backend::Cpu).build()?;
     let map = engine.add_map(map);
     let layer = engine.add_layer(map, profile)?;
-    // A diffusion is slow on the CPU.
-    let (algorithm, sample_size) =
-        if timed == Algorithm::Diffusion { (timed, 2) } else { (Algorithm::Dijkstra, SAMPLE_SIZE) };
+    let (options, sample_size) = match timed.algo {
+        // A diffusion is slow on the CPU.
+        Algorithm::Diffusion => (timed.options(), 2),
+        Algorithm::Hpa => (timed.options(), SAMPLE_SIZE),
+        _ => (Algorithm::Dijkstra.into(), SAMPLE_SIZE),
+    };
     let stride = requests.len().div_ceil(sample_size);
     let sample: Vec<_> = requests.iter().step_by(stride).cloned().collect();
     let mut expected = Paths::new();
-    engine.solve_into(layer, &sample, algorithm, &mut expected)?;
+    engine.solve_into(layer, &sample, options, &mut expected)?;
     match paths.iter().step_by(stride).zip(expected.iter()).position(|(&path, right)| path != right)
     {
         Some(ix) => Err(wrong(ix * stride, "the CPU answers differently")),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pathwave::{Cell, Cost, Engine, LayerId, Map, Profile, Request};
+use pathwave::{Cell, Cost, Engine, LayerId, Map, Options, Profile, Refinement, Request};
 use pathwave_io::{MapFile, read_closed_moves, read_map};
 
 use crate::args::{EngineArgs, RuleArgs};
@@ -12,6 +12,11 @@ use crate::failure::Failure;
 const RANDOM_TRIES: usize = 1000;
 
 impl EngineArgs {
+    pub fn options(&self) -> Options<'static> {
+        let refinement = self.refine.map_or(Refinement::Whole, Refinement::FirstSteps);
+        Options::from(self.algo).cluster_size(self.cluster_size).refinement(refinement)
+    }
+
     pub fn start(&self) -> Result<Engine, Failure> {
         let mut builder = Engine::builder().backend(self.backend).gpu_memory(self.memory.as_u64());
         if let Some(threads) = self.threads {

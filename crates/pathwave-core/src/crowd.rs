@@ -42,8 +42,7 @@ impl Gpu {
     ) -> Result<(), GpuError> {
         let Self { device, field_kernels, .. } = self;
         let kernel = field_kernels.get(device, FieldKernel::Walk)?;
-        let bindings =
-            device.bind(&field_kernels.reader_interface, &[&field.words, &crowd.agents])?;
+        let bindings = device.bind(&kernel, &[&field.words, &crowd.agents])?;
         device.checked(|| {
             let mut commands = device.commands();
             let n_groups = crowd.n_agents.div_ceil(LANES as usize).min(1 << 15) as u32;

@@ -3,8 +3,9 @@ use std::task::Poll;
 use bytemuck::Pod;
 use pathwave_model::{Layer, Paths, Rect};
 
-use crate::device::{Buffer, Device, Role};
-use crate::field::kernels::FieldKernels;
+use crate::device::{Buffer, Device, Kernels, Role};
+use crate::field::kernels::FieldKernel;
+use crate::hpa::kernels::HpaKernel;
 use crate::memory::Budget;
 use crate::search::Searcher;
 use crate::{
@@ -20,17 +21,20 @@ pub struct Gpu {
     pub(crate) budget: Budget,
     pub(crate) tuning: Tuning,
     pub(crate) searcher: Searcher,
-    pub(crate) field_kernels: FieldKernels,
+    pub(crate) field_kernels: Kernels<FieldKernel>,
+    pub(crate) hpa_kernels: Kernels<HpaKernel>,
     pub(crate) usage: Usage,
 }
 
-/// What work on fields has taken.
+/// What some work has taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     /// Submissions that ran kernels.
     pub launches: u64,
     /// The most bytes of the budget in use at once.
     pub peak_bytes: u64,
+    /// Cells or nodes expanded, counting each time that one was.
+    pub expansions: u64,
 }
 
 impl Gpu {
@@ -40,10 +44,16 @@ impl Gpu {
         limits: DeviceLimits,
         budget_bytes: u64,
     ) -> Result<Self, GpuError> {
-        let (device, kind) = (adapter.open(limits)?, adapter.kind());
-        let (searcher, field_kernels) = (Searcher::new(&device), FieldKernels::new(&device));
-        let (budget, tuning) = (Budget::new(budget_bytes), Tuning::default());
-        Ok(Self { device, kind, budget, tuning, searcher, field_kernels, usage: Usage::default() })
+        Ok(Self {
+            device: adapter.open(limits)?,
+            kind: adapter.kind(),
+            budget: Budget::new(budget_bytes),
+            tuning: Tuning::default(),
+            searcher: Searcher::default(),
+            field_kernels: Kernels::default(),
+            hpa_kernels: Kernels::default(),
+            usage: Usage::default(),
+        })
     }
 
     /// Overrides the scheduler's choices for the batches that follow.
@@ -84,12 +94,12 @@ impl Gpu {
         changed: &[Rect],
     ) -> Result<(), GpuError> {
         self.device.checked(|| {
-            changed.iter().for_each(|&rect| resident.upload(&self.device, layer, rect))
-        })?;
-        self.device.wait_until_idle()
+            changed.iter().for_each(|&rect| resident.upload(&self.device, layer, rect));
+            self.device.submit(self.device.commands());
+        })
     }
 
-    /// What work on fields has taken since this was last called.
+    /// What the work has taken since this was last called.
     pub fn take_usage(&mut self) -> Usage {
         std::mem::take(&mut self.usage)
     }
@@ -113,7 +123,12 @@ impl Gpu {
             let state = run.advance(self, batch, paths)?;
             progress(run.n_answered());
             match state {
-                Poll::Ready(stats) => return Ok(stats),
+                Poll::Ready(stats) => {
+                    self.usage.launches += stats.launches;
+                    self.usage.expansions += stats.expansions;
+                    self.usage.peak_bytes = self.usage.peak_bytes.max(stats.peak_bytes);
+                    return Ok(stats);
+                }
                 Poll::Pending => run.wait(self)?,
             }
         }
@@ -127,6 +142,16 @@ impl Gpu {
         values: &[T],
     ) -> Result<(), GpuError> {
         self.device.checked(|| self.device.write(buffer, first_ix, values))?;
+        self.device.wait_until_idle()
+    }
+
+    /// The bytes that [`make_room`](Self::make_room) could free.
+    pub(crate) fn room(&self) -> u64 {
+        self.budget.available() + self.searcher.idle_bytes()
+    }
+
+    /// Blocks until the GPU has done all that it was given.
+    pub fn wait_until_idle(&self) -> Result<(), GpuError> {
         self.device.wait_until_idle()
     }
 

@@ -1,6 +1,9 @@
 //! Builds a kernel's source from the pieces in `shaders/`, and from constants defined in Rust.
 
 use std::fmt::Write;
+use std::hash::Hash;
+
+use crate::device::Access;
 
 /// The text of a file in `shaders/`.
 macro_rules! wgsl {
@@ -9,6 +12,12 @@ macro_rules! wgsl {
     };
 }
 pub(crate) use wgsl;
+
+/// A name for a kernel, from which it can be compiled.
+pub(crate) trait Recipe: Copy + Eq + Hash {
+    fn bindings(self) -> &'static [Access];
+    fn shader(self) -> Shader;
+}
 
 /// A complete WGSL module whose entry point is `main`.
 #[derive(Clone, Debug)]

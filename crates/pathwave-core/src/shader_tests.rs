@@ -7,13 +7,19 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, TypeInner};
 
+use pathwave_model::hierarchy::Trip;
+
 use crate::Lanes;
 use crate::diffusion::wire::{ClockHeader, Params as DiffusionParams, Source};
 use crate::field::kernels::FieldKernel;
 use crate::field::wire::{AgendaHeader, Params as FieldParams, Probe, Seed, TileState};
-use crate::search::kernels::{Ground, Variant};
+use crate::hpa::kernels::{HpaKernel, Source as HpaSource};
+use crate::hpa::wire::{
+    self as hpa, BuildParams, Grid, Order, OutputHeader as TripOutput, Params as TripParams,
+};
+use crate::search::kernels::{Ground, SearchKernel, Variant};
 use crate::search::wire::{self, Job, LedgerHeader, OutputHeader, Params};
-use crate::shader::Shader;
+use crate::shader::{Recipe, Shader};
 
 fn variants() -> impl Iterator<Item = Variant> {
     let grounds = [Ground::Uniform, Ground::Weighted].into_iter();
@@ -33,7 +39,15 @@ fn shaders() -> impl Iterator<Item = Shader> {
         Climb,
     ]
     .map(FieldKernel::shader);
-    variants().flat_map(|v| [v.search_shader(), v.steward_shader(), v.sweep_shader()]).chain(fields)
+    let sources = [HpaSource::Stored, HpaSource::OnDemand];
+    let trips = sources
+        .into_iter()
+        .flat_map(move |routes| sources.map(|legs| HpaKernel::Trip { routes, legs }));
+    let hpa =
+        [HpaKernel::Entrances, HpaKernel::Survey, HpaKernel::Tabulate].into_iter().chain(trips);
+    let searches = variants()
+        .flat_map(|v| [SearchKernel::Search(v), SearchKernel::Steward(v), SearchKernel::Sweep(v)]);
+    searches.map(Recipe::shader).chain(fields).chain(hpa.map(Recipe::shader))
 }
 
 fn validated(shader: &Shader) -> (Module, ModuleInfo) {
@@ -112,7 +126,7 @@ fn every_variant_is_within_the_default_limits() {
 #[test]
 fn the_host_lays_out_the_search_as_the_shaders_do() {
     for variant in variants() {
-        let module = &validated(&variant.search_shader()).0;
+        let module = &validated(&SearchKernel::Search(variant).shader()).0;
         assert_same_layout!(
             module,
             "Params",
@@ -215,4 +229,58 @@ fn the_host_lays_out_diffusion_and_crowds_as_the_shaders_do() {
     );
     let module = &validated(&FieldKernel::Walk.shader()).0;
     assert_eq!(layout(module, "Agent").1, size_of::<pathwave_model::Agent>());
+}
+
+#[test]
+fn the_host_lays_out_the_hierarchy_as_the_shaders_do() {
+    let module = &validated(&HpaKernel::Survey.shader()).0;
+    assert_same_layout!(
+        module,
+        "Grid",
+        Grid {
+            width,
+            height,
+            tiles_across,
+            straight_cost,
+            diagonal_cost,
+            pitch,
+            clusters_across,
+            clusters_down
+        }
+    );
+    assert_same_layout!(module, "Params", BuildParams { grid, stores_fields });
+    assert_same_layout!(
+        module,
+        "Order",
+        Order { first_nodes, cluster_ix, block, first_field, padding }
+    );
+    let module = &validated(&HpaKernel::Tabulate.shader()).0;
+    assert_same_layout!(
+        module,
+        "Params",
+        TripParams {
+            grid,
+            per_long,
+            per_short,
+            band,
+            row_words,
+            row_of,
+            tally,
+            refined_steps,
+            hops_per_record,
+            trip_mask,
+            n_tickets,
+            max_records,
+            max_points,
+            work_per_slice
+        }
+    );
+    assert_same_layout!(module, "Trip", Trip { start, goal, bound, request_ix });
+    assert_same_layout!(
+        module,
+        "Output",
+        TripOutput { n_records, n_points, n_signed_off, n_expansions, slice_is_over }
+    );
+    assert_eq!(layout(module, "Slot").1 as u64, hpa::SLOT_BYTES);
+    assert_eq!(layout(module, "Slots").0[1].1 as u64, hpa::SLOTS_HEADER_BYTES);
 }

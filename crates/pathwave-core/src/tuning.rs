@@ -41,4 +41,8 @@ pub struct Tuning {
     pub claim_share: Option<f32>,
     /// The most output words in a launch. It is raised to hold one record.
     pub output_words: Option<u32>,
+    /// The most bytes for the fields of HPA*'s ports. With less, legs are solved on demand.
+    pub most_field_bytes: Option<u64>,
+    /// The most bytes for HPA*'s stored routes.
+    pub most_table_bytes: Option<u64>,
 }

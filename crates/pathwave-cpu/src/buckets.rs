@@ -1,5 +1,7 @@
 //! A bucket queue: a ring of lists, each for a narrow range of estimates.
 
+use pathwave_model::Layer;
+
 /// Entries within a bucket come out in any order, so a cell may be expanded again when a cheaper
 /// way to it turns up. Buckets narrower than a step make that rare.
 #[derive(Debug)]
@@ -19,6 +21,15 @@ impl<T> Buckets<T> {
         (self.width_log2, self.current, self.len) = (width.max(1).ilog2(), 0, 0);
         let n_buckets = ((greatest_rise >> self.width_log2) as usize + 2).next_power_of_two();
         self.ring.resize_with(n_buckets, Vec::new);
+    }
+
+    /// Empties the queue, and fits its buckets to the steps of `layer`.
+    pub fn reset_for(&mut self, layer: &Layer) {
+        let (costs, weights) = (layer.profile().step_costs(), layer.weight_range());
+        let cheapest_step = costs.straight().saturating_mul(u32::from(*weights.start()));
+        let dearest_step = u64::from(costs.diagonal()) * u64::from(*weights.end());
+        // A move raises the cost by its own, and the heuristic by no more.
+        self.reset(cheapest_step, 2 * dearest_step);
     }
 
     /// The least estimate of the current bucket.

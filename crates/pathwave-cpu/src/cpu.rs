@@ -2,19 +2,23 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use pathwave_model::hierarchy::{Refinement, Trip};
 use pathwave_model::{
-    Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Paths, PathsWriter, Rect,
-    Request, Scent, Triage, walk,
+    Agent, Cost, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Paths, PathsWriter, Point,
+    Rect, Request, Scent, Search, Status, Triage, walk,
 };
 pub use rayon::ThreadPoolBuildError as ThreadPoolError;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::field::FieldSolver;
+use crate::hierarchy::{Graph, Hierarchy, Router};
 use crate::search::{Rules, Searcher};
 
 /// Enough requests to make up for taking a lock, and few enough to share out evenly.
 const MAX_CHUNK: usize = 64;
+/// Triage of fewer requests takes less time than waking a thread.
+const TRIAGE_CHUNK: usize = 4096;
 
 /// Requests on one layer.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +51,8 @@ pub struct Cpu {
 struct Worker {
     triage: Triage,
     searcher: Searcher,
-    answers: Paths,
+    router: Router,
+    points: Vec<Point>,
 }
 
 impl Cpu {
@@ -73,29 +78,128 @@ impl Cpu {
         paths: &mut Paths,
         progress: impl FnMut(usize) + Send,
     ) -> SearchStats {
-        let n_requests = batch.requests.len();
-        let rules = Rules::new(batch.layer, batch.guidance);
-        let chunk_size = (n_requests / (64 * self.n_threads())).clamp(1, MAX_CHUNK);
-        let n_taken = AtomicUsize::new(0);
-        let results = Mutex::new((PathsWriter::start(paths, n_requests), 0, progress));
+        let (rules, requests) = (Rules::new(batch.layer, batch.guidance), batch.requests);
+        let mut writer = PathsWriter::start(paths, requests.len());
+        self.answer_each(
+            requests.len(),
+            |ix| ix,
+            &mut writer,
+            progress,
+            |worker, ix, (writer, place)| {
+                let found = worker.triage.examine(rules.layer, &requests[ix]).and_then(|search| {
+                    let outcomes = search.outcomes;
+                    let path =
+                        worker.searcher.find_path(&rules, &search).ok_or(outcomes.beyond_bound)?;
+                    Ok((outcomes.within_bound, path))
+                });
+                match found {
+                    Ok((status, (cost, points))) => writer.answer(place, status, cost, points),
+                    Err(status) => writer.refuse(place, status),
+                }
+            },
+        )
+    }
 
+    /// Fills `verdicts` with what `judge` makes of the triage of each request.
+    pub fn examine<T: Send>(
+        &self,
+        layer: &Layer,
+        requests: &[Request],
+        verdicts: &mut Vec<T>,
+        judge: impl Fn(Result<Search<'_>, Status>) -> T + Sync,
+    ) {
+        let examine = |triage: &mut Triage, request| judge(triage.examine(layer, request));
+        if requests.len() <= TRIAGE_CHUNK {
+            let mut triage = Triage::default();
+            verdicts.clear();
+            verdicts.extend(requests.iter().map(|request| examine(&mut triage, request)));
+        } else {
+            let chunks = requests.par_iter().with_min_len(TRIAGE_CHUNK);
+            self.install(|| chunks.map_init(Triage::default, examine).collect_into_vec(verdicts));
+        }
+    }
+
+    /// Answers the request of each of `items` with `find`, which leaves its path in the buffer.
+    pub fn answer_with<T: Sync>(
+        &mut self,
+        items: &[T],
+        request_ix: impl Fn(&T) -> usize + Sync,
+        writer: &mut PathsWriter<'_>,
+        find: impl Fn(&T, &mut Vec<Point>) -> Result<(Status, Cost), Status> + Sync,
+    ) {
+        let request_ix = |ix| request_ix(&items[ix]);
+        self.answer_each(
+            items.len(),
+            request_ix,
+            writer,
+            |_| {},
+            |worker, ix, (writer, place)| match find(&items[ix], &mut worker.points) {
+                Ok((status, cost)) => writer.answer(place, status, cost, &worker.points),
+                Err(status) => writer.refuse(place, status),
+            },
+        );
+    }
+
+    /// Runs `work` so that its parallel iterators use these threads.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    /// Works out every cluster of `hierarchy`.
+    pub fn build_clusters(&self, layer: &Layer, hierarchy: &Hierarchy) {
+        self.install(|| hierarchy.build_clusters(layer));
+    }
+
+    /// Stores the routes between all pairs of entrances, and returns false if there are too many.
+    pub fn store_routes(&self, (layer, hierarchy): (&Layer, &mut Hierarchy)) -> bool {
+        self.install(|| hierarchy.store_all_if_they_fit(layer))
+    }
+
+    /// Answers `trips`, and calls `progress` with the number answered so far.
+    pub fn route(
+        &mut self,
+        (layer, hierarchy): (&Layer, &mut Hierarchy),
+        trips: &[Trip],
+        refinement: Refinement,
+        writer: &mut PathsWriter<'_>,
+        progress: impl FnMut(usize) + Send,
+    ) -> SearchStats {
+        self.install(|| hierarchy.store_for(layer, trips));
+        let graph = Graph { layer, hierarchy };
+        let request_ix = |ix: usize| trips[ix].request_ix as usize;
+        self.answer_each(trips.len(), request_ix, writer, progress, |worker, ix, place| {
+            worker.router.answer(graph, trips[ix], refinement, place);
+        })
+    }
+
+    /// Shares out `n_items` in chunks. `answer` is told where to put each one's answer.
+    fn answer_each(
+        &mut self,
+        n_items: usize,
+        request_ix: impl Fn(usize) -> usize + Sync,
+        writer: &mut PathsWriter<'_>,
+        progress: impl FnMut(usize) + Send,
+        answer: impl Fn(&mut Worker, usize, (&mut PathsWriter<'_>, usize)) + Sync,
+    ) -> SearchStats {
+        let chunk_size = (n_items / (64 * self.n_threads())).clamp(1, MAX_CHUNK);
+        let (n_taken, results) = (AtomicUsize::new(0), Mutex::new((writer, 0, progress)));
         let work = |worker: &mut Worker| {
+            let mut answers = Paths::new();
             loop {
                 let first_ix = n_taken.fetch_add(chunk_size, Relaxed);
-                if first_ix >= n_requests {
-                    return worker.searcher.take_expansions();
+                let chunk = first_ix..n_items.min(first_ix + chunk_size);
+                if chunk.is_empty() {
+                    return worker.searcher.take_expansions() + worker.router.take_expansions();
                 }
-                worker.answer(
-                    &rules,
-                    &batch.requests[first_ix..n_requests.min(first_ix + chunk_size)],
-                );
+                let mut own = PathsWriter::start(&mut answers, chunk.len());
+                chunk.clone().for_each(|ix| answer(worker, ix, (&mut own, ix - first_ix)));
                 let (writer, n_answered, progress) = &mut *lock(&results);
-                writer.scatter(first_ix.., &worker.answers);
-                *n_answered += worker.answers.len();
+                writer.scatter(chunk.map(&request_ix), &answers);
+                *n_answered += answers.len();
                 progress(*n_answered);
             }
         };
-        let n_workers = self.workers.len().min(n_requests);
+        let n_workers = self.workers.len().min(n_items);
         let expansions = match &mut self.workers[..n_workers] {
             // Waking another thread would take longer than a short search.
             [worker] => work(worker),
@@ -146,23 +250,6 @@ impl Cpu {
             *field = solver.build(&rules, plan);
         } else {
             solver.repair(&rules, plan, field, changed);
-        }
-    }
-}
-
-impl Worker {
-    fn answer(&mut self, rules: &Rules<'_>, requests: &[Request]) {
-        let mut writer = PathsWriter::start(&mut self.answers, requests.len());
-        for (request_ix, request) in requests.iter().enumerate() {
-            let found = self.triage.examine(rules.layer, request).and_then(|search| {
-                let outcomes = search.outcomes;
-                let path = self.searcher.find_path(rules, &search).ok_or(outcomes.beyond_bound)?;
-                Ok((outcomes.within_bound, path))
-            });
-            match found {
-                Ok((status, (cost, points))) => writer.answer(request_ix, status, cost, points),
-                Err(status) => writer.refuse(request_ix, status),
-            }
         }
     }
 }

@@ -101,7 +101,7 @@ impl FieldSolver {
         mut sources: Vec<(u32, Point)>,
     ) {
         let (layer, mut due) = (rules.layer, Vec::new());
-        rules.reset(&mut self.open);
+        self.open.reset_for(layer);
         while self.open.advance(sources.last().map(|&(cost, _)| cost)) {
             self.open.take_current(&mut due);
             while let Some((cost, point)) = sources.pop_if(|source| self.open.is_due(source.0)) {

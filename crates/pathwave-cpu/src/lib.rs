@@ -7,7 +7,9 @@ mod costs;
 mod cpu;
 mod diffusion;
 mod field;
+mod hierarchy;
 mod pruning;
 mod search;
 
 pub use cpu::{Batch, Cpu, SearchStats, ThreadPoolError};
+pub use hierarchy::Hierarchy;

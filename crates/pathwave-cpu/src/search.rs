@@ -25,15 +25,6 @@ impl<'a> Rules<'a> {
             uniform_pruning: layer.is_uniform().then(|| UniformPruning::new(costs)),
         }
     }
-
-    /// Empties `open`, and fits its buckets to the layer's costs.
-    pub fn reset(&self, open: &mut Buckets<Open>) {
-        let (costs, weights) = (self.layer.profile().step_costs(), self.layer.weight_range());
-        let cheapest_step = costs.straight().saturating_mul(u32::from(*weights.start()));
-        let dearest_step = u64::from(costs.diagonal()) * u64::from(*weights.end());
-        // A move raises the cost by its own, and the heuristic by no more.
-        open.reset(cheapest_step, 2 * dearest_step);
-    }
 }
 
 /// A cell that is waiting to be expanded.
@@ -108,7 +99,7 @@ impl Searcher {
     }
 
     fn reset(&mut self, rules: &Rules<'_>, search: &Search<'_>) {
-        rules.reset(&mut self.open);
+        self.open.reset_for(rules.layer);
         self.costs.reset(rules.layer.extent().area());
         self.seeds.clear();
         let estimated = |&goal| (rules.heuristic.between(goal, search.start), goal);

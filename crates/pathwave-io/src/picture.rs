@@ -26,6 +26,9 @@ const PATHS: [Rgb<u8>; 6] = [
 const HEAT: [[u8; 3]; 4] = [[255, 236, 150], [244, 150, 84], [190, 80, 130], [96, 84, 176]];
 const ARROW: Rgb<u8> = Rgb([40, 30, 50]);
 const GOAL: Rgb<u8> = Rgb([0, 130, 100]);
+const CLUSTER_EDGE: Rgb<u8> = Rgb([150, 150, 160]);
+const ARC: Rgb<u8> = Rgb([188, 204, 226]);
+const ENTRANCE: Rgb<u8> = Rgb([60, 90, 150]);
 /// The least distance between arrows, in pixels.
 const ARROW_SPACING: i32 = 22;
 
@@ -74,6 +77,22 @@ impl Picture {
             if let Some(end) = end {
                 self.dot(self.centre(end), size * thickness + 2, colour);
             }
+        }
+    }
+
+    /// Draws the abstract graph of HPA*, whose clusters meet every `pitch` cells.
+    pub fn draw_graph(&mut self, pitch: u32, entrances: &[Cell], arcs: &[(Cell, Cell)]) {
+        for &(from, to) in arcs {
+            self.line(self.centre(from), self.centre(to), 1, ARC);
+        }
+        let (width, height) = (self.image.width() as i32, self.image.height() as i32);
+        for line in (0..width.max(height) / self.scale).step_by(pitch.max(1) as usize).skip(1) {
+            let (at, _) = self.centre(Cell::new(line, 0));
+            self.fill((at, 0), (1, height), CLUSTER_EDGE);
+            self.fill((0, at), (width, 1), CLUSTER_EDGE);
+        }
+        for &entrance in entrances {
+            self.dot(self.centre(entrance), (self.scale / 2).max(3), ENTRANCE);
         }
     }
 

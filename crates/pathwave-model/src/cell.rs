@@ -69,6 +69,12 @@ impl Point {
         Self(self.0.wrapping_add_signed((dy << 16) + dx))
     }
 
+    /// The fewest moves to `other` across open ground.
+    #[inline]
+    pub fn steps_to(self, other: Self) -> u32 {
+        self.x().abs_diff(other.x()).max(self.y().abs_diff(other.y()))
+    }
+
     /// The same position, unpacked.
     #[inline]
     pub const fn cell(self) -> Cell {

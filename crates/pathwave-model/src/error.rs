@@ -1,3 +1,4 @@
+use crate::hierarchy::ClusterSize;
 use crate::{Cell, Map};
 
 /// Why a map or a profile could not be made or changed.
@@ -51,6 +52,17 @@ pub enum ModelError {
         /// The diagonal cost given.
         diagonal: u32,
     },
+    /// The clusters would be too small or too large.
+    #[error(
+        "a cluster size of {size} is not supported: it must be {} to {}",
+        ClusterSize::MIN.get(),
+        ClusterSize::MAX.get()
+    )]
+    ClusterSize {
+        /// The size given.
+        size: u32,
+    },
+
     /// The unit would cover no cell, or more than any map.
     #[error("a unit size of {size} is not supported: it must be 1 to {}", Map::MAX_SIDE)]
     UnitSize {

@@ -110,6 +110,12 @@ impl Rect {
         self.rows().flat_map(move |y| self.columns().map(move |x| Point::new(x, y)))
     }
 
+    /// Whether `point` lies inside.
+    #[inline]
+    pub fn contains(self, point: Point) -> bool {
+        self.columns().contains(&point.x()) && self.rows().contains(&point.y())
+    }
+
     /// The least rectangle that holds both.
     pub fn hull(self, other: Self) -> Self {
         Self {

@@ -16,6 +16,7 @@ mod error;
 mod extent;
 mod field;
 mod heuristic;
+pub mod hierarchy;
 mod layer;
 mod map;
 mod paths;

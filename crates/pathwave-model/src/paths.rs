@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Range;
 
 use crate::{Cell, Cost, Point, Status};
 
@@ -17,6 +18,12 @@ struct Record {
     n_points: u32,
     cost: Cost,
     status: Status,
+    is_whole: bool,
+}
+
+impl Record {
+    const BLANK: Self =
+        Self { first_point: 0, n_points: 0, cost: Cost(0), status: Status::NoPath, is_whole: true };
 }
 
 impl Paths {
@@ -47,7 +54,7 @@ impl Paths {
 
     fn view(&self, record: &Record) -> Path<'_> {
         let points = &self.points[record.first_point..][..record.n_points as usize];
-        Path { status: record.status, cost: record.cost, points }
+        Path { status: record.status, cost: record.cost, points, is_whole: record.is_whole }
     }
 }
 
@@ -71,6 +78,7 @@ pub struct Path<'a> {
     status: Status,
     cost: Cost,
     points: &'a [Point],
+    is_whole: bool,
 }
 
 impl<'a> Path<'a> {
@@ -82,6 +90,12 @@ impl<'a> Path<'a> {
     /// The cost, if there is a path.
     pub fn cost(self) -> Option<Cost> {
         self.status.has_path().then_some(self.cost)
+    }
+
+    /// False if the points stop short of the path's end, because the rest was not
+    /// [refined](crate::hierarchy::Refinement).
+    pub fn is_whole(self) -> bool {
+        self.is_whole
     }
 
     /// The start, each cell where the path turns, and the end.
@@ -112,10 +126,9 @@ pub struct PathsWriter<'a>(&'a mut Paths);
 impl<'a> PathsWriter<'a> {
     /// Empties `paths`, keeping its memory, and makes room for `n_requests` answers.
     pub fn start(paths: &'a mut Paths, n_requests: usize) -> Self {
-        let blank = Record { first_point: 0, n_points: 0, cost: Cost(0), status: Status::NoPath };
         paths.points.clear();
         paths.records.clear();
-        paths.records.resize(n_requests, blank);
+        paths.records.resize(n_requests, Record::BLANK);
         Self(paths)
     }
 
@@ -132,15 +145,57 @@ impl<'a> PathsWriter<'a> {
     /// Answers a request with a path, given by its turning points.
     #[inline]
     pub fn answer(&mut self, request_ix: usize, status: Status, cost: Cost, points: &[Point]) {
-        let (first_point, n_points) = (self.0.points.len(), points.len() as u32);
-        self.0.records[request_ix] = Record { first_point, n_points, cost, status };
+        let first_point = self.0.points.len();
         self.0.points.extend_from_slice(points);
+        self.point_to(request_ix, status, cost, first_point..self.0.points.len());
+    }
+
+    /// Forgets all answers but the first `n_requests`.
+    pub fn truncate(&mut self, n_requests: usize) {
+        self.0.records.truncate(n_requests);
+    }
+
+    /// Adds a request after the last, and returns its index.
+    pub fn add_request(&mut self) -> usize {
+        self.0.records.push(Record::BLANK);
+        self.0.records.len() - 1
+    }
+
+    /// The answer so far to a request, and its turning points.
+    pub fn answer_to(&self, request_ix: usize) -> (Path<'_>, &[Point]) {
+        let path = self.0.view(&self.0.records[request_ix]);
+        (path, path.points)
+    }
+
+    /// Notes that the points of an answer stop short of its end.
+    pub fn mark_unfinished(&mut self, request_ix: usize) {
+        self.0.records[request_ix].is_whole = false;
+    }
+
+    /// The points of all paths. A backend may add many paths at once, and then
+    /// [point to](Self::point_to) each.
+    pub fn points(&mut self) -> &mut Vec<Point> {
+        &mut self.0.points
+    }
+
+    /// Answers a request with a path that is among the [`points`](Self::points) already.
+    #[inline]
+    pub fn point_to(
+        &mut self,
+        request_ix: usize,
+        status: Status,
+        cost: Cost,
+        points: Range<usize>,
+    ) {
+        let (first_point, n_points) = (points.start, points.len() as u32);
+        self.0.records[request_ix] = Record { first_point, n_points, cost, status, is_whole: true };
     }
 
     /// Copies all of `part`, as the answers to the requests at `request_ixs`.
     pub fn scatter(&mut self, request_ixs: impl IntoIterator<Item = usize>, part: &Paths) {
         for (path, request_ix) in part.iter().zip(request_ixs) {
             self.answer(request_ix, path.status, path.cost, path.points);
+            self.0.records[request_ix].is_whole = path.is_whole;
         }
     }
 }

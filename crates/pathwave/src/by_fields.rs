@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use pathwave_cpu::Cpu;
 use pathwave_model::{
-    DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Moves, Outcomes, PathsWriter, Point,
-    Scent, Search, Triage, follow,
+    DiffusionPlan, FieldPlan, FieldWords, Layer, Moves, Outcomes, PathsWriter, Point, Scent,
+    Search, Triage, follow,
 };
 
 use crate::gpu::GpuBackend;
@@ -27,16 +28,16 @@ struct Follower {
 }
 
 /// The fields that a batch needs, and who follows each.
-struct Crowds<'a> {
+struct Gathering<'a> {
     layer: &'a Layer,
+    options: &'a Options<'a>,
+    cpu: &'a mut Cpu,
     plans: Vec<FieldPlan>,
     followers: Vec<Vec<Follower>>,
     writer: PathsWriter<'a>,
     n_answered: usize,
     /// How many of the fields have been followed.
     n_served: usize,
-    /// The requests whose climb was too dear, though the cheapest path may not be.
-    in_doubt: Vec<usize>,
 }
 
 impl Engine {
@@ -48,46 +49,42 @@ impl Engine {
         paths: &mut Paths,
     ) -> Result<Report, Error> {
         let (layer, n_threads) = (self.world.layer(id)?, self.cpu.n_threads());
-        let mut crowds = Crowds::gather(layer, requests, paths)?;
-        let n_fields = crowds.plans.len();
-        let on_gpu = if options.algorithm == Algorithm::Diffusion {
-            let saving =
-                routing::gpu_saving_on_diffusion(layer, n_threads).mul_f64(n_fields as f64);
-            let on_gpu = self
-                .selector
-                .try_gpu(|| saving, |gpu| gpu.reporting(|gpu| crowds.climb_on(gpu, id, options)))?;
-            while let Some(plan) = crowds.next_diffusion() {
-                let mut scents = vec![Scent::NONE; layer.extent().area()];
-                crowds.serve(&self.cpu.diffuse(layer, &plan, &mut scents).0, options);
-            }
-            on_gpu
-        } else {
-            let saving = routing::gpu_saving_on_fields(layer, n_fields, n_threads);
-            let on_gpu = self
-                .selector
-                .try_gpu(|| saving, |gpu| gpu.reporting(|gpu| crowds.serve_on(gpu, id, options)))?;
-            while !crowds.next_plans(n_threads).is_empty() {
-                let fields = self.cpu.build_fields(layer, crowds.next_plans(n_threads));
-                fields.iter().for_each(|field| crowds.serve(field, options));
-            }
-            on_gpu
+        let mut gathering = Gathering::new(layer, requests, options, &mut self.cpu, paths)?;
+        let (n_fields, climbs) = (gathering.plans.len(), options.algorithm == Algorithm::Diffusion);
+        let saving = || match climbs {
+            true => routing::gpu_saving_on_diffusion(layer, n_threads).mul_f64(n_fields as f64),
+            false => routing::gpu_saving_on_fields(layer, n_fields, n_threads),
         };
+        let on_gpu = self.selector.try_gpu(saving, |gpu| {
+            gpu.reporting(|gpu| {
+                if climbs { gathering.climb_on(gpu, id) } else { gathering.follow_on(gpu, id) }
+            })
+        })?;
+        gathering.finish_on_cpu();
 
-        let Crowds { in_doubt, .. } = crowds;
-        if !in_doubt.is_empty() {
-            let (again, mut exact) =
-                (in_doubt.iter().map(|&ix| requests[ix].clone()).collect::<Vec<_>>(), Paths::new());
-            self.search(id, &again, Guidance::Distance, &Options::default(), &mut exact)?;
-            PathsWriter::resume(paths).scatter(in_doubt, &exact);
-        }
+        // A climb beyond its bound may still have an exact path within it.
+        let followers: Vec<_> =
+            gathering.followers.into_iter().flatten().filter(|_| climbs).collect();
+        let is_in_doubt = |&ix: &usize| paths.get(ix).is_some_and(|path| path.cost().is_none());
+        let in_doubt: Vec<_> =
+            followers.iter().map(|follower| follower.request_ix).filter(is_in_doubt).collect();
+        let mut report = on_gpu.unwrap_or_else(|| Report::on_cpu(n_threads, 0));
+        self.answer_exactly(id, requests, &in_doubt, paths)?
+            .inspect(|exactly| report.absorb(exactly));
         options.report_progress(requests.len());
-        Ok(on_gpu.unwrap_or_else(|| Report::on_cpu(n_threads, 0)))
+        Ok(report)
     }
 }
 
-impl<'a> Crowds<'a> {
+impl<'a> Gathering<'a> {
     /// Answers the requests that have no path, and groups the rest by their goals.
-    fn gather(layer: &'a Layer, requests: &[Request], paths: &'a mut Paths) -> Result<Self, Error> {
+    fn new(
+        layer: &'a Layer,
+        requests: &[Request],
+        options: &'a Options<'a>,
+        cpu: &'a mut Cpu,
+        paths: &'a mut Paths,
+    ) -> Result<Self, Error> {
         let (mut writer, mut triage) =
             (PathsWriter::start(paths, requests.len()), Triage::default());
         let mut by_goals: HashMap<Vec<Point>, Vec<Follower>> = HashMap::new();
@@ -113,12 +110,13 @@ impl<'a> Crowds<'a> {
         let n_answered = requests.len() - by_goals.values().map(Vec::len).sum::<usize>();
         Ok(Self {
             layer,
+            options,
+            cpu,
             plans,
             followers: by_goals.into_values().collect(),
             writer,
             n_answered,
             n_served: 0,
-            in_doubt: Vec::new(),
         })
     }
 
@@ -132,58 +130,76 @@ impl<'a> Crowds<'a> {
         Some(DiffusionPlan { n_steps: None, goals, damped: Vec::new(), damping: 0 })
     }
 
-    fn climb_on(
-        &mut self,
-        gpu: &mut GpuBackend,
-        id: LayerId,
-        options: &Options<'_>,
-    ) -> Result<(), Error> {
+    fn climb_on(&mut self, gpu: &mut GpuBackend, id: LayerId) -> Result<(), Error> {
         if self.plans.is_empty() {
             return Ok(());
         }
         let (mut scents, field) = gpu.new_diffusion(id, self.layer)?;
         while let Some(plan) = self.next_diffusion() {
             gpu.diffuse(id, self.layer, &plan, &mut scents, &field)?;
-            self.serve(&gpu.read_field(&field)?, options);
+            self.serve(&[gpu.read_field(&field)?]);
         }
         Ok(())
     }
 
     /// Makes the fields in groups, which shrink until the budget holds them.
-    fn serve_on(
-        &mut self,
-        gpu: &mut GpuBackend,
-        id: LayerId,
-        options: &Options<'_>,
-    ) -> Result<(), Error> {
+    fn follow_on(&mut self, gpu: &mut GpuBackend, id: LayerId) -> Result<(), Error> {
         let mut group = GPU_GROUP;
         while self.n_served < self.plans.len() {
             match gpu.build_fields(id, self.layer, self.next_plans(group)) {
                 Err(Error::BudgetTooSmall { .. }) if group > 1 => group /= 2,
                 fields => {
-                    for field in fields? {
-                        self.serve(&gpu.read_field(&field)?, options);
-                    }
+                    let fields = fields?
+                        .iter()
+                        .map(|field| gpu.read_field(field))
+                        .collect::<Result<Vec<_>, _>>()?;
+                    self.serve(&fields);
                 }
             }
         }
         Ok(())
     }
 
-    /// Answers the next crowd, whose field this is.
-    fn serve(&mut self, field: &FieldWords, options: &Options<'_>) {
-        let (crowd, mut points) = (&self.followers[self.n_served], Vec::new());
-        for &Follower { request_ix, start, escapes, bound, outcomes } in crowd {
-            match follow(self.layer, field, start, escapes, &mut points)
-                .filter(|&cost| cost <= bound)
+    fn finish_on_cpu(&mut self) {
+        while self.n_served < self.plans.len() {
+            let fields = match self
+                .next_diffusion()
+                .filter(|_| self.options.algorithm == Algorithm::Diffusion)
             {
-                Some(cost) => self.writer.answer(request_ix, outcomes.within_bound, cost, &points),
-                None if options.algorithm == Algorithm::Diffusion => self.in_doubt.push(request_ix),
-                None => self.writer.refuse(request_ix, outcomes.beyond_bound),
-            }
+                Some(plan) => vec![
+                    self.cpu
+                        .diffuse(
+                            self.layer,
+                            &plan,
+                            &mut vec![Scent::NONE; self.layer.extent().area()],
+                        )
+                        .0,
+                ],
+                None => self.cpu.build_fields(self.layer, self.next_plans(self.cpu.n_threads())),
+            };
+            self.serve(&fields);
         }
-        self.n_served += 1;
-        self.n_answered += crowd.len();
-        options.report_progress(self.n_answered);
+    }
+
+    /// Answers the next crowds, whose fields these are.
+    fn serve(&mut self, fields: &[FieldWords]) {
+        let crowds = fields.iter().zip(&self.followers[self.n_served..]);
+        let walks: Vec<_> = crowds
+            .flat_map(|(field, crowd)| crowd.iter().map(move |follower| (field, follower)))
+            .collect();
+        self.cpu.answer_with(
+            &walks,
+            |walk| walk.1.request_ix,
+            &mut self.writer,
+            |&(field, follower), points| {
+                let &Follower { start, escapes, bound, outcomes, .. } = follower;
+                let cost =
+                    follow(self.layer, field, start, escapes, points).filter(|&cost| cost <= bound);
+                cost.map(|cost| (outcomes.within_bound, cost)).ok_or(outcomes.beyond_bound)
+            },
+        );
+        self.n_served += fields.len();
+        self.n_answered += walks.len();
+        self.options.report_progress(self.n_answered);
     }
 }

@@ -1,8 +1,9 @@
 use std::time::Duration;
 
 use pathwave_cpu::Cpu;
-use pathwave_model::Guidance;
+use pathwave_model::{Guidance, PathsWriter};
 
+use crate::by_hierarchy::TripBuffers;
 use crate::ids::EngineId;
 use crate::selector::Selector;
 use crate::world::World;
@@ -20,6 +21,7 @@ pub struct Engine {
     pub(crate) world: World,
     pub(crate) cpu: Cpu,
     pub(crate) selector: Selector,
+    pub(crate) trip_buffers: TripBuffers,
 }
 
 impl Engine {
@@ -42,6 +44,7 @@ impl Engine {
             world: World::default(),
             cpu: Cpu::new(settings.threads).map_err(|error| Error::Threads(error.to_string()))?,
             selector: Selector::new(settings.backend, settings.gpu_memory)?,
+            trip_buffers: TripBuffers::default(),
         })
     }
 
@@ -112,14 +115,22 @@ impl Engine {
         Ok(())
     }
 
-    /// Opens the GPU and copies `layer` to it now, for instance behind a loading screen.
+    /// Gets `layer` ready for batches with `options` now, for instance behind a loading screen: opens
+    /// the GPU, copies the layer to it, and builds what the algorithm needs.
     ///
     /// Otherwise that happens in the first batch that needs it.
     ///
     /// # Errors
     /// As for [`solve`](Self::solve).
-    pub fn prepare(&mut self, layer: LayerId) -> Result<(), Error> {
-        let compiled = self.world.layer(layer)?;
+    pub fn prepare<'a>(
+        &mut self,
+        layer: LayerId,
+        options: impl Into<Options<'a>>,
+    ) -> Result<(), Error> {
+        let (options, compiled) = (options.into(), self.world.layer(layer)?);
+        if options.algorithm == Algorithm::Hpa {
+            return self.prepare_hierarchy(layer, options.cluster_size);
+        }
         self.selector.try_gpu(|| Duration::MAX, |gpu| gpu.prepare(layer, compiled)).map(drop)
     }
 
@@ -192,6 +203,7 @@ impl Engine {
                 self.search(layer, requests, Guidance::Distance, &options, paths)
             }
             Algorithm::Dijkstra => self.search(layer, requests, Guidance::Blind, &options, paths),
+            Algorithm::Hpa => self.solve_by_hierarchy(layer, requests, &options, paths),
             Algorithm::Field | Algorithm::Diffusion => {
                 self.solve_by_fields(layer, requests, &options, paths)
             }
@@ -199,7 +211,26 @@ impl Engine {
         report.inspect_err(|_| *paths = Paths::new())
     }
 
-    pub(crate) fn search(
+    /// Replaces the answers to the requests at `request_ixs`, if there are any, with those of A*.
+    pub(crate) fn answer_exactly(
+        &mut self,
+        layer: LayerId,
+        requests: &[Request],
+        request_ixs: &[usize],
+        paths: &mut Paths,
+    ) -> Result<Option<Report>, Error> {
+        if request_ixs.is_empty() {
+            return Ok(None);
+        }
+        let again: Vec<_> = request_ixs.iter().map(|&ix| requests[ix].clone()).collect();
+        let mut exact = Paths::new();
+        let report =
+            self.search(layer, &again, Guidance::Distance, &Options::default(), &mut exact)?;
+        PathsWriter::resume(paths).scatter(request_ixs.iter().copied(), &exact);
+        Ok(Some(report))
+    }
+
+    fn search(
         &mut self,
         id: LayerId,
         requests: &[Request],
@@ -211,7 +242,7 @@ impl Engine {
         let n_threads = self.cpu.n_threads();
         let on_gpu = self.selector.try_gpu(
             || routing::gpu_saving(layer, requests, guidance, n_threads),
-            |gpu| gpu.solve(id, layer, requests, guidance, options, paths),
+            |gpu| gpu.reporting(|gpu| gpu.solve(id, layer, requests, guidance, options, paths)),
         )?;
         Ok(on_gpu.unwrap_or_else(|| {
             let batch = pathwave_cpu::Batch { layer, requests, guidance };

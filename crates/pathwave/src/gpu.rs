@@ -4,13 +4,18 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use pathwave_core::{
-    Adapter, AdapterKind, Batch, DeviceLimits, Gpu, GpuError, ResidentLayer, Usage,
+    Adapter, AdapterKind, Batch, DeviceLimits, Gpu, GpuError, ResidentHierarchy, ResidentLayer,
+    Routing, Usage,
 };
 pub(crate) use pathwave_core::{ResidentCrowd, ResidentField, ResidentScents};
-use pathwave_model::{Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Rect, Scent};
+use pathwave_model::hierarchy::{Lattice, Trip};
+use pathwave_model::{
+    Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, PathsWriter, Rect, Scent,
+};
 
 use crate::{
-    Cell, Device, DeviceKind, Error, FieldSample, LayerId, Options, Paths, Report, Request,
+    Cell, ClusterSize, Device, DeviceKind, Error, FieldSample, LayerId, Options, Paths, Report,
+    Request,
 };
 
 /// Every GPU adapter that the engine could use, best first. Software adapters count.
@@ -26,13 +31,21 @@ pub fn gpus() -> Vec<Device> {
 pub(crate) struct GpuBackend {
     device: Device,
     gpu: Gpu,
-    residents: HashMap<LayerId, ResidentLayer>,
+    residents: HashMap<LayerId, Resident>,
+}
+
+/// A layer on the GPU, and what has been built on it. All of it can be made again.
+#[derive(Debug)]
+struct Resident {
+    layer: ResidentLayer,
+    hierarchy: Option<ResidentHierarchy>,
 }
 
 /// The room that work needs beside its layer, so that an error can name a budget that is enough.
 #[derive(Clone, Copy, Debug)]
 enum Need {
     Search,
+    Hierarchy(ClusterSize),
     Bytes(u64),
 }
 
@@ -48,7 +61,7 @@ impl GpuBackend {
 
     /// Copies `layer` to the GPU, unless it is there.
     pub fn prepare(&mut self, id: LayerId, layer: &Layer) -> Result<(), Error> {
-        self.with_room_for(id, layer, Need::Search, |_, _| Ok(()))
+        self.with_room_for(id, layer, Need::Search, |gpu, _| gpu.wait_until_idle())
     }
 
     pub fn forget(&mut self, id: LayerId) {
@@ -63,25 +76,54 @@ impl GpuBackend {
         guidance: Guidance,
         options: &Options<'_>,
         paths: &mut Paths,
-    ) -> Result<Report, Error> {
-        let stats = self.with_room_for(id, layer, Need::Search, |gpu, resident| {
-            let batch = Batch { layer, resident, requests, guidance };
-            gpu.solve(&batch, paths, |n_answered| options.report_progress(n_answered))
-        })?;
-        Ok(Report {
-            device: self.device.clone(),
-            launches: stats.launches,
-            peak_gpu_bytes: stats.peak_bytes,
-            expansions: stats.expansions,
+    ) -> Result<(), Error> {
+        self.with_room_for(id, layer, Need::Search, |gpu, resident| {
+            let batch = Batch { layer, resident: &resident.layer, requests, guidance };
+            gpu.solve(&batch, paths, |n_answered| options.report_progress(n_answered)).map(drop)
         })
     }
 
     /// Brings the GPU's copy of a layer up to date, or else drops it, to be copied afresh.
     pub fn refresh(&mut self, id: LayerId, layer: &Layer, changed: &[Rect]) {
-        let resident = self.residents.get(&id);
-        if resident.is_some_and(|resident| self.gpu.refresh(layer, resident, changed).is_err()) {
-            self.forget(id);
+        let Some(resident) = self.residents.get_mut(&id) else { return };
+        if self.gpu.refresh(layer, &resident.layer, changed).is_err() {
+            return self.forget(id);
         }
+        resident.hierarchy = resident.hierarchy.take().and_then(|hierarchy| {
+            self.gpu.refresh_hierarchy(layer, &resident.layer, hierarchy, changed).ok()?
+        });
+    }
+
+    pub fn prepare_hierarchy(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        size: ClusterSize,
+    ) -> Result<(), Error> {
+        self.with_hierarchy(id, layer, size, |gpu, _| gpu.wait_until_idle())
+    }
+
+    pub fn store_routes(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        size: ClusterSize,
+    ) -> Result<bool, Error> {
+        self.with_hierarchy(id, layer, size, Gpu::store_routes)
+    }
+
+    pub fn route(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        trips: &[Trip],
+        options: &Options<'_>,
+        writer: &mut PathsWriter<'_>,
+        progress: &dyn Fn(usize),
+    ) -> Result<(), Error> {
+        self.with_hierarchy(id, layer, options.cluster_size, |gpu, routing| {
+            gpu.route(routing, trips, options.refinement, writer, progress)
+        })
     }
 
     pub fn build_fields(
@@ -92,7 +134,7 @@ impl GpuBackend {
     ) -> Result<Vec<ResidentField>, Error> {
         let need = Need::Bytes(Gpu::bytes_for_fields(layer, plans));
         self.with_room_for(id, layer, need, |gpu, resident| {
-            gpu.build_fields(layer, resident, plans)
+            gpu.build_fields(layer, &resident.layer, plans)
         })
     }
 
@@ -105,7 +147,7 @@ impl GpuBackend {
         changed: &[Rect],
     ) -> Result<(), Error> {
         self.with_room_for(id, layer, Need::Bytes(0), |gpu, resident| {
-            gpu.repair_field(layer, resident, plan, field, changed)
+            gpu.repair_field(layer, &resident.layer, plan, field, changed)
         })
     }
 
@@ -139,7 +181,7 @@ impl GpuBackend {
         field: &ResidentField,
     ) -> Result<u32, Error> {
         self.with_room_for(id, layer, Need::Bytes(0), |gpu, resident| {
-            gpu.diffuse((layer, resident), plan, scents, field)
+            gpu.diffuse((layer, &resident.layer), plan, scents, field)
         })
     }
 
@@ -174,13 +216,8 @@ impl GpuBackend {
     ) -> Result<Report, Error> {
         self.gpu.take_usage();
         work(self)?;
-        let Usage { launches, peak_bytes } = self.gpu.take_usage();
-        Ok(Report {
-            device: self.device.clone(),
-            launches,
-            peak_gpu_bytes: peak_bytes,
-            expansions: 0,
-        })
+        let Usage { launches, peak_bytes, expansions } = self.gpu.take_usage();
+        Ok(Report { device: self.device.clone(), launches, peak_gpu_bytes: peak_bytes, expansions })
     }
 
     pub fn raw_device(&self) -> (&crate::wgpu::Device, &crate::wgpu::Queue) {
@@ -202,29 +239,65 @@ impl GpuBackend {
         .map_err(convert)
     }
 
-    /// Runs `work` with `layer` on the GPU. If the budget is too small, other layers make way.
+    /// Runs `work` with `layer` and its abstraction on the GPU.
+    fn with_hierarchy<T>(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        size: ClusterSize,
+        mut work: impl FnMut(&mut Gpu, &mut Routing<'_>) -> Result<T, GpuError>,
+    ) -> Result<T, Error> {
+        self.with_room_for(
+            id,
+            layer,
+            Need::Hierarchy(size),
+            |gpu, Resident { layer: resident, hierarchy }| {
+                hierarchy.take_if(|built| built.lattice() != Lattice::new(layer.extent(), size));
+                let hierarchy = match hierarchy {
+                    Some(built) => built,
+                    None => hierarchy.insert(gpu.build_hierarchy(layer, resident, size)?),
+                };
+                work(gpu, &mut Routing { layer, resident, hierarchy })
+            },
+        )
+    }
+
+    /// Runs `work` with `layer` on the GPU. If the budget is too small, other layers make way, and
+    /// then what was built on this one.
     fn with_room_for<T>(
         &mut self,
         id: LayerId,
         layer: &Layer,
         need: Need,
-        mut work: impl FnMut(&mut Gpu, &ResidentLayer) -> Result<T, GpuError>,
+        mut work: impl FnMut(&mut Gpu, &mut Resident) -> Result<T, GpuError>,
     ) -> Result<T, Error> {
+        let mut is_stripped = false;
         loop {
             let resident = match self.residents.entry(id) {
                 Entry::Occupied(entry) => Ok(entry.into_mut()),
                 Entry::Vacant(entry) => match need {
                     Need::Search => self.gpu.upload(layer),
+                    Need::Hierarchy(size) => self.gpu.upload_for_hierarchy(layer, size),
                     Need::Bytes(bytes) => self.gpu.upload_beside(layer, bytes),
                 }
-                .map(|copy| entry.insert(copy)),
+                .map(|layer| entry.insert(Resident { layer, hierarchy: None })),
             };
-            match resident.and_then(|resident| work(&mut self.gpu, resident)) {
-                Err(GpuError::BudgetTooSmall { .. }) if self.residents.keys().any(|&k| k != id) => {
-                    log::debug!("taking other layers off the GPU to make room for {id:?}");
-                    self.residents.retain(|&other, _| other == id);
-                }
-                result => return result.map_err(convert),
+            let result = resident.and_then(|resident| work(&mut self.gpu, resident));
+            if is_stripped || !matches!(result, Err(GpuError::BudgetTooSmall { .. })) {
+                return result.map_err(convert);
+            }
+            if self.residents.keys().any(|&other| other != id) {
+                log::debug!("taking other layers off the GPU to make room for {id:?}");
+                self.residents.retain(|&other, _| other == id);
+            } else if self
+                .residents
+                .get_mut(&id)
+                .and_then(|resident| resident.hierarchy.take())
+                .is_some()
+            {
+                is_stripped = true;
+            } else {
+                return result.map_err(convert);
             }
         }
     }

@@ -32,6 +32,7 @@
 
 mod builder;
 mod by_fields;
+mod by_hierarchy;
 mod crowd;
 mod device;
 mod diffusion;
@@ -40,6 +41,7 @@ mod error;
 mod field;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
+mod hierarchy;
 mod ids;
 mod options;
 mod report;
@@ -55,10 +57,12 @@ pub use engine::Engine;
 pub use error::Error;
 pub use field::Field;
 pub use gpu::gpus;
+pub use hierarchy::AbstractGraph;
 pub use ids::{LayerId, MapId, MapVersion};
 pub use options::{Algorithm, Options};
 #[cfg(feature = "gpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
+pub use pathwave_model::hierarchy::{ClusterSize, Refinement};
 pub use pathwave_model::{
     Agent, Cell, Cost, DiagonalRule, DiffusionRun, Edit, FieldDetail, FieldGrid, FieldSample,
     FieldSpec, Flow, Map, ModelError, Path, Paths, Profile, Request, Scent, Side, Status,

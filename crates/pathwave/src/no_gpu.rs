@@ -1,9 +1,13 @@
 //! Stands in for `gpu.rs` without the `gpu` feature: a GPU backend that can never be opened.
 
-use pathwave_model::{Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Rect, Scent};
+use pathwave_model::hierarchy::Trip;
+use pathwave_model::{
+    Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, PathsWriter, Rect, Scent,
+};
 
 use crate::{
-    Cell, Device, DeviceKind, Error, FieldSample, LayerId, Options, Paths, Report, Request,
+    Cell, ClusterSize, Device, DeviceKind, Error, FieldSample, LayerId, Options, Paths, Report,
+    Request,
 };
 
 /// Every GPU adapter that the engine could use: none, in a build without the `gpu` feature.
@@ -23,110 +27,43 @@ pub(crate) enum ResidentScents {}
 #[derive(Debug)]
 pub(crate) enum ResidentCrowd {}
 
+/// Methods that cannot be called, because there is no backend to call them on.
+macro_rules! never_called {
+    ($(fn $name:ident($($argument:ty),*) $(-> $result:ty)?;)+) => {
+        $(pub fn $name(&mut self, $(_: $argument),*) $(-> $result)? { match *self {} })+
+    };
+}
+
+type Result<T = ()> = std::result::Result<T, Error>;
+
 impl GpuBackend {
-    pub fn open(_: fn(DeviceKind) -> bool, _: u64) -> Result<Self, Error> {
+    pub fn open(_: fn(DeviceKind) -> bool, _: u64) -> Result<Self> {
         Err(Error::NoGpu)
     }
 
-    pub fn prepare(&mut self, _: LayerId, _: &Layer) -> Result<(), Error> {
-        match *self {}
-    }
+    never_called! {
+        fn prepare(LayerId, &Layer) -> Result;
+        fn forget(LayerId);
+        fn refresh(LayerId, &Layer, &[Rect]);
+        fn reporting(impl FnOnce(&mut Self) -> Result) -> Result<Report>;
+        fn solve(LayerId, &Layer, &[Request], Guidance, &Options<'_>, &mut Paths) -> Result;
 
-    pub fn forget(&mut self, _: LayerId) {
-        match *self {}
-    }
+        fn prepare_hierarchy(LayerId, &Layer, ClusterSize) -> Result;
+        fn store_routes(LayerId, &Layer, ClusterSize) -> Result<bool>;
+        fn route(LayerId, &Layer, &[Trip], &Options<'_>, &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
 
-    pub fn refresh(&mut self, _: LayerId, _: &Layer, _: &[Rect]) {
-        match *self {}
-    }
+        fn build_fields(LayerId, &Layer, &[FieldPlan]) -> Result<Vec<ResidentField>>;
+        fn repair_field(LayerId, &Layer, &FieldPlan, &mut ResidentField, &[Rect]) -> Result;
+        fn read_field(&ResidentField) -> Result<FieldWords>;
+        fn sample_field(&ResidentField, &[Cell]) -> Result<Vec<FieldSample>>;
 
-    pub fn build_fields(
-        &mut self,
-        _: LayerId,
-        _: &Layer,
-        _: &[FieldPlan],
-    ) -> Result<Vec<ResidentField>, Error> {
-        match *self {}
-    }
+        fn new_diffusion(LayerId, &Layer) -> Result<(ResidentScents, ResidentField)>;
+        fn diffuse(LayerId, &Layer, &DiffusionPlan, &mut ResidentScents, &ResidentField) -> Result<u32>;
+        fn read_scents(&ResidentScents) -> Result<Vec<Scent>>;
+        fn write_scents(&mut ResidentScents, &[Scent]) -> Result;
 
-    pub fn repair_field(
-        &mut self,
-        _: LayerId,
-        _: &Layer,
-        _: &FieldPlan,
-        _: &mut ResidentField,
-        _: &[Rect],
-    ) -> Result<(), Error> {
-        match *self {}
-    }
-
-    pub fn read_field(&mut self, _: &ResidentField) -> Result<FieldWords, Error> {
-        match *self {}
-    }
-
-    pub fn sample_field(
-        &mut self,
-        _: &ResidentField,
-        _: &[Cell],
-    ) -> Result<Vec<FieldSample>, Error> {
-        match *self {}
-    }
-
-    pub fn reporting(
-        &mut self,
-        _: impl FnOnce(&mut Self) -> Result<(), Error>,
-    ) -> Result<Report, Error> {
-        match *self {}
-    }
-
-    pub fn new_diffusion(
-        &mut self,
-        _: LayerId,
-        _: &Layer,
-    ) -> Result<(ResidentScents, ResidentField), Error> {
-        match *self {}
-    }
-
-    pub fn diffuse(
-        &mut self,
-        _: LayerId,
-        _: &Layer,
-        _: &DiffusionPlan,
-        _: &mut ResidentScents,
-        _: &ResidentField,
-    ) -> Result<u32, Error> {
-        match *self {}
-    }
-
-    pub fn read_scents(&mut self, _: &ResidentScents) -> Result<Vec<Scent>, Error> {
-        match *self {}
-    }
-
-    pub fn write_scents(&mut self, _: &mut ResidentScents, _: &[Scent]) -> Result<(), Error> {
-        match *self {}
-    }
-
-    pub fn upload_crowd(&mut self, _: &[Agent]) -> Result<ResidentCrowd, Error> {
-        match *self {}
-    }
-
-    pub fn read_crowd(&mut self, _: &ResidentCrowd) -> Result<Vec<Agent>, Error> {
-        match *self {}
-    }
-
-    pub fn walk(&mut self, _: &mut ResidentCrowd, _: &ResidentField) -> Result<(), Error> {
-        match *self {}
-    }
-
-    pub fn solve(
-        &mut self,
-        _: LayerId,
-        _: &Layer,
-        _: &[Request],
-        _: Guidance,
-        _: &Options<'_>,
-        _: &mut Paths,
-    ) -> Result<Report, Error> {
-        match *self {}
+        fn upload_crowd(&[Agent]) -> Result<ResidentCrowd>;
+        fn read_crowd(&ResidentCrowd) -> Result<Vec<Agent>>;
+        fn walk(&mut ResidentCrowd, &ResidentField) -> Result;
     }
 }

@@ -1,6 +1,8 @@
 use std::fmt;
 
-/// How paths are found. All but `Diffusion` return the same path, so the choice among them is one
+use crate::{ClusterSize, Refinement};
+
+/// How paths are found. All but `Hpa` and `Diffusion` return the same path, so the choice among them is one
 /// of speed alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -12,6 +14,9 @@ pub enum Algorithm {
     AStar,
     /// Dijkstra's algorithm.
     Dijkstra,
+    /// Hierarchical A*, for huge batches on large maps. The status is the same, but the path may be
+    /// a percent or two dearer.
+    Hpa,
     /// One flow field for all requests that share their goals. It pays when many do.
     Field,
     /// A climb up a settled diffusion from the goals. The status is the same, but the path may be
@@ -24,6 +29,8 @@ pub enum Algorithm {
 #[must_use]
 pub struct Options<'a> {
     pub(crate) algorithm: Algorithm,
+    pub(crate) cluster_size: ClusterSize,
+    pub(crate) refinement: Refinement,
     progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
 
@@ -31,6 +38,20 @@ impl<'a> Options<'a> {
     /// Chooses the algorithm.
     pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
         self.algorithm = algorithm;
+        self
+    }
+
+    /// Sets the size of [`Algorithm::Hpa`]'s clusters, which is part of what fixes its paths.
+    ///
+    /// A layer keeps the abstraction for one size at a time.
+    pub fn cluster_size(mut self, size: ClusterSize) -> Self {
+        self.cluster_size = size;
+        self
+    }
+
+    /// Sets how much of each path [`Algorithm::Hpa`] works out.
+    pub fn refinement(mut self, refinement: Refinement) -> Self {
+        self.refinement = refinement;
         self
     }
 
@@ -55,6 +76,10 @@ impl From<Algorithm> for Options<'_> {
 
 impl fmt::Debug for Options<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Options").field("algorithm", &self.algorithm).finish_non_exhaustive()
+        f.debug_struct("Options")
+            .field("algorithm", &self.algorithm)
+            .field("cluster_size", &self.cluster_size)
+            .field("refinement", &self.refinement)
+            .finish_non_exhaustive()
     }
 }

@@ -6,6 +6,7 @@
 
 use std::time::Duration;
 
+use pathwave_model::hierarchy::Trip;
 use pathwave_model::{Guidance, Layer, Request, Status, Triage};
 
 const SECONDS_PER_CPU_EXPANSION: f64 = 15e-9;
@@ -74,6 +75,28 @@ pub(crate) fn gpu_saving_on_diffusion(layer: &Layer, n_threads: usize) -> Durati
     let cell_steps = extent.area() as f64 * f64::from(extent.width.max(extent.height));
     let cpu = cell_steps / n_threads as f64 * SECONDS_PER_CPU_CELL;
     Duration::from_secs_f64((cpu - SECONDS_PER_GPU_BATCH).max(0.0))
+}
+
+/// Like [`gpu_saving`], for HPA*. The CPU builds only the clusters that its searches touch.
+pub(crate) fn gpu_saving_on_trips(
+    layer: &Layer,
+    trips: &[Trip],
+    cpu_has_clusters: bool,
+    n_threads: usize,
+) -> Duration {
+    const CPU_SECONDS_PER_CELL_BUILT: f64 = 1e-6;
+    const CPU_SECONDS_PER_CELL_OF_LENGTH: f64 = 0.1e-6;
+    const GPU_SECONDS_PER_TRIP: f64 = 0.2e-6;
+    let sample = trips.iter().step_by(trips.len().div_ceil(N_SAMPLES).max(1));
+    let scale = trips.len() as f64 / sample.len().max(1) as f64;
+    let lengths = sample.map(|trip| f64::from(trip.start.steps_to(trip.goal)));
+    let n_touched = (scale * lengths.clone().map(|length| length * length).sum::<f64>())
+        .min(layer.n_open_cells() as f64);
+    let building = if cpu_has_clusters { 0.0 } else { n_touched * CPU_SECONDS_PER_CELL_BUILT };
+    let cpu = (building + scale * lengths.sum::<f64>() * CPU_SECONDS_PER_CELL_OF_LENGTH)
+        / n_threads as f64;
+    let gpu = 2.0 * SECONDS_PER_GPU_BATCH + trips.len() as f64 * GPU_SECONDS_PER_TRIP;
+    Duration::from_secs_f64((cpu - gpu).max(0.0))
 }
 
 /// The fewest steps to the nearest goal.

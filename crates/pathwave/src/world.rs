@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use pathwave_cpu::Hierarchy;
 use pathwave_model::{Layer, Rect, apply_edits};
 
-use crate::{Edit, Error, LayerId, Map, MapId, MapVersion, Profile};
+use crate::{ClusterSize, Edit, Error, LayerId, Map, MapId, MapVersion, Profile};
 
 /// A field that has missed more changes than this is repaired all over.
 const MAX_REMEMBERED_RECTS: usize = 4096;
@@ -20,6 +21,8 @@ pub(crate) struct LiveLayer {
     map: MapId,
     pub layer: Layer,
     pub version: MapVersion,
+    /// The CPU backend's abstraction, once HPA* has run there.
+    hierarchy: Option<(ClusterSize, Hierarchy)>,
     /// Where the layer changed, with the version that the change led away from; oldest first.
     changes: VecDeque<(MapVersion, Rect)>,
     /// The oldest version from which on all changes are remembered.
@@ -36,8 +39,23 @@ impl LiveLayer {
         since.map(|&(_, rect)| rect).collect()
     }
 
+    pub fn has_hierarchy(&self, size: ClusterSize) -> bool {
+        self.hierarchy.as_ref().is_some_and(|&(built, _)| built == size)
+    }
+
+    /// The layer and its abstraction on the CPU, which is begun now if need be.
+    pub fn with_hierarchy(&mut self, size: ClusterSize) -> (&Layer, &mut Hierarchy) {
+        self.hierarchy.take_if(|&mut (built, _)| built != size);
+        let (_, hierarchy) =
+            self.hierarchy.get_or_insert_with(|| (size, Hierarchy::new(&self.layer, size)));
+        (&self.layer, hierarchy)
+    }
+
     fn catch_up(&mut self, map: &Map, edited: &[Rect]) -> Vec<Rect> {
         let changed = self.layer.refresh(map, edited);
+        if let Some((_, hierarchy)) = &mut self.hierarchy {
+            hierarchy.refresh(&self.layer, &changed);
+        }
         self.changes.extend(changed.iter().map(|&rect| (self.version, rect)));
         let n_forgotten = self.changes.len().saturating_sub(MAX_REMEMBERED_RECTS);
         if let Some((from, _)) = self.changes.drain(..n_forgotten).next_back() {
@@ -71,13 +89,24 @@ impl World {
         let (id, layer) = (LayerId::unique(), Layer::new(cells, profile));
         self.layers.insert(
             id,
-            LiveLayer { map, layer, version, changes: VecDeque::new(), horizon: version },
+            LiveLayer {
+                map,
+                layer,
+                version,
+                hierarchy: None,
+                changes: VecDeque::new(),
+                horizon: version,
+            },
         );
         Ok(id)
     }
 
     pub fn live(&self, id: LayerId) -> Result<&LiveLayer, Error> {
         self.layers.get(&id).ok_or(Error::UnknownLayer(id))
+    }
+
+    pub fn live_mut(&mut self, id: LayerId) -> Result<&mut LiveLayer, Error> {
+        self.layers.get_mut(&id).ok_or(Error::UnknownLayer(id))
     }
 
     pub fn layer(&self, id: LayerId) -> Result<&Layer, Error> {

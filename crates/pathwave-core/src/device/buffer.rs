@@ -43,6 +43,10 @@ impl Buffer {
         Self { handle, is_lent: Arc::default(), shelf, _reservation: reservation }
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.handle.size()
+    }
+
     pub fn raw(&self) -> &wgpu::Buffer {
         &self.handle
     }

@@ -55,7 +55,7 @@ impl Commands {
         let mut pass = self.0.begin_compute_pass(&settings);
         pass.set_bind_group(0, &bindings.0, &[]);
         for Dispatch(kernel, groups) in dispatches {
-            pass.set_pipeline(&kernel.0);
+            pass.set_pipeline(&kernel.pipeline);
             pass.dispatch_workgroups(groups.width, groups.height, 1);
         }
     }

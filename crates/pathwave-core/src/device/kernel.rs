@@ -1,33 +1,53 @@
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
 use super::{Buffer, Device};
 use crate::GpuError;
-use crate::shader::Shader;
+use crate::shader::{Recipe, Shader};
 
 /// How kernels see one binding.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Access {
     Uniform,
     Read,
     ReadWrite,
 }
 
-/// The bindings that a family of kernels shares.
-#[derive(Debug)]
-pub(crate) struct Interface {
-    label: &'static str,
-    group: wgpu::BindGroupLayout,
-    pipeline: wgpu::PipelineLayout,
-}
-
-/// Buffers bound to an [`Interface`].
+/// Buffers, bound for the kernels whose recipes list the same bindings.
 #[derive(Debug)]
 pub(crate) struct Bindings(pub(super) wgpu::BindGroup);
 
 /// A compiled shader.
 #[derive(Clone, Debug)]
-pub(crate) struct Kernel(pub(super) wgpu::ComputePipeline);
+pub(crate) struct Kernel {
+    pub(super) pipeline: wgpu::ComputePipeline,
+    layout: wgpu::BindGroupLayout,
+}
+
+/// The kernels of one family, compiled as they are first needed.
+#[derive(Debug)]
+pub(crate) struct Kernels<R>(HashMap<R, Kernel>);
+
+impl<R> Default for Kernels<R> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<R: Recipe> Kernels<R> {
+    pub fn get(&mut self, device: &Device, recipe: R) -> Result<Kernel, GpuError> {
+        Ok(match self.0.entry(recipe) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => {
+                entry.insert(device.compile(recipe.bindings(), &recipe.shader())?).clone()
+            }
+        })
+    }
+}
 
 impl Device {
-    pub fn interface(&self, label: &'static str, bindings: &[Access]) -> Interface {
+    /// wgpu takes equal layouts for one and the same.
+    fn layout(&self, label: &'static str, bindings: &[Access]) -> wgpu::BindGroupLayout {
         let entry = |(binding, access): (u32, &Access)| wgpu::BindGroupLayoutEntry {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
@@ -42,19 +62,13 @@ impl Device {
             },
             count: None,
         };
-        let group = self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some(label),
             entries: &(0..).zip(bindings).map(entry).collect::<Vec<_>>(),
-        });
-        let pipeline = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some(label),
-            bind_group_layouts: &[Some(&group)],
-            ..Default::default()
-        });
-        Interface { label, group, pipeline }
+        })
     }
 
-    pub fn bind(&self, interface: &Interface, buffers: &[&Buffer]) -> Result<Bindings, GpuError> {
+    pub fn bind(&self, kernel: &Kernel, buffers: &[&Buffer]) -> Result<Bindings, GpuError> {
         let entries: Vec<_> = (0..)
             .zip(buffers)
             .map(|(binding, buffer)| wgpu::BindGroupEntry {
@@ -62,25 +76,33 @@ impl Device {
                 resource: buffer.handle.as_entire_binding(),
             })
             .collect();
-        let (label, layout) = (Some(interface.label), &interface.group);
+        let (label, layout) = (Some("pathwave"), &kernel.layout);
         let settings = wgpu::BindGroupDescriptor { label, layout, entries: &entries };
         self.checked(|| Bindings(self.device.create_bind_group(&settings)))
     }
 
-    pub fn compile(&self, interface: &Interface, shader: &Shader) -> Result<Kernel, GpuError> {
+    fn compile(&self, bindings: &[Access], shader: &Shader) -> Result<Kernel, GpuError> {
         self.checked(|| {
+            let layout = self.layout(shader.label, bindings);
+            let pipeline_layout =
+                self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                    label: Some(shader.label),
+                    bind_group_layouts: &[Some(&layout)],
+                    ..Default::default()
+                });
             let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some(shader.label),
                 source: wgpu::ShaderSource::Wgsl(shader.source.as_str().into()),
             });
-            Kernel(self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(shader.label),
-                layout: Some(&interface.pipeline),
+                layout: Some(&pipeline_layout),
                 module: &module,
                 entry_point: Some("main"),
                 compilation_options: wgpu::PipelineCompilationOptions::default(),
                 cache: None,
-            }))
+            });
+            Kernel { pipeline, layout }
         })
     }
 }

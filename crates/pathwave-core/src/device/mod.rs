@@ -10,8 +10,8 @@ use bytemuck::Pod;
 use crate::GpuError;
 use crate::memory::Budget;
 pub(crate) use buffer::{Buffer, Role};
-pub(crate) use commands::{Commands, Dispatch, Readback};
-pub(crate) use kernel::{Access, Bindings, Interface, Kernel};
+pub(crate) use commands::{Dispatch, Readback};
+pub(crate) use kernel::{Access, Bindings, Kernel, Kernels};
 use spares::Spares;
 
 #[derive(Clone, Debug)]
@@ -80,6 +80,15 @@ impl Device {
             let offset = (first_ix * size_of::<T>()) as u64;
             self.queue.write_buffer(&buffer.handle, offset, bytemuck::cast_slice(values));
         }
+    }
+
+    /// Like [`write`](Self::write), but wraps around the end of `ring`.
+    pub fn write_ring<T: Pod>(&self, ring: &Buffer, position: u32, values: &[T]) {
+        let length = ring.bytes() as usize / size_of::<T>();
+        let first_ix = position as usize % length;
+        let (before_wrap, after_wrap) = values.split_at(values.len().min(length - first_ix));
+        self.write(ring, first_ix, before_wrap);
+        self.write(ring, 0, after_wrap);
     }
 
     /// Runs `work`, and returns what wgpu objects to instead of leaving it to a global handler.

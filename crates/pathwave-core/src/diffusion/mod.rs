@@ -95,7 +95,7 @@ impl Gpu {
         let (tick, climb) = (kernel(FieldKernel::Tick)?, kernel(FieldKernel::Climb)?);
         let buffers =
             [&uniform, &resident.nodes, &source_buffer, &clock, &scents.halves, &field.words];
-        let bindings = device.bind(&field_kernels.diffusion_interface, &buffers)?;
+        let bindings = device.bind(&diffuse, &buffers)?;
         let last_step = plan.n_steps.unwrap_or(u32::MAX);
         let mut header =
             ClockHeader { last_step, half: scents.current_half, ..ClockHeader::default() };

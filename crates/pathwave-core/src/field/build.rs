@@ -76,9 +76,7 @@ impl Gpu {
 
     /// How many of the first `plans` can be worked on together.
     fn group_size(&self, layer: &Layer, plans: &[FieldPlan]) -> usize {
-        let room = (self.budget.available() + self.searcher.idle_bytes())
-            .min(self.device.max_binding_bytes())
-            .min(MAX_WORKING_BYTES);
+        let room = self.room().min(self.device.max_binding_bytes()).min(MAX_WORKING_BYTES);
         let most = MAX_TILES / layer.extent().in_tiles(TILE_SIDE).area();
         let alike = plans
             .iter()

@@ -1,15 +1,12 @@
-//! The kernels that make and use fields, compiled as they are first needed.
-
-use std::collections::HashMap;
+//! The kernels that make and use fields.
 
 use pathwave_model::tiling::TILE_SHIFT;
 use pathwave_model::{DIAGONAL_SHARE, FieldLayout, FlowCode};
 
 use super::{SAMPLE_WGSL, wire};
-use crate::GpuError;
-use crate::device::{Access, Device, Interface, Kernel};
+use crate::device::Access::{self, Read, ReadWrite, Uniform};
 use crate::diffusion::wire as diffusion;
-use crate::shader::{Shader, wgsl};
+use crate::shader::{Recipe, Shader, wgsl};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FieldKernel {
@@ -28,8 +25,18 @@ pub(crate) enum FieldKernel {
     Climb,
 }
 
-impl FieldKernel {
-    pub fn shader(self) -> Shader {
+impl Recipe for FieldKernel {
+    fn bindings(self) -> &'static [Access] {
+        match self {
+            Self::Gather | Self::Walk => &[Read, ReadWrite],
+            Self::Mark | Self::Diffuse | Self::Tick | Self::Climb => {
+                &[Uniform, Read, Read, ReadWrite, ReadWrite, ReadWrite]
+            }
+            _ => &[Uniform, Read, Read, Read, ReadWrite, ReadWrite],
+        }
+    }
+
+    fn shader(self) -> Shader {
         const APRON: &str = wgsl!("field/apron.wgsl");
         const ROUND: &str = wgsl!("field/round.wgsl");
         let on_layer = |label, lanes, pieces: &[&str]| {
@@ -79,43 +86,5 @@ impl FieldKernel {
             Self::Tick => on_scents("tick", wgsl!("diffusion/tick.wgsl")),
             Self::Climb => on_scents("climb", wgsl!("diffusion/climb.wgsl")),
         }
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct FieldKernels {
-    pub(super) interface: Interface,
-    pub reader_interface: Interface,
-    pub diffusion_interface: Interface,
-    compiled: HashMap<FieldKernel, Kernel>,
-}
-
-impl FieldKernels {
-    pub fn new(device: &Device) -> Self {
-        use Access::{Read, ReadWrite, Uniform};
-        Self {
-            interface: device
-                .interface("fields", &[Uniform, Read, Read, Read, ReadWrite, ReadWrite]),
-            reader_interface: device.interface("field readers", &[Read, ReadWrite]),
-            diffusion_interface: device
-                .interface("diffusion", &[Uniform, Read, Read, ReadWrite, ReadWrite, ReadWrite]),
-            compiled: HashMap::new(),
-        }
-    }
-
-    pub fn get(&mut self, device: &Device, which: FieldKernel) -> Result<Kernel, GpuError> {
-        if let Some(kernel) = self.compiled.get(&which) {
-            return Ok(kernel.clone());
-        }
-        let interface = match which {
-            FieldKernel::Gather | FieldKernel::Walk => &self.reader_interface,
-            FieldKernel::Mark | FieldKernel::Diffuse | FieldKernel::Tick | FieldKernel::Climb => {
-                &self.diffusion_interface
-            }
-            _ => &self.interface,
-        };
-        let kernel = device.compile(interface, &which.shader())?;
-        self.compiled.insert(which, kernel.clone());
-        Ok(kernel)
     }
 }

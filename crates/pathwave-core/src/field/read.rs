@@ -58,8 +58,7 @@ impl Gpu {
             self.allocate("the samples' readback", Role::Staging, n_probes * probe_bytes)?;
         let device = &self.device;
         let kernel = self.field_kernels.get(device, FieldKernel::Gather)?;
-        let bindings =
-            device.bind(&self.field_kernels.reader_interface, &[&field.words, &probes])?;
+        let bindings = device.bind(&kernel, &[&field.words, &probes])?;
 
         let mut samples = Vec::with_capacity(cells.len());
         for part in cells.chunks(n_probes as usize) {
@@ -89,8 +88,7 @@ impl Gpu {
     /// The size of each of `n_buffers` through which data is passed in parts.
     fn part_bytes(&mut self, n_buffers: u64) -> Result<u64, GpuError> {
         self.make_room(n_buffers * LEAST_PART_BYTES)?;
-        Ok(((self.budget.available() + self.searcher.idle_bytes()) / n_buffers)
-            .min(GREATEST_PART_BYTES))
+        Ok((self.room() / n_buffers).min(GREATEST_PART_BYTES))
     }
 }
 

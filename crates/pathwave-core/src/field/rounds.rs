@@ -60,12 +60,7 @@ impl<'a> Rounds<'a> {
                 goal_ix: seed.goal_ix,
             })
             .collect();
-        let (tiles, costs, weights) = (
-            layer.extent().in_tiles(TILE_SIDE),
-            layer.profile().step_costs(),
-            layer.weight_range(),
-        );
-        let usual_weight = (u32::from(*weights.start()) * u32::from(*weights.end())).isqrt();
+        let (tiles, costs) = (layer.extent().in_tiles(TILE_SIDE), layer.profile().step_costs());
         let band_steps = u32::from(gpu.tuning.band_steps.unwrap_or(BAND_STEPS));
         let params = Params {
             tiles_across: tiles.width,
@@ -77,7 +72,7 @@ impl<'a> Rounds<'a> {
             goals_base: layout.goals_base as u32,
             straight_cost: costs.straight(),
             diagonal_cost: costs.diagonal(),
-            band: costs.straight().saturating_mul(usual_weight * band_steps),
+            band: layer.usual_step_cost().saturating_mul(band_steps),
         };
 
         let uniform = gpu.allocate("the fields' parameters", Role::Uniform, PARAMS_BYTES)?;
@@ -95,7 +90,8 @@ impl<'a> Rounds<'a> {
             gpu.device.write(&seed_buffer, 0, &seeds);
         })?;
         let buffers = [&uniform, &resident.nodes, &seed_buffer, &header_buffer, fields, &agenda];
-        let bindings = gpu.device.bind(&gpu.field_kernels.interface, &buffers)?;
+        let plant = gpu.field_kernels.get(&gpu.device, FieldKernel::Plant)?;
+        let bindings = gpu.device.bind(&plant, &buffers)?;
         let _inputs = [uniform, seed_buffer, header_buffer];
         Ok(Self {
             gpu,
@@ -115,7 +111,7 @@ impl<'a> Rounds<'a> {
         let device = &self.gpu.device;
         device.checked(|| {
             let mut commands = device.commands();
-            commands.clear(self.fields, self.fields.raw().size());
+            commands.clear(self.fields, self.fields.bytes());
             device.submit(commands);
         })
     }

@@ -1,13 +1,11 @@
-//! The variants of the search kernel, compiled as they are first needed.
-
-use std::collections::HashMap;
+//! The variants of the search kernel.
 
 use pathwave_model::tiling::TILE_SHIFT;
 
 use super::wire;
-use crate::device::{Access, Device, Interface, Kernel};
-use crate::shader::{Shader, wgsl};
-use crate::{GpuError, Lanes};
+use crate::Lanes;
+use crate::device::Access::{self, Read, ReadWrite, Uniform};
+use crate::shader::{Recipe, Shader, wgsl};
 
 /// Whether the cost of a step depends on the cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +47,7 @@ impl Variant {
         2 * self.lanes.count()
     }
 
-    pub fn search_shader(self) -> Shader {
+    fn search_shader(self) -> Shader {
         self.shader("search").with_pieces(&[
             wgsl!("common/saturating.wgsl"),
             wgsl!("common/layer.wgsl"),
@@ -64,14 +62,6 @@ impl Variant {
             wgsl!("search/slice.wgsl"),
             wgsl!("search/search.wgsl"),
         ])
-    }
-
-    pub fn steward_shader(self) -> Shader {
-        self.shader("steward").with_pieces(&[wgsl!("pool/steward.wgsl")])
-    }
-
-    pub fn sweep_shader(self) -> Shader {
-        self.shader("sweep").with_pieces(&[wgsl!("pool/sweep.wgsl")])
     }
 
     fn shader(self, label: &'static str) -> Shader {
@@ -89,36 +79,28 @@ impl Variant {
     }
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Kernels {
-    pub search: Kernel,
-    pub steward: Kernel,
-    pub sweep: Kernel,
+/// The three kernels of a slice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum SearchKernel {
+    Search(Variant),
+    Steward(Variant),
+    Sweep(Variant),
 }
 
-#[derive(Debug)]
-pub(super) struct KernelCache {
-    pub interface: Interface,
-    compiled: HashMap<Variant, Kernels>,
-}
-
-impl KernelCache {
-    pub fn new(device: &Device) -> Self {
-        use Access::{Read, ReadWrite, Uniform};
-        let bindings = [Uniform, Read, Read, Read, ReadWrite, ReadWrite, ReadWrite, ReadWrite];
-        Self { interface: device.interface("search", &bindings), compiled: HashMap::new() }
+impl Recipe for SearchKernel {
+    fn bindings(self) -> &'static [Access] {
+        &[Uniform, Read, Read, Read, ReadWrite, ReadWrite, ReadWrite, ReadWrite]
     }
 
-    pub fn get(&mut self, device: &Device, variant: Variant) -> Result<Kernels, GpuError> {
-        if let Some(kernels) = self.compiled.get(&variant) {
-            return Ok(kernels.clone());
+    fn shader(self) -> Shader {
+        match self {
+            Self::Search(variant) => variant.search_shader(),
+            Self::Steward(variant) => {
+                variant.shader("steward").with_pieces(&[wgsl!("pool/steward.wgsl")])
+            }
+            Self::Sweep(variant) => {
+                variant.shader("sweep").with_pieces(&[wgsl!("pool/sweep.wgsl")])
+            }
         }
-        let kernels = Kernels {
-            search: device.compile(&self.interface, &variant.search_shader())?,
-            steward: device.compile(&self.interface, &variant.steward_shader())?,
-            sweep: device.compile(&self.interface, &variant.sweep_shader())?,
-        };
-        self.compiled.insert(variant, kernels.clone());
-        Ok(kernels)
     }
 }

@@ -2,16 +2,14 @@
 
 use std::collections::VecDeque;
 
-use bytemuck::Pod;
-
 use super::feeder::{Delivery, Rings};
-use super::kernels::Kernels;
+use super::kernels::SearchKernel;
 use super::plan::{self, Demand, N_STAGING_BUFFERS};
 use super::shape::Shape;
 use super::wire::{self, LedgerHeader, OutputHeader, Params, Record};
 use super::workspace::Workspace;
 use super::{Batch, SearchStats};
-use crate::device::{Bindings, Buffer, Device, Dispatch, Readback};
+use crate::device::{Bindings, Device, Dispatch, Kernel, Readback};
 use crate::{Gpu, GpuError};
 
 /// Each launch copies all the output that it was offered, so it is offered little until it
@@ -36,7 +34,8 @@ pub(super) enum Pool {
 pub(super) struct Launcher {
     pub workspace: Workspace,
     pub shape: Shape,
-    kernels: Kernels,
+    /// The search, the steward and the sweep.
+    kernels: [Kernel; 3],
     bindings: Bindings,
     in_flight: VecDeque<Launch>,
     n_launched: usize,
@@ -48,10 +47,16 @@ impl Launcher {
         let workspace = gpu.take_workspace(demand)?;
         let shape = Shape::new(batch, demand, workspace.plan, gpu.kind, gpu.tuning);
         log::debug!("searching in {} slots, {:?}", shape.params.n_slots, shape.variant);
-        let kernels = gpu.searcher.kernels.get(&gpu.device, shape.variant)?;
+        let mut kernel =
+            |recipe: fn(_) -> _| gpu.searcher.kernels.get(&gpu.device, recipe(shape.variant));
+        let kernels = [
+            kernel(SearchKernel::Search)?,
+            kernel(SearchKernel::Steward)?,
+            kernel(SearchKernel::Sweep)?,
+        ];
         let Workspace { params, jobs, goals, slots, ledger, scratch, output, .. } = &workspace;
         let buffers = [params, &batch.resident.nodes, jobs, goals, slots, ledger, scratch, output];
-        let bindings = gpu.device.bind(&gpu.searcher.kernels.interface, &buffers)?;
+        let bindings = gpu.device.bind(&kernels[0], &buffers)?;
         Ok(Self {
             workspace,
             shape,
@@ -78,10 +83,10 @@ impl Launcher {
 
     /// Queues `delivery` for the next launch.
     pub fn deliver(&self, device: &Device, delivery: &Delivery) -> Result<(), GpuError> {
-        let (Workspace { jobs, goals, .. }, rings) = (&self.workspace, self.rings());
+        let Workspace { jobs, goals, .. } = &self.workspace;
         device.checked(|| {
-            write_ring(device, jobs, rings.n_jobs, delivery.first_ticket, &delivery.jobs);
-            write_ring(device, goals, rings.n_goals, delivery.first_goal, &delivery.goals);
+            device.write_ring(jobs, delivery.first_ticket, &delivery.jobs);
+            device.write_ring(goals, delivery.first_goal, &delivery.goals);
         })
     }
 
@@ -132,11 +137,10 @@ impl Launcher {
     }
 
     fn submit(&self, device: &Device, params: Params) -> Readback {
-        let Self { workspace, kernels, .. } = self;
-        let search = Dispatch::new(&kernels.search, params.n_slots);
-        let steward = Dispatch::new(&kernels.steward, 1);
-        let sweep =
-            Dispatch::new(&kernels.sweep, self.shape.pool_pages().div_ceil(wire::SWEEP_LANES));
+        let Self { workspace, kernels: [search, steward, sweep], .. } = self;
+        let search = Dispatch::new(search, params.n_slots);
+        let steward = Dispatch::new(steward, 1);
+        let sweep = Dispatch::new(sweep, self.shape.pool_pages().div_ceil(wire::SWEEP_LANES));
 
         device.write(&workspace.params, 0, &[params]);
         let mut commands = device.commands();
@@ -160,11 +164,4 @@ impl Launcher {
         let bytes = plan::output_bytes(params.output_words.into());
         device.submit_and_read(commands, &workspace.output, staging, 0..bytes)
     }
-}
-
-fn write_ring<T: Pod>(device: &Device, ring: &Buffer, length: usize, position: u32, values: &[T]) {
-    let first_ix = position as usize % length;
-    let (before_wrap, after_wrap) = values.split_at(values.len().min(length - first_ix));
-    device.write(ring, first_ix, before_wrap);
-    device.write(ring, 0, after_wrap);
 }

@@ -16,8 +16,8 @@ mod workspace;
 use pathwave_model::{Guidance, Layer, Request};
 
 use crate::ResidentLayer;
-use crate::device::Device;
-use kernels::KernelCache;
+use crate::device::Kernels;
+use kernels::SearchKernel;
 pub use run::SearchRun;
 use workspace::Workspace;
 
@@ -52,18 +52,14 @@ pub struct SearchStats {
 }
 
 /// What the search keeps from one batch to the next.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Searcher {
-    kernels: KernelCache,
+    kernels: Kernels<SearchKernel>,
     /// Buffers that a finished batch left clean. A batch in progress holds them itself.
     idle_workspace: Option<Workspace>,
 }
 
 impl Searcher {
-    pub fn new(device: &Device) -> Self {
-        Self { kernels: KernelCache::new(device), idle_workspace: None }
-    }
-
     /// The memory that `release_workspace` would give back.
     pub fn idle_bytes(&self) -> u64 {
         self.idle_workspace.as_ref().map_or(0, |workspace| workspace.plan.bytes())

@@ -116,6 +116,13 @@ impl Layer {
         self.weight_range.start() == self.weight_range.end()
     }
 
+    /// A guess at what a straight step costs, for tuning.
+    pub fn usual_step_cost(&self) -> u32 {
+        let (least, greatest) = self.weight_range().into_inner();
+        let weight = (u32::from(least) * u32::from(greatest)).isqrt();
+        self.profile.step_costs().straight().saturating_mul(weight)
+    }
+
     /// The cost of entering `point` by a step in `direction`, saturating.
     #[inline]
     pub fn cost_into(&self, point: Point, direction: Direction) -> u32 {

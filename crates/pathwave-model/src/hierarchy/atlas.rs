@@ -1,0 +1,139 @@
+use super::entrances::entrances;
+use super::{Cluster, ClusterSize, Lattice, Numbering};
+use crate::{Cell, Direction, Layer, Point, Rect};
+
+/// An entrance of a cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Port {
+    /// Where it is.
+    pub point: Point,
+    /// Its number in the abstract graph, which no answer depends on.
+    pub node: u32,
+}
+
+/// The entrances along the north, south, west and east side of a cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outline {
+    /// A bit for each cell of a side. The posts go with north and south.
+    pub masks: [u32; 4],
+    /// The node of the first entrance of each side that is no post.
+    pub first_nodes: [u32; 4],
+}
+
+/// The part of a line between two posts.
+#[derive(Clone, Copy, Debug, Default)]
+struct Segment {
+    mask: u32,
+    first_node: u32,
+}
+
+/// Where the entrances of a layer are, and how they are numbered.
+#[derive(Debug)]
+pub struct Atlas {
+    lattice: Lattice,
+    /// For each post, the segments to its east and to its south.
+    segments: Vec<[Segment; 2]>,
+    outlines: Vec<Outline>,
+    /// Posts have the first numbers, in reading order, whether or not they are open.
+    nodes: Numbering,
+}
+
+impl Outline {
+    /// The number of entrances.
+    pub fn n_ports(self) -> u32 {
+        self.masks.iter().map(|mask| mask.count_ones()).sum()
+    }
+}
+
+impl Atlas {
+    /// Finds the entrances of `layer`.
+    pub fn new(layer: &Layer, size: ClusterSize) -> Self {
+        let lattice = Lattice::new(layer.extent(), size);
+        let blank = Outline { masks: [0; 4], first_nodes: [0; 4] };
+        let mut atlas = Self {
+            lattice,
+            segments: vec![[Segment::default(); 2]; lattice.posts().area()],
+            outlines: vec![blank; lattice.grid.area()],
+            nodes: Numbering::starting_at(lattice.posts().area() as u64),
+        };
+        atlas.refresh(layer, &[layer.extent().rect()]);
+        atlas
+    }
+
+    /// Catches up with `layer`, which has changed only inside `changed`, and returns the clusters
+    /// that this touches.
+    pub fn refresh(&mut self, layer: &Layer, changed: &[Rect]) -> Vec<Cluster> {
+        let lattice = self.lattice;
+        let mut touched: Vec<_> = changed.iter().flat_map(|&rect| lattice.touching(rect)).collect();
+        touched.sort_unstable();
+        touched.dedup();
+        // A segment that has changed has touched both its clusters, so the later one can see to it.
+        for place in touched.iter().map(|&cluster| lattice.place(cluster)) {
+            let post = Point::new(place.x() * lattice.pitch, place.y() * lattice.pitch);
+            let lines = [(Direction::East, place.y() > 0), (Direction::South, place.x() > 0)];
+            let segments = &mut self.segments[lattice.posts().index(place)];
+            for (segment, (along, is_shared)) in segments.iter_mut().zip(lines) {
+                let mask = if is_shared { entrances(layer, post, along, lattice.pitch) } else { 0 };
+                let first = u64::from(segment.first_node);
+                let old = first..first + u64::from(segment.mask.count_ones());
+                let first_node = self.nodes.resize(old, mask.count_ones().into()).start as u32;
+                *segment = Segment { mask, first_node };
+            }
+        }
+        for &cluster in &touched {
+            self.outlines[cluster.ix()] = self.gather_outline(layer, cluster);
+        }
+        touched
+    }
+
+    /// The lines that the entrances lie on.
+    #[inline]
+    pub fn lattice(&self) -> Lattice {
+        self.lattice
+    }
+
+    /// One more than the greatest number of a node.
+    pub fn n_node_numbers(&self) -> usize {
+        self.nodes.end() as usize
+    }
+
+    /// The entrances of `cluster`, side by side.
+    #[inline]
+    pub fn outline(&self, cluster: Cluster) -> Outline {
+        self.outlines[cluster.ix()]
+    }
+
+    /// The entrances of `cluster`, in the order of its [`Outline`]. Ties go by this order.
+    pub fn ports(&self, cluster: Cluster) -> impl Iterator<Item = Port> {
+        let (outline, place) = (self.outline(cluster), self.lattice.place(cluster));
+        let (pitch, posts) = (self.lattice.pitch, self.lattice.posts());
+        (0..4).flat_map(move |side| {
+            let (mask, far) = (outline.masks[side], side as u32 % 2);
+            (0..=pitch).filter(move |offset| mask >> offset & 1 == 1).map(move |offset| {
+                let (dx, dy) = if side < 2 { (offset, far * pitch) } else { (far * pitch, offset) };
+                let node = if offset % pitch == 0 {
+                    posts.index(Point::new(place.x() + offset / pitch, place.y() + far)) as u32
+                } else {
+                    outline.first_nodes[side] + (mask & !1 & ((1 << offset) - 1)).count_ones()
+                };
+                Port { point: Point::new(place.x() * pitch + dx, place.y() * pitch + dy), node }
+            })
+        })
+    }
+
+    fn gather_outline(&self, layer: &Layer, cluster: Cluster) -> Outline {
+        let (place, pitch) = (self.lattice.place(cluster), self.lattice.pitch);
+        let from = |post| self.segments[self.lattice.posts().index(post)];
+        let (below, beside) = (place.step(Direction::South), place.step(Direction::East));
+        let sides = [from(place)[0], from(below)[0], from(place)[1], from(beside)[1]];
+        let is_open = |post: Point| {
+            let cell = Cell::new((post.x() * pitch) as i32, (post.y() * pitch) as i32);
+            u32::from(layer.extent().point(cell).is_some_and(|point| layer.fits(point)))
+        };
+        let mut masks = sides.map(|side| side.mask);
+        for (mask, post) in masks.iter_mut().zip([place, below]) {
+            *mask |= is_open(post) | is_open(post.step(Direction::East)) << pitch;
+        }
+        Outline { masks, first_nodes: sides.map(|side| side.first_node) }
+    }
+}

@@ -1,0 +1,20 @@
+//! What the two backends' HPA* must agree on. `docs/hpa.md` states the rules.
+//!
+//! A [`Lattice`] of lines cuts the map into clusters. Neighbours share the line between them, so
+//! every move lies within some cluster, even a diagonal at a corner. Chosen cells on the lines are
+//! the *entrances*, and the nodes of the abstract graph. Seen from one of its clusters, an
+//! entrance is a [`Port`].
+
+mod atlas;
+mod entrances;
+mod lattice;
+mod numbering;
+mod shortlist;
+mod trip;
+
+pub use atlas::{Atlas, Outline, Port};
+pub use entrances::{SPACING, WIDE_RUN};
+pub use lattice::{Cluster, ClusterSize, Lattice};
+pub use numbering::Numbering;
+pub use shortlist::{Choice, Shortlist};
+pub use trip::{Refinement, Trip};

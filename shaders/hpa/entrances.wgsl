@@ -1,0 +1,100 @@
+// Finds the entrances of a cluster and lists its ports. A lane has one cell of one side.
+// `hierarchy/entrances.rs` is its twin, and explains the rule.
+
+var<workgroup> lines: array<array<u32, MAX_CLUSTER_SIZE>, 4>;
+var<workgroup> masks: array<u32, 4>;
+
+var<private> side: u32;
+
+// East on the north and the south side, and south on the others.
+fn along() -> u32 {
+    return side & 2u;
+}
+
+fn goes_on(offset: u32) -> bool {
+    return offset < params.grid.pitch
+        && has_direction(lines[side][offset], along())
+        && has_direction(lines[side][offset + 1u], opposite(along()));
+}
+
+fn best(first: u32, last: u32, mark: u32) -> u32 {
+    var least = 0xffffffffu;
+    for (var offset = first; offset <= last; offset++) {
+        let node = lines[side][offset];
+        let n_shut = countOneBits(~node & turned_set(0x44u, along()));
+        let distance = max(offset, mark) - min(offset, mark);
+        least = min(least, (n_shut << 24u) | ((node >> 8u) << 16u) | (distance << 8u) | offset);
+    }
+    return 1u << (least & 0xffu);
+}
+
+fn entrances_of(first: u32, last: u32) -> u32 {
+    let wall_before = u32(first > 0u);
+    let wall_after = u32(last < params.grid.pitch);
+    if last - first + 1u < WIDE_RUN {
+        return wall_before * wall_after * best(first, last, (first + last) / 2u);
+    }
+    let low = first + wall_before;
+    let span = last - wall_after - low;
+    let n_gaps = (span + SPACING - 2u) / SPACING;
+    let leeway = span / n_gaps / 2u;
+    var mask = 0u;
+    for (var nth = 1u - wall_before; nth < n_gaps + wall_after; nth++) {
+        let mark = low + (span * nth + n_gaps / 2u) / n_gaps;
+        let earliest = max(max(mark, leeway) - leeway, max(first, 1u));
+        mask |= best(earliest, min(mark + leeway, min(last, params.grid.pitch - 1u)), mark);
+    }
+    return mask;
+}
+
+fn entrances() -> u32 {
+    var mask = 0u;
+    var first = 0u;
+    for (var last = 0u; last <= params.grid.pitch; last++) {
+        if !goes_on(last) {
+            if lines[side][last] != 0u {
+                mask |= entrances_of(first, last);
+            }
+            first = last + 1u;
+        }
+    }
+    return mask;
+}
+
+fn open_posts() -> u32 {
+    return u32(lines[side][0] != 0u) | (u32(lines[side][params.grid.pitch] != 0u) << params.grid.pitch);
+}
+
+@compute @workgroup_size(4u * MAX_CLUSTER_SIZE)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let order = orders[group.x];
+    let pitch = params.grid.pitch;
+    side = lane / MAX_CLUSTER_SIZE;
+    let offset = lane % MAX_CLUSTER_SIZE;
+    let inside = vec2u(offset, side % 2u * pitch);
+    let position = corner_of(order.cluster_ix) + select(inside, inside.yx, side >= 2u);
+    lines[side][offset] = node_at(position);
+    workgroupBarrier();
+
+    if offset == 0u {
+        let line = select(position.y, position.x, side >= 2u) / pitch;
+        let is_shared = line > 0u && line < select(params.grid.clusters_down, params.grid.clusters_across, side >= 2u);
+        masks[side] = select(0u, entrances(), is_shared) | select(0u, open_posts(), side < 2u);
+        atomicStore(&graph[header_of(order.cluster_ix) + side], masks[side]);
+    }
+    workgroupBarrier();
+
+    let all_masks = vec4u(masks[0], masks[1], masks[2], masks[3]);
+    let n_ports = ports_before(all_masks, 4u, 0u);
+    if lane < 3u {
+        atomicStore(&graph[header_of(order.cluster_ix) + 4u + lane], vec3u(order.block, n_ports, order.first_field)[lane]);
+    }
+    if ((masks[side] >> offset) & 1u) != 0u {
+        let post = position / pitch;
+        let in_segment = order.first_nodes[side] + countOneBits(masks[side] & ((1u << offset) - 2u));
+        let node = select(in_segment, post.y * (params.grid.clusters_across + 1u) + post.x, offset % pitch == 0u);
+        let port_ix = ports_before(all_masks, side, offset);
+        atomicStore(&graph[order.block + port_ix], pack_cell(position));
+        atomicStore(&graph[order.block + n_ports + port_ix], node);
+    }
+}

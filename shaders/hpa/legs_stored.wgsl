@@ -1,0 +1,43 @@
+// The ways inside a cluster, from the fields that were stored when it was built.
+
+const WORK_PER_FIELD = 0u;
+
+// What a walk along the field of a port costs, which is cheaper to add up than to store.
+fn link(cluster: Cluster, cell: u32, port_ix: u32, sense: u32) -> u32 {
+    var inside = unpack_cell(cell) - cluster.corner;
+    var cost = 0u;
+    loop {
+        let flow = flow_at(cluster.first_field + 2u * port_ix + sense, inside);
+        if flow == 0u {
+            break;
+        }
+        let next = inside + offset_of(flow - FLOW_FIRST_MOVE);
+        let weight = node_at(cluster.corner + select(inside, next, sense == TO_PORT)) >> 8u;
+        cost += weight * select(params.grid.straight_cost, params.grid.diagonal_cost, is_diagonal(flow - FLOW_FIRST_MOVE));
+        inside = next;
+    }
+    return select(UNREACHED, cost, pack_cell(cluster.corner + inside) == port_cell(cluster, port_ix));
+}
+
+fn connect(lane: u32) {
+    let first = cluster_at(home_of(state.trip.start));
+    let last = cluster_at(home_of(state.trip.goal));
+    for (var ix = lane; ix < first.n_ports + last.n_ports; ix += LANES) {
+        // One call for both ends keeps the lanes in step.
+        let is_first = ix < first.n_ports;
+        let cell = select(state.trip.goal, state.trip.start, is_first);
+        let port_ix = select(ix - first.n_ports, ix, is_first);
+        let cost = link(cluster_at(select(last.ix, first.ix, is_first)), cell, port_ix, select(FROM_PORT, TO_PORT, is_first));
+        if is_first {
+            from_start[port_ix] = cost;
+        } else {
+            to_goal[port_ix] = cost;
+        }
+    }
+}
+
+fn field_for(cluster: Cluster, port_ix: u32, sense: u32, lane: u32) -> u32 {
+    return cluster.first_field + 2u * port_ix + sense;
+}
+
+fn wait_for_fields() {}

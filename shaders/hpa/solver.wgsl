@@ -1,0 +1,147 @@
+// The cost between one cell of a cluster and every other, in workgroup memory.
+//
+// Each quarter of 128 lanes sweeps the cluster in one straight direction, until nothing changes.
+
+const SWEEP_LANES = 4u * MAX_CLUSTER_SIZE;
+// An odd stride puts the cells of a column in different memory banks.
+const STRIDE = MAX_CLUSTER_SIZE + 1u;
+// A margin keeps the neighbours of every cell in bounds.
+const N_PLACES = (MAX_CLUSTER_SIZE + 2u) * STRIDE + 2u;
+
+var<workgroup> costs: array<atomic<u32>, N_PLACES>;
+var<workgroup> ground: array<u32, N_PLACES>;
+var<workgroup> has_changed: atomic<u32>;
+var<workgroup> sweeps_again: u32;
+
+fn place_of(inside: vec2u) -> u32 {
+    return (inside.y + 1u) * STRIDE + inside.x + 1u;
+}
+
+fn place_toward(place: u32, direction: u32) -> u32 {
+    let offset = offset_of(direction);
+    return place + offset.y * STRIDE + offset.x;
+}
+
+// A cell's node, without the entries from outside the cluster.
+fn node_inside(corner: vec2u, inside: vec2u) -> u32 {
+    let near = select(vec2u(), vec2u(0x38u, 0xe0u), inside == vec2u());
+    let far = select(vec2u(), vec2u(0x83u, 0x0eu), inside == vec2u(params.grid.pitch));
+    let node = node_at(corner + inside) & ~(near.x | near.y | far.x | far.y);
+    return select(0u, node, all(inside <= vec2u(params.grid.pitch)));
+}
+
+fn step_costs_into(place: u32) -> vec2u {
+    return saturating_scale_both(vec2u(params.grid.straight_cost, params.grid.diagonal_cost), ground[place] >> 8u);
+}
+
+fn if_entered_from(place: u32, direction: u32, cost: u32) -> u32 {
+    return select(UNREACHED, cost, has_direction(ground[place], direction));
+}
+
+fn lower(place: u32, cost: u32) -> bool {
+    return cost < atomicMin(&costs[place], cost);
+}
+
+// Offers the cell's cost to go to the three cells ahead that can step into it.
+fn push(place: u32, heading: u32) -> bool {
+    let left = turned(heading, 7u);
+    let right = turned(heading, 1u);
+    let steps = step_costs_into(place);
+    let cost = atomicLoad(&costs[place]);
+    let offers = vec3u(
+        if_entered_from(place, heading, saturating_add(cost, steps.x)),
+        if_entered_from(place, left, saturating_add(cost, steps.y)),
+        if_entered_from(place, right, saturating_add(cost, steps.y)),
+    );
+    return lower(place_toward(place, heading), offers.x)
+        | lower(place_toward(place, left), offers.y)
+        | lower(place_toward(place, right), offers.z);
+}
+
+fn cost_behind(place: u32, direction: u32) -> u32 {
+    return if_entered_from(place, direction, atomicLoad(&costs[place_toward(place, direction)]));
+}
+
+// Takes the cheapest way into the cell from the three cells behind.
+fn pull(place: u32, heading: u32) -> bool {
+    let steps = step_costs_into(place);
+    let diagonally = min(cost_behind(place, turned(heading, 3u)), cost_behind(place, turned(heading, 5u)));
+    let straight = cost_behind(place, opposite(heading));
+    return lower(place, min(saturating_add(straight, steps.x), saturating_add(diagonally, steps.y)));
+}
+
+fn sweep(sense: u32, lane: u32) -> bool {
+    let heading = 2u * (lane / MAX_CLUSTER_SIZE);
+    let abreast = lane % MAX_CLUSTER_SIZE;
+    let edge = select(params.grid.pitch | 3u, 0u, heading < 4u);
+    let stride = place_toward(0u, heading);
+    var place = place_of(select(vec2u(abreast, edge), vec2u(edge, abreast), heading % 4u == 0u));
+    var changed = false;
+    for (var n = 0u; n <= params.grid.pitch; n += 4u) {
+        if sense == TO_PORT {
+            changed |= push(place, heading) | push(place + stride, heading)
+                | push(place + 2u * stride, heading) | push(place + 3u * stride, heading);
+        } else {
+            changed |= pull(place, heading) | pull(place + stride, heading)
+                | pull(place + 2u * stride, heading) | pull(place + 3u * stride, heading);
+        }
+        place += 4u * stride;
+    }
+    return changed;
+}
+
+// Fills `costs` with the cost to `seed`, or from it, inside the cluster at `corner`.
+fn solve(corner: vec2u, seed: u32, sense: u32, lane: u32) {
+    // The last solution has been read.
+    workgroupBarrier();
+    for (var ix = lane; ix < MAX_CLUSTER_SIZE * MAX_CLUSTER_SIZE; ix += LANES) {
+        let inside = vec2u(ix % MAX_CLUSTER_SIZE, ix / MAX_CLUSTER_SIZE);
+        ground[place_of(inside)] = node_inside(corner, inside);
+        atomicStore(&costs[place_of(inside)], select(UNREACHED, 0u, pack_cell(corner + inside) == seed));
+    }
+    workgroupBarrier();
+    loop {
+        if lane < SWEEP_LANES && sweep(sense, lane) {
+            atomicStore(&has_changed, 1u);
+        }
+        workgroupBarrier();
+        if lane == 0u {
+            sweeps_again = atomicExchange(&has_changed, 0u);
+        }
+        if workgroupUniformLoad(&sweeps_again) == 0u {
+            break;
+        }
+    }
+}
+
+fn solved_cost(corner: vec2u, cell: u32) -> u32 {
+    return atomicLoad(&costs[place_of(unpack_cell(cell) - corner)]);
+}
+
+// The flow of the move in place `rank` of the tie order if it leads cheapest to the seed, or `other`.
+fn flow_or(place: u32, sense: u32, rank: u32, other: u32) -> u32 {
+    let direction = direction_of_rank(rank);
+    let next = place_toward(place, direction);
+    let entered = select(place, next, sense == TO_PORT);
+    let is_legal = has_direction(ground[entered], select(direction, opposite(direction), sense == TO_PORT));
+    let through = saturating_add(atomicLoad(&costs[next]), step_costs_into(entered)[direction % 2u]);
+    return select(other, FLOW_FIRST_MOVE + direction, is_legal & (through == atomicLoad(&costs[place])));
+}
+
+fn solved_flow(place: u32, sense: u32) -> u32 {
+    let diagonal = flow_or(place, sense, 4u, flow_or(place, sense, 5u, flow_or(place, sense, 6u, flow_or(place, sense, 7u, 0u))));
+    let flow = flow_or(place, sense, 0u, flow_or(place, sense, 1u, flow_or(place, sense, 2u, flow_or(place, sense, 3u, diagonal))));
+    return select(flow, 0u, atomicLoad(&costs[place]) == UNREACHED);
+}
+
+// Writes the moves that lead to the seed, a word for each lane.
+fn write_field(field_ix: u32, sense: u32, lane: u32) {
+    if lane < words_per_field() {
+        let first = place_of(vec2u(lane % words_per_field_row() * 8u, lane / words_per_field_row()));
+        var flows = 0u;
+        for (var n = 0u; n < 8u; n++) {
+            flows |= solved_flow(first + n, sense) << (4u * n);
+        }
+        fields[field_ix * words_per_field() + lane] = flows;
+    }
+}

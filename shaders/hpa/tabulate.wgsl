@@ -1,0 +1,29 @@
+// Fills the table of stored routes: for each entrance, a search that runs until it has the cost
+// from every node. A trip here has the entrance for its goal, and the row in place of a request.
+
+fn own_row() -> u32 {
+    return state.trip.request_ix * params.row_words;
+}
+
+fn link_to_goal(cluster: Cluster, port_ix: u32) -> u32 {
+    return select(UNREACHED, 0u, port_cell(cluster, port_ix) == state.trip.goal);
+}
+
+fn tighten_bound(lane: u32) {}
+
+fn plan_step() -> u32 {
+    if is_search_done() {
+        if !put_record(UNREACHED, 0u, 0u) {
+            return STEP_PAUSE;
+        }
+        state.phase = PHASE_IDLE;
+    }
+    if state.phase == PHASE_IDLE && !take_trip(PHASE_CLEARING) {
+        return STEP_PAUSE;
+    }
+    return plan_search();
+}
+
+fn run_step(step: u32, lane: u32) {
+    run_search_step(step, lane);
+}
