@@ -16,13 +16,13 @@ const PUBLIC_MAPS: [&str; 6] = [
     "random512/random512-20-0.map",
     "rooms/16room_000.map",
 ];
-const N_GENERATED_REQUESTS: usize = 2048;
+const N_GENERATED_REQUESTS: usize = 1 << 20;
 
 /// The arguments that choose workloads.
 #[derive(Debug, clap::Args)]
 pub struct Selection {
-    /// Maps with a .scen beside them, or the generated `hills`, `noise`, `noise1024` and `noise4096`
-    /// [default: six public maps if there is a --data folder, and `hills` and `noise`]
+    /// Maps with a .scen beside them, or the generated `hills`, `noise` and `rocks` with a side, as in `hills4096`
+    /// [default: six public maps if there is a --data folder, and `hills1024` and `noise512`]
     maps: Vec<PathBuf>,
     /// The folder of Moving AI benchmarks that map names are relative to
     #[arg(long, env = "PATHWAVE_DATA")]
@@ -33,16 +33,11 @@ impl Selection {
     /// Reads or generates each workload.
     pub fn load(&self) -> Result<Vec<Workload>> {
         let public = PUBLIC_MAPS.iter().filter(|_| self.data.is_some());
-        let usual: Vec<_> = public.chain(&["hills", "noise"]).map(PathBuf::from).collect();
+        let usual: Vec<_> = public.chain(&["hills1024", "noise512"]).map(PathBuf::from).collect();
         let names = if self.maps.is_empty() { &usual } else { &self.maps };
-        let noise =
-            |name: &str, side| Workload::generated(name, generate::noise(side, side, 20, 10, 1));
-        let load = |name: &PathBuf| match name.to_str() {
-            Some("hills") => Ok(Workload::generated("hills", generate::hills(1024, 1024, 1))),
-            Some(name @ "noise") => Ok(noise(name, 512)),
-            Some(name @ "noise1024") => Ok(noise(name, 1024)),
-            Some(name @ "noise4096") => Ok(noise(name, 4096)),
-            _ => Workload::read(&self.data.clone().unwrap_or_default().join(name)),
+        let load = |name: &PathBuf| match name.to_str().and_then(Workload::generated) {
+            Some(workload) => Ok(workload),
+            None => Workload::read(&self.data.clone().unwrap_or_default().join(name)),
         };
         names.iter().map(load).collect()
     }
@@ -79,9 +74,17 @@ impl Workload {
         sample
     }
 
-    fn generated(name: &str, map: Map) -> Self {
+    fn generated(name: &str) -> Option<Self> {
+        let kind = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let side = name[kind.len()..].parse().ok().filter(|side| (16..=8192).contains(side))?;
+        let map = match kind {
+            "hills" => generate::hills(side, side, 1),
+            "noise" => generate::noise(side, side, 20, 10, 1),
+            "rocks" => generate::noise(side, side, 5, 1, 1),
+            _ => return None,
+        };
         let requests = generate::requests(&map, N_GENERATED_REQUESTS, 1);
-        Self { name: name.into(), map, profile: Profile::default(), requests }
+        Some(Self { name: name.into(), map, profile: Profile::default(), requests })
     }
 
     fn read(path: &Path) -> Result<Self> {

@@ -4,7 +4,7 @@
 // `write_back`.
 
 // A tile that has not settled by then wakes itself, so that no dispatch runs long.
-const MAX_PASSES = 32u;
+const MAX_PASSES = 20u;
 const NO_TILE = 0xffffffffu;
 // Of the nine tiles in and around a tile, in reading order, the tile itself.
 const CENTRE = 4u;

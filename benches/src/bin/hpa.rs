@@ -25,6 +25,9 @@ struct Args {
     /// The size of the batch
     #[arg(long, default_value = "1048576")]
     queries: NonZeroUsize,
+    /// The timed runs of it, after one to warm up
+    #[arg(long, default_value = "3")]
+    runs: usize,
     /// The GPU memory budget
     #[arg(long, default_value = "2GiB")]
     memory: ByteSize,
@@ -59,7 +62,7 @@ fn main() -> Result<()> {
     );
     for workload in args.selection.load()? {
         for &size in &args.sizes {
-            measure(&mut gpu, &workload, ClusterSize::new(size)?, args.queries.get())?;
+            measure(&mut gpu, &workload, ClusterSize::new(size)?, &args)?;
         }
     }
     Ok(())
@@ -76,13 +79,9 @@ fn timed<T>(work: impl FnOnce() -> Result<T, pathwave::Error>) -> Result<(Durati
     Ok((began.elapsed(), result))
 }
 
-fn measure(
-    gpu: &mut Engine,
-    workload: &Workload,
-    size: ClusterSize,
-    n_queries: usize,
-) -> Result<()> {
-    let options = Options::from(Algorithm::Hpa).cluster_size(size);
+fn measure(gpu: &mut Engine, workload: &Workload, size: ClusterSize, args: &Args) -> Result<()> {
+    let (options, n_queries) =
+        (Options::from(Algorithm::Hpa).cluster_size(size), args.queries.get());
     // The first time round compiles the kernels.
     let mut set_up = |keeps: bool| -> Result<_> {
         let (map, layer) = add(gpu, workload)?;
@@ -103,7 +102,8 @@ fn measure(
     let (map, layer, abstraction, table) = set_up(true)?;
 
     let (requests, mut paths) = (workload.repeated(n_queries), Paths::new());
-    let (batch, report) = time(3, || gpu.solve_into(layer, &requests, options, &mut paths))?;
+    let (batch, report) =
+        time(args.runs, || gpu.solve_into(layer, &requests, options, &mut paths))?;
     let stride = n_queries.div_ceil(N_CHECKED) | 1;
     let checked: Vec<_> = requests.iter().step_by(stride).cloned().collect();
     let mut cpu = Engine::builder().backend(Backend::Cpu).build()?;

@@ -95,8 +95,12 @@ impl Gpu {
     ) -> Result<(), GpuError> {
         self.device.checked(|| {
             changed.iter().for_each(|&rect| resident.upload(&self.device, layer, rect));
-            self.device.submit(self.device.commands());
         })
+    }
+
+    /// Sends what is still waiting for a submission to take it along.
+    pub fn flush(&self) -> Result<(), GpuError> {
+        self.device.checked(|| self.device.flush())
     }
 
     /// What the work has taken since this was last called.

@@ -92,6 +92,9 @@ impl GpuBackend {
         resident.hierarchy = resident.hierarchy.take().and_then(|hierarchy| {
             self.gpu.refresh_hierarchy(layer, &resident.layer, hierarchy, changed).ok()?
         });
+        if self.gpu.flush().is_err() {
+            self.forget(id);
+        }
     }
 
     pub fn prepare_hierarchy(

@@ -122,7 +122,7 @@ impl Device {
     }
 
     pub fn submit(&self, commands: Commands) {
-        self.queue.submit([commands.0.finish()]);
+        self.send([commands.0.finish()]);
     }
 
     /// Submits `commands`, and then reads back `range` of `source`.
@@ -135,7 +135,7 @@ impl Device {
     ) -> Readback {
         let bytes = range.end - range.start;
         commands.copy(source, range, staging);
-        let submission = self.queue.submit([commands.0.finish()]);
+        let submission = self.send([commands.0.finish()]);
         let mapped = Arc::new(OnceLock::new());
         let signal = Arc::clone(&mapped);
         staging.handle.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| {

@@ -5,6 +5,9 @@ mod commands;
 mod kernel;
 mod spares;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use bytemuck::Pod;
 
 use crate::GpuError;
@@ -19,11 +22,12 @@ pub(crate) struct Device {
     device: wgpu::Device,
     queue: wgpu::Queue,
     spares: Spares,
+    has_unsent_writes: Arc<AtomicBool>,
 }
 
 impl Device {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, spares: Spares::default() }
+        Self { device, queue, spares: Spares::default(), has_unsent_writes: Arc::default() }
     }
 
     pub fn raw(&self) -> (&wgpu::Device, &wgpu::Queue) {
@@ -79,6 +83,7 @@ impl Device {
         if !values.is_empty() {
             let offset = (first_ix * size_of::<T>()) as u64;
             self.queue.write_buffer(&buffer.handle, offset, bytemuck::cast_slice(values));
+            self.has_unsent_writes.store(true, Relaxed);
         }
     }
 
@@ -101,9 +106,24 @@ impl Device {
         errors.first().map_or(Ok(result), |error| Err(GpuError::device(error)))
     }
 
+    /// Sends the writes that no submission has taken along, which hold memory until then.
+    pub fn flush(&self) {
+        if self.has_unsent_writes.load(Relaxed) {
+            self.send([]);
+        }
+    }
+
+    fn send(
+        &self,
+        commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
+    ) -> wgpu::SubmissionIndex {
+        self.has_unsent_writes.store(false, Relaxed);
+        self.queue.submit(commands)
+    }
+
     /// Waits for all submitted work, so that dropped buffers are really freed.
     pub fn wait_until_idle(&self) -> Result<(), GpuError> {
-        self.queue.submit([]);
+        self.flush();
         self.poll(wgpu::PollType::wait_indefinitely())
     }
 

@@ -71,7 +71,7 @@ impl Gpu {
             self.fill_group(layer, resident, &plans[..n_in_group], &fields[..n_in_group])?;
             (plans, fields) = (&plans[n_in_group..], &fields[n_in_group..]);
         }
-        self.device.wait_until_idle()
+        Ok(())
     }
 
     /// How many of the first `plans` can be worked on together.
@@ -105,7 +105,7 @@ impl Gpu {
             .transpose()?;
         let workbench: &Buffer = shared.as_ref().unwrap_or(&fields[0].words);
         let mut rounds = Rounds::new(self, (layer, resident), plans, workbench)?;
-        rounds.start_afresh()?;
+        rounds.start_afresh();
         rounds.finish()?;
         if shared.is_none() {
             return Ok(());
@@ -117,7 +117,8 @@ impl Gpu {
                 commands.copy(workbench, start..start + field.layout.bytes(), &field.words);
             }
             self.device.submit(commands);
-        })
+        })?;
+        self.device.wait_until_idle()
     }
 }
 

@@ -14,8 +14,10 @@ const MAX_TILES_PER_GROUP: u32 = 128;
 /// The most tiles, of all fields together, that are worked on at once.
 pub(super) const MAX_TILES: usize = 1 << 18;
 /// With about one tile in 32 awake in a round, this keeps a submission short on a slow GPU.
-const TILE_ROUNDS_PER_SUBMISSION: u32 = 1 << 21;
-const BAND_STEPS: u8 = 96;
+const TILE_ROUNDS_PER_SUBMISSION: u32 = 1 << 22;
+const BAND_STEPS: u8 = 255;
+/// This many dispatches are sent ahead, so that the GPU works while the rest are recorded.
+const HEAD_START: usize = 12;
 
 const PARAMS_BYTES: u64 = uniform_bytes::<Params>();
 const HEADER_BYTES: u64 = size_of::<AgendaHeader>() as u64;
@@ -31,6 +33,7 @@ pub(super) struct Rounds<'a> {
     _inputs: [Buffer; 3],
     /// The kernels that the next submission begins with.
     pending: Vec<FieldKernel>,
+    starts_afresh: bool,
     n_rounds: u32,
 }
 
@@ -102,18 +105,14 @@ impl<'a> Rounds<'a> {
             fields,
             _inputs,
             pending: Vec::new(),
+            starts_afresh: false,
             n_rounds: 0,
         })
     }
 
     /// Makes the fields blank.
-    pub fn start_afresh(&mut self) -> Result<(), GpuError> {
-        let device = &self.gpu.device;
-        device.checked(|| {
-            let mut commands = device.commands();
-            commands.clear(self.fields, self.fields.bytes());
-            device.submit(commands);
-        })
+    pub fn start_afresh(&mut self) {
+        self.starts_afresh = true;
     }
 
     /// Forgets the costs that changes to the layer inside `changed` have made too low.
@@ -142,7 +141,7 @@ impl<'a> Rounds<'a> {
     pub fn finish(mut self) -> Result<(), GpuError> {
         // News crosses about a tile in a round. A repair takes about as many as its raise did.
         let across = self.params.tiles_across.max(self.params.tiles_down);
-        let expected = if self.n_rounds == 0 { across + across / 2 } else { self.n_rounds };
+        let expected = if self.n_rounds == 0 { 2 * across } else { self.n_rounds };
         self.pending.push(FieldKernel::Plant);
         self.converge(FieldKernel::Lower, expected, &[FieldKernel::Steer, FieldKernel::Arrive])?;
         if self.params.goals_base != 0 {
@@ -195,10 +194,15 @@ impl<'a> Rounds<'a> {
         }
         let readback = device.checked(|| {
             let mut commands = device.commands();
-            commands.run(
-                &self.bindings,
-                dispatches.iter().map(|(kernel, n)| Dispatch::new(kernel, *n)),
-            );
+            let mut all = dispatches.iter().map(|(kernel, n)| Dispatch::new(kernel, *n));
+            if std::mem::take(&mut self.starts_afresh) {
+                commands.clear(self.fields, self.fields.bytes());
+            }
+            if all.len() > 3 * HEAD_START {
+                commands.run(&self.bindings, all.by_ref().take(HEAD_START));
+                device.submit(std::mem::replace(&mut commands, device.commands()));
+            }
+            commands.run(&self.bindings, all);
             device.submit_and_read(commands, &self.agenda, &self.staging, 0..HEADER_BYTES)
         })?;
         let header: AgendaHeader = readback.wait_for_value(device)?;

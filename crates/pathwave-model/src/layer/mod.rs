@@ -2,7 +2,7 @@ mod footprint;
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::regions::Regions;
+use crate::regions::{Regions, Traffic};
 use crate::{Cell, DiagonalRule, Direction, Extent, Map, Moves, Point, Profile, Rect};
 use footprint::Footprints;
 
@@ -67,7 +67,8 @@ impl Layer {
         let mut present = (1..=u8::MAX).filter(|&weight| self.census[usize::from(weight)] > 0);
         let least = present.next().unwrap_or(1);
         self.weight_range = least..=present.next_back().unwrap_or(least);
-        self.regions.refresh(&self.nodes, self.profile.diagonal_rule(), &changed);
+        let traffic = if self.closed.is_empty() { Traffic::TwoWay } else { Traffic::MaybeOneWay };
+        self.regions.refresh(&self.nodes, self.profile.diagonal_rule(), traffic, &changed);
         changed
     }
 
@@ -170,14 +171,22 @@ impl Layer {
         }
         for y in rect.rows() {
             let row = self.extent.span(y, rect.columns());
+            self.count(row.clone(), -1);
             for (node, weight) in self.nodes[row.clone()].iter_mut().zip(footprints.weights(y)) {
-                self.census[usize::from(node.weight)] -= 1;
-                self.census[usize::from(weight)] += 1;
                 node.weight = weight;
             }
+            self.count(row.clone(), 1);
             if let Some(moves) = footprints.closed(y) {
                 self.closed[row].iter_mut().zip(moves).for_each(|(closed, moves)| *closed = moves);
             }
+        }
+    }
+
+    /// Adds `cells` to the census, or takes them off it.
+    fn count(&mut self, cells: Range<usize>, sign: i32) {
+        for run in self.nodes[cells].chunk_by(|a, b| a.weight == b.weight) {
+            let count = &mut self.census[usize::from(run[0].weight)];
+            *count = count.wrapping_add_signed(sign * run.len() as i32);
         }
     }
 

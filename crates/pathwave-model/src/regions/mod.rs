@@ -8,11 +8,19 @@ mod digraph;
 mod nearest;
 mod patches;
 mod reach;
+mod row;
 
 use crate::{DiagonalRule, Extent, Moves, Node, Point, Rect};
 use digraph::Digraph;
 use patches::{Patches, TILE_SIDE};
 pub(crate) use reach::Reach;
+
+/// Only one-way moves can link two patches of the same tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Traffic {
+    TwoWay,
+    MaybeOneWay,
+}
 
 /// A greatest set of cells that can all reach each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,10 +48,18 @@ impl Regions {
     }
 
     /// Catches up with `nodes`, which have changed only inside `changed`.
-    pub fn refresh(&mut self, nodes: &[Node], rule: DiagonalRule, changed: &[Rect]) {
+    pub fn refresh(
+        &mut self,
+        nodes: &[Node],
+        rule: DiagonalRule,
+        traffic: Traffic,
+        changed: &[Rect],
+    ) {
         // Under the other rules, two straight moves reach whatever a diagonal does.
         let moves = if rule == DiagonalRule::Always { Moves::ALL } else { Moves::STRAIGHT };
-        self.patches.refresh(nodes, moves, changed);
+        if !self.patches.refresh(nodes, moves, traffic, changed) {
+            return;
+        }
 
         let mut n_patches = 0;
         for (first, count) in self.first_patch.iter_mut().zip(self.patches.counts().chain([0])) {

@@ -1,16 +1,12 @@
 //! The patches of each tile, and the moves that link one patch to another.
 
+use super::Traffic;
+use super::row::Row;
 use crate::{Direction, Extent, Moves, Node, Point, Rect};
 
 pub(super) const TILE_SIDE: u32 = 32;
 const TILE_AREA: usize = (TILE_SIDE * TILE_SIDE) as usize;
 const UNLABELLED: u16 = u16::MAX;
-
-/// The neighbours that come before a cell in reading order.
-const EARLIER: [Direction; 4] =
-    [Direction::West, Direction::NorthWest, Direction::North, Direction::NorthEast];
-const NORTHWARD: Moves = Moves(0b1110_0000);
-const WESTWARD: Moves = Moves(0b0011_1000);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Patch {
@@ -41,14 +37,36 @@ impl Patches {
         Self { extent, tile_grid, labels: vec![UNLABELLED; extent.area()], tiles }
     }
 
-    /// Redoes the tiles that `changed` touches, looking at `moves` only.
-    pub fn refresh(&mut self, nodes: &[Node], moves: Moves, changed: &[Rect]) {
-        for tile in self.tiles_around(changed, 0) {
+    /// Redoes the tiles that `changed` touches, looking at `moves` only. Returns whether the graph
+    /// of patches has changed.
+    pub fn refresh(
+        &mut self,
+        nodes: &[Node],
+        moves: Moves,
+        traffic: Traffic,
+        changed: &[Rect],
+    ) -> bool {
+        let touched = self.tiles_touched(changed);
+        let mut to_link = touched.clone();
+        let mut has_changed = false;
+        for tile in touched {
+            let (n_before, rim_before) =
+                (self.tiles[self.tile_grid.index(tile)].n_patches, self.rim_labels(tile));
             self.label(nodes, moves, tile);
+            has_changed |= self.tiles[self.tile_grid.index(tile)].n_patches != n_before;
+            // A neighbour sees only the rim.
+            if self.rim_labels(tile) != rim_before {
+                to_link.extend(
+                    moves.iter().filter_map(|toward| self.tile_grid.neighbour(tile, toward)),
+                );
+            }
         }
-        for tile in self.tiles_around(changed, 1) {
-            self.link(nodes, moves, tile);
+        to_link.sort_unstable();
+        to_link.dedup();
+        for tile in to_link {
+            has_changed |= self.link(nodes, moves, traffic, tile);
         }
+        has_changed
     }
 
     #[inline]
@@ -68,50 +86,42 @@ impl Patches {
         self.tiles.iter().flat_map(|tile| tile.links.iter().copied())
     }
 
-    fn tiles_around(&self, rects: &[Rect], margin: u32) -> Vec<Point> {
-        let around = |rect: &Rect| rect.in_tiles(TILE_SIDE).grown(margin, self.tile_grid).points();
-        let mut tiles: Vec<_> = rects.iter().flat_map(around).collect();
+    fn rim_labels(&self, tile: Point) -> Vec<u16> {
+        let mut labels = Vec::with_capacity(4 * TILE_SIDE as usize);
+        for (side, _) in sides(self.extent.tile_rect(tile, TILE_SIDE)) {
+            side.points().for_each(|point| labels.push(self.labels[self.extent.index(point)]));
+        }
+        labels
+    }
+
+    fn tiles_touched(&self, rects: &[Rect]) -> Vec<Point> {
+        let mut tiles: Vec<_> =
+            rects.iter().flat_map(|rect| rect.in_tiles(TILE_SIDE).points()).collect();
         tiles.sort_unstable();
         tiles.dedup();
         tiles
     }
 
-    /// Connected-component labelling in two passes, with union-find between them.
+    /// Connected-component labelling of the runs of each row, with union-find between two passes.
     fn label(&mut self, nodes: &[Node], moves: Moves, tile: Point) {
         let (extent, rect) = (self.extent, self.extent.tile_rect(tile, TILE_SIDE));
-        let mut parents = Vec::with_capacity(TILE_AREA);
+        let (mut parents, mut runs) =
+            (Vec::with_capacity(TILE_AREA / 4), Vec::with_capacity(TILE_AREA / 4));
+        let mut above = Row::default();
         for y in rect.rows() {
-            let row = extent.span(y, rect.columns());
-            for cell_ix in row.clone() {
-                // The moves to cells of this tile that have a label already.
-                let unless =
-                    |at_edge: bool, moves: Moves| if at_edge { !moves } else { Moves::ALL };
-                let earlier = nodes[cell_ix].entries
-                    & moves
-                    & unless(y == rect.top, NORTHWARD)
-                    & unless(cell_ix == row.start, WESTWARD)
-                    & unless(cell_ix == row.end - 1, Moves::only(Direction::NorthEast));
-                let mut label = UNLABELLED;
-                for toward in EARLIER {
-                    if !earlier.contains(toward) {
-                        continue;
-                    }
-                    let neighbour_ix = cell_ix.wrapping_add_signed(extent.index_offset(toward));
-                    let other = self.labels[neighbour_ix];
-                    if other != label && nodes[neighbour_ix].entries.contains(toward.opposite()) {
-                        label = if label == UNLABELLED {
-                            other
-                        } else {
-                            unite(&mut parents, label, other)
-                        };
-                    }
-                }
-                if label == UNLABELLED && nodes[cell_ix].weight != 0 {
-                    label = parents.len() as u16;
-                    parents.push(label);
-                }
-                self.labels[cell_ix] = label;
+            let span = extent.span(y, rect.columns());
+            let row = Row::new(&nodes[span.clone()], parents.len() as u16);
+            for run in row.runs() {
+                parents.push(parents.len() as u16);
+                runs.push(span.start + run.start..span.start + run.end);
             }
+            for toward in [Direction::North, Direction::NorthWest, Direction::NorthEast] {
+                if moves.contains(toward) {
+                    row.unite_with(&above, toward, &mut parents);
+                }
+            }
+            self.labels[span].fill(UNLABELLED);
+            above = row;
         }
 
         // A parent is never greater than its child, so it has its final number first.
@@ -121,51 +131,45 @@ impl Patches {
             parents[label] = if parent == label { n_patches } else { parents[parent] };
             n_patches += u16::from(parent == label);
         }
-        for y in rect.rows() {
-            for label in &mut self.labels[extent.span(y, rect.columns())] {
-                *label = parents.get(usize::from(*label)).copied().unwrap_or(UNLABELLED);
-            }
+        for (run, label) in runs.into_iter().zip(parents) {
+            self.labels[run].fill(label);
         }
         self.tiles[self.tile_grid.index(tile)].n_patches = n_patches.into();
     }
 
-    fn link(&mut self, nodes: &[Node], moves: Moves, tile: Point) {
-        let tile_ix = self.tile_grid.index(tile);
-        let rect = self.extent.tile_rect(tile, TILE_SIDE);
-        let mut links = std::mem::take(&mut self.tiles[tile_ix].links);
-        links.clear();
-        for y in rect.rows() {
-            // Inside a tile of one patch there is nothing to link, so skip to the row's end.
-            let inner_row = y != rect.top && y != rect.bottom - 1;
-            let skips = inner_row && self.tiles[tile_ix].n_patches <= 1;
-            let stride = if skips { (rect.columns().len() - 1).max(1) } else { 1 };
-            for point in rect.columns().step_by(stride).map(|x| Point::new(x, y)) {
-                let Some(to) = self.of(point) else { continue };
-                let entries = nodes[self.extent.index(point)].entries & moves;
-                for from in entries.iter().filter_map(|toward| self.of(point.step(toward))) {
-                    if from != to && !links.iter().rev().take(2).any(|&link| link == (from, to)) {
-                        links.push((from, to));
-                    }
+    /// Returns whether the links have changed.
+    fn link(&mut self, nodes: &[Node], moves: Moves, traffic: Traffic, tile: Point) -> bool {
+        let (tile_ix, rect) = (self.tile_grid.index(tile), self.extent.tile_rect(tile, TILE_SIDE));
+        let mut links = Vec::with_capacity(self.tiles[tile_ix].links.len());
+        let mut link_into = |point, moves: Moves| {
+            let Some(to) = self.of(point) else { return };
+            let entries = nodes[self.extent.index(point)].entries & moves;
+            for from in entries.iter().filter_map(|toward| self.of(point.step(toward))) {
+                if from != to && !links.iter().rev().take(2).any(|&link| link == (from, to)) {
+                    links.push((from, to));
                 }
+            }
+        };
+        if traffic == Traffic::MaybeOneWay && self.tiles[tile_ix].n_patches > 1 {
+            rect.points().for_each(|point| link_into(point, moves));
+        } else {
+            for (side, outward) in sides(rect) {
+                side.points().for_each(|point| link_into(point, moves & outward));
             }
         }
         links.sort_unstable();
         links.dedup();
-        self.tiles[tile_ix].links = links;
+        std::mem::replace(&mut self.tiles[tile_ix].links, links) != self.tiles[tile_ix].links
     }
 }
 
-/// Joins two sets under the lesser of their roots, and returns it.
-fn unite(parents: &mut [u16], a: u16, b: u16) -> u16 {
-    let mut root = |mut label: u16| {
-        while parents[usize::from(label)] != label {
-            let grandparent = parents[usize::from(parents[usize::from(label)])];
-            parents[usize::from(label)] = grandparent;
-            label = grandparent;
-        }
-        label
-    };
-    let (a, b) = (root(a), root(b));
-    parents[usize::from(a.max(b))] = a.min(b);
-    a.min(b)
+/// The cells along each side of `rect`, and the moves that leave through it.
+fn sides(rect: Rect) -> [(Rect, Moves); 4] {
+    let fan = |middle: Direction| [-1, 0, 1].map(|turn| middle.turned(turn)).into_iter().collect();
+    [
+        (Rect { bottom: rect.top + 1, ..rect }, fan(Direction::North)),
+        (Rect { top: rect.bottom - 1, ..rect }, fan(Direction::South)),
+        (Rect { right: rect.left + 1, ..rect }, fan(Direction::West)),
+        (Rect { left: rect.right - 1, ..rect }, fan(Direction::East)),
+    ]
 }
