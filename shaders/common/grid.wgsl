@@ -50,6 +50,10 @@ fn direction_of_rank(rank: u32) -> u32 {
     return 2u * (rank & 3u) + (rank >> 2u);
 }
 
+fn rank_of(direction: u32) -> u32 {
+    return direction / 2u + 4u * (direction % 2u);
+}
+
 // Where a cell is stored: tile by tile, and within a tile in blocks of 4 x 4, so that a front
 // shares cache lines whichever way it runs.
 fn tiled_index(cell: u32, tiles_across: u32) -> u32 {

@@ -31,12 +31,13 @@ fn best(first: u32, last: u32, mark: u32) -> u32 {
 fn entrances_of(first: u32, last: u32) -> u32 {
     let wall_before = u32(first > 0u);
     let wall_after = u32(last < params.grid.pitch);
-    if last - first + 1u < WIDE_RUN {
+    let spacing = max(params.grid.pitch / 4u, 2u);
+    if last - first + 1u < max(spacing - 1u, 3u) {
         return wall_before * wall_after * best(first, last, (first + last) / 2u);
     }
     let low = first + wall_before;
     let span = last - wall_after - low;
-    let n_gaps = (span + SPACING - 2u) / SPACING;
+    let n_gaps = max((span + spacing - 2u) / spacing, 1u);
     let leeway = span / n_gaps / 2u;
     var mask = 0u;
     for (var nth = 1u - wall_before; nth < n_gaps + wall_after; nth++) {
@@ -47,13 +48,24 @@ fn entrances_of(first: u32, last: u32) -> u32 {
     return mask;
 }
 
+fn bypass(post: u32, first: u32, last: u32) -> u32 {
+    let reach = params.grid.pitch / 8u;
+    let end = min(min(last, params.grid.pitch - 1u), post + reach);
+    var least = 0xffffu;
+    for (var offset = max(max(first, 1u), max(post, reach) - reach); offset <= end; offset++) {
+        least = min(least, (lines[side][offset] & 0xff00u) | offset);
+    }
+    let is_road = 2u * (least >> 8u) <= lines[side][post] >> 8u;
+    return u32(is_road && first <= post && post <= last) << (least & 31u);
+}
+
 fn entrances() -> u32 {
     var mask = 0u;
     var first = 0u;
     for (var last = 0u; last <= params.grid.pitch; last++) {
         if !goes_on(last) {
             if lines[side][last] != 0u {
-                mask |= entrances_of(first, last);
+                mask |= entrances_of(first, last) | bypass(0u, first, last) | bypass(params.grid.pitch, first, last);
             }
             first = last + 1u;
         }

@@ -1,7 +1,5 @@
 // The ways inside a cluster, from the fields that were stored when it was built.
 
-const WORK_PER_FIELD = 0u;
-
 // What a walk along the field of a port costs, which is cheaper to add up than to store.
 fn link(cluster: Cluster, cell: u32, port_ix: u32, sense: u32) -> u32 {
     var inside = unpack_cell(cell) - cluster.corner;

@@ -6,7 +6,6 @@ const FAR_SIDE = vec2u(0x8000u);
 
 // What the first walk finds, and later where the leg's points begin.
 var<workgroup> leg_notes: array<u32, MAX_LEGS + 1u>;
-var<workgroup> first_point: u32;
 
 fn flow_at(field_ix: u32, inside: vec2u) -> u32 {
     let word_ix = field_ix * words_per_field() + inside.y * words_per_field_row() + inside.x / 8u;
@@ -62,10 +61,6 @@ fn walk(leg: Leg, room: vec2u) -> Walked {
     return Walked(n_turns, pack_cell(origin), vec2u(first_heading, heading));
 }
 
-fn put_point(point_ix: u32, cell: u32) {
-    output.words[4u * params.max_records + point_ix] = cell;
-}
-
 // Lays the legs end to end, and returns whether the output has room for them. A leg's note becomes
 // twice its offset, plus one if the path turns at its start.
 fn reserve() -> bool {
@@ -83,14 +78,12 @@ fn reserve() -> bool {
     let is_within_bound = atomicLoad(&price) <= state.trip.bound;
     let is_last = is_refined() || !is_within_bound;
     n_points += u32(is_last);
-    first_point = atomicAdd(&output.n_points, n_points);
-    is_output_full = first_point + n_points > params.max_points;
     let flags = select(CONTINUED, select(UNFINISHED, 0u, state.here == state.trip.goal), is_last);
-    if is_output_full || !put_record(select(UNREACHED, atomicLoad(&price), is_within_bound), first_point, n_points | flags) {
+    if !put_record(select(UNREACHED, atomicLoad(&price), is_within_bound), n_points, flags) {
         return false;
     }
     if is_last {
-        put_point(first_point + n_points - 1u, state.here);
+        put_point(n_points - 1u, state.here);
         state.phase = PHASE_IDLE;
     }
     state.heading = heading;
@@ -110,9 +103,9 @@ fn emit(lane: u32) {
     }
     workgroupBarrier();
     for (var ix = lane; ix < n_legs && !is_output_full; ix += LANES) {
-        let first = first_point + leg_notes[ix] / 2u;
+        let first = leg_notes[ix] / 2u;
         let turns_at_start = leg_notes[ix] % 2u;
-        let walked = walk(legs[ix], vec2u(first + turns_at_start, first_point + leg_notes[ix + 1u] / 2u));
+        let walked = walk(legs[ix], vec2u(first + turns_at_start, leg_notes[ix + 1u] / 2u));
         if turns_at_start != 0u {
             put_point(first, walked.start);
         }

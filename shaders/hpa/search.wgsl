@@ -50,7 +50,7 @@ fn offer(cell: u32, node: u32, cost: u32, via: u32) {
 }
 
 // Gives an open cluster its lanes if it is due and there are enough left. Otherwise it waits.
-fn sort(cluster_ix: u32) {
+fn assign_lanes(cluster_ix: u32) {
     let estimate = ~atomicLoad(&scratch[scratch_ix(0u, cluster_ix)]);
     let n_ports = cluster_at(cluster_ix).n_ports;
     var is_closed = estimate > atomicLoad(&bound);
@@ -81,7 +81,7 @@ fn relax(lane: u32) {
     workgroupBarrier();
     tighten_bound(lane);
     for (var ix = lane; ix < state.n_open; ix += LANES) {
-        sort(atomicLoad(&scratch[scratch_ix(2u - state.parity, ix)]));
+        assign_lanes(atomicLoad(&scratch[scratch_ix(2u - state.parity, ix)]));
     }
     // Clusters are closed before their costs are read, so that later news opens them again.
     storageBarrier();

@@ -24,6 +24,7 @@ fn place_toward(place: u32, direction: u32) -> u32 {
 
 // A cell's node, without the entries from outside the cluster.
 fn node_inside(corner: vec2u, inside: vec2u) -> u32 {
+    // The three directions to the west and to the north, and those to the east and to the south.
     let near = select(vec2u(), vec2u(0x38u, 0xe0u), inside == vec2u());
     let far = select(vec2u(), vec2u(0x83u, 0x0eu), inside == vec2u(params.grid.pitch));
     let node = node_at(corner + inside) & ~(near.x | near.y | far.x | far.y);
@@ -90,8 +91,9 @@ fn sweep(sense: u32, lane: u32) -> bool {
     return changed;
 }
 
-// Fills `costs` with the cost to `seed`, or from it, inside the cluster at `corner`.
-fn solve(corner: vec2u, seed: u32, sense: u32, lane: u32) {
+// Fills `costs` with the cost to `seed`, or from it, inside the cluster at `corner`. Returns the
+// number of sweeps that it took.
+fn solve(corner: vec2u, seed: u32, sense: u32, lane: u32) -> u32 {
     // The last solution has been read.
     workgroupBarrier();
     for (var ix = lane; ix < MAX_CLUSTER_SIZE * MAX_CLUSTER_SIZE; ix += LANES) {
@@ -100,7 +102,9 @@ fn solve(corner: vec2u, seed: u32, sense: u32, lane: u32) {
         atomicStore(&costs[place_of(inside)], select(UNREACHED, 0u, pack_cell(corner + inside) == seed));
     }
     workgroupBarrier();
+    var n_sweeps = 0u;
     loop {
+        n_sweeps++;
         if lane < SWEEP_LANES && sweep(sense, lane) {
             atomicStore(&has_changed, 1u);
         }
@@ -112,6 +116,7 @@ fn solve(corner: vec2u, seed: u32, sense: u32, lane: u32) {
             break;
         }
     }
+    return n_sweeps;
 }
 
 fn solved_cost(corner: vec2u, cell: u32) -> u32 {

@@ -14,7 +14,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         return;
     }
     for (var sense = TO_PORT; sense <= params.stores_fields; sense++) {
-        solve(cluster.corner, port_cell(cluster, port_ix), sense, lane);
+        _ = solve(cluster.corner, port_cell(cluster, port_ix), sense, lane);
         if sense == TO_PORT && lane < cluster.n_ports {
             let cost = solved_cost(cluster.corner, port_cell(cluster, lane));
             atomicStore(&graph[hop_cost_ix(cluster, lane, port_ix)], cost);

@@ -18,7 +18,7 @@ fn plan_step() -> u32 {
         }
         state.phase = PHASE_IDLE;
     }
-    if state.phase == PHASE_IDLE && !take_trip(PHASE_CLEARING) {
+    if state.phase == PHASE_IDLE && !begin_trip(PHASE_CLEARING) {
         return STEP_PAUSE;
     }
     return plan_search();

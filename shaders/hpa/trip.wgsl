@@ -22,6 +22,8 @@ var<workgroup> price: atomic<u32>;
 // None of the above is saved in a pause. It is worked out again.
 var<workgroup> is_connected: bool;
 var<workgroup> is_priced: bool;
+// Counted only with the next hop, or a short slice would end before any, again and again.
+var<workgroup> work_owed: u32;
 
 // The best hop: the least cost left, and of those the first cluster and port.
 var<workgroup> least_left: atomic<u32>;
@@ -113,6 +115,8 @@ fn is_refined() -> bool {
 }
 
 fn plan_follow() -> u32 {
+    work_done += work_owed;
+    work_owed = 0u;
     if state.via == NO_CLUSTER {
         state.to_go = atomicLoad(&price);
     }
@@ -120,7 +124,7 @@ fn plan_follow() -> u32 {
         work_done += WORK_PER_EMIT;
         return STEP_EMIT;
     }
-    work_done += WORK_PER_HOP + WORK_PER_FIELD;
+    work_done += WORK_PER_HOP;
     atomicStore(&least_left, UNREACHED);
     atomicStore(&first_choice, 0xffffffffu);
     return select(STEP_HOP, STEP_EXIT, can_exit());
@@ -128,7 +132,7 @@ fn plan_follow() -> u32 {
 
 fn plan_step() -> u32 {
     if state.phase == PHASE_IDLE {
-        if !take_trip(FIRST_PHASE) {
+        if !begin_trip(FIRST_PHASE) {
             return STEP_PAUSE;
         }
         is_connected = false;

@@ -10,6 +10,9 @@ struct Params {
     // The heuristic's cost for each cell along the longer and the shorter axis.
     per_long: u32,
     per_short: u32,
+    // The scale of the landmarks' marks.
+    mark_shift: u32,
+    is_symmetric: u32,
     // The cost of the cheapest step, and in such steps the widths that a band may have.
     band_unit: u32,
     first_band: u32,

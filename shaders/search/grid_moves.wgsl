@@ -27,10 +27,10 @@ fn step_cost(direction: u32, weight: u32) -> u32 {
     return select(cost, saturating_scale(cost, weight), WEIGHTED);
 }
 
-// The octile distance to the start.
+// The octile distance to the start, or what landmarks show if that is more.
 fn heuristic(cell: u32) -> u32 {
     let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.job.start))));
-    return params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y);
+    return max(params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y), landmark_bound(cell));
 }
 
 fn parent_of(entry: Entry) -> u32 {

@@ -2,6 +2,7 @@
 
 fn adopt(progress: Progress) {
     state = progress;
+    note_start(progress.job.start);
     atomicStore(&bound, progress.job.bound);
     atomicStore(&least_far, progress.least_far);
     atomicStore(&near_tail, progress.near_tail);

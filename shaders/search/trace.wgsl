@@ -42,13 +42,12 @@ fn look_ahead(lane: u32) {
     let to_go = cost_to_go(pack_cell(position));
     let can_turn = is_on_cheapest_route(position, to_go, direction_of_rank(rank));
     let can_go_on = is_on_cheapest_route(position, to_go, heading) && state.heading != NO_HEADING;
-    let heading_rank = heading / 2u + 4u * (heading % 2u);
 
     if to_go > atomicLoad(&bound) {
         atomicMin(&next_turn, distance * TURN_KINDS + TURN_NO_PATH);
     } else if to_go == 0u {
         atomicMin(&next_turn, distance * TURN_KINDS + TURN_ARRIVED);
-    } else if can_turn && (rank < heading_rank || !can_go_on) {
+    } else if can_turn && (rank < rank_of(heading) || !can_go_on) {
         atomicMin(&next_turn, distance * TURN_KINDS + TURN_BY_RANK + rank);
     }
 }

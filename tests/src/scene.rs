@@ -1,6 +1,8 @@
 //! A map, a profile and requests, with every rule and option in play.
 
-use pathwave::{Cell, Cost, DiagonalRule, Map, Profile, Request, Side, StepCosts, Terrain, Weight};
+use pathwave::{
+    Cell, Cost, DiagonalRule, Edit, Map, Profile, Request, Side, StepCosts, Terrain, Weight,
+};
 
 use crate::generate::{self, Dice};
 
@@ -49,6 +51,21 @@ pub fn close_random_move(dice: &mut Dice, map: &mut Map) -> Cell {
         if dice.chance(35) { map.add_thin_wall(cell, side) } else { map.close_move(cell, side) };
     closed.expect("the cell is on the map");
     cell
+}
+
+/// Any kind of edit, somewhere on `map`.
+pub fn random_edit(dice: &mut Dice, map: &Map) -> Edit {
+    let (cell, side) = (dice.cell(map), dice.pick(&SIDES));
+    let nearby = Cell::new(
+        (cell.x - dice.roll(0..=12) as i32).max(0),
+        (cell.y - dice.roll(0..=12) as i32).max(0),
+    );
+    match dice.roll(0..=5) {
+        0 => Edit::close_move(cell, side),
+        1 => Edit::add_thin_wall(cell, side),
+        2 => Edit::open_move(cell, side),
+        _ => Edit::fill(cell, nearby, Terrain(dice.pick(&[0, 0, 1, 1, 7]))),
+    }
 }
 
 fn random_profile(dice: &mut Dice) -> Profile {

@@ -93,8 +93,13 @@ impl Scene {
         guidance: Guidance,
     ) -> Result<(Paths, SearchStats), GpuError> {
         let (layer, mut paths) = (&Layer::new(&self.map, self.profile.clone()), Paths::new());
-        let batch =
-            Batch { layer, resident: &gpu.upload(layer)?, requests: &self.requests, guidance };
+        let batch = Batch {
+            layer,
+            resident: &gpu.upload(layer)?,
+            requests: &self.requests,
+            guidance,
+            landmarks: None,
+        };
         let stats = gpu.solve(&batch, &mut paths, |_| {})?;
         Ok((paths, stats))
     }

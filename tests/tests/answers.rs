@@ -13,7 +13,8 @@ use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{bytes_of, engine, fnv1a, for_seeds};
 use pathwave_tests::trials;
 
-const EXACT: [Algorithm; 2] = [Algorithm::AStar, Algorithm::Dijkstra];
+const EXACT: [Algorithm; 4] =
+    [Algorithm::AStar, Algorithm::Dijkstra, Algorithm::Landmarks, Algorithm::Auto];
 
 fn main() -> ExitCode {
     let on_both = trials![on_both_backends:
@@ -57,10 +58,10 @@ fn larger_scenes_match_the_reference(backend: Backend) {
 fn golden_hashes_hold(backend: Backend) {
     let mut engine = engine(backend);
     let mut hash_of = |scenes: &[Scene]| {
-        let [astar, dijkstra] = EXACT.map(|algorithm| {
+        let [astar, others @ ..] = EXACT.map(|algorithm| {
             fnv1a(scenes.iter().flat_map(|scene| bytes_of(&scene.solve(&mut engine, algorithm))))
         });
-        assert_eq!(astar, dijkstra);
+        assert!(others.iter().all(|other| *other == astar));
         astar
     };
     let hashes = [

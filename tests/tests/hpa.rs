@@ -1,18 +1,19 @@
 //! HPA* has A*'s statuses and legal paths, and one answer whatever the backend and what is stored.
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use pathwave::{
-    Algorithm, Backend, Cell, ClusterSize, DiagonalRule, Edit, Engine, Error, LayerId, Map,
-    Options, Paths, Profile, Refinement, Request, Status, Terrain,
+    Algorithm, Backend, Cell, ClusterSize, DiagonalRule, Engine, LayerId, Map, Options, Paths,
+    Profile, Refinement, Request, Status, Terrain,
 };
 use pathwave_core::{Routing, Tuning};
-use pathwave_model::hierarchy::{Lattice, Trip};
-use pathwave_model::{Cost, Layer, PathsWriter};
+use pathwave_model::hierarchy::Lattice;
+use pathwave_model::{Cost, Layer, PathsWriter, Trip};
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
 use pathwave_tests::reference::Reference;
-use pathwave_tests::scene::{SIDES, Scene};
+use pathwave_tests::scene::{Scene, random_edit};
 use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds, portable_gpu};
 use pathwave_tests::trials;
 
@@ -23,13 +24,13 @@ fn main() -> ExitCode {
         stored_routes_change_no_answer,
         paths_are_near_the_cheapest,
         routes_that_others_lose_are_found,
+        a_road_is_used_wherever_it_crosses_a_line,
         a_path_can_be_refined_in_parts,
         the_snake_is_walked_whole,
         golden_hashes_hold,
     ];
     let on_gpu = trials![gpu_test:
         every_kernel_and_every_pause_gives_the_same_paths,
-        a_small_budget_holds_or_names_one_that_does,
     ];
     harness::run(on_both.into_iter().flatten().chain(on_gpu))
 }
@@ -93,20 +94,6 @@ fn random_scenes_have_legal_paths_and_exact_statuses(backend: Backend) {
     assert!(n_inexact > 50, "only {n_inexact} paths show that they went through entrances");
 }
 
-fn random_edit(dice: &mut Dice, map: &Map) -> Edit {
-    let (cell, side) = (dice.cell(map), dice.pick(&SIDES));
-    let nearby = Cell::new(
-        (cell.x - dice.roll(0..=12) as i32).max(0),
-        (cell.y - dice.roll(0..=12) as i32).max(0),
-    );
-    match dice.roll(0..=5) {
-        0 => Edit::close_move(cell, side),
-        1 => Edit::add_thin_wall(cell, side),
-        2 => Edit::open_move(cell, side),
-        _ => Edit::fill(cell, nearby, Terrain(dice.pick(&[0, 0, 1, 1, 7]))),
-    }
-}
-
 fn edits_leave_what_a_fresh_build_gives(backend: Backend) {
     let (mut live, mut fresh) = (engine(backend), engine(Backend::Cpu));
     for_seeds(if backend == Backend::Cpu { 60 } else { 16 }, |seed| {
@@ -148,6 +135,8 @@ fn stored_routes_change_no_answer(backend: Backend) {
         .find(|&ix| (scene.requests[ix].start().x - popular.x).abs() > 30)
         .unwrap();
     assert!(alone(&mut engine, far, &mut paths) > 0);
+    solve(&mut engine, layer, &scene.requests, hpa(12).in_passes_of(NonZeroUsize::MAX));
+    assert!(alone(&mut engine, far, &mut paths) > 0, "a benchmark's batch stores nothing");
     let some_stored = solve(&mut engine, layer, &scene.requests, hpa(12));
     assert_eq!(paths.get(0), some_stored.get(far));
     assert_eq!(alone(&mut engine, far, &mut paths), 0, "the most used goal needs no search");
@@ -218,6 +207,19 @@ fn routes_that_others_lose_are_found(backend: Backend) {
     );
 }
 
+fn a_road_is_used_wherever_it_crosses_a_line(backend: Backend) {
+    let mut engine = engine(backend);
+    for y in 28..=35 {
+        let map = Map::from_fn(130, 70, |cell| Terrain(if cell.y == y { 1 } else { 9 })).unwrap();
+        let scene = Scene {
+            map,
+            profile: Profile::default(),
+            requests: vec![Request::new((0, y), (129, y))],
+        };
+        assert_eq!(excesses(&scene, &scene.solve(&mut engine, Algorithm::Hpa)), [0.0], "row {y}");
+    }
+}
+
 fn a_path_can_be_refined_in_parts(backend: Backend) {
     let (scene, mut engine) =
         (Scene::plain(generate::noise(150, 40, 15, 4, 9), 24), engine(backend));
@@ -277,7 +279,7 @@ fn golden_hashes_hold(backend: Backend) {
     for map in [generate::noise(200, 150, 20, 1, 7), generate::hills(200, 150, 7)] {
         hashes.push(fnv1a(bytes_of(&Scene::plain(map, 40).solve(&mut engine, Algorithm::Hpa))));
     }
-    assert_eq!(hashes, ["51639bcda3b9f465", "1aa8cc9ab03e53fe", "04267581bcdb403c"]);
+    assert_eq!(hashes, ["04f1a042d0046a77", "1aa8cc9ab03e53fe", "0300c9007514bf95"]);
 }
 
 fn every_kernel_and_every_pause_gives_the_same_paths() {
@@ -293,7 +295,7 @@ fn every_kernel_and_every_pause_gives_the_same_paths() {
             bound: Cost::MAX.0,
             request_ix,
         })
-        .filter(|trip| !lattice.is_short(trip.start, trip.goal))
+        .filter(|trip| trip.start.steps_to(trip.goal) > lattice.short_trip())
         .collect();
     let expected = scene.solve(&mut engine(Backend::Cpu), hpa(size.get()));
 
@@ -323,25 +325,5 @@ fn every_kernel_and_every_pause_gives_the_same_paths() {
                 );
             }
         }
-    }
-}
-
-fn a_small_budget_holds_or_names_one_that_does() {
-    let scene = Scene::plain(generate::noise(130, 100, 10, 1, 6), 30);
-    let expected = scene.solve(&mut engine(Backend::Cpu), Algorithm::Hpa);
-    let solve_within = |budget| {
-        let mut engine =
-            Engine::builder().backend(Backend::Gpu).gpu_memory(budget).build().unwrap();
-        let (layer, mut paths) = (scene.add_to(&mut engine), Paths::new());
-        let report = engine.solve_into(layer, &scene.requests, Algorithm::Hpa, &mut paths)?;
-        assert!(report.peak_gpu_bytes <= budget);
-        assert_same(&paths, &expected);
-        Ok(())
-    };
-    let Err(Error::BudgetTooSmall { needed, .. }) = solve_within(1000) else {
-        panic!("1000 bytes cannot be enough")
-    };
-    for budget in [needed, 2 * needed, 4 * needed] {
-        assert_eq!(solve_within(budget), Ok(()));
     }
 }

@@ -248,7 +248,13 @@ fn advancing_by_hand_gives_the_same_answers() {
     let (mut gpu, mut paths) = (portable_gpu(16 * MIB), Paths::new());
     let layer = &Layer::new(&scene.map, scene.profile.clone());
     let resident = &gpu.upload(layer).unwrap();
-    let batch = Batch { layer, resident, requests: &scene.requests, guidance: Guidance::Distance };
+    let batch = Batch {
+        layer,
+        resident,
+        requests: &scene.requests,
+        guidance: Guidance::Distance,
+        landmarks: None,
+    };
 
     let mut abandoned = SearchRun::new(&batch, &mut paths);
     assert_eq!(abandoned.advance(&mut gpu, &batch, &mut paths), Ok(Poll::Pending));

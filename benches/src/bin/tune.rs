@@ -2,13 +2,14 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use pathwave::Paths;
 use pathwave_benches::workload::Selection;
 use pathwave_benches::{thousands_per_second, time};
 use pathwave_core::{Adapter, Batch, DeviceLimits, Gpu, Lanes, Tuning};
 use pathwave_cpu::Cpu;
-use pathwave_model::{Guidance, Layer};
+use pathwave_model::{Guidance, Layer, PathsWriter, Request, Search, Triage, Trip};
+use std::time::Duration;
 
 #[derive(Debug, Parser)]
 #[command(about)]
@@ -25,16 +26,23 @@ struct Args {
     queries: usize,
     #[arg(long, default_value_t = 1)]
     runs: usize,
-    #[arg(long)]
-    dijkstra: bool,
-    /// Also print steps and expansions a request, and evictions
+    #[arg(long, value_enum, default_value_t = Algo::Astar)]
+    algo: Algo,
+    /// Also print launches, and expansions a request
     #[arg(long)]
     counts: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Algo {
+    Astar,
+    Dijkstra,
+    Landmarks,
+    Jps,
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
-    let guidance = if args.dijkstra { Guidance::Blind } else { Guidance::Distance };
     let adapter = Adapter::all().into_iter().next().context("there is no GPU")?;
     let mut gpu = Gpu::open(&adapter, DeviceLimits::Best, args.memory.as_u64())?;
     let mut cpu = Cpu::new(None)?;
@@ -42,13 +50,17 @@ fn main() -> Result<()> {
     print!("{:<44}", format!("{}, k paths/s", args.memory));
     let mut cases = Vec::new();
     for workload in args.selection.load()? {
-        print!("{:>width$.8}", workload.name, width = if args.counts { 24 } else { 9 });
+        print!("{:>width$.8}", workload.name, width = if args.counts { 21 } else { 9 });
         let layer = Layer::new(&workload.map, workload.profile.clone());
         let requests = workload.repeated(args.queries);
         let checked: Vec<_> = requests.iter().step_by(CHECK_EVERY).cloned().collect();
         let mut expected = Paths::new();
-        let batch =
-            pathwave_cpu::Batch { layer: &layer, requests: &checked, guidance: Guidance::Distance };
+        let batch = pathwave_cpu::Batch {
+            layer: &layer,
+            requests: &checked,
+            guidance: Guidance::Distance,
+            landmarks: None,
+        };
         cpu.solve(&batch, &mut expected, |_| {});
         cases.push((layer, requests, expected));
     }
@@ -61,24 +73,16 @@ fn main() -> Result<()> {
         print!("{label:<44}");
         gpu.tune(tuning);
         for (layer, requests, expected) in &cases {
-            let batch = Batch { layer, resident: &gpu.upload(layer)?, requests, guidance };
-            let (elapsed, stats) = time(args.runs, || gpu.solve(&batch, &mut paths, |_| {}))?;
+            let elapsed = time_batch(&mut gpu, layer, requests, &args, &mut paths)?;
             ensure!(
                 paths.iter().step_by(CHECK_EVERY).eq(expected.iter()),
                 "the GPU's answers differ"
             );
             print!("{:>9.1}", thousands_per_second(requests.len(), elapsed));
             if args.counts {
-                let n = requests.len() as u64;
-                print!(
-                    "{:>15}",
-                    format!(
-                        "{}/{}k/{}",
-                        stats.steps / n,
-                        stats.expansions / n / 1000,
-                        stats.evictions
-                    )
-                );
+                let (usage, n_runs) = (gpu.take_usage(), args.runs as u64 + 1);
+                let expansions = usage.expansions / n_runs / requests.len() as u64;
+                print!("{:>12}", format!("{}/{expansions}", usage.launches / n_runs));
             }
         }
         println!();
@@ -86,7 +90,38 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-const CHECK_EVERY: usize = 13;
+const CHECK_EVERY: usize = 61;
+
+fn time_batch(
+    gpu: &mut Gpu,
+    layer: &Layer,
+    requests: &[Request],
+    args: &Args,
+    paths: &mut Paths,
+) -> Result<Duration> {
+    let resident = &gpu.upload(layer)?;
+    let jumps = (args.algo == Algo::Jps).then(|| gpu.build_jumps(layer, resident)).transpose()?;
+    let landmarks =
+        (args.algo == Algo::Landmarks).then(|| gpu.build_landmarks(layer, resident)).transpose()?;
+    let guidance = if args.algo == Algo::Dijkstra { Guidance::Blind } else { Guidance::Distance };
+    let batch = Batch { layer, resident, requests, guidance, landmarks: landmarks.as_ref() };
+    let mut triage = Triage::default();
+    gpu.take_usage();
+    let run = || {
+        let Some(jumps) = &jumps else { return gpu.solve(&batch, paths, |_| {}).map(drop) };
+        let (mut writer, mut trips) = (PathsWriter::start(paths, requests.len()), Vec::new());
+        for (request, request_ix) in requests.iter().zip(0..) {
+            match triage.examine(layer, request) {
+                Ok(Search { start, goals, bound, .. }) => {
+                    trips.push(Trip { start, goal: goals[0], bound: bound.0, request_ix })
+                }
+                Err(status) => writer.refuse(request_ix as usize, status),
+            }
+        }
+        gpu.jump((layer, jumps), &trips, &mut writer, |_| {})
+    };
+    Ok(time(args.runs, run)?.0)
+}
 
 /// Every combination of the values in `sweep`, with its label.
 fn expand(sweep: &str) -> Result<Vec<(String, Tuning)>> {

@@ -18,6 +18,8 @@ const ALGORITHMS: &[(&str, Algorithm)] = &[
     ("auto", Algorithm::Auto),
     ("astar", Algorithm::AStar),
     ("dijkstra", Algorithm::Dijkstra),
+    ("landmarks", Algorithm::Landmarks),
+    ("jps", Algorithm::Jps),
     ("hpa", Algorithm::Hpa),
     ("field", Algorithm::Field),
     ("diffusion", Algorithm::Diffusion),

@@ -1,6 +1,7 @@
 //! `pathwave bench`.
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use pathwave::{Algorithm, Paths, Request};
@@ -44,23 +45,15 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     let requests = (0..n_requests).map(request).collect::<Result<Vec<_>, Failure>>()?;
 
     let progress = Progress::new(n_requests * (1 + args.runs.get()));
-    // Within one batch a repeat would share the field of its first, so each pass is then a batch.
-    let pass_length = queries
-        .as_ref()
-        .filter(|_| matches!(args.engine.algo, Algorithm::Field | Algorithm::Diffusion))
-        .map_or(n_requests, Vec::len);
-    let passes: Vec<_> = requests.chunks(pass_length).collect();
-    let mut timed_run = |run_ix: usize, answers: &mut [Paths]| {
-        let (began, mut reports) = (Instant::now(), Vec::new());
-        for (pass, paths) in passes.iter().zip(answers) {
-            let n_before = run_ix * n_requests + reports.len() * pass_length;
-            let show = |n_answered| progress.show(n_before + n_answered);
-            let options = args.engine.options().on_progress(&show);
-            reports.push(engine.solve_into(layer, pass, options, paths)?);
-        }
-        Ok::<_, Failure>((began.elapsed(), reports))
+    let pass_length = NonZeroUsize::new(queries.as_ref().map_or(n_requests, Vec::len));
+    let mut timed_run = |run_ix: usize, paths: &mut Paths| {
+        let show = |n_answered| progress.show(run_ix * n_requests + n_answered);
+        let options = args.engine.options().in_passes_of(pass_length.unwrap_or(NonZeroUsize::MAX));
+        let began = Instant::now();
+        let report = engine.solve_into(layer, &requests, options.on_progress(&show), paths)?;
+        Ok::<_, Failure>((began.elapsed(), report))
     };
-    let mut first_answers = vec![Paths::new(); passes.len()];
+    let mut first_answers = Paths::new();
     let (first_batch, _) = timed_run(0, &mut first_answers)?;
     let (mut answers, mut runs) = (first_answers.clone(), Vec::new());
     for run_ix in 1..=args.runs.get() {
@@ -71,9 +64,9 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     }
     drop(progress);
     runs.sort_by_key(|&(elapsed, _)| elapsed);
-    let (batch, reports) = &runs[runs.len() / 2];
+    let (batch, report) = &runs[runs.len() / 2];
 
-    let paths: Vec<_> = answers.iter().flat_map(Paths::iter).collect();
+    let paths: Vec<_> = answers.iter().collect();
     if let Some(queries) = &queries {
         verify::repeats_agree(&paths, queries.len())?;
         if !matches!(args.engine.algo, Algorithm::Hpa | Algorithm::Diffusion) {
@@ -89,16 +82,16 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     )?;
 
     let result = json!({
-        "device": reports[0].device.name,
+        "device": report.device.name,
         "queries": n_requests,
         "found": paths.iter().filter(|path| path.status().has_path()).count(),
         "setup_ms": milliseconds(setup),
         "first_batch_ms": milliseconds(first_batch),
         "batch_ms": milliseconds(*batch),
         "per_second": (n_requests as f64 / batch.as_secs_f64() * 10.0).round() / 10.0,
-        "expansions": reports.iter().map(|report| report.expansions).sum::<u64>(),
-        "launches": reports.iter().map(|report| report.launches).sum::<u64>(),
-        "peak_gpu_bytes": reports.iter().map(|report| report.peak_gpu_bytes).max(),
+        "expansions": report.expansions,
+        "launches": report.launches,
+        "peak_gpu_bytes": report.peak_gpu_bytes,
     });
     Ok(print(&result, args.format)?)
 }

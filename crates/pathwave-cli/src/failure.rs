@@ -32,6 +32,7 @@ impl From<pathwave::Error> for Failure {
                 Self::BadInput(format!("{error} (--memory {}MiB)", needed.div_ceil(1 << 20)))
             }
             pathwave::Error::Model(error) => error.into(),
+            pathwave::Error::Jumps(_) => Self::BadInput(error.to_string()),
             _ => Self::Other(error.to_string()),
         }
     }

@@ -6,8 +6,10 @@ use pathwave_model::{Layer, Paths, Rect};
 use crate::device::{Buffer, Device, Kernels, Role};
 use crate::field::kernels::FieldKernel;
 use crate::hpa::kernels::HpaKernel;
+use crate::jps::JpsKernel;
 use crate::memory::Budget;
 use crate::search::Searcher;
+use crate::slots::Workspace;
 use crate::{
     Adapter, AdapterKind, Batch, DeviceLimits, GpuError, ResidentLayer, SearchRun, SearchStats,
     Tuning,
@@ -23,6 +25,9 @@ pub struct Gpu {
     pub(crate) searcher: Searcher,
     pub(crate) field_kernels: Kernels<FieldKernel>,
     pub(crate) hpa_kernels: Kernels<HpaKernel>,
+    pub(crate) jps_kernels: Kernels<JpsKernel>,
+    /// The buffers of the last batch that ran in slots.
+    pub(crate) idle_slots: Option<Workspace>,
     pub(crate) usage: Usage,
 }
 
@@ -52,6 +57,8 @@ impl Gpu {
             searcher: Searcher::default(),
             field_kernels: Kernels::default(),
             hpa_kernels: Kernels::default(),
+            jps_kernels: Kernels::default(),
+            idle_slots: None,
             usage: Usage::default(),
         })
     }
@@ -151,7 +158,14 @@ impl Gpu {
 
     /// The bytes that [`make_room`](Self::make_room) could free.
     pub(crate) fn room(&self) -> u64 {
-        self.budget.available() + self.searcher.idle_bytes()
+        self.budget.available()
+            + self.searcher.idle_bytes()
+            + self.idle_slots.as_ref().map_or(0, Workspace::bytes)
+    }
+
+    /// Leaves the memory of slots to the searches that follow.
+    pub fn release_slots(&mut self) {
+        self.idle_slots = None;
     }
 
     /// Blocks until the GPU has done all that it was given.
@@ -161,8 +175,11 @@ impl Gpu {
 
     /// Checks that `bytes` can be allocated, if need be in place of idle scratch memory.
     pub(crate) fn make_room(&mut self, bytes: u64) -> Result<(), GpuError> {
-        if bytes > self.budget.available() && self.searcher.release_workspace() {
-            self.device.wait_until_idle()?;
+        if bytes > self.budget.available() {
+            self.searcher.release_workspace();
+        }
+        if bytes > self.budget.available() {
+            self.release_slots();
         }
         if bytes > self.budget.available() { Err(self.budget.too_small_for(bytes)) } else { Ok(()) }
     }

@@ -10,12 +10,15 @@ mod error;
 mod field;
 mod gpu;
 mod hpa;
+mod jps;
+mod landmarks;
 mod memory;
 mod resident;
 mod search;
 mod shader;
 #[cfg(test)]
 mod shader_tests;
+mod slots;
 mod tuning;
 
 pub use adapter::{Adapter, AdapterKind, DeviceLimits};
@@ -25,6 +28,8 @@ pub use error::GpuError;
 pub use field::{ResidentField, SAMPLE_WGSL};
 pub use gpu::{Gpu, Usage};
 pub use hpa::{ResidentHierarchy, Routing};
+pub use jps::ResidentJumps;
+pub use landmarks::ResidentLandmarks;
 pub use resident::ResidentLayer;
 pub use search::{Batch, SearchRun, SearchStats};
 pub use tuning::{Lanes, Tuning};

@@ -7,19 +7,24 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, TypeInner};
 
-use pathwave_model::hierarchy::Trip;
+use pathwave_model::Trip;
 
 use crate::Lanes;
 use crate::diffusion::wire::{ClockHeader, Params as DiffusionParams, Source};
 use crate::field::kernels::FieldKernel;
 use crate::field::wire::{AgendaHeader, Params as FieldParams, Probe, Seed, TileState};
 use crate::hpa::kernels::{HpaKernel, Source as HpaSource};
-use crate::hpa::wire::{
-    self as hpa, BuildParams, Grid, Order, OutputHeader as TripOutput, Params as TripParams,
-};
+use crate::hpa::wire::{self as hpa, BuildParams, Grid, Order, Params as TripParams};
+use crate::jps::JpsKernel;
+use crate::jps::wire::{self as jps, BuildParams as JumpBuildParams, Params as JumpParams};
+use crate::landmarks::Params as MarkParams;
 use crate::search::kernels::{Ground, SearchKernel, Variant};
 use crate::search::wire::{self, Job, LedgerHeader, OutputHeader, Params};
 use crate::shader::{Recipe, Shader};
+use crate::slots::open_list;
+use crate::slots::wire::{self as slots, OutputHeader as TripOutput, Schedule};
+
+const JPS_LANES: [Lanes; 3] = [Lanes::X32, Lanes::X64, Lanes::X128];
 
 fn variants() -> impl Iterator<Item = Variant> {
     let grounds = [Ground::Uniform, Ground::Weighted].into_iter();
@@ -36,7 +41,7 @@ fn shaders() -> impl Iterator<Item = Shader> {
     use FieldKernel::*;
     let fields = [
         Plant, WakeDirty, Lower, Raise, Label, Steer, Arrive, Gather, Walk, Mark, Diffuse, Tick,
-        Climb,
+        Climb, PackMarks,
     ]
     .map(FieldKernel::shader);
     let sources = [HpaSource::Stored, HpaSource::OnDemand];
@@ -47,7 +52,16 @@ fn shaders() -> impl Iterator<Item = Shader> {
         [HpaKernel::Entrances, HpaKernel::Survey, HpaKernel::Tabulate].into_iter().chain(trips);
     let searches = variants()
         .flat_map(|v| [SearchKernel::Search(v), SearchKernel::Steward(v), SearchKernel::Sweep(v)]);
-    searches.map(Recipe::shader).chain(fields).chain(hpa.map(Recipe::shader))
+    let guided = variants()
+        .filter(|v| v.near_capacity == 2 * v.lanes.count())
+        .map(|v| SearchKernel::Search(Variant { has_landmarks: true, ..v }));
+    let jumps = [JpsKernel::Lines, JpsKernel::Diagonals]
+        .into_iter()
+        .chain(JPS_LANES.map(JpsKernel::Search));
+    (searches.chain(guided).map(Recipe::shader))
+        .chain(fields)
+        .chain(hpa.map(Recipe::shader))
+        .chain(jumps.map(Recipe::shader))
 }
 
 fn validated(shader: &Shader) -> (Module, ModuleInfo) {
@@ -139,6 +153,8 @@ fn the_host_lays_out_the_search_as_the_shaders_do() {
                 diagonal_cost,
                 per_long,
                 per_short,
+                mark_shift,
+                is_symmetric,
                 band_unit,
                 first_band,
                 least_band,
@@ -209,6 +225,8 @@ fn the_host_lays_out_the_fields_as_the_shaders_do() {
         "Agenda",
         AgendaHeader { round, n_groups_done, n_awake, least_cost }
     );
+    let module = &validated(&FieldKernel::PackMarks.shader()).0;
+    assert_same_layout!(module, "Params", MarkParams { costs_base, shift, word_ix });
     let module = &validated(&FieldKernel::Gather.shader()).0;
     assert_same_layout!(module, "Probe", Probe { step, cost, goal, is_reached, padding });
 }
@@ -267,20 +285,52 @@ fn the_host_lays_out_the_hierarchy_as_the_shaders_do() {
             row_of,
             tally,
             refined_steps,
-            hops_per_record,
-            trip_mask,
-            n_tickets,
-            max_records,
-            max_points,
-            work_per_slice
+            hops_per_record
         }
     );
-    assert_same_layout!(module, "Trip", Trip { start, goal, bound, request_ix });
-    assert_same_layout!(
-        module,
-        "Output",
-        TripOutput { n_records, n_points, n_signed_off, n_expansions, slice_is_over }
-    );
     assert_eq!(layout(module, "Slot").1 as u64, hpa::SLOT_BYTES);
-    assert_eq!(layout(module, "Slots").0[1].1 as u64, hpa::SLOTS_HEADER_BYTES);
+}
+
+#[test]
+fn the_host_lays_out_slots_and_jumps_as_the_shaders_do() {
+    let module = &validated(&JpsKernel::Lines.shader()).0;
+    assert_same_layout!(module, "Params", JumpBuildParams { width, height, tiles_across });
+    for lanes in JPS_LANES {
+        let module = &validated(&JpsKernel::Search(lanes).shader()).0;
+        assert_same_layout!(
+            module,
+            "Params",
+            JumpParams {
+                width,
+                height,
+                tiles_across,
+                straight_cost,
+                diagonal_cost,
+                weight,
+                per_long,
+                per_short,
+                band,
+                scratch_words,
+                hash_shift,
+                far_capacity,
+                tally
+            }
+        );
+        assert_same_layout!(
+            module,
+            "Schedule",
+            Schedule { trip_mask, n_tickets, max_records, max_points, work_per_slice }
+        );
+        assert_same_layout!(module, "Trip", Trip { start, goal, bound, request_ix });
+        assert_same_layout!(
+            module,
+            "Output",
+            TripOutput { n_records, n_points, n_signed_off, n_expansions, slice_is_over }
+        );
+        assert_eq!(
+            layout(module, "Slot").1 as u64,
+            open_list::slot_bytes(lanes.count(), 2, jps::PROGRESS_WORDS)
+        );
+        assert_eq!(layout(module, "Slots").0[1].1 as u64, slots::SLOTS_HEADER_BYTES);
+    }
 }

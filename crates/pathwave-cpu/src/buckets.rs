@@ -50,6 +50,15 @@ impl<T> Buckets<T> {
         self.len += 1;
     }
 
+    /// Like [`push`](Self::push), for any estimate. The entry comes up early if that is too far on.
+    #[inline]
+    pub fn push_within_reach(&mut self, estimate: u32, entry: T) {
+        let last = self.current.saturating_add(self.ring.len() as u32 - 1);
+        let ring_ix = self.ring_ix((estimate >> self.width_log2).clamp(self.current, last));
+        self.ring[ring_ix].push(entry);
+        self.len += 1;
+    }
+
     /// Moves the entries of the current bucket into `taken`, which must be empty.
     pub fn take_current(&mut self, taken: &mut Vec<T>) {
         let ring_ix = self.ring_ix(self.current);

@@ -2,10 +2,10 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use pathwave_model::hierarchy::{Refinement, Trip};
+use pathwave_model::hierarchy::Refinement;
 use pathwave_model::{
     Agent, Cost, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Paths, PathsWriter, Point,
-    Rect, Request, Scent, Search, Status, Triage, walk,
+    Rect, Request, Scent, Search, Status, Triage, Trip, walk,
 };
 pub use rayon::ThreadPoolBuildError as ThreadPoolError;
 use rayon::prelude::*;
@@ -13,6 +13,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::field::FieldSolver;
 use crate::hierarchy::{Graph, Hierarchy, Router};
+use crate::jps::{Jumper, Jumps};
+use crate::landmarks::Landmarks;
 use crate::search::{Rules, Searcher};
 
 /// Enough requests to make up for taking a lock, and few enough to share out evenly.
@@ -29,6 +31,8 @@ pub struct Batch<'a> {
     pub requests: &'a [Request],
     /// A* or Dijkstra.
     pub guidance: Guidance,
+    /// What tightens the bounds of A*.
+    pub landmarks: Option<&'a Landmarks>,
 }
 
 /// What a batch took.
@@ -52,6 +56,7 @@ struct Worker {
     triage: Triage,
     searcher: Searcher,
     router: Router,
+    jumper: Jumper,
     points: Vec<Point>,
 }
 
@@ -78,7 +83,8 @@ impl Cpu {
         paths: &mut Paths,
         progress: impl FnMut(usize) + Send,
     ) -> SearchStats {
-        let (rules, requests) = (Rules::new(batch.layer, batch.guidance), batch.requests);
+        let rules = Rules::new(batch.layer, batch.guidance).with_landmarks(batch.landmarks);
+        let requests = batch.requests;
         let mut writer = PathsWriter::start(paths, requests.len());
         self.answer_each(
             requests.len(),
@@ -155,21 +161,53 @@ impl Cpu {
         self.install(|| hierarchy.store_all_if_they_fit(layer))
     }
 
+    /// Notes the goals of `trips`, and stores the routes to those that now repay it.
+    pub fn store_popular_routes(
+        &self,
+        (layer, hierarchy): (&Layer, &mut Hierarchy),
+        trips: &[Trip],
+    ) {
+        self.install(|| hierarchy.store_for(layer, trips));
+    }
+
     /// Answers `trips`, and calls `progress` with the number answered so far.
     pub fn route(
         &mut self,
-        (layer, hierarchy): (&Layer, &mut Hierarchy),
+        (layer, hierarchy): (&Layer, &Hierarchy),
         trips: &[Trip],
         refinement: Refinement,
         writer: &mut PathsWriter<'_>,
         progress: impl FnMut(usize) + Send,
     ) -> SearchStats {
-        self.install(|| hierarchy.store_for(layer, trips));
         let graph = Graph { layer, hierarchy };
         let request_ix = |ix: usize| trips[ix].request_ix as usize;
         self.answer_each(trips.len(), request_ix, writer, progress, |worker, ix, place| {
             worker.router.answer(graph, trips[ix], refinement, place);
         })
+    }
+
+    /// Like [`route`](Self::route), by jump point search.
+    pub fn jump(
+        &mut self,
+        (layer, jumps): (&Layer, &Jumps),
+        trips: &[Trip],
+        writer: &mut PathsWriter<'_>,
+        progress: impl FnMut(usize) + Send,
+    ) -> SearchStats {
+        let request_ix = |ix: usize| trips[ix].request_ix as usize;
+        self.answer_each(
+            trips.len(),
+            request_ix,
+            writer,
+            progress,
+            |worker, ix, (writer, place)| {
+                if let Some(cost) =
+                    worker.jumper.find_path(layer, jumps, trips[ix], &mut worker.points)
+                {
+                    writer.answer(place, Status::Found, cost, &worker.points);
+                }
+            },
+        )
     }
 
     /// Shares out `n_items` in chunks. `answer` is told where to put each one's answer.
@@ -189,7 +227,9 @@ impl Cpu {
                 let first_ix = n_taken.fetch_add(chunk_size, Relaxed);
                 let chunk = first_ix..n_items.min(first_ix + chunk_size);
                 if chunk.is_empty() {
-                    return worker.searcher.take_expansions() + worker.router.take_expansions();
+                    return worker.searcher.take_expansions()
+                        + worker.router.take_expansions()
+                        + std::mem::take(&mut worker.jumper.n_expansions);
                 }
                 let mut own = PathsWriter::start(&mut answers, chunk.len());
                 chunk.clone().for_each(|ix| answer(worker, ix, (&mut own, ix - first_ix)));
@@ -215,6 +255,12 @@ impl Cpu {
         self.pool.install(|| {
             plans.par_iter().with_max_len(1).map_init(FieldSolver::default, build).collect()
         })
+    }
+
+    /// Works out the landmarks of `layer`.
+    pub fn build_landmarks(&self, layer: &Layer) -> Landmarks {
+        let fields = self.build_fields(layer, &pathwave_model::landmarks::plans(layer));
+        self.install(|| Landmarks::new(layer, &fields))
     }
 
     /// Runs `plan` on `scents`, and returns the directions that climb them and the steps taken.

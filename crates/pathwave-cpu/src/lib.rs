@@ -8,8 +8,12 @@ mod cpu;
 mod diffusion;
 mod field;
 mod hierarchy;
+mod jps;
+mod landmarks;
 mod pruning;
 mod search;
 
 pub use cpu::{Batch, Cpu, SearchStats, ThreadPoolError};
 pub use hierarchy::Hierarchy;
+pub use jps::Jumps;
+pub use landmarks::Landmarks;

@@ -6,6 +6,7 @@ use pathwave_model::{Cost, Direction, Guidance, Heuristic, Layer, Moves, Point, 
 
 use crate::buckets::Buckets;
 use crate::costs::Costs;
+use crate::landmarks::Landmarks;
 use crate::pruning::{Pruning, UniformPruning, WeightedPruning};
 
 /// What all searches of a batch share.
@@ -13,6 +14,7 @@ use crate::pruning::{Pruning, UniformPruning, WeightedPruning};
 pub(crate) struct Rules<'a> {
     pub layer: &'a Layer,
     heuristic: Heuristic,
+    landmarks: Option<&'a Landmarks>,
     pub uniform_pruning: Option<UniformPruning>,
 }
 
@@ -23,9 +25,19 @@ impl<'a> Rules<'a> {
             layer,
             heuristic: Heuristic::new(layer, guidance),
             uniform_pruning: layer.is_uniform().then(|| UniformPruning::new(costs)),
+            landmarks: None,
         }
     }
+
+    pub fn with_landmarks(self, landmarks: Option<&'a Landmarks>) -> Self {
+        Self { landmarks, ..self }
+    }
 }
+
+/// A lower bound on the cost from the start to a cell, which is given with its index.
+trait Estimate: Fn(Point, usize) -> u32 + Copy {}
+
+impl<F: Fn(Point, usize) -> u32 + Copy> Estimate for F {}
 
 /// A cell that is waiting to be expanded.
 #[derive(Clone, Copy, Debug)]
@@ -54,11 +66,19 @@ impl Searcher {
         rules: &Rules<'_>,
         search: &Search<'_>,
     ) -> Option<(Cost, &[Point])> {
-        match &rules.uniform_pruning {
-            Some(pruning) => self.settle(rules, pruning, search),
-            None => self.settle(rules, &WeightedPruning(rules.layer), search),
+        let extent = rules.layer.extent();
+        let across = |point, _| rules.heuristic.between(point, search.start);
+        // A blocked start has no marks.
+        match rules.landmarks.filter(|_| search.escapes.is_empty()) {
+            None => self.settle(rules, across, search),
+            Some(Landmarks { scale, marks }) => {
+                let start = marks[extent.index(search.start)];
+                let to_start =
+                    |point, ix: usize| across(point, ix).max(scale.bound(&start, &marks[ix]));
+                self.settle(rules, to_start, search);
+            }
         }
-        let cost_to_go = |point| self.costs.get(rules.layer.extent().index(point));
+        let cost_to_go = |point| self.costs.get(extent.index(point));
         let cost = Some(Cost(cost_to_go(search.start))).filter(|&cost| cost <= search.bound)?;
         self.points.clear();
         trace(rules.layer, search.start, cost.0, cost_to_go, &mut self.points);
@@ -71,8 +91,20 @@ impl Searcher {
     }
 
     /// Makes the cost to go exact on every cheapest route, as the tie rule needs.
-    fn settle(&mut self, rules: &Rules<'_>, pruning: &impl Pruning, search: &Search<'_>) {
-        self.reset(rules, search);
+    fn settle(&mut self, rules: &Rules<'_>, to_start: impl Estimate, search: &Search<'_>) {
+        self.reset(rules, to_start, search);
+        match &rules.uniform_pruning {
+            Some(pruning) => self.work_off(rules, (pruning, to_start), search),
+            None => self.work_off(rules, (&WeightedPruning(rules.layer), to_start), search),
+        }
+    }
+
+    fn work_off(
+        &mut self,
+        rules: &Rules<'_>,
+        guide: (&impl Pruning, impl Estimate),
+        search: &Search<'_>,
+    ) {
         let extent = rules.layer.extent();
         let mut due = std::mem::take(&mut self.due);
         let mut bound = search.bound.0;
@@ -91,18 +123,18 @@ impl Searcher {
             }
             for open in due.drain(..) {
                 if self.costs.is(extent.index(open.point), open.cost) {
-                    self.expand(rules, pruning, search, open);
+                    self.expand(rules, guide, search, open);
                 }
             }
         }
         self.due = due;
     }
 
-    fn reset(&mut self, rules: &Rules<'_>, search: &Search<'_>) {
+    fn reset(&mut self, rules: &Rules<'_>, to_start: impl Estimate, search: &Search<'_>) {
         self.open.reset_for(rules.layer);
         self.costs.reset(rules.layer.extent().area());
         self.seeds.clear();
-        let estimated = |&goal| (rules.heuristic.between(goal, search.start), goal);
+        let estimated = |&goal| (to_start(goal, rules.layer.extent().index(goal)), goal);
         self.seeds.extend(search.goals.iter().map(estimated));
         self.seeds.sort_unstable_by_key(|&seed| Reverse(seed));
     }
@@ -112,7 +144,7 @@ impl Searcher {
     fn expand(
         &mut self,
         rules: &Rules<'_>,
-        pruning: &impl Pruning,
+        (pruning, to_start): (&impl Pruning, impl Estimate),
         search: &Search<'_>,
         open: Open,
     ) {
@@ -137,9 +169,9 @@ impl Searcher {
                 if !search.escapes.is_empty() {
                     onward = onward | move_to_blocked_start(search, point);
                 }
-                let estimate = cost.saturating_add(rules.heuristic.between(point, search.start));
+                let estimate = cost.saturating_add(to_start(point, cell_ix));
                 if onward != Moves::only(heading) || !self.open.is_due(estimate) {
-                    self.open.push(estimate, Open { point, cost, onward });
+                    self.open.push_within_reach(estimate, Open { point, cost, onward });
                     break;
                 }
                 self.n_expansions += 1;

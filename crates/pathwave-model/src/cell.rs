@@ -69,6 +69,13 @@ impl Point {
         Self(self.0.wrapping_add_signed((dy << 16) + dx))
     }
 
+    /// The point `n_steps` away in `direction`, which the caller knows to be on the map.
+    #[inline]
+    pub const fn leap(self, direction: Direction, n_steps: u32) -> Self {
+        let (dx, dy) = direction.offset();
+        Self(self.0.wrapping_add_signed(((dy << 16) + dx) * n_steps as i32))
+    }
+
     /// The fewest moves to `other` across open ground.
     #[inline]
     pub fn steps_to(self, other: Self) -> u32 {

@@ -64,6 +64,12 @@ impl Direction {
         Self::from_eighths((self as u32).wrapping_add_signed(eighths))
     }
 
+    /// The direction's place in [`TIE_ORDER`](Self::TIE_ORDER).
+    #[inline]
+    pub const fn rank(self) -> u8 {
+        self as u8 / 2 + 4 * (self as u8 % 2)
+    }
+
     /// The way back.
     #[inline]
     pub const fn opposite(self) -> Self {

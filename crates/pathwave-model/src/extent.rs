@@ -12,6 +12,16 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// A few thousand cells from all over, for estimates.
+    pub fn sample(self) -> impl ExactSizeIterator<Item = Point> + Clone {
+        // A prime stride repeats no cell, and keeps out of step with a map's own patterns.
+        const STRIDE: u64 = 2_654_435_761;
+        (0..self.area().min(1 << 12)).map(move |nth| {
+            let ix = (nth as u64 * STRIDE % self.area() as u64) as u32;
+            Point::new(ix % self.width, ix / self.width)
+        })
+    }
+
     /// The number of cells.
     #[inline]
     pub const fn area(self) -> usize {

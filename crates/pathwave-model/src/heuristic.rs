@@ -7,6 +7,8 @@ pub enum Guidance {
     Blind,
     /// The distance across open ground: A*.
     Distance,
+    /// That, and the stored costs to [landmarks](crate::landmarks).
+    Landmarks,
 }
 
 /// A consistent lower bound on the cost between two cells: the octile distance.
@@ -23,8 +25,17 @@ impl Heuristic {
     pub fn new(layer: &Layer, guidance: Guidance) -> Self {
         let weight = match guidance {
             Guidance::Blind => 0,
-            Guidance::Distance => u32::from(*layer.weight_range().start()),
+            Guidance::Distance | Guidance::Landmarks => u32::from(*layer.weight_range().start()),
         };
+        Self::at_weight(layer, weight)
+    }
+
+    /// The bound as if every cell of `layer` had weight 1.
+    pub fn unweighted(layer: &Layer) -> Self {
+        Self::at_weight(layer, 1)
+    }
+
+    fn at_weight(layer: &Layer, weight: u32) -> Self {
         let costs = layer.profile().step_costs();
         let diagonal_extra = match layer.profile().diagonal_rule() {
             DiagonalRule::Never => costs.straight(),

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::{Cell, Cost, Point, Status};
+use crate::{Cell, Cost, Direction, Point, Status};
 
 /// The answers to a batch, in the order of its requests.
 ///
@@ -105,6 +105,17 @@ impl<'a> Path<'a> {
         self,
     ) -> impl ExactSizeIterator<Item = Cell> + DoubleEndedIterator + Clone + use<'a> {
         self.points.iter().map(|point| point.cell())
+    }
+
+    /// Each step of a path that has not been smoothed.
+    #[doc(hidden)]
+    pub fn moves(self) -> impl Iterator<Item = Direction> + use<'a> {
+        self.points.windows(2).flat_map(|run| {
+            let n_steps = run[0].steps_to(run[1]);
+            let leads_there = |&heading: &Direction| run[0].leap(heading, n_steps) == run[1];
+            let heading = Direction::TIE_ORDER.into_iter().find(leads_there);
+            heading.into_iter().cycle().take(n_steps as usize)
+        })
     }
 
     /// Every cell of the path, the start and the end included.

@@ -87,20 +87,22 @@ impl<'a> Gathering<'a> {
     ) -> Result<Self, Error> {
         let (mut writer, mut triage) =
             (PathsWriter::start(paths, requests.len()), Triage::default());
-        let mut by_goals: HashMap<Vec<Point>, Vec<Follower>> = HashMap::new();
+        let (mut by_goals, mut key) = (HashMap::<_, Vec<Follower>>::new(), (0, Vec::new()));
         for (request_ix, request) in requests.iter().enumerate() {
             match triage.examine(layer, request) {
                 Err(status) => writer.refuse(request_ix, status),
                 Ok(Search { start, escapes, goals, bound, outcomes }) => {
                     let follower = Follower { request_ix, start, escapes, bound, outcomes };
-                    match by_goals.get_mut(goals) {
+                    key.0 = options.pass_of(request_ix);
+                    goals.clone_into(&mut key.1);
+                    match by_goals.get_mut(&key) {
                         Some(crowd) => crowd.push(follower),
-                        None => _ = by_goals.insert(goals.to_vec(), vec![follower]),
+                        None => _ = by_goals.insert(key.clone(), vec![follower]),
                     }
                 }
             }
         }
-        let plan = |(goals, crowd): (&Vec<Point>, &Vec<Follower>)| {
+        let plan = |((_, goals), crowd): (&(usize, Vec<Point>), &Vec<Follower>)| {
             let spec = FieldSpec::to_any(goals.iter().map(|goal| goal.cell()))
                 .with_cost_limit(crowd.iter().map(|follower| follower.bound).max())
                 .with_detail(FieldDetail::Directions);

@@ -1,15 +1,16 @@
 use std::time::Duration;
 
 use pathwave_cpu::Cpu;
-use pathwave_model::{Guidance, PathsWriter};
+use pathwave_model::{Guidance, jumps};
 
-use crate::by_hierarchy::TripBuffers;
+use crate::by_trips::TripBuffers;
 use crate::ids::EngineId;
+use crate::method::Method;
 use crate::selector::Selector;
 use crate::world::World;
 use crate::{
     Algorithm, Cell, Edit, EngineBuilder, Error, LayerId, Map, MapId, MapVersion, Options, Paths,
-    Profile, Report, Request, routing,
+    Profile, Report, Request,
 };
 
 /// Holds maps and their layers, and answers batches of requests on them.
@@ -127,11 +128,21 @@ impl Engine {
         layer: LayerId,
         options: impl Into<Options<'a>>,
     ) -> Result<(), Error> {
-        let (options, compiled) = (options.into(), self.world.layer(layer)?);
-        if options.algorithm == Algorithm::Hpa {
-            return self.prepare_hierarchy(layer, options.cluster_size);
+        let method = self.method_for(layer, &options.into())?.unwrap_or(Method::A_STAR);
+        let live = self.world.live_mut(layer)?;
+        let on_gpu = self
+            .selector
+            .try_gpu(|| Duration::MAX, |gpu| gpu.prepare(layer, &live.layer, method))?;
+        match method {
+            _ if on_gpu.is_some() => {}
+            Method::Search(guidance) => _ = live.with_guide(guidance, &self.cpu),
+            Method::Jumps => _ = live.with_jumps(),
+            Method::Hierarchy(size) => {
+                let (layer, hierarchy) = live.with_hierarchy(size);
+                self.cpu.build_clusters(layer, hierarchy);
+            }
         }
-        self.selector.try_gpu(|| Duration::MAX, |gpu| gpu.prepare(layer, compiled)).map(drop)
+        Ok(())
     }
 
     /// Whether the layer's unit can stand on `cell`.
@@ -198,57 +209,41 @@ impl Engine {
         paths: &mut Paths,
     ) -> Result<Report, Error> {
         let options = options.into();
-        let report = match options.algorithm {
-            Algorithm::Auto | Algorithm::AStar => {
-                self.search(layer, requests, Guidance::Distance, &options, paths)
-            }
-            Algorithm::Dijkstra => self.search(layer, requests, Guidance::Blind, &options, paths),
-            Algorithm::Hpa => self.solve_by_hierarchy(layer, requests, &options, paths),
-            Algorithm::Field | Algorithm::Diffusion => {
-                self.solve_by_fields(layer, requests, &options, paths)
-            }
-        };
+        let report = self.method_for(layer, &options).and_then(|method| match method {
+            Some(method) => self.solve_by(method, layer, requests, &options, paths),
+            None => self.solve_by_fields(layer, requests, &options, paths),
+        });
         report.inspect_err(|_| *paths = Paths::new())
     }
 
-    /// Replaces the answers to the requests at `request_ixs`, if there are any, with those of A*.
-    pub(crate) fn answer_exactly(
+    pub(crate) fn solve_by(
         &mut self,
+        method: Method,
         layer: LayerId,
         requests: &[Request],
-        request_ixs: &[usize],
-        paths: &mut Paths,
-    ) -> Result<Option<Report>, Error> {
-        if request_ixs.is_empty() {
-            return Ok(None);
-        }
-        let again: Vec<_> = request_ixs.iter().map(|&ix| requests[ix].clone()).collect();
-        let mut exact = Paths::new();
-        let report =
-            self.search(layer, &again, Guidance::Distance, &Options::default(), &mut exact)?;
-        PathsWriter::resume(paths).scatter(request_ixs.iter().copied(), &exact);
-        Ok(Some(report))
-    }
-
-    fn search(
-        &mut self,
-        id: LayerId,
-        requests: &[Request],
-        guidance: Guidance,
         options: &Options<'_>,
         paths: &mut Paths,
     ) -> Result<Report, Error> {
-        let layer = self.world.layer(id)?;
-        let n_threads = self.cpu.n_threads();
-        let on_gpu = self.selector.try_gpu(
-            || routing::gpu_saving(layer, requests, guidance, n_threads),
-            |gpu| gpu.reporting(|gpu| gpu.solve(id, layer, requests, guidance, options, paths)),
-        )?;
-        Ok(on_gpu.unwrap_or_else(|| {
-            let batch = pathwave_cpu::Batch { layer, requests, guidance };
-            let stats =
-                self.cpu.solve(&batch, paths, |n_answered| options.report_progress(n_answered));
-            Report::on_cpu(n_threads, stats.expansions)
+        match method {
+            Method::Search(guidance) => {
+                self.selector.open_gpu().into_iter().for_each(|gpu| gpu.release_slots());
+                self.search(layer, requests, guidance, options, paths)
+            }
+            Method::Jumps | Method::Hierarchy(_) => {
+                self.solve_by_trips(method, layer, requests, options, paths)
+            }
+        }
+    }
+
+    /// The method that `options` name, or `None` if they name fields.
+    fn method_for(&self, layer: LayerId, options: &Options<'_>) -> Result<Option<Method>, Error> {
+        Ok(Some(match options.algorithm {
+            Algorithm::Auto | Algorithm::AStar => Method::A_STAR,
+            Algorithm::Dijkstra => Method::Search(Guidance::Blind),
+            Algorithm::Landmarks => Method::LANDMARKS,
+            Algorithm::Jps => jumps::check(self.world.layer(layer)?).map(|()| Method::Jumps)?,
+            Algorithm::Hpa => Method::Hierarchy(options.cluster_size),
+            Algorithm::Field | Algorithm::Diffusion => return Ok(None),
         }))
     }
 }

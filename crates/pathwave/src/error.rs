@@ -1,4 +1,4 @@
-use crate::{LayerId, MapId, ModelError};
+use crate::{JumpRefusal, LayerId, MapId, ModelError};
 
 /// Why the engine could not do what was asked.
 ///
@@ -15,6 +15,9 @@ pub enum Error {
     /// The layer was removed, or belongs to another engine.
     #[error("this engine has no {0:?}")]
     UnknownLayer(LayerId),
+    /// [`Algorithm::Jps`](crate::Algorithm::Jps) cannot run on the layer.
+    #[error("jump point search cannot run here: {0}")]
+    Jumps(#[from] JumpRefusal),
     /// The GPU failed while this field was being repaired.
     #[error("the field was lost in a failed repair; make it again")]
     FieldLost,

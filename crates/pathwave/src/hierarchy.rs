@@ -56,20 +56,4 @@ impl Engine {
                 .collect(),
         })
     }
-
-    pub(crate) fn prepare_hierarchy(
-        &mut self,
-        layer: LayerId,
-        size: ClusterSize,
-    ) -> Result<(), Error> {
-        let live = self.world.live_mut(layer)?;
-        let on_gpu = self
-            .selector
-            .try_gpu(|| Duration::MAX, |gpu| gpu.prepare_hierarchy(layer, &live.layer, size))?;
-        if on_gpu.is_none() {
-            let (layer, hierarchy) = live.with_hierarchy(size);
-            self.cpu.build_clusters(layer, hierarchy);
-        }
-        Ok(())
-    }
 }

@@ -32,7 +32,8 @@
 
 mod builder;
 mod by_fields;
-mod by_hierarchy;
+mod by_search;
+mod by_trips;
 mod crowd;
 mod device;
 mod diffusion;
@@ -43,6 +44,7 @@ mod field;
 mod gpu;
 mod hierarchy;
 mod ids;
+mod method;
 mod options;
 mod report;
 mod routing;
@@ -63,6 +65,7 @@ pub use options::{Algorithm, Options};
 #[cfg(feature = "gpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
 pub use pathwave_model::hierarchy::{ClusterSize, Refinement};
+pub use pathwave_model::jumps::JumpRefusal;
 pub use pathwave_model::{
     Agent, Cell, Cost, DiagonalRule, DiffusionRun, Edit, FieldDetail, FieldGrid, FieldSample,
     FieldSpec, Flow, Map, ModelError, Path, Paths, Profile, Request, Scent, Side, Status,

@@ -1,10 +1,10 @@
 //! Stands in for `gpu.rs` without the `gpu` feature: a GPU backend that can never be opened.
 
-use pathwave_model::hierarchy::Trip;
 use pathwave_model::{
-    Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, PathsWriter, Rect, Scent,
+    Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, PathsWriter, Rect, Scent, Trip,
 };
 
+use crate::method::Method;
 use crate::{
     Cell, ClusterSize, Device, DeviceKind, Error, FieldSample, LayerId, Options, Paths, Report,
     Request,
@@ -42,13 +42,15 @@ impl GpuBackend {
     }
 
     never_called! {
-        fn prepare(LayerId, &Layer) -> Result;
+        fn prepare(LayerId, &Layer, Method) -> Result;
+        fn is_prepared(LayerId, Method) -> bool;
+        fn release_slots();
         fn forget(LayerId);
         fn refresh(LayerId, &Layer, &[Rect]);
         fn reporting(impl FnOnce(&mut Self) -> Result) -> Result<Report>;
         fn solve(LayerId, &Layer, &[Request], Guidance, &Options<'_>, &mut Paths) -> Result;
 
-        fn prepare_hierarchy(LayerId, &Layer, ClusterSize) -> Result;
+        fn jump(LayerId, &Layer, &[Trip], &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
         fn store_routes(LayerId, &Layer, ClusterSize) -> Result<bool>;
         fn route(LayerId, &Layer, &[Trip], &Options<'_>, &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
 

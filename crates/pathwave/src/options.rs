@@ -1,4 +1,5 @@
 use std::fmt;
+use std::num::NonZeroUsize;
 
 use crate::{ClusterSize, Refinement};
 
@@ -7,13 +8,19 @@ use crate::{ClusterSize, Refinement};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// The engine's choice.
+    /// The exact algorithm that should be fastest on the layer and the batch, set-up included.
     #[default]
     Auto,
     /// A*, guided by the octile distance.
     AStar,
     /// Dijkstra's algorithm.
     Dijkstra,
+    /// A* with bounds from the stored costs to eight landmarks, for weighted and noisy maps. They
+    /// take 16 bytes a cell, and are worked out again after an edit.
+    Landmarks,
+    /// Jump point search with precomputed jumps, the fastest where all weights are equal. They take
+    /// 8 bytes a cell. It is [refused](crate::JumpRefusal) on layers that it does not suit.
+    Jps,
     /// Hierarchical A*, for huge batches on large maps. The status is the same, but the path may be
     /// a percent or two dearer.
     Hpa,
@@ -31,6 +38,7 @@ pub struct Options<'a> {
     pub(crate) algorithm: Algorithm,
     pub(crate) cluster_size: ClusterSize,
     pub(crate) refinement: Refinement,
+    pub(crate) pass_length: Option<NonZeroUsize>,
     progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
 
@@ -53,6 +61,17 @@ impl<'a> Options<'a> {
     pub fn refinement(mut self, refinement: Refinement) -> Self {
         self.refinement = refinement;
         self
+    }
+
+    /// For benchmarks whose requests repeat after `length`, so that each repeat is searched anew:
+    /// no field is shared from one pass to the next, and HPA* stores no routes of its own accord.
+    pub fn in_passes_of(mut self, length: NonZeroUsize) -> Self {
+        self.pass_length = Some(length);
+        self
+    }
+
+    pub(crate) fn pass_of(&self, request_ix: usize) -> usize {
+        self.pass_length.map_or(0, |length| request_ix / length)
     }
 
     /// Has `report` called now and then, from any thread, with the number of requests answered.

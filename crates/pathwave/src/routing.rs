@@ -6,8 +6,7 @@
 
 use std::time::Duration;
 
-use pathwave_model::hierarchy::Trip;
-use pathwave_model::{Guidance, Layer, Request, Status, Triage};
+use pathwave_model::{Guidance, Layer, Request, Status, Triage, Trip};
 
 const SECONDS_PER_CPU_EXPANSION: f64 = 15e-9;
 const SECONDS_PER_GPU_BATCH: f64 = 400e-6;

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use pathwave_cpu::Hierarchy;
-use pathwave_model::{Layer, Rect, apply_edits};
+use pathwave_cpu::{Cpu, Hierarchy, Jumps, Landmarks};
+use pathwave_model::{Guidance, Layer, Rect, apply_edits, jumps};
 
+use crate::method::Method;
 use crate::{ClusterSize, Edit, Error, LayerId, Map, MapId, MapVersion, Profile};
 
 /// A field that has missed more changes than this is repaired all over.
@@ -21,12 +22,28 @@ pub(crate) struct LiveLayer {
     map: MapId,
     pub layer: Layer,
     pub version: MapVersion,
-    /// The CPU backend's abstraction, once HPA* has run there.
-    hierarchy: Option<(ClusterSize, Hierarchy)>,
+    tables: CpuTables,
     /// Where the layer changed, with the version that the change led away from; oldest first.
     changes: VecDeque<(MapVersion, Rect)>,
     /// The oldest version from which on all changes are remembered.
     horizon: MapVersion,
+}
+
+/// What the CPU backend has built on a layer, each when it was first needed.
+#[derive(Debug, Default)]
+struct CpuTables {
+    hierarchy: Option<(ClusterSize, Hierarchy)>,
+    jumps: Option<Jumps>,
+    landmarks: Option<Landmarks>,
+}
+
+impl CpuTables {
+    fn refresh(&mut self, layer: &Layer, changed: &[Rect]) {
+        self.landmarks = None;
+        self.jumps.take_if(|_| jumps::check(layer).is_err());
+        self.jumps.iter_mut().for_each(|jumps| jumps.refresh(layer, changed));
+        self.hierarchy.iter_mut().for_each(|(_, hierarchy)| hierarchy.refresh(layer, changed));
+    }
 }
 
 impl LiveLayer {
@@ -39,22 +56,37 @@ impl LiveLayer {
         since.map(|&(_, rect)| rect).collect()
     }
 
-    pub fn has_hierarchy(&self, size: ClusterSize) -> bool {
-        self.hierarchy.as_ref().is_some_and(|&(built, _)| built == size)
+    /// Whether `method` would find its table built on the CPU.
+    pub fn is_prepared(&self, method: Method) -> bool {
+        let CpuTables { hierarchy, jumps, landmarks } = &self.tables;
+        match method {
+            Method::Hierarchy(size) => hierarchy.as_ref().is_some_and(|&(built, _)| built == size),
+            Method::Jumps => jumps.is_some(),
+            Method::Search(guidance) => guidance != Guidance::Landmarks || landmarks.is_some(),
+        }
     }
 
-    /// The layer and its abstraction on the CPU, which is begun now if need be.
     pub fn with_hierarchy(&mut self, size: ClusterSize) -> (&Layer, &mut Hierarchy) {
-        self.hierarchy.take_if(|&mut (built, _)| built != size);
-        let (_, hierarchy) =
-            self.hierarchy.get_or_insert_with(|| (size, Hierarchy::new(&self.layer, size)));
-        (&self.layer, hierarchy)
+        let (layer, slot) = (&self.layer, &mut self.tables.hierarchy);
+        slot.take_if(|&mut (built, _)| built != size);
+        (layer, &mut slot.get_or_insert_with(|| (size, Hierarchy::new(layer, size))).1)
+    }
+
+    pub fn with_jumps(&mut self) -> (&Layer, &Jumps) {
+        (&self.layer, self.tables.jumps.get_or_insert_with(|| Jumps::new(&self.layer)))
+    }
+
+    /// The layer, and its landmarks if `guidance` needs them.
+    pub fn with_guide(&mut self, guidance: Guidance, cpu: &Cpu) -> (&Layer, Option<&Landmarks>) {
+        let (layer, slot) = (&self.layer, &mut self.tables.landmarks);
+        let is_needed = guidance == Guidance::Landmarks;
+        (layer, is_needed.then(|| &*slot.get_or_insert_with(|| cpu.build_landmarks(layer))))
     }
 
     fn catch_up(&mut self, map: &Map, edited: &[Rect]) -> Vec<Rect> {
         let changed = self.layer.refresh(map, edited);
-        if let Some((_, hierarchy)) = &mut self.hierarchy {
-            hierarchy.refresh(&self.layer, &changed);
+        if !changed.is_empty() {
+            self.tables.refresh(&self.layer, &changed);
         }
         self.changes.extend(changed.iter().map(|&rect| (self.version, rect)));
         let n_forgotten = self.changes.len().saturating_sub(MAX_REMEMBERED_RECTS);
@@ -93,7 +125,7 @@ impl World {
                 map,
                 layer,
                 version,
-                hierarchy: None,
+                tables: CpuTables::default(),
                 changes: VecDeque::new(),
                 horizon: version,
             },
@@ -129,7 +161,9 @@ impl World {
         *version = version.next();
         for (&layer, live) in self.layers.iter_mut().filter(|(_, live)| live.map == id) {
             let changed = live.catch_up(map, &edited);
-            on_change(layer, &live.layer, &changed);
+            if !changed.is_empty() {
+                on_change(layer, &live.layer, &changed);
+            }
         }
         Ok(*version)
     }

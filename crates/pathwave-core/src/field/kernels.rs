@@ -1,6 +1,6 @@
 //! The kernels that make and use fields.
 
-use pathwave_model::tiling::TILE_SHIFT;
+use pathwave_model::tiling::{TILE_AREA, TILE_SHIFT};
 use pathwave_model::{DIAGONAL_SHARE, FieldLayout, FlowCode};
 
 use super::{SAMPLE_WGSL, wire};
@@ -18,6 +18,7 @@ pub(crate) enum FieldKernel {
     Steer,
     Arrive,
     Gather,
+    PackMarks,
     Walk,
     Mark,
     Diffuse,
@@ -29,6 +30,7 @@ impl Recipe for FieldKernel {
     fn bindings(self) -> &'static [Access] {
         match self {
             Self::Gather | Self::Walk => &[Read, ReadWrite],
+            Self::PackMarks => &[Uniform, Read, Read, ReadWrite],
             Self::Mark | Self::Diffuse | Self::Tick | Self::Climb => {
                 &[Uniform, Read, Read, ReadWrite, ReadWrite, ReadWrite]
             }
@@ -79,6 +81,9 @@ impl Recipe for FieldKernel {
             Self::Steer => on_fields("steer", &[APRON, wgsl!("field/steer.wgsl")]),
             Self::Arrive => on_fields("arrive", &[wgsl!("field/arrive.wgsl")]),
             Self::Gather => reader("gather", wgsl!("field/gather.wgsl")),
+            Self::PackMarks => Shader::new("pack marks", &[wgsl!("field/pack_marks.wgsl")])
+                .with_constant("LANES", wire::LANES)
+                .with_constant("TILE_AREA", TILE_AREA as u32),
             Self::Walk => reader("walk", wgsl!("crowd/walk.wgsl"))
                 .with_constant("DIAGONAL_SHARE", DIAGONAL_SHARE),
             Self::Mark => on_scents("mark", wgsl!("diffusion/mark.wgsl")),

@@ -5,7 +5,6 @@ use pathwave_model::{Extent, Layer, Rect};
 
 use super::kernels::HpaKernel;
 use super::wire::{self, BuildParams, CLUSTER_HEADER_WORDS, Grid, Order};
-use super::workspace::Plan;
 use super::{Layout, ResidentHierarchy};
 use crate::device::{Dispatch, Role};
 use crate::memory::uniform_bytes;
@@ -64,7 +63,9 @@ impl Layout {
 
     /// The least in which it is built and searched.
     fn least_bytes(&self) -> u64 {
-        self.graph_bytes() + ORDER_BYTES + Plan::least_bytes(self.atlas.lattice(), self.row_words())
+        self.graph_bytes()
+            + ORDER_BYTES
+            + HpaKernel::least_bytes(self.atlas.lattice(), self.row_words())
     }
 
     fn field_bytes(&self) -> u64 {
@@ -97,10 +98,7 @@ impl Gpu {
         let (layout, orders) = Layout::new(layer, size);
         let (lattice, least_bytes) = (layout.atlas.lattice(), layout.least_bytes());
         let Some(room) = self.room().checked_sub(least_bytes) else {
-            return Err(self.too_small_to_search(
-                layer,
-                least_bytes.saturating_sub(self.searcher.idle_bytes()),
-            ));
+            return Err(self.too_small_to_search(layer, least_bytes));
         };
 
         // Fields spare a trip the most work for their size, so they have the first claim.
@@ -120,7 +118,6 @@ impl Gpu {
             layout,
             tally: 0,
             table: None,
-            idle_workspace: None,
         };
         self.build_clusters(layer, resident, &mut hierarchy, &orders)?;
         Ok(hierarchy)

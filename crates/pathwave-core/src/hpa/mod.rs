@@ -5,10 +5,8 @@
 
 mod build;
 pub(crate) mod kernels;
-mod launcher;
 mod route;
 pub(crate) mod wire;
-mod workspace;
 
 use std::ops::Range;
 
@@ -17,7 +15,6 @@ use pathwave_model::hierarchy::{Atlas, Lattice, Numbering, Shortlist};
 use crate::device::Buffer;
 use kernels::Source;
 pub use route::Routing;
-use workspace::Workspace;
 
 /// The abstraction of a layer on the GPU. It counts against the memory budget until it is dropped.
 #[derive(Debug)]
@@ -32,8 +29,6 @@ pub struct ResidentHierarchy {
     tally: u32,
     shortlist: Shortlist,
     table: Option<Buffer>,
-    /// Buffers that a finished batch left clean.
-    idle_workspace: Option<Workspace>,
 }
 
 /// Where each cluster is kept.
@@ -50,6 +45,12 @@ impl ResidentHierarchy {
     /// The lines that cut the layer into clusters.
     pub fn lattice(&self) -> Lattice {
         self.layout.atlas.lattice()
+    }
+
+    /// Frees the stored routes, and returns whether there were any.
+    pub fn drop_routes(&mut self) -> bool {
+        self.shortlist = Shortlist::new(&self.layout.atlas);
+        self.table.take().is_some()
     }
 
     fn legs(&self) -> Source {

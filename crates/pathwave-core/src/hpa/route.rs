@@ -1,20 +1,14 @@
 //! Answers trips: from the table where their goal's routes are stored, and else by a search.
 
-use pathwave_model::hierarchy::{Choice, Refinement, Shortlist, Trip};
-use pathwave_model::{Cost, Guidance, Heuristic, Layer, Paths, PathsWriter};
+use pathwave_model::hierarchy::{Choice, Refinement, Shortlist};
+use pathwave_model::{Cost, Guidance, Heuristic, Layer, Paths, PathsWriter, Trip};
 
 use super::ResidentHierarchy;
 use super::kernels::{HpaKernel, Source};
-use super::launcher::Launcher;
-use super::wire::{Grid, Params};
-use super::workspace::{Appetite, Plan, Workspace};
+use super::wire::{self, Grid, Params};
 use crate::device::Role;
-use crate::{AdapterKind, Gpu, GpuError, ResidentLayer};
-
-/// About the microseconds that a launch takes.
-const WORK_PER_SLICE: u32 = 2000;
-/// lavapipe ends all loops of an invocation after 65,535 iterations, and a unit has up to 100.
-const WORK_PER_SOFTWARE_SLICE: u32 = 400;
+use crate::slots::Errand;
+use crate::{Gpu, GpuError, ResidentLayer};
 
 /// A layer and its abstraction.
 #[derive(Debug)]
@@ -37,6 +31,18 @@ impl Gpu {
         self.tabulate(routing, &choice, capacity).map(|()| true)
     }
 
+    /// Notes the goals of `trips`, and stores the routes to those that now repay it.
+    pub fn store_popular_routes(
+        &mut self,
+        routing: &mut Routing<'_>,
+        trips: &[Trip],
+    ) -> Result<(), GpuError> {
+        let capacity = self.table_capacity(routing.hierarchy);
+        let ResidentHierarchy { layout, shortlist, .. } = &mut *routing.hierarchy;
+        let choice = shortlist.choose(&layout.atlas, trips, capacity);
+        self.tabulate(routing, &choice, capacity)
+    }
+
     /// Answers `trips`, and calls `progress` with the number answered so far.
     pub fn route(
         &mut self,
@@ -46,11 +52,6 @@ impl Gpu {
         writer: &mut PathsWriter<'_>,
         mut progress: impl FnMut(usize),
     ) -> Result<(), GpuError> {
-        let capacity = self.table_capacity(routing.hierarchy);
-        let ResidentHierarchy { layout, shortlist, .. } = &mut *routing.hierarchy;
-        let choice = shortlist.choose(&layout.atlas, trips, capacity);
-        self.tabulate(routing, &choice, capacity)?;
-
         let (lattice, shortlist, legs) =
             (routing.hierarchy.lattice(), &routing.hierarchy.shortlist, routing.hierarchy.legs());
         let kernel = |routes| HpaKernel::Trip { routes, legs };
@@ -82,10 +83,10 @@ impl Gpu {
     fn table_capacity(&self, hierarchy: &ResidentHierarchy) -> u32 {
         let bytes = hierarchy.table.as_ref().map_or_else(
             || {
-                let room =
-                    self.room() + hierarchy.idle_workspace.as_ref().map_or(0, Workspace::bytes);
-                let room = room
-                    .saturating_sub(Plan::least_bytes(hierarchy.lattice(), hierarchy.row_words));
+                let room = self.room().saturating_sub(HpaKernel::least_bytes(
+                    hierarchy.lattice(),
+                    hierarchy.row_words,
+                ));
                 self.tuning
                     .most_table_bytes
                     .unwrap_or(room / 5 * 3)
@@ -119,7 +120,6 @@ impl Gpu {
     ) -> Result<(), GpuError> {
         let hierarchy = &mut *routing.hierarchy;
         if hierarchy.table.is_none() {
-            hierarchy.idle_workspace = None;
             let bytes = 4 * hierarchy.row_words * u64::from(capacity);
             hierarchy.table = Some(self.allocate("the stored routes", Role::Overwritten, bytes)?);
         }
@@ -162,78 +162,39 @@ impl Gpu {
         if trips.is_empty() {
             return Ok(());
         }
-        let workspace = self.take_trip_workspace(hierarchy, recipe, trips.len())?;
-        self.usage.peak_bytes = self.usage.peak_bytes.max(self.budget.used());
-        let kernel = self.hpa_kernels.get(&self.device, recipe)?;
-        let has_own_rows = matches!(recipe, HpaKernel::Trip { routes: Source::OnDemand, .. });
-        let rows = hierarchy.table.as_ref().filter(|_| !has_own_rows).unwrap_or(&workspace.rows);
-        let fields = hierarchy.fields.as_ref().unwrap_or(&workspace.fields);
-        let Workspace { params, trips: queue, scratch, slots, output, plan, .. } = &workspace;
-        let buffers = [
-            params,
-            &resident.nodes,
-            &hierarchy.graph,
-            queue,
-            fields,
-            rows,
-            scratch,
-            slots,
-            output,
-        ];
-
-        let appetite = Appetite::new(recipe, hierarchy.lattice(), hierarchy.row_words);
-        let most_points =
-            self.tuning.output_words.map_or(plan.n_points, |words| plan.n_points.min(words.into()));
-        let n_slots =
-            appetite.slots_within(*plan).min(self.most_slots(recipe)).min(trips.len() as u64);
-        let launcher = Launcher {
-            device: &self.device,
-            bindings: self.device.bind(&kernel, &buffers)?,
-            kernel,
-            workspace: &workspace,
-            n_slots: n_slots as u32,
-            params: Params {
-                refined_steps: refinement.n_steps(),
-                hops_per_record: appetite.legs_within(most_points) as u32,
-                trip_mask: plan.n_trips as u32 - 1,
-                ..self.trip_params(layer, hierarchy, recipe)
-            },
-            least_points: appetite.least_points(most_points),
-            most_points,
-        };
-        launcher.run(trips, writer, &mut self.usage, progress)?;
-        hierarchy.idle_workspace = Some(workspace);
-        Ok(())
-    }
-
-    fn trip_params(
-        &self,
-        layer: &Layer,
-        hierarchy: &ResidentHierarchy,
-        recipe: HpaKernel,
-    ) -> Params {
         let lattice = hierarchy.lattice();
         let (guidance, band_steps) = match recipe {
             HpaKernel::Tabulate => (Guidance::Blind, lattice.pitch),
             _ => (Guidance::Distance, lattice.pitch / 2),
         };
         let heuristic = Heuristic::new(layer, guidance);
-        let band_steps = self.tuning.band_steps.map_or(band_steps, u32::from);
-        let usual_work = if self.kind == AdapterKind::Software {
-            WORK_PER_SOFTWARE_SLICE
-        } else {
-            WORK_PER_SLICE
+        let points = self.tuning.output_words.map_or(self.room_for_slots() / 256, u64::from);
+        let n_legs = (points / wire::leg_points(lattice)).clamp(1, wire::MAX_LEGS.into());
+        let has_own_rows = matches!(recipe, HpaKernel::Trip { routes: Source::OnDemand, .. });
+        let rows = hierarchy.table.as_ref().filter(|_| !has_own_rows);
+        let errand = Errand {
+            kernel: self.hpa_kernels.get(&self.device, recipe)?,
+            appetite: recipe.appetite(lattice, hierarchy.row_words, n_legs),
+            params: Params {
+                grid: Grid::new(layer, lattice),
+                per_long: heuristic.per_long,
+                per_short: heuristic.per_short,
+                band: layer
+                    .usual_step_cost()
+                    .saturating_mul(self.tuning.band_steps.map_or(band_steps, u32::from)),
+                row_words: hierarchy.row_words as u32,
+                row_of: hierarchy.row_of_base() as u32,
+                tally: hierarchy.tally,
+                refined_steps: refinement.n_steps(),
+                hops_per_record: n_legs as u32,
+            },
+            buffers: &[
+                Some(&resident.nodes),
+                Some(&hierarchy.graph),
+                hierarchy.fields.as_ref(),
+                rows,
+            ],
         };
-        Params {
-            grid: Grid::new(layer, lattice),
-            per_long: heuristic.per_long,
-            per_short: heuristic.per_short,
-            band: layer.usual_step_cost().saturating_mul(band_steps),
-            row_words: hierarchy.row_words as u32,
-            row_of: hierarchy.row_of_base() as u32,
-            tally: hierarchy.tally,
-            work_per_slice: self.tuning.steps_per_slice.unwrap_or(usual_work).max(1),
-            ..bytemuck::Zeroable::zeroed()
-        }
+        self.run_in_slots(&errand, trips, writer, progress).map(drop)
     }
 }

@@ -9,13 +9,7 @@ pub(crate) const CLUSTER_HEADER_WORDS: u32 = 8;
 pub(crate) const MAX_PORTS: u32 = 4 * ClusterSize::MAX.get();
 /// The most hops that are refined together.
 pub(crate) const MAX_LEGS: u32 = 96;
-/// Marks a record whose path goes on in a later one.
-pub(crate) const CONTINUED: u32 = 1 << 31;
-/// Marks the last record of a path that was not refined to its end.
-pub(crate) const UNFINISHED: u32 = 1 << 30;
-
-// The host only sizes these two.
-pub(crate) const SLOTS_HEADER_BYTES: u64 = 4;
+/// The host only sizes a slot.
 pub(crate) const SLOT_BYTES: u64 = 60 + 8 * MAX_LEGS as u64;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -45,6 +39,11 @@ impl Grid {
             clusters_down: lattice.grid.height,
         }
     }
+}
+
+/// The most turning points of a leg, with the end of its path.
+pub(crate) fn leg_points(lattice: Lattice) -> u64 {
+    u64::from(lattice.pitch + 1).pow(2) + 1
 }
 
 /// The size of the field of one port in one sense.
@@ -81,30 +80,4 @@ pub(crate) struct Params {
     pub tally: u32,
     pub refined_steps: u32,
     pub hops_per_record: u32,
-    pub trip_mask: u32,
-    pub n_tickets: u32,
-    pub max_records: u32,
-    pub max_points: u32,
-    pub work_per_slice: u32,
-}
-
-/// `Output`, up to its words.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct OutputHeader {
-    pub n_records: u32,
-    pub n_points: u32,
-    pub n_signed_off: u32,
-    pub n_expansions: u32,
-    pub slice_is_over: u32,
-}
-
-/// A path, or a part of a long one.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Record {
-    pub request_ix: u32,
-    pub cost: u32,
-    pub first_point: u32,
-    pub length_and_flags: u32,
 }

@@ -20,6 +20,7 @@ pub(crate) struct Variant {
     pub lanes: Lanes,
     pub ground: Ground,
     pub near_capacity: u32,
+    pub has_landmarks: bool,
 }
 
 impl Variant {
@@ -30,12 +31,18 @@ impl Variant {
         lanes: Lanes::X256,
         ground: Ground::Uniform,
         near_capacity: Self::MAX_NEAR_CAPACITY,
+        has_landmarks: false,
     }
     .slot_bytes();
 
     pub fn new(lanes: Lanes, ground: Ground, near_capacity: u32) -> Self {
         let near_capacity = near_capacity.clamp(2 * lanes.count(), Self::MAX_NEAR_CAPACITY);
-        Self { lanes, ground, near_capacity: near_capacity.next_power_of_two() }
+        Self {
+            lanes,
+            ground,
+            near_capacity: near_capacity.next_power_of_two(),
+            has_landmarks: false,
+        }
     }
 
     pub const fn slot_bytes(self) -> u64 {
@@ -56,6 +63,7 @@ impl Variant {
             wgsl!("search/far_list.wgsl"),
             wgsl!("search/band.wgsl"),
             wgsl!("search/costs.wgsl"),
+            wgsl!("search/landmarks.wgsl"),
             wgsl!("search/grid_moves.wgsl"),
             wgsl!("search/trace.wgsl"),
             wgsl!("search/resume.wgsl"),
@@ -76,6 +84,7 @@ impl Variant {
             .with_constant("NEAR_CAPACITY", self.near_capacity)
             .with_constant("FAR_CAPACITY", self.far_capacity())
             .with_switch("WEIGHTED", self.ground == Ground::Weighted)
+            .with_switch("HAS_LANDMARKS", self.has_landmarks)
     }
 }
 
@@ -89,7 +98,7 @@ pub(crate) enum SearchKernel {
 
 impl Recipe for SearchKernel {
     fn bindings(self) -> &'static [Access] {
-        &[Uniform, Read, Read, Read, ReadWrite, ReadWrite, ReadWrite, ReadWrite]
+        &[Uniform, Read, Read, Read, ReadWrite, ReadWrite, ReadWrite, ReadWrite, Read]
     }
 
     fn shader(self) -> Shader {

@@ -55,7 +55,10 @@ impl Launcher {
             kernel(SearchKernel::Sweep)?,
         ];
         let Workspace { params, jobs, goals, slots, ledger, scratch, output, .. } = &workspace;
-        let buffers = [params, &batch.resident.nodes, jobs, goals, slots, ledger, scratch, output];
+        let nodes = &batch.resident.nodes;
+        // Without landmarks their binding is never read, and any buffer does.
+        let marks = batch.landmarks.map_or(nodes, |landmarks| &landmarks.marks);
+        let buffers = [params, nodes, jobs, goals, slots, ledger, scratch, output, marks];
         let bindings = gpu.device.bind(&kernels[0], &buffers)?;
         Ok(Self {
             workspace,

@@ -15,8 +15,8 @@ mod workspace;
 
 use pathwave_model::{Guidance, Layer, Request};
 
-use crate::ResidentLayer;
 use crate::device::Kernels;
+use crate::{ResidentLandmarks, ResidentLayer};
 use kernels::SearchKernel;
 pub use run::SearchRun;
 use workspace::Workspace;
@@ -32,6 +32,8 @@ pub struct Batch<'a> {
     pub requests: &'a [Request],
     /// A* or Dijkstra.
     pub guidance: Guidance,
+    /// What tightens the bounds of A*.
+    pub landmarks: Option<&'a ResidentLandmarks>,
 }
 
 /// What a batch took.
@@ -65,8 +67,8 @@ impl Searcher {
         self.idle_workspace.as_ref().map_or(0, |workspace| workspace.plan.bytes())
     }
 
-    /// Gives idle buffers back to the budget, and returns whether there were any.
-    pub fn release_workspace(&mut self) -> bool {
-        self.idle_workspace.take().is_some()
+    /// Gives idle buffers back to the budget.
+    pub fn release_workspace(&mut self) {
+        self.idle_workspace = None;
     }
 }

@@ -3,6 +3,7 @@
 //! The constants come from sweeps with the `tune` benchmark.
 
 use pathwave_model::Heuristic;
+use pathwave_model::landmarks::Scale;
 use pathwave_model::tiling::TILE_SIDE;
 
 use super::Batch;
@@ -45,7 +46,10 @@ impl Shape {
         let lanes = tuning.lanes.unwrap_or_else(|| {
             choose_lanes(kind, ground, typical_pages, n_in_pool.min(demand.n_requests))
         });
-        let variant = Variant::new(lanes, ground, tuning.near_capacity.unwrap_or(0));
+        let variant = Variant {
+            has_landmarks: batch.landmarks.is_some(),
+            ..Variant::new(lanes, ground, tuning.near_capacity.unwrap_or(0))
+        };
         let wanted_slots = tuning.n_slots.unwrap_or(2 * lanes_at_once(kind) / lanes.count());
         let n_slots = affordable_slots(demand, plan, variant).min(wanted_slots.into()).max(1);
 
@@ -57,7 +61,7 @@ impl Shape {
             tuning.slices_per_launch.unwrap_or(STEPS_PER_LAUNCH / steps_per_slice).max(1);
 
         let (extent, costs) = (layer.extent(), layer.profile().step_costs());
-        let heuristic = Heuristic::new(layer, batch.guidance);
+        let (heuristic, scale) = (Heuristic::new(layer, batch.guidance), Scale::of(layer));
         let least_weight = u32::from(*layer.weight_range().start());
         let folded_weight = if ground == Ground::Uniform { least_weight } else { 1 };
         let band = |usual| tuning.band_steps.map_or(usual, u32::from);
@@ -70,6 +74,8 @@ impl Shape {
             diagonal_cost: costs.diagonal().saturating_mul(folded_weight),
             per_long: heuristic.per_long,
             per_short: heuristic.per_short,
+            mark_shift: scale.shift,
+            is_symmetric: scale.is_symmetric.into(),
             band_unit: costs.straight().saturating_mul(least_weight),
             first_band: band(FIRST_BAND),
             least_band: band(LEAST_BAND),

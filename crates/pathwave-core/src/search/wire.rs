@@ -29,6 +29,8 @@ pub(crate) struct Params {
     pub diagonal_cost: u32,
     pub per_long: u32,
     pub per_short: u32,
+    pub mark_shift: u32,
+    pub is_symmetric: u32,
     pub band_unit: u32,
     pub first_band: u32,
     pub least_band: u32,

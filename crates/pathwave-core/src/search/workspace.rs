@@ -48,7 +48,7 @@ impl Gpu {
         if let Some(workspace) = idle.filter(|workspace| workspace.plan.covers(wanted)) {
             return Ok(workspace);
         }
-        // Buffers that were dropped while in use, also by an abandoned batch, are freed only now.
+        // Buffers that an abandoned batch dropped while they were in use are freed only now.
         self.device.wait_until_idle()?;
         // Keeping the old capacities too stops batches of two kinds from undoing each other.
         let both = idle_plan.map(|plan| plan.union(wanted)).filter(|plan| plan.bytes() <= bytes);

@@ -6,8 +6,8 @@ mod search;
 
 use std::sync::OnceLock;
 
-use pathwave_model::hierarchy::{Atlas, Choice, Cluster, ClusterSize, Shortlist, Trip};
-use pathwave_model::{Layer, Point, Rect};
+use pathwave_model::hierarchy::{Atlas, Choice, Cluster, ClusterSize, Shortlist};
+use pathwave_model::{Layer, Point, Rect, Trip};
 use rayon::prelude::*;
 
 use cluster::ClusterMap;

@@ -1,7 +1,7 @@
 //! Answers one trip: joins its ends to the abstract graph, picks its hops, and refines them.
 
-use pathwave_model::hierarchy::{Cluster, Refinement, Trip};
-use pathwave_model::{Cost, Direction, PathsWriter, Point, Rect, Status};
+use pathwave_model::hierarchy::{Cluster, Refinement};
+use pathwave_model::{Cost, Direction, PathsWriter, Point, Rect, Status, Trip};
 
 use super::cluster::Sense;
 use super::search::GraphSearch;

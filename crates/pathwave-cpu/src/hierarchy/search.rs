@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use pathwave_model::hierarchy::{Cluster, Port, Trip};
-use pathwave_model::{Guidance, Heuristic, Point, Rect};
+use pathwave_model::hierarchy::{Cluster, Port};
+use pathwave_model::{Guidance, Heuristic, Point, Rect, Trip};
 
 use super::{Graph, UNREACHED};
 

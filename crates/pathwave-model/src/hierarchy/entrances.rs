@@ -8,11 +8,6 @@ use std::ops::RangeInclusive;
 use super::ClusterSize;
 use crate::{Direction, Layer, Node, Point};
 
-/// A shorter run gets just one entrance.
-pub const WIDE_RUN: u32 = 6;
-/// About how far apart the entrances of a wide run are.
-pub const SPACING: u32 = 7;
-
 /// A bit for each entrance between `post` and the next one `along` the line.
 pub(super) fn entrances(layer: &Layer, post: Point, along: Direction, pitch: u32) -> u32 {
     let mut line = Line { nodes: Default::default(), along, pitch };
@@ -23,7 +18,7 @@ pub(super) fn entrances(layer: &Layer, post: Point, along: Direction, pitch: u32
     let (mut mask, mut first) = (0, 0);
     for last in (0..=pitch).filter(|&offset| !line.goes_on(offset)) {
         if line.node(last).weight != 0 {
-            mask |= line.entrances_of(first, last);
+            mask |= line.entrances_of(first, last) | line.bypasses_of(first, last);
         }
         first = last + 1;
     }
@@ -47,23 +42,37 @@ impl Line {
             && self.node(offset + 1).entries.contains(self.along.opposite())
     }
 
-    /// An open post is an entrance anyway. At a wall a wide run has one near its end, because
-    /// cheapest paths hug corners.
+    /// A narrow run has one entrance, which may be a post. A wide one has them at about a quarter of
+    /// the pitch apart, and one near each wall, because cheapest paths hug corners.
     fn entrances_of(&self, first: u32, last: u32) -> u32 {
         let (has_wall_before, has_wall_after) = (first > 0, last < self.pitch);
-        if last - first + 1 < WIDE_RUN {
+        let spacing = (self.pitch / 4).max(2);
+        if last - first + 1 < (spacing - 1).max(3) {
             let has_post = !(has_wall_before && has_wall_after);
             return if has_post { 0 } else { self.best(first..=last, (first + last) / 2) };
         }
         let low = first + u32::from(has_wall_before);
         let span = last - u32::from(has_wall_after) - low;
-        let n_gaps = (span + SPACING - 2) / SPACING;
+        let n_gaps = ((span + spacing - 2) / spacing).max(1);
         let leeway = span / n_gaps / 2;
         let nths = u32::from(!has_wall_before)..n_gaps + u32::from(has_wall_after);
         nths.map(|nth| low + (span * nth + n_gaps / 2) / n_gaps).fold(0, |mask, mark| {
             let from = mark.saturating_sub(leeway).max(first).max(1);
             mask | self.best(from..=(mark + leeway).min(last).min(self.pitch - 1), mark)
         })
+    }
+
+    /// A post stands in for the cells beside it, but not for a road at half its weight or less.
+    fn bypasses_of(&self, first: u32, last: u32) -> u32 {
+        let bypass = |post: u32| {
+            let is_beside = |&offset: &u32| offset.abs_diff(post) <= self.pitch / 8;
+            let rank = |offset| (u32::from(self.node(offset).weight), offset);
+            let best = (first.max(1)..=last.min(self.pitch - 1)).filter(is_beside).map(rank).min();
+            let is_road = |&(weight, _): &(u32, u32)| 2 * weight <= self.node(post).weight.into();
+            best.filter(is_road).map_or(0, |(_, offset)| 1 << offset)
+        };
+        let posts = [0, self.pitch].into_iter().filter(|post| (first..=last).contains(post));
+        posts.fold(0, |mask, post| mask | bypass(post))
     }
 
     /// The bit of the cell that is most open across the line, then cheapest, then nearest `mark`.

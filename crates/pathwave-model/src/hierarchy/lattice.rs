@@ -104,10 +104,9 @@ impl Lattice {
         Rect { left, top, right, bottom: self.extent.height.min(top + self.pitch + 1) }
     }
 
-    /// Whether a trip is so short that a detour through an entrance would show.
-    #[inline]
-    pub fn is_short(self, start: Point, goal: Point) -> bool {
-        start.steps_to(goal) <= self.pitch
+    /// On a trip of up to this many steps, a detour through an entrance would show.
+    pub fn short_trip(self) -> u32 {
+        self.pitch
     }
 
     /// The column and the row of `cluster`, which are also those of its first post.

@@ -9,12 +9,11 @@ mod atlas;
 mod entrances;
 mod lattice;
 mod numbering;
+mod refinement;
 mod shortlist;
-mod trip;
 
 pub use atlas::{Atlas, Outline, Port};
-pub use entrances::{SPACING, WIDE_RUN};
 pub use lattice::{Cluster, ClusterSize, Lattice};
 pub use numbering::Numbering;
+pub use refinement::Refinement;
 pub use shortlist::{Choice, Shortlist};
-pub use trip::{Refinement, Trip};

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::{Atlas, Cluster, Port, Trip};
+use super::{Atlas, Cluster, Port};
+use crate::Trip;
 
 /// Storing the routes to one entrance takes about as long as this many searches.
 const SEARCHES_PER_ROW: u64 = 2;

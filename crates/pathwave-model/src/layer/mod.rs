@@ -26,6 +26,8 @@ pub struct Layer {
     nodes: Vec<Node>,
     /// The straight moves out of each position that are closed to the unit. May be empty.
     closed: Vec<Moves>,
+    /// How many of those are not empty.
+    n_closed: usize,
     /// How many cells have each weight.
     census: [u32; 256],
     weight_range: RangeInclusive<u8>,
@@ -41,6 +43,7 @@ impl Layer {
             profile,
             nodes: vec![Node::default(); extent.area()],
             closed: Vec::new(),
+            n_closed: 0,
             census: std::array::from_fn(
                 |weight| if weight == 0 { extent.area() as u32 } else { 0 },
             ),
@@ -67,7 +70,7 @@ impl Layer {
         let mut present = (1..=u8::MAX).filter(|&weight| self.census[usize::from(weight)] > 0);
         let least = present.next().unwrap_or(1);
         self.weight_range = least..=present.next_back().unwrap_or(least);
-        let traffic = if self.closed.is_empty() { Traffic::TwoWay } else { Traffic::MaybeOneWay };
+        let traffic = if self.has_closed_moves() { Traffic::MaybeOneWay } else { Traffic::TwoWay };
         self.regions.refresh(&self.nodes, self.profile.diagonal_rule(), traffic, &changed);
         changed
     }
@@ -115,6 +118,11 @@ impl Layer {
     /// Whether the unit has one weight wherever it fits.
     pub fn is_uniform(&self) -> bool {
         self.weight_range.start() == self.weight_range.end()
+    }
+
+    /// Whether any move is closed to the unit.
+    pub fn has_closed_moves(&self) -> bool {
+        self.n_closed > 0
     }
 
     /// A guess at what a straight step costs, for tuning.
@@ -177,7 +185,11 @@ impl Layer {
             }
             self.count(row.clone(), 1);
             if let Some(moves) = footprints.closed(y) {
-                self.closed[row].iter_mut().zip(moves).for_each(|(closed, moves)| *closed = moves);
+                for (closed, moves) in self.closed[row].iter_mut().zip(moves) {
+                    self.n_closed = self.n_closed + usize::from(!moves.is_empty())
+                        - usize::from(!closed.is_empty());
+                    *closed = moves;
+                }
             }
         }
     }

@@ -79,6 +79,13 @@ impl Regions {
         self.of_patch = region_of.into_iter().map(Region).collect();
     }
 
+    /// The region with the most cells, as far as a sample shows.
+    pub fn largest(&self, extent: Extent) -> Option<Region> {
+        let mut seen: Vec<_> = extent.sample().filter_map(|point| self.of(point)).collect();
+        seen.sort_unstable_by_key(|region| region.0);
+        seen.chunk_by(PartialEq::eq).max_by_key(|run| run.len()).map(|run| run[0])
+    }
+
     /// The region of `point`, or `None` where the unit does not fit.
     #[inline]
     fn of(&self, point: Point) -> Option<Region> {

@@ -1,22 +1,24 @@
-//! [`Algorithm::Hpa`](crate::Algorithm::Hpa): which requests become trips over the abstract graph,
-//! and which are searched exactly.
+//! HPA* and jump point search, which go from one cell to one other: which requests become such
+//! trips, and which are left to A*.
 
 use std::ops::Range;
 
-use pathwave_model::hierarchy::{Lattice, Trip};
-use pathwave_model::{Direction, Layer, PathsWriter, Point, Search};
+use pathwave_model::hierarchy::Lattice;
+use pathwave_model::{Direction, Layer, PathsWriter, Point, Search, Trip};
 
+use crate::method::Method;
 use crate::{
     Cost, Engine, Error, LayerId, Options, Paths, Refinement, Report, Request, Status, routing,
 };
 
-/// A request with more pairs of a first cell and a goal than this is quicker to search exactly.
+/// A request with more pairs of a first cell and a goal than this is quicker to search as a whole.
 const MAX_TRIPS_PER_REQUEST: usize = 32;
 
 /// What triage makes of a request.
 #[derive(Debug)]
 enum Verdict {
-    Settled(Status),
+    Refused(Status),
+    Arrived(Status, Point),
     Exact,
     Plain { start: Point, goal: Point, bound: Cost },
     Several(Box<Candidates>),
@@ -40,17 +42,19 @@ pub(crate) struct TripBuffers {
 }
 
 impl Verdict {
-    fn new(lattice: Lattice, triaged: Result<Search<'_>, Status>) -> Self {
+    /// A trip of at most `short` steps as the crow flies is left to A*.
+    fn new(short: u32, triaged: Result<Search<'_>, Status>) -> Self {
         let Search { start, escapes, goals, bound, outcomes } = match triaged {
             Ok(search) => search,
-            Err(status) => return Self::Settled(status),
+            Err(status) => return Self::Refused(status),
         };
         let status = outcomes.within_bound;
         let ways_out = Direction::TIE_ORDER.into_iter().filter(|&escape| escapes.contains(escape));
         let first_steps = ways_out.map(Some).chain(escapes.is_empty().then_some(None));
         let trips = first_steps.flat_map(|step| goals.iter().map(move |&goal| (step, goal)));
-        let is_short = |(step, goal)| lattice.is_short(after(start, step), goal);
+        let is_short = |(step, goal)| after(start, step).steps_to(goal) <= short;
         match goals {
+            _ if goals.contains(&start) => Self::Arrived(status, start),
             &[goal] if escapes.is_empty() && status == Status::Found => {
                 if is_short((None, goal)) {
                     Self::Exact
@@ -75,8 +79,9 @@ fn after(start: Point, step: Option<Direction>) -> Point {
 }
 
 impl Engine {
-    pub(crate) fn solve_by_hierarchy(
+    pub(crate) fn solve_by_trips(
         &mut self,
+        method: Method,
         id: LayerId,
         requests: &[Request],
         options: &Options<'_>,
@@ -84,8 +89,13 @@ impl Engine {
     ) -> Result<Report, Error> {
         let (layer, TripBuffers { verdicts, trips }) =
             (self.world.layer(id)?, &mut self.trip_buffers);
-        let lattice = Lattice::new(layer.extent(), options.cluster_size);
-        self.cpu.examine(layer, requests, verdicts, |triaged| Verdict::new(lattice, triaged));
+        let (short, refinement) = match method {
+            Method::Hierarchy(size) => {
+                (Lattice::new(layer.extent(), size).short_trip(), options.refinement)
+            }
+            _ => (0, Refinement::Whole),
+        };
+        self.cpu.examine(layer, requests, verdicts, |triaged| Verdict::new(short, triaged));
 
         let (mut writer, mut exact, mut undecided) =
             (PathsWriter::start(paths, requests.len()), Vec::new(), Vec::new());
@@ -98,7 +108,10 @@ impl Engine {
         trips.clear();
         for (request_ix, verdict) in verdicts.drain(..).enumerate() {
             match verdict {
-                Verdict::Settled(status) => writer.refuse(request_ix, status),
+                Verdict::Refused(status) => writer.refuse(request_ix, status),
+                Verdict::Arrived(status, point) => {
+                    writer.answer(request_ix, status, Cost(0), &[point])
+                }
                 Verdict::Exact => exact.push(request_ix),
                 Verdict::Plain { start, goal, bound } => {
                     trips.push(trip(start, goal, bound, request_ix))
@@ -123,9 +136,9 @@ impl Engine {
                 }
             }
         }
-        let mut report = self.route_trips(id, requests.len(), options, &mut writer)?;
+        let mut report = self.run_trips(method, id, requests.len(), options, &mut writer)?;
 
-        // A trip beyond its bound may still have an exact path within it.
+        // A trip may have outgrown the budget, or by HPA* a bound that an exact path is within.
         let plain = self
             .trip_buffers
             .trips
@@ -135,8 +148,9 @@ impl Engine {
         exact.extend(plain.filter(|&ix| writer.answer_to(ix).0.cost().is_none()));
         let layer = self.world.layer(id)?;
         for (request_ix, answers, candidates) in undecided {
-            if !candidates.decide(layer, options.refinement, answers, &mut writer, request_ix) {
-                exact.push(request_ix);
+            match candidates.choose(layer, answers, &writer) {
+                Some(choice) => candidates.answer(choice, refinement, &mut writer, request_ix),
+                None => exact.push(request_ix),
             }
         }
         writer.truncate(requests.len());
@@ -151,8 +165,9 @@ impl Engine {
     }
 
     /// Answers the buffered trips, if there are any.
-    fn route_trips(
+    fn run_trips(
         &mut self,
+        method: Method,
         id: LayerId,
         n_requests: usize,
         options: &Options<'_>,
@@ -162,56 +177,84 @@ impl Engine {
         if trips.is_empty() {
             return Ok(None);
         }
-        let (live, size, n_threads) = (world.live_mut(id)?, options.cluster_size, cpu.n_threads());
-        let progress = |n_done: usize| options.report_progress(n_done.min(n_requests));
+        let (live, n_threads) = (world.live_mut(id)?, cpu.n_threads());
+        let (layer, n_trips) = (&live.layer, trips.len() as u64);
+        let progress = |n_done: usize| {
+            options.report_progress((n_done as u64 * n_requests as u64 / n_trips) as usize)
+        };
         let on_gpu = selector.try_gpu(
-            || {
-                routing::gpu_saving_on_trips(
-                    &live.layer,
-                    trips,
-                    live.has_hierarchy(size),
-                    n_threads,
-                )
-            },
+            || routing::gpu_saving_on_trips(layer, trips, live.is_prepared(method), n_threads),
             |gpu| {
                 cpu.install(|| {
-                    gpu.reporting(|gpu| {
-                        gpu.route(id, &live.layer, trips, options, writer, &progress)
+                    gpu.reporting(|gpu| match method {
+                        Method::Jumps => gpu.jump(id, layer, trips, writer, &progress),
+                        _ => gpu.route(id, layer, trips, options, writer, &progress),
                     })
                 })
             },
         )?;
-        Ok(on_gpu.or_else(|| {
-            let stats =
-                cpu.route(live.with_hierarchy(size), trips, options.refinement, writer, progress);
-            Some(Report::on_cpu(n_threads, stats.expansions))
-        }))
+        if on_gpu.is_some() {
+            return Ok(on_gpu);
+        }
+        let stats = if let Method::Hierarchy(size) = method {
+            let (layer, hierarchy) = live.with_hierarchy(size);
+            if options.pass_length.is_none() {
+                cpu.store_popular_routes((layer, hierarchy), trips);
+            }
+            cpu.route((layer, hierarchy), trips, options.refinement, writer, progress)
+        } else {
+            cpu.jump(live.with_jumps(), trips, writer, progress)
+        };
+        Ok(Some(Report::on_cpu(n_threads, stats.expansions)))
     }
 }
 
+/// The trip that a request takes, and what it costs with the step before it.
+#[derive(Clone, Copy, Debug)]
+struct Choice {
+    cost: Cost,
+    step: Option<Direction>,
+    answer_ix: usize,
+}
+
 impl Candidates {
-    /// Answers the request with the first of the cheapest `answers`, unless all are too dear.
-    fn decide(
+    /// The cheapest of `answers`, with ties settled by the tie rule. `None` if any is missing, or
+    /// all are too dear.
+    fn choose(
         &self,
         layer: &Layer,
-        refinement: Refinement,
         answers: Range<usize>,
+        writer: &PathsWriter<'_>,
+    ) -> Option<Choice> {
+        let price = |(answer_ix, &(step, _)): (usize, &(Option<Direction>, Point))| {
+            let first_cost = step.map_or(0, |step| layer.cost_into(self.start.step(step), step));
+            let cost = Cost(writer.answer_to(answer_ix).0.cost()?.0.saturating_add(first_cost));
+            Some(Choice { cost, step, answer_ix })
+        };
+        let moves = |choice: &Choice| {
+            choice
+                .step
+                .into_iter()
+                .chain(writer.answer_to(choice.answer_ix).0.moves())
+                .map(Direction::rank)
+        };
+        let choices: Vec<_> = answers.zip(&self.trips).map(price).collect::<Option<_>>()?;
+        let best = choices
+            .into_iter()
+            .min_by(|a, b| a.cost.cmp(&b.cost).then_with(|| moves(a).cmp(moves(b))));
+        best.filter(|choice| choice.cost <= self.bound)
+    }
+
+    fn answer(
+        &self,
+        choice: Choice,
+        refinement: Refinement,
         writer: &mut PathsWriter<'_>,
         request_ix: usize,
-    ) -> bool {
-        let priced = answers.zip(&self.trips).filter_map(|(ix, &(step, _))| {
-            let first_cost = step.map_or(0, |step| layer.cost_into(self.start.step(step), step));
-            Some((Cost(writer.answer_to(ix).0.cost()?.0.saturating_add(first_cost)), ix, step))
-        });
-        let Some((cost, ix, step)) =
-            priced.filter(|&(cost, ..)| cost <= self.bound).min_by_key(|&(cost, ..)| cost)
-        else {
-            return false;
-        };
+    ) {
+        let Choice { cost, step, answer_ix: ix } = choice;
         let (path, turns) = writer.answer_to(ix);
-        let goes_straight_on = step
-            .zip(path.cells().nth(1))
-            .is_some_and(|(step, next)| turns[0].step(step).cell() == next);
+        let goes_straight_on = path.moves().next() == step;
         let rest = match step {
             _ if refinement.n_steps() == 0 => &[],
             Some(_) if !goes_straight_on => turns,
@@ -222,6 +265,5 @@ impl Candidates {
         if !is_whole {
             writer.mark_unfinished(request_ix);
         }
-        true
     }
 }

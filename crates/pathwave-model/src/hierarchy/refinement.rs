@@ -1,23 +1,3 @@
-use bytemuck::{Pod, Zeroable};
-
-use crate::Point;
-
-/// A journey over the abstract graph, between cells of different clusters.
-///
-/// If it has no route within its bound, its request is left without a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Trip {
-    /// Where it begins. The unit fits there.
-    pub start: Point,
-    /// Where it ends. The unit fits there.
-    pub goal: Point,
-    /// The highest cost worth finding.
-    pub bound: u32,
-    /// Where its answer belongs.
-    pub request_ix: u32,
-}
-
 /// How much of an HPA* path is worked out cell by cell. Its cost is always that of the whole.
 ///
 /// A request that is answered exactly, such as a short one, gets its whole path all the same.

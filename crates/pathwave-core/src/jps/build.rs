@@ -1,0 +1,86 @@
+//! Works out jumps: all of a layer's, or those along the lines that an edit has touched.
+
+use std::collections::BTreeSet;
+
+use pathwave_model::jumps::MAX_REACH;
+use pathwave_model::tiling::TILE_SIDE;
+use pathwave_model::{Extent, Layer, Rect};
+
+use super::wire::BuildParams;
+use super::{JpsKernel, ResidentJumps};
+use crate::device::{Dispatch, Role};
+use crate::memory::uniform_bytes;
+use crate::{Gpu, GpuError, ResidentLayer};
+
+/// This keeps a submission to a fraction of a second on a slow GPU.
+const ORDERS_PER_SUBMISSION: usize = 2048;
+const ORDER_BYTES: u64 = 4 * ORDERS_PER_SUBMISSION as u64;
+
+fn table_bytes(extent: Extent) -> u64 {
+    8 + 4 * ResidentLayer::bytes_for(extent)
+}
+
+impl Gpu {
+    /// The least memory in which jumps are built and searched, beside the layer.
+    pub fn bytes_for_jumps(extent: Extent) -> u64 {
+        table_bytes(extent) + ORDER_BYTES + super::search::least_bytes()
+    }
+
+    /// Starts to work out the jumps of `layer`. Work that is submitted later sees them whole.
+    pub fn build_jumps(
+        &mut self,
+        layer: &Layer,
+        resident: &ResidentLayer,
+    ) -> Result<ResidentJumps, GpuError> {
+        self.make_room(Self::bytes_for_jumps(layer.extent()))?;
+        let table = self.allocate("the jumps", Role::Storage, table_bytes(layer.extent()))?;
+        let mut jumps = ResidentJumps { table, tally: 0 };
+        self.refresh_jumps(layer, resident, &mut jumps, &[layer.extent().rect()])?;
+        Ok(jumps)
+    }
+
+    /// Starts to bring `jumps` up to date with a layer that has changed inside `changed`.
+    pub fn refresh_jumps(
+        &mut self,
+        layer: &Layer,
+        resident: &ResidentLayer,
+        jumps: &mut ResidentJumps,
+        changed: &[Rect],
+    ) -> Result<(), GpuError> {
+        let extent = layer.extent();
+        let lines_of =
+            |rect: &Rect| rect.rows().map(|y| 2 * y).chain(rect.columns().map(|x| 2 * x + 1));
+        let tiles_of = |rect: &Rect| {
+            rect.grown(MAX_REACH, extent).in_tiles(TILE_SIDE).points().map(bytemuck::cast)
+        };
+        let lines: BTreeSet<u32> = changed.iter().flat_map(lines_of).collect();
+        let tiles: BTreeSet<u32> = changed.iter().flat_map(tiles_of).collect();
+
+        let uniform =
+            self.allocate("the jumps' parameters", Role::Uniform, uniform_bytes::<BuildParams>())?;
+        let order_buffer = self.allocate("the jumps to build", Role::Overwritten, ORDER_BYTES)?;
+        let Self { device, jps_kernels, usage, .. } = self;
+        let params = BuildParams {
+            width: extent.width,
+            height: extent.height,
+            tiles_across: extent.in_tiles(TILE_SIDE).width,
+        };
+        for (recipe, orders) in [(JpsKernel::Lines, lines), (JpsKernel::Diagonals, tiles)] {
+            let kernel = jps_kernels.get(device, recipe)?;
+            let bindings =
+                device.bind(&kernel, &[&uniform, &resident.nodes, &order_buffer, &jumps.table])?;
+            jumps.tally = jumps.tally.wrapping_add(orders.len() as u32);
+            device.checked(|| {
+                device.write(&uniform, 0, &[params]);
+                for orders in Vec::from_iter(orders).chunks(ORDERS_PER_SUBMISSION) {
+                    device.write(&order_buffer, 0, orders);
+                    let mut commands = device.commands();
+                    commands.run(&bindings, [Dispatch::new(&kernel, orders.len() as u32)]);
+                    device.submit(commands);
+                    usage.launches += 1;
+                }
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,17 @@
+//! The host side of jump point search, in `shaders/jps/`.
+
+mod build;
+mod kernels;
+mod search;
+pub(crate) mod wire;
+
+use crate::device::Buffer;
+pub(crate) use kernels::JpsKernel;
+
+/// The jumps of a layer on the GPU. They count against the memory budget until this is dropped.
+#[derive(Debug)]
+pub struct ResidentJumps {
+    table: Buffer,
+    /// The orders that have been sent to be built, wrapping.
+    tally: u32,
+}

@@ -1,0 +1,112 @@
+//! Runs jump point searches in small slots, and those that outgrow them again in larger ones.
+
+use std::borrow::Cow;
+
+use pathwave_model::jumps::estimate_corners;
+use pathwave_model::tiling::TILE_SIDE;
+use pathwave_model::{Heuristic, Layer, PathsWriter, Trip};
+
+use super::wire::{ENTRY_BYTES, PROGRESS_WORDS, Params, ROUTE_BITS};
+use super::{JpsKernel, ResidentJumps};
+use crate::slots::{Appetite, Errand, open_list};
+use crate::{Gpu, GpuError, Lanes};
+
+const BAND_STEPS: u8 = 32;
+/// A slot holds this many jump points at the least, and at the most until a search needs more.
+const FIRST_CAPACITIES: [u64; 2] = [1 << 9, 1 << 14];
+const GROWTH: u64 = 4;
+
+/// A slot for `capacity` jump points, and as many open items.
+fn appetite(lanes: Lanes, capacity: u64) -> Appetite {
+    Appetite {
+        lanes: lanes.count(),
+        slot_bytes: open_list::slot_bytes(lanes.count(), 2, PROGRESS_WORDS),
+        scratch_bytes: capacity * (ENTRY_BYTES + open_list::ITEM_BYTES),
+        record_points: 2 * capacity,
+        ..Appetite::default()
+    }
+}
+
+pub(super) fn least_bytes() -> u64 {
+    appetite(Lanes::X64, FIRST_CAPACITIES[0]).least_bytes()
+}
+
+impl Gpu {
+    /// Answers `trips`, except any that are too large for the budget, and calls `progress` with the
+    /// number answered so far.
+    pub fn jump(
+        &mut self,
+        (layer, jumps): (&Layer, &ResidentJumps),
+        trips: &[Trip],
+        writer: &mut PathsWriter<'_>,
+        mut progress: impl FnMut(usize),
+    ) -> Result<(), GpuError> {
+        let lanes = self.tuning.lanes.map_or(Lanes::X32, |lanes| lanes.min(Lanes::X128));
+        let kernel = self.jps_kernels.get(&self.device, JpsKernel::Search(lanes))?;
+        let (mut capacity, mut left) =
+            (self.first_capacity(layer, lanes, trips.len()), Cow::from(trips));
+        loop {
+            let errand = Errand {
+                kernel: kernel.clone(),
+                appetite: appetite(lanes, capacity),
+                params: self.jump_params(layer, jumps, lanes, capacity),
+                buffers: &[Some(&jumps.table)],
+            };
+            let n_before = trips.len() - left.len();
+            left = self
+                .run_in_slots(&errand, &left, writer, |n_done| progress(n_before + n_done))?
+                .into();
+            capacity *= GROWTH;
+            let larger = appetite(lanes, capacity);
+            if left.is_empty()
+                || larger.least_bytes() > self.room_for_slots()
+                || self.most_slots(larger) == 0
+            {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Enough for any search on a map with few corners, unless that leaves too few slots.
+    fn first_capacity(&self, layer: &Layer, lanes: Lanes, n_trips: usize) -> u64 {
+        let each = appetite(lanes, 1);
+        let n_slots = (self.most_slots(each) / 2).clamp(1, n_trips.max(1) as u64);
+        let affordable =
+            1 << (self.room_for_slots() / n_slots / each.scratch_bytes / 2).max(1).ilog2();
+        let wanted = (2 * estimate_corners(layer) as u64).next_power_of_two();
+        let [least, most] = FIRST_CAPACITIES;
+        self.tuning
+            .near_capacity
+            .map_or(wanted.min(affordable), u64::from)
+            .next_power_of_two()
+            .clamp(least, most)
+    }
+
+    fn jump_params(
+        &self,
+        layer: &Layer,
+        jumps: &ResidentJumps,
+        lanes: Lanes,
+        capacity: u64,
+    ) -> Params {
+        let (extent, costs, heuristic) =
+            (layer.extent(), layer.profile().step_costs(), Heuristic::unweighted(layer));
+        let band =
+            costs.straight().saturating_mul(self.tuning.band_steps.unwrap_or(BAND_STEPS).into());
+        Params {
+            width: extent.width,
+            height: extent.height,
+            tiles_across: extent.in_tiles(TILE_SIDE).width,
+            straight_cost: costs.straight(),
+            diagonal_cost: costs.diagonal(),
+            weight: u32::from(*layer.weight_range().start()),
+            per_long: heuristic.per_long,
+            per_short: heuristic.per_short,
+            band: band.min((u32::MAX >> ROUTE_BITS) - 1),
+            scratch_words: (appetite(lanes, capacity).scratch_bytes / 4) as u32,
+            hash_shift: 32 - capacity.ilog2(),
+            far_capacity: capacity as u32 / lanes.count(),
+            tally: jumps.tally,
+        }
+    }
+}

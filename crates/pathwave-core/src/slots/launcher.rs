@@ -1,0 +1,170 @@
+//! Feeds trips to one kernel, with two launches in flight.
+
+use std::collections::VecDeque;
+
+use bytemuck::Pod;
+use pathwave_model::{PathsWriter, Trip};
+
+use super::filer::Filer;
+use super::wire::{SLOTS_HEADER_BYTES, Schedule};
+use super::workspace::{POINTS_PER_RECORD, output_bytes};
+use super::{Appetite, Workspace};
+use crate::device::{Bindings, Buffer, Device, Dispatch, Kernel, Readback};
+use crate::{AdapterKind, Gpu, GpuError};
+
+/// About the microseconds that a launch takes.
+const WORK_PER_SLICE: u32 = 2000;
+/// lavapipe ends all loops of an invocation after 65,535 iterations, and a unit has up to 100.
+const WORK_PER_SOFTWARE_SLICE: u32 = 400;
+
+/// A kernel, and all that it needs beside its trips.
+pub(crate) struct Errand<'a, P> {
+    pub kernel: Kernel,
+    pub appetite: Appetite,
+    pub params: P,
+    /// The bindings after the parameters. `None` stands for the slots' own memory: the last two
+    /// bindings can be the two `extra_bytes` of the appetite.
+    pub buffers: &'a [Option<&'a Buffer>],
+}
+
+struct Launcher<'a> {
+    device: &'a Device,
+    kernel: &'a Kernel,
+    bindings: Bindings,
+    workspace: &'a Workspace,
+    appetite: Appetite,
+    n_slots: u32,
+    work_per_slice: u32,
+}
+
+impl Gpu {
+    /// Runs `trips` to their ends, and returns those that outgrew their slots. `progress` is called
+    /// with the number done so far.
+    pub(crate) fn run_in_slots<P: Pod>(
+        &mut self,
+        errand: &Errand<'_, P>,
+        trips: &[Trip],
+        writer: &mut PathsWriter<'_>,
+        mut progress: impl FnMut(usize),
+    ) -> Result<Vec<Trip>, GpuError> {
+        if trips.is_empty() {
+            return Ok(Vec::new());
+        }
+        let workspace = self.take_slots(errand.appetite, trips.len())?;
+        self.usage.peak_bytes = self.usage.peak_bytes.max(self.budget.used());
+        let launcher = Launcher::new(self, errand, &workspace, trips.len())?;
+        let most_points =
+            self.tuning.output_words.map_or(u64::MAX, u64::from).min(workspace.plan.n_points);
+
+        let (mut in_flight, mut filer, mut usage) = (VecDeque::new(), Filer::default(), self.usage);
+        // Each launch copies all the output that it was offered, so it is offered what it seems to need.
+        let (mut n_delivered, mut n_launched, mut wanted_points) =
+            (0, 0, 64 * trips.len().min(1 << 14) as u64);
+        loop {
+            // A second launch would find nothing to do after a few trips.
+            let n_left = trips.len() - filer.n_done;
+            let depth = if n_left <= launcher.n_slots as usize { 1 } else { 2 };
+            while n_left > 0 && in_flight.len() < depth {
+                let end = trips.len().min(filer.n_done + workspace.plan.n_trips as usize);
+                let n_points = wanted_points
+                    .min(most_points)
+                    .max(errand.appetite.record_points)
+                    .next_multiple_of(POINTS_PER_RECORD);
+                in_flight.push_back((
+                    launcher.launch(&trips[..end], n_delivered, n_launched, n_points)?,
+                    n_points,
+                ));
+                (n_delivered, n_launched) = (end, n_launched + 1);
+            }
+            let Some((readback, n_points)) = in_flight.pop_front() else { break };
+            let header = readback.wait_and_read(&self.device, |words| {
+                filer.file(words, n_points, launcher.n_slots, writer)
+            })??;
+            let used =
+                u64::from(header.n_points).max(u64::from(header.n_records) * POINTS_PER_RECORD);
+            wanted_points =
+                if used > n_points { 2 * used } else { (used + used / 4).max(n_points / 2) };
+            usage.launches += 1;
+            usage.expansions += u64::from(header.n_expansions);
+            progress(filer.n_done - filer.outgrown.len());
+        }
+        (self.usage, self.idle_slots) = (usage, Some(workspace));
+        let is_outgrown = |trip: &&Trip| filer.outgrown.contains(&trip.request_ix);
+        Ok(trips
+            .iter()
+            .take_while(|_| !filer.outgrown.is_empty())
+            .filter(is_outgrown)
+            .copied()
+            .collect())
+    }
+}
+
+impl<'a> Launcher<'a> {
+    fn new<P: Pod>(
+        gpu: &'a Gpu,
+        errand: &'a Errand<'_, P>,
+        workspace: &'a Workspace,
+        n_trips: usize,
+    ) -> Result<Self, GpuError> {
+        let Workspace { schedule, trips, slots, output, scratch, params, extras, plan, .. } =
+            workspace;
+        let own_or_given = errand.buffers.iter().enumerate().map(|(ix, given)| {
+            given.unwrap_or_else(|| &extras[ix + extras.len() - errand.buffers.len()])
+        });
+        let buffers: Vec<_> = [schedule, trips, slots, output, scratch, params]
+            .into_iter()
+            .chain(own_or_given)
+            .collect();
+        gpu.device.checked(|| gpu.device.write(params, 0, &[errand.params]))?;
+        let usual_work = if gpu.kind == AdapterKind::Software {
+            WORK_PER_SOFTWARE_SLICE
+        } else {
+            WORK_PER_SLICE
+        };
+        Ok(Self {
+            device: &gpu.device,
+            kernel: &errand.kernel,
+            bindings: gpu.device.bind(&errand.kernel, &buffers)?,
+            workspace,
+            appetite: errand.appetite,
+            n_slots: plan
+                .slots_for(errand.appetite)
+                .min(gpu.most_slots(errand.appetite))
+                .min(n_trips as u64) as u32,
+            work_per_slice: gpu.tuning.steps_per_slice.unwrap_or(usual_work).max(1),
+        })
+    }
+
+    fn launch(
+        &self,
+        trips: &[Trip],
+        n_delivered: usize,
+        n_launched: usize,
+        n_points: u64,
+    ) -> Result<Readback, GpuError> {
+        let (Self { device, workspace, appetite, .. }, n_slots) = (self, u64::from(self.n_slots));
+        let schedule = Schedule {
+            trip_mask: workspace.plan.n_trips as u32 - 1,
+            n_tickets: trips.len() as u32,
+            max_records: (n_points / POINTS_PER_RECORD) as u32,
+            max_points: n_points as u32,
+            work_per_slice: self.work_per_slice,
+        };
+        device.checked(|| {
+            device.write_ring(&workspace.trips, n_delivered as u32, &trips[n_delivered..]);
+            device.write(&workspace.schedule, 0, &[schedule]);
+            let mut commands = device.commands();
+            if n_launched == 0 {
+                commands
+                    .clear(&workspace.slots, SLOTS_HEADER_BYTES + n_slots * appetite.slot_bytes);
+                if appetite.needs_zeroed_scratch {
+                    commands.clear(&workspace.scratch, n_slots * appetite.scratch_bytes);
+                }
+            }
+            commands.clear(&workspace.output, output_bytes(0));
+            commands.run(&self.bindings, [Dispatch::new(self.kernel, self.n_slots)]);
+            let staging = &workspace.staging[n_launched % 2];
+            device.submit_and_read(commands, &workspace.output, staging, 0..output_bytes(n_points))
+        })
+    }
+}

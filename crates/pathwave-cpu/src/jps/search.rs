@@ -1,0 +1,284 @@
+//! Jump point search from the goal back to the start. `shaders/jps/search.wgsl` explains why its
+//! routes give the tie rule's path.
+
+use pathwave_model::jumps::MAX_REACH;
+use pathwave_model::{Cost, Direction, Heuristic, Layer, Point, StepCosts, Trip};
+
+use super::table::{CellJumps, Jumps};
+use super::visited::Visited;
+use crate::buckets::Buckets;
+
+/// Estimates within this many steps of each other share a bucket.
+const BUCKET_STEPS: u32 = 4;
+/// An item beyond the last bucket is queued there, and again when that comes up.
+const N_BUCKETS: u64 = 250;
+const GOES_ON: u32 = 0xfff;
+
+/// The way back from an arrival. Routes compare as the tie rule does.
+#[derive(Clone, Copy, Debug)]
+struct Route {
+    direction: Direction,
+    length: u32,
+    /// The direction after that, unless the route ends at the goal.
+    next: Direction,
+    /// How far that goes, if it is a diagonal.
+    diagonal_length: u32,
+}
+
+impl Route {
+    /// The cost; the direction; the length, where longer is better unless the turn is to a better
+    /// direction; the diagonal that it turns onto; and that one's length.
+    #[inline]
+    fn claim(self, cost: u32) -> u64 {
+        let order = if self.next.rank() < self.direction.rank() {
+            self.length
+        } else {
+            GOES_ON - self.length
+        };
+        let turn = if self.next.is_diagonal() { u32::from(self.next.rank()) } else { 0 };
+        u64::from(cost) << 32
+            | u64::from(
+                u32::from(self.direction.rank()) << 29
+                    | order << 17
+                    | turn << 14
+                    | self.diagonal_length,
+            )
+    }
+
+    fn of(claim: u64) -> Self {
+        let (bits, by_rank) = (claim as u32, |rank: u32| Direction::TIE_ORDER[rank as usize % 8]);
+        let order = bits >> 17 & GOES_ON;
+        Self {
+            direction: by_rank(bits >> 29),
+            length: order.min(GOES_ON - order),
+            next: by_rank(bits >> 14),
+            diagonal_length: bits & 0x3fff,
+        }
+    }
+}
+
+/// A jump point that was reached along `heading`, or a diagonal that has come `n_steps` so far.
+#[derive(Clone, Copy, Debug)]
+struct Open {
+    point: Point,
+    cost: u32,
+    estimate: u32,
+    heading: Direction,
+    n_steps: u16,
+}
+
+/// One thread's search state.
+#[derive(Debug, Default)]
+pub(crate) struct Jumper {
+    visited: Visited,
+    open: Buckets<Open>,
+    due: Vec<Open>,
+    pub n_expansions: u64,
+}
+
+/// One search. Its costs are those on ground of weight 1.
+struct Search<'a> {
+    jumps: &'a Jumps,
+    costs: StepCosts,
+    heuristic: Heuristic,
+    start: Point,
+    bound: u32,
+    visited: &'a mut Visited,
+    open: &'a mut Buckets<Open>,
+}
+
+impl Jumper {
+    /// The cost of the path, if there is one within the bound. Its turns replace `points`.
+    pub fn find_path(
+        &mut self,
+        layer: &Layer,
+        jumps: &Jumps,
+        trip: Trip,
+        points: &mut Vec<Point>,
+    ) -> Option<Cost> {
+        let Self { visited, open, due, n_expansions } = self;
+        let (costs, weight) =
+            (layer.profile().step_costs(), u32::from(*layer.weight_range().start()));
+        let (heuristic, width) =
+            (Heuristic::unweighted(layer), costs.straight().saturating_mul(BUCKET_STEPS));
+        visited.clear();
+        open.reset(width, N_BUCKETS << width.ilog2());
+        open.advance(Some(heuristic.between(trip.goal, trip.start)));
+        let mut search = Search {
+            jumps,
+            costs,
+            heuristic,
+            start: trip.start,
+            bound: trip.bound / weight,
+            visited,
+            open,
+        };
+        search.seed(trip.goal);
+        while search.open.advance(None) && search.open.floor() <= search.bound {
+            search.open.take_current(due);
+            *n_expansions += due.len() as u64;
+            due.drain(..).for_each(|item| search.expand(item));
+        }
+        let cost = (visited.get(trip.start)? >> 32) as u32;
+        trace(visited, trip, points)?;
+        Some(Cost(cost * weight))
+    }
+}
+
+impl Search<'_> {
+    fn seed(&mut self, goal: Point) {
+        *self.visited.claim_on(goal) = 0;
+        for heading in Direction::TIE_ORDER {
+            if heading.is_diagonal() {
+                self.scan(goal, 0, heading, 0);
+            } else {
+                self.jump(goal, 0, self.jumps.at(goal), heading, (Direction::East, 0));
+            }
+        }
+    }
+
+    #[inline]
+    fn expand(&mut self, item: Open) {
+        let Open { point, cost, estimate, heading, n_steps } = item;
+        if estimate > self.bound {
+            return;
+        }
+        if !self.open.is_due(estimate) {
+            return self.open.push_within_reach(estimate, item);
+        }
+        if heading.is_diagonal() {
+            return self.scan(point, cost, heading, n_steps.into());
+        }
+        let back = heading.opposite();
+        if self.visited.get(point).map(|claim| claim >> 29)
+            != Some(u64::from(cost) << 3 | u64::from(back.rank()))
+        {
+            return;
+        }
+        let jumps = self.jumps.at(point);
+        self.jump(point, cost, jumps, heading, (back, 0));
+        for side in [1, -1] {
+            if jumps.length(heading.turned(2 * side)) > 0
+                && jumps.reach(heading.turned(3 * side)) == 0
+            {
+                self.jump(point, cost, jumps, heading.turned(2 * side), (back, 0));
+                self.scan(point, cost, heading.turned(side), 0);
+            }
+        }
+    }
+
+    /// Goes along a diagonal while it is due, and jumps along both axes from each cell.
+    fn scan(&mut self, mut point: Point, mut cost: u32, heading: Direction, mut n_steps: u32) {
+        let (back, sides) = (heading.opposite(), [heading.turned(1), heading.turned(-1)]);
+        loop {
+            let reach = self.jumps.at(point).reach(heading);
+            for _ in 0..reach {
+                (point, cost, n_steps) =
+                    (point.step(heading), cost.saturating_add(self.costs.diagonal()), n_steps + 1);
+                let jumps = self.jumps.at(point);
+                if point.x() == self.start.x() || point.y() == self.start.y() {
+                    if point == self.start {
+                        return self.arrive(
+                            point,
+                            cost,
+                            Route {
+                                direction: back,
+                                length: 0,
+                                next: back,
+                                diagonal_length: n_steps,
+                            },
+                        );
+                    }
+                    sides
+                        .into_iter()
+                        .for_each(|side| self.jump(point, cost, jumps, side, (back, n_steps)));
+                    continue;
+                }
+                for side in sides.into_iter().filter(|&side| jumps.ends_at_jump_point(side)) {
+                    self.land(point, cost, side, jumps.length(side), (back, n_steps));
+                }
+            }
+            if reach < MAX_REACH {
+                return;
+            }
+            let estimate = cost.saturating_add(self.heuristic.between(point, self.start));
+            if !self.open.is_due(estimate) {
+                return self.open.push_within_reach(
+                    estimate,
+                    Open { point, cost, estimate, heading, n_steps: n_steps as u16 },
+                );
+            }
+        }
+    }
+
+    /// Jumps straight from `point`, where the way back goes on with `next`.
+    #[inline]
+    fn jump(
+        &mut self,
+        point: Point,
+        cost: u32,
+        jumps: CellJumps,
+        heading: Direction,
+        next: (Direction, u32),
+    ) {
+        let to_start = point.steps_to(self.start);
+        if to_start <= jumps.length(heading) && point.leap(heading, to_start) == self.start {
+            self.land(point, cost, heading, to_start, next);
+        } else if jumps.ends_at_jump_point(heading) {
+            self.land(point, cost, heading, jumps.length(heading), next);
+        }
+    }
+
+    #[inline]
+    fn land(
+        &mut self,
+        from: Point,
+        cost: u32,
+        heading: Direction,
+        length: u32,
+        (next, diagonal_length): (Direction, u32),
+    ) {
+        let cost = cost.saturating_add(self.costs.straight().saturating_mul(length));
+        self.arrive(
+            from.leap(heading, length),
+            cost,
+            Route { direction: heading.opposite(), length, next, diagonal_length },
+        );
+    }
+
+    /// Opens a jump point if this is the cheapest way yet, or as cheap and from a better direction.
+    #[inline]
+    fn arrive(&mut self, point: Point, cost: u32, route: Route) {
+        let estimate = cost.saturating_add(self.heuristic.between(point, self.start));
+        if estimate > self.bound {
+            return;
+        }
+        let (claim, best) = (route.claim(cost), self.visited.claim_on(point));
+        let is_news = claim >> 29 < *best >> 29;
+        *best = claim.min(*best);
+        if point == self.start {
+            self.bound = cost;
+        } else if is_news {
+            self.open.push_within_reach(
+                estimate,
+                Open { point, cost, estimate, heading: route.direction.opposite(), n_steps: 0 },
+            );
+        }
+    }
+}
+
+fn trace(visited: &Visited, trip: Trip, points: &mut Vec<Point>) -> Option<()> {
+    let (mut here, mut heading) = (trip.start, None);
+    points.clear();
+    while here != trip.goal {
+        let Route { direction, length, next, diagonal_length } = Route::of(visited.get(here)?);
+        for (direction, length) in [(direction, length), (next, diagonal_length)] {
+            if length > 0 && heading.replace(direction) != Some(direction) {
+                points.push(here);
+            }
+            here = here.leap(direction, length);
+        }
+    }
+    points.push(here);
+    Some(())
+}

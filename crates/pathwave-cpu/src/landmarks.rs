@@ -1,0 +1,25 @@
+use pathwave_model::landmarks::{Marks, Scale};
+use pathwave_model::{FieldWords, Layer, Point};
+use rayon::prelude::*;
+
+/// The cost from each cell of a layer to each of its landmarks. An edit makes them stale.
+#[derive(Debug)]
+pub struct Landmarks {
+    pub(crate) scale: Scale,
+    /// Row by row.
+    pub(crate) marks: Vec<Marks>,
+}
+
+impl Landmarks {
+    pub(crate) fn new(layer: &Layer, fields: &[FieldWords]) -> Self {
+        let (scale, extent) = (Scale::of(layer), layer.extent());
+        let mut marks = vec![Marks::default(); extent.area()];
+        marks.par_chunks_mut(extent.width as usize).enumerate().for_each(|(y, row)| {
+            for (marks, x) in row.iter_mut().zip(0..) {
+                let point = Point::new(x, y as u32);
+                *marks = std::array::from_fn(|ix| scale.mark(fields[ix].cost(point)));
+            }
+        });
+        Self { scale, marks }
+    }
+}

@@ -1,0 +1,60 @@
+//! Lower bounds from the stored cost to a few landmarks.
+//!
+//! A trip from `start` to a cell cannot cost less than it brings the unit nearer to any landmark.
+
+use crate::{Cell, FieldPlan, FieldSpec, Layer};
+
+/// The landmarks of a layer: one near each corner, and one near the middle of each side.
+pub const N_LANDMARKS: usize = 8;
+
+/// The cost from one place to each landmark, in units of a [`Scale`], rounded down and capped.
+///
+/// Capping only weakens a bound, so a landmark that cannot be reached needs no mark of its own.
+pub type Marks = [u16; N_LANDMARKS];
+
+/// How costs become [`Marks`], and those a bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scale {
+    /// The base-2 logarithm of the unit.
+    pub shift: u32,
+    /// Whether every trip costs the same both ways, so that moving away from a landmark counts too.
+    pub is_symmetric: bool,
+}
+
+impl Scale {
+    /// A unit of under half a usual step, so that marks reach some 20,000 steps.
+    pub fn of(layer: &Layer) -> Self {
+        let shift = (layer.usual_step_cost() / 2).max(1).ilog2().min(16);
+        Self { shift, is_symmetric: layer.is_uniform() && !layer.has_closed_moves() }
+    }
+
+    /// The mark for `cost`.
+    #[inline]
+    pub fn mark(self, cost: u32) -> u16 {
+        (cost >> self.shift).try_into().unwrap_or(u16::MAX)
+    }
+
+    /// No more than the cost of any trip between places with these marks.
+    #[inline]
+    pub fn bound(self, from: &Marks, to: &Marks) -> u32 {
+        let back = if self.is_symmetric { u16::MAX } else { 0 };
+        let gain =
+            |ix: usize| from[ix].saturating_sub(to[ix]) | to[ix].saturating_sub(from[ix]) & back;
+        // One unit may be all rounding.
+        u32::from((0..N_LANDMARKS).map(gain).fold(1, u16::max) - 1) << self.shift
+    }
+}
+
+/// A distance field for each landmark. They lie in the largest region, which most trips are in.
+pub fn plans(layer: &Layer) -> Vec<FieldPlan> {
+    let (extent, regions) = (layer.extent(), layer.regions());
+    let largest = regions.largest(extent);
+    let plan = |(across, down): (u32, u32)| {
+        let aim = Cell::new((across * extent.width / 2) as i32, (down * extent.height / 2) as i32);
+        let mut nearest = Vec::new();
+        regions.nearest(&[aim], |region| largest.is_none_or(|it| it == region), &mut nearest);
+        let spec = FieldSpec::to_any(nearest.first().map(|point| point.cell()));
+        FieldPlan::new(layer, &spec).expect("the nearest cell is on the map")
+    };
+    [(0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1)].map(plan).into()
+}

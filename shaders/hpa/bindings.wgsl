@@ -1,0 +1,114 @@
+// What the kernels that search the abstract graph share. They run in `slots/slots.wgsl`.
+
+struct Params {
+    grid: Grid,
+    // The heuristic's cost for each cell along the longer and the shorter axis.
+    per_long: u32,
+    per_short: u32,
+    // How far above the least open estimate a cluster may be and still be due.
+    band: u32,
+    // The length of a row of `rows`: the cost from each node to somewhere.
+    row_words: u32,
+    // Where `graph` has the row of each node whose routes are stored.
+    row_of: u32,
+    tally: u32,
+    // Hops are refined until they span this many steps.
+    refined_steps: u32,
+    hops_per_record: u32,
+}
+
+const PHASE_CLEARING = 1u;
+const PHASE_SEARCHING = 2u;
+const PHASE_FOLLOWING = 3u;
+
+struct Progress {
+    phase: u32,
+    trip: Trip,
+    n_cleared: u32,
+    // Which of the two open lists is being filled, its length, and its least estimate.
+    parity: u32,
+    n_open: u32,
+    least_open: u32,
+    // The end of the hops so far, the cluster that the last went through, and what is left to pay.
+    // During the search, that is its bound.
+    here: u32,
+    via: u32,
+    to_go: u32,
+    n_steps: u32,
+    // The legs that wait to be written, and the heading at the end of those that have been.
+    n_legs: u32,
+    heading: u32,
+}
+
+// A hop that is to be refined: where its walk begins, and the field that it follows.
+struct Leg {
+    origin: u32,
+    field_ix: u32,
+}
+
+struct Slot {
+    progress: Progress,
+    legs: array<Leg, MAX_LEGS>,
+}
+
+@group(0) @binding(5) var<uniform> params: Params;
+@group(0) @binding(6) var<storage, read> layer: array<u32>;
+@group(0) @binding(7) var<storage, read> graph: array<u32>;
+// Those of all ports, or those of each slot's legs.
+@group(0) @binding(8) var<storage, read_write> fields: array<u32>;
+// The table of stored routes, or a row for each slot.
+@group(0) @binding(9) var<storage, read_write> rows: array<atomic<u32>>;
+
+const STEP_CONNECT = 1u;
+const STEP_CLEAR = 2u;
+const STEP_SEED = 3u;
+const STEP_RELAX = 4u;
+const STEP_PRICE = 5u;
+const STEP_HOP = 6u;
+const STEP_EXIT = 7u;
+const STEP_EMIT = 8u;
+
+const NO_CLUSTER = 0xffffffffu;
+const NO_HEADING = 8u;
+
+var<workgroup> state: Progress;
+var<workgroup> legs: array<Leg, MAX_LEGS>;
+
+fn graph_word(ix: u32) -> u32 {
+    return graph[ix];
+}
+
+fn is_built() -> bool {
+    return graph[TALLY] == params.tally;
+}
+
+fn begin_trip(phase: u32) -> bool {
+    if !take_trip() {
+        return false;
+    }
+    state.phase = phase;
+    state.here = state.trip.start;
+    state.via = NO_CLUSTER;
+    state.to_go = state.trip.bound;
+    state.heading = NO_HEADING;
+    return true;
+}
+
+fn resume(lane: u32) {
+    let saved = slots.each[slot_ix].progress;
+    if lane == 0u {
+        state = saved;
+    }
+    for (var ix = lane; ix < saved.n_legs; ix += LANES) {
+        legs[ix] = slots.each[slot_ix].legs[ix];
+    }
+}
+
+fn suspend(lane: u32) {
+    if lane == 0u {
+        slots.each[slot_ix].progress = state;
+    }
+    for (var ix = lane; ix < state.n_legs; ix += LANES) {
+        slots.each[slot_ix].legs[ix] = legs[ix];
+    }
+}

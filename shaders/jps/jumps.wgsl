@@ -1,0 +1,21 @@
+// The jumps from a cell. `jps/table.rs` in the CPU crate is their twin.
+//
+// A cell has two words, for east and west and for south and north. Each half has the length of the
+// straight jump, whether that ends at a jump point rather than a wall, and in its top four bits how
+// many steps are free along the next diagonal clockwise. A tally of the orders built comes first.
+
+const LENGTH_BITS = 0x7ffu;
+const ENDS_AT_JUMP_POINT = 0x800u;
+const REACH_SHIFT = 12u;
+
+fn half_of(jumps: vec2u, direction: u32) -> u32 {
+    return select(jumps.x, jumps.y, (direction & 2u) != 0u) >> (4u * (direction & 4u));
+}
+
+fn reach_of(jumps: vec2u, diagonal: u32) -> u32 {
+    return (half_of(jumps, diagonal) >> REACH_SHIFT) & 15u;
+}
+
+fn jumps_ix(cell: u32) -> u32 {
+    return 1u + tiled_index(cell, params.tiles_across);
+}

@@ -1,0 +1,140 @@
+// Runs trips, one at a time in each workgroup, as a series of short steps. `slots/wire.rs` is the
+// host's side.
+//
+// Lane 0 plans a step, and all lanes run it. A trip can pause between any two steps, and waits in
+// the workgroup's slot for the next dispatch. The kernel gives `Slot`, a `state` with a `phase` and
+// a `trip`, `is_built`, `resume`, `plan_step`, `run_step` and `suspend`.
+
+struct Schedule {
+    // `trips` is a ring whose length is a power of two. Tickets below `n_tickets` have a trip.
+    trip_mask: u32,
+    n_tickets: u32,
+    // The output has room for this many records, and after them this many points.
+    max_records: u32,
+    max_points: u32,
+    // In about microseconds.
+    work_per_slice: u32,
+}
+
+struct Trip {
+    start: u32,
+    goal: u32,
+    bound: u32,
+    request_ix: u32,
+}
+
+struct Slots {
+    next_ticket: atomic<u32>,
+    each: array<Slot>,
+}
+
+// A launch's results: records of `request_ix, cost, first point, n_points | flags`, and the points.
+struct Output {
+    n_records: atomic<u32>,
+    n_points: atomic<u32>,
+    // Workgroups that ran to their end. The host knows how many there should be.
+    n_signed_off: atomic<u32>,
+    n_expansions: atomic<u32>,
+    slice_is_over: atomic<u32>,
+    words: array<u32>,
+}
+
+@group(0) @binding(0) var<uniform> schedule: Schedule;
+@group(0) @binding(1) var<storage, read> trips: array<Trip>;
+@group(0) @binding(2) var<storage, read_write> slots: Slots;
+@group(0) @binding(3) var<storage, read_write> output: Output;
+@group(0) @binding(4) var<storage, read_write> scratch: array<atomic<u32>>;
+
+const PHASE_IDLE = 0u;
+const STEP_PAUSE = 0u;
+const WORK_BETWEEN_LOOKS = 64u;
+
+var<workgroup> planned: u32;
+// Where the points of the latest record begin.
+var<workgroup> first_point: u32;
+// These begin each dispatch at zero.
+var<workgroup> work_done: u32;
+var<workgroup> work_at_last_look: u32;
+var<workgroup> is_output_full: bool;
+var<workgroup> n_expansions: u32;
+
+var<private> slot_ix: u32;
+
+// Starts the next trip, if there is one.
+fn take_trip() -> bool {
+    let ticket = atomicAdd(&slots.next_ticket, 1u);
+    if ticket >= schedule.n_tickets {
+        atomicMin(&slots.next_ticket, schedule.n_tickets);
+        return false;
+    }
+    state = Progress();
+    state.trip = trips[ticket & schedule.trip_mask];
+    return true;
+}
+
+// Returns whether there was room. If not, the trip waits for the next launch.
+fn put_record(cost: u32, n_points: u32, flags: u32) -> bool {
+    first_point = atomicAdd(&output.n_points, n_points);
+    is_output_full = true;
+    if n_points > 0u && first_point + n_points > schedule.max_points {
+        return false;
+    }
+    let record_ix = atomicAdd(&output.n_records, 1u);
+    if record_ix >= schedule.max_records {
+        return false;
+    }
+    output.words[4u * record_ix] = state.trip.request_ix;
+    output.words[4u * record_ix + 1u] = cost;
+    output.words[4u * record_ix + 2u] = first_point;
+    output.words[4u * record_ix + 3u] = n_points | flags;
+    is_output_full = false;
+    return true;
+}
+
+fn put_point(point_ix: u32, point: u32) {
+    output.words[4u * schedule.max_records + first_point + point_ix] = point;
+}
+
+// More workgroups are dispatched than a device runs at once. The first to use up its work ends
+// the slice for all, so a slice takes about as long on a small device as on a large one.
+fn is_slice_over() -> bool {
+    if work_done >= schedule.work_per_slice || is_output_full {
+        atomicStore(&output.slice_is_over, 1u);
+        return true;
+    }
+    if state.phase != PHASE_IDLE && work_done - work_at_last_look < WORK_BETWEEN_LOOKS {
+        return false;
+    }
+    work_at_last_look = work_done;
+    return atomicLoad(&output.slice_is_over) != 0u;
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    slot_ix = group.x;
+    let is_sound = is_built();
+    resume(lane);
+    loop {
+        // Lane 0 plans from what every lane did in the last step.
+        workgroupBarrier();
+        if lane == 0u {
+            planned = STEP_PAUSE;
+            if is_sound && !is_slice_over() {
+                planned = plan_step();
+            }
+        }
+        let step = workgroupUniformLoad(&planned);
+        if step == STEP_PAUSE {
+            break;
+        }
+        run_step(step, lane);
+    }
+    // Every lane has read the slot before it is overwritten.
+    storageBarrier();
+    suspend(lane);
+    // A driver may end the loop above early, and then the launch must not look complete.
+    if lane == 0u && planned == STEP_PAUSE && is_sound {
+        atomicAdd(&output.n_expansions, n_expansions);
+        atomicAdd(&output.n_signed_off, 1u);
+    }
+}
