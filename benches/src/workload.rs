@@ -1,9 +1,10 @@
 //! The maps and requests that are timed.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use pathwave::{Map, Profile, Request};
+use pathwave::{Cell, Edit, Map, Profile, Request, Terrain};
 use pathwave_io::{read_map, read_queries};
 use pathwave_tests::generate::{self, Dice};
 
@@ -21,7 +22,7 @@ const N_GENERATED_REQUESTS: usize = 1 << 20;
 /// The arguments that choose workloads.
 #[derive(Debug, clap::Args)]
 pub struct Selection {
-    /// Maps with a .scen beside them, or the generated `hills`, `noise` and `rocks` with a side, as in `hills4096`
+    /// Maps with a .scen beside them, or the generated `hills`, `noise`, `rocks` and `pebbles` with a side, as in `hills4096`
     /// [default: six public maps if there is a --data folder, and `hills1024` and `noise512`]
     maps: Vec<PathBuf>,
     /// The folder of Moving AI benchmarks that map names are relative to
@@ -74,12 +75,28 @@ impl Workload {
         sample
     }
 
+    /// After this many, the requests repeat.
+    pub fn n_distinct(&self) -> NonZeroUsize {
+        NonZeroUsize::new(self.requests.len()).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// Each walls in, or clears, 8 x 8 cells.
+    pub fn ten_edits(&self, dice: &mut Dice) -> [Edit; 10] {
+        let open = self.map.terrain(self.requests[0].start()).unwrap_or(Terrain::OPEN);
+        [(); 10].map(|()| {
+            let corner = dice.cell(&self.map);
+            let opposite = Cell::new((corner.x - 7).max(0), (corner.y - 7).max(0));
+            Edit::fill(corner, opposite, dice.pick(&[Terrain::WALL, open]))
+        })
+    }
+
     fn generated(name: &str) -> Option<Self> {
         let kind = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let side = name[kind.len()..].parse().ok().filter(|side| (16..=8192).contains(side))?;
         let map = match kind {
             "hills" => generate::hills(side, side, 1),
             "noise" => generate::noise(side, side, 20, 10, 1),
+            "pebbles" => generate::noise(side, side, 1, 1, 1),
             "rocks" => generate::noise(side, side, 5, 1, 1),
             _ => return None,
         };

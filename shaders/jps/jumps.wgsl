@@ -16,6 +16,15 @@ fn reach_of(jumps: vec2u, diagonal: u32) -> u32 {
     return (half_of(jumps, diagonal) >> REACH_SHIFT) & 15u;
 }
 
+// The straight directions that end at a jump point, and the diagonals that are free.
+fn promising(jumps: vec2u) -> u32 {
+    // Adding 15 carries any reach into the bit above it.
+    let reaches = ((jumps >> vec2u(REACH_SHIFT)) & vec2u(0x000f000fu)) + 0x000f000fu;
+    let pairs = ((reaches >> vec2u(3u)) & vec2u(0x00020002u)) | ((jumps / ENDS_AT_JUMP_POINT) & vec2u(0x00010001u));
+    let halves = pairs.x | (pairs.y << 2u);
+    return (halves | (halves >> 12u)) & 0xffu;
+}
+
 fn jumps_ix(cell: u32) -> u32 {
     return 1u + tiled_index(cell, params.tiles_across);
 }

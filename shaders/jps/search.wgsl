@@ -17,7 +17,10 @@ struct Params {
     weight: u32,
     per_long: u32,
     per_short: u32,
-    band: u32,
+    least_band: u32,
+    greatest_band: u32,
+    // The cost of more straight steps than this overflows.
+    longest_jump: u32,
     // A slot's scratch memory has a table of `2^(32 - hash_shift)` entries, and then the deques.
     scratch_words: u32,
     hash_shift: u32,
@@ -99,105 +102,109 @@ fn leap(cell: u32, direction: u32, n_steps: u32) -> u32 {
     return cell + n_steps * neighbour(0u, direction);
 }
 
-// The cost of `n_steps` straight steps, and of as many diagonal ones.
-fn step_costs(n_steps: u32) -> vec2u {
-    return saturating_scale_both(vec2u(params.straight_cost, params.diagonal_cost), n_steps);
+// Rays come first, up to half the lanes, because they lead to most arrivals.
+fn share_lanes(lengths: vec2u) -> vec2u {
+    let n_rays = min(lengths[RAYS], (LANES - min(lengths[ARRIVALS], LANES / 2u)) / RAY_LANES);
+    return vec2u(min(lengths[ARRIVALS], LANES - RAY_LANES * n_rays), n_rays);
 }
 
-fn push_arrival(cell: u32, cost: u32, route: u32) {
+// The directions in which a search goes on from a cell, and the rank of its way back from there.
+struct Fan {
+    cell: u32,
+    cost: u32,
+    jumps: vec2u,
+    directions: u32,
+    next_rank: u32,
+}
+
+// Opens a jump in each straight direction of `fan` that leads somewhere, and a ray in each diagonal.
+fn spread(fan: Fan) {
+    var useful = fan.directions & promising(fan.jumps);
+    let gap = vec2i(unpack_cell(state.trip.start)) - vec2i(unpack_cell(fan.cell));
+    let to_start = u32(abs(gap.x + gap.y));
+    var meets_start = 0u;
+    if any(gap == vec2i()) {
+        let heading = select(0u, 2u, gap.x == 0) + select(0u, 4u, gap.x + gap.y < 0);
+        meets_start = u32(to_start <= (half_of(fan.jumps, heading) & LENGTH_BITS)) << heading;
+        useful |= fan.directions & meets_start;
+    }
+    for (; useful != 0u; useful &= useful - 1u) {
+        let heading = firstTrailingBit(useful);
+        let whole = select(half_of(fan.jumps, heading) & LENGTH_BITS, 0u, is_diagonal(heading));
+        let length = select(whole, to_start, has_direction(meets_start, heading));
+        let cell = leap(fan.cell, heading, length);
+        let cost = saturating_add(fan.cost, select(length * params.straight_cost, UNREACHED, length > params.longest_jump));
+        let detail = select(route(heading, length, fan.next_rank), heading, is_diagonal(heading));
+        open(cell, cost, heading % 2u * IS_RAY, detail);
+    }
+}
+
+fn route(heading: u32, length: u32, next_rank: u32) -> u32 {
+    let rank = rank_of(opposite(heading));
+    let order = select(GOES_ON - length, length, next_rank < rank);
+    return (rank << RANK_SHIFT) | (order << LENGTH_SHIFT) | select(0u, next_rank, next_rank >= 4u);
+}
+
+fn open(cell: u32, cost: u32, mark: u32, detail: u32) {
     if cell == state.trip.start {
         atomicMin(&tallies.bound, cost);
     }
-    push(Item(cell, route, saturating_add(cost, heuristic(cell))));
+    push(Item(cell | mark, detail, saturating_add(cost, heuristic(cell))));
 }
 
-// Jumps from `cell`, where the way back goes on with the direction of rank `next_rank`.
-fn jump(cell: u32, cost: u32, jumps: vec2u, heading: u32, next_rank: u32) {
-    let half = half_of(jumps, heading);
-    let gap = abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.trip.start)));
-    let to_start = u32(gap.x + gap.y);
-    let meets_start = to_start <= (half & LENGTH_BITS) && leap(cell, heading, to_start) == state.trip.start;
-    if meets_start || (half & ENDS_AT_JUMP_POINT) != 0u {
-        let length = select(half & LENGTH_BITS, to_start, meets_start);
-        let rank = rank_of(opposite(heading));
-        let order = select(GOES_ON - length, length, next_rank < rank);
-        let route = (rank << RANK_SHIFT) | (order << LENGTH_SHIFT) | select(0u, next_rank, next_rank >= 4u);
-        push_arrival(leap(cell, heading, length), saturating_add(cost, step_costs(length).x), route);
-    }
-}
-
-fn push_ray(cell: u32, estimate: u32, jumps: vec2u, diagonal: u32) {
-    if reach_of(jumps, diagonal) > 0u {
-        push(Item(cell | IS_RAY, diagonal, estimate));
-    }
-}
-
-// Looks at the cell `n_steps` along a ray. The last lane of the ray passes the rest on.
-fn scan(ray: vec2u, n_steps: u32) {
-    let diagonal = ray.y & 7u;
-    let cell = leap(ray.x, diagonal, n_steps);
+// Takes an arrival, or else the cell `n_steps` along a ray.
+fn visit(item: vec2u, n_steps: u32) -> Fan {
+    let cell = leap(item.x, item.y & 7u, n_steps);
     let jumps = table[min(jumps_ix(cell), arrayLength(&table) - 1u)];
-    if n_steps > reach_of(table[jumps_ix(ray.x)], diagonal) {
-        return;
+    let cost = saturating_add(cost_of(item.x, state.band.floor, item.y), saturating_scale(params.diagonal_cost, n_steps));
+    if n_steps == 0u {
+        let rank = (item.y >> RANK_SHIFT) & 7u;
+        // Only the cheapest arrival yet goes on, or one as cheap and from a better direction.
+        let is_news = (stake(cell, item.y) >> RANK_SHIFT) > (item.y >> RANK_SHIFT) && cell != state.trip.start;
+        return Fan(cell, cost, jumps, select(0u, onward(jumps, opposite(direction_of_rank(rank))), is_news), rank);
     }
-    let cost = saturating_add(cost_of(ray.x, state.band.floor, ray.y), step_costs(n_steps).y);
+    let diagonal = item.y & 7u;
     let rank = rank_of(opposite(diagonal));
+    if n_steps > reach_of(table[jumps_ix(item.x)], diagonal) {
+        return Fan();
+    }
     if cell == state.trip.start {
-        push_arrival(cell, cost, rank << RANK_SHIFT);
-        return;
+        open(cell, cost, 0u, rank << RANK_SHIFT);
+        return Fan();
     }
-    jump(cell, cost, jumps, turned(diagonal, 1u), rank);
-    jump(cell, cost, jumps, turned(diagonal, 7u), rank);
-    if n_steps == RAY_LANES {
-        push_ray(cell, saturating_add(cost, heuristic(cell)), jumps, diagonal);
-    }
+    // Along both axes, and from the last cell further along the ray.
+    return Fan(cell, cost, jumps, turned_set(0x82u | u32(n_steps == RAY_LANES), diagonal), rank);
 }
 
-// Goes on from an arrival, if it is the cheapest yet, or as cheap and from a better direction.
-fn arrive(cell: u32, claim: u32) {
-    let jumps = table[jumps_ix(cell)];
-    if claim >> RANK_SHIFT >= stake(cell, claim) >> RANK_SHIFT || cell == state.trip.start {
-        return;
-    }
-    let rank = (claim >> RANK_SHIFT) & 7u;
-    let heading = opposite(direction_of_rank(rank));
-    let cost = cost_of(cell, state.band.floor, claim);
-    jump(cell, cost, jumps, heading, rank);
-    for (var side = 1u; side < 8u; side += 6u) {
-        let aside = turned(heading, 2u * side);
-        let is_forced = (half_of(jumps, aside) & LENGTH_BITS) != 0u && reach_of(jumps, turned(heading, 3u * side)) == 0u;
-        if is_forced {
-            jump(cell, cost, jumps, aside, rank);
-            push_ray(cell, state.band.floor + (claim >> ROUTE_BITS), jumps, turned(heading, side));
-        }
-    }
+// Straight on, and round each corner that has just been passed.
+fn onward(jumps: vec2u, heading: u32) -> u32 {
+    return turned_set(1u | (0x06u * is_forced(jumps, heading, 1u)) | (0xc0u * is_forced(jumps, heading, 7u)), heading);
+}
+
+fn is_forced(jumps: vec2u, heading: u32, side: u32) -> u32 {
+    let is_open = (half_of(jumps, turned(heading, 2u * side)) & LENGTH_BITS) != 0u;
+    return u32(is_open & (reach_of(jumps, turned(heading, 3u * side)) == 0u));
 }
 
 fn expand(lane: u32) {
-    let arrival_turn = turn_of(ARRIVALS, lane, LANES);
-    let ray_turn = turn_of(RAYS, lane / RAY_LANES, LANES / RAY_LANES);
-    let arrival = taken(ARRIVALS, arrival_turn);
-    let ray = taken(RAYS, ray_turn);
+    let seat = seat_of(lane);
+    let n_ray_seats = RAY_LANES * state.band.n_taken[RAYS];
+    let is_ray = seat < n_ray_seats;
+    let item = taken(u32(is_ray), select(seat - n_ray_seats, seat / RAY_LANES, is_ray));
     // The items have been read, so their places can be filled again.
     workgroupBarrier();
-    if ray_turn < state.band.n_taken[RAYS] {
-        scan(ray, (lane + state.band.heads[RAYS] / LANES) % RAY_LANES + 1u);
-    }
-    if arrival_turn < state.band.n_taken[ARRIVALS] {
-        arrive(arrival.x, arrival.y);
+    if seat < n_ray_seats + state.band.n_taken[ARRIVALS] {
+        spread(visit(item, select(0u, seat % RAY_LANES + 1u, is_ray)));
     }
 }
 
 fn seed(lane: u32) {
     let goal = state.trip.goal;
-    let jumps = table[jumps_ix(goal)];
     deque = Deque();
-    if lane == 8u {
+    if lane < 8u {
+        spread(Fan(goal, 0u, table[jumps_ix(goal)], 1u << lane, 0u));
+    } else if lane == 8u {
         _ = stake(goal, 0u);
-    } else if lane < 8u && is_diagonal(lane) {
-        push_ray(goal, state.band.floor, jumps, lane);
-    } else if lane < 8u {
-        jump(goal, 0u, jumps, lane, 0u);
     }
 }
 
@@ -218,7 +225,7 @@ fn plan_step() -> u32 {
         state.n_cleared += WORDS_PER_CLEAR;
         return select(STEP_SEED, STEP_CLEAR, state.n_cleared < table_words + WORDS_PER_CLEAR);
     }
-    let step = plan_search(vec2u(LANES, LANES / RAY_LANES));
+    let step = plan_search();
     if step == STEP_PAUSE {
         return begin_trace();
     }

@@ -64,7 +64,7 @@ fn look_ahead(lane: u32) {
     if all(position < vec2u(params.width, params.height)) && (is_scanning || lane == 0u) {
         let cell = pack_cell(position);
         let entry = look_up(cell);
-        if entry.y != NO_CLAIM && saturating_add(cost_of(cell, entry.x, entry.y), step_costs(n_steps).y) == state.to_go {
+        if entry.y != NO_CLAIM && saturating_add(cost_of(cell, entry.x, entry.y), saturating_scale(params.diagonal_cost, n_steps)) == state.to_go {
             atomicMin(&nearest, (n_steps << ROUTE_BITS) | (entry.y & ROUTE_MASK));
         }
     }

@@ -2,11 +2,15 @@
 //
 // Items within the band are due, and wait in rings in workgroup memory, from which the lanes take
 // them side by side. Each lane keeps the others that it made in a deque of its own in `scratch`, so
-// they need no barrier. The kernel gives `N_RINGS`, `ring_of`, `packed`, `far_base` and the
-// parameters `band` and `far_capacity`.
+// they need no barrier. The kernel gives `N_RINGS`, `ring_of`, `packed`, `share_lanes`, `far_base`
+// and the parameters `least_band`, `greatest_band` and `far_capacity`.
 
 const RING_CAPACITY = 4u * LANES;
 const ITEMS_PER_SIFT = 4u;
+// A band that held fewer items than this is followed by a wider one, which fills more lanes. One
+// that held more than that is followed by a narrower, in which fewer are worked on out of order.
+const FEW_ITEMS = 1u * LANES;
+const MANY_ITEMS = 2u * LANES;
 
 const STEP_SIFT = 1u;
 const STEP_SIFT_ALL = 2u;
@@ -34,6 +38,8 @@ struct Tallies {
 struct Band {
     floor: u32,
     ceiling: u32,
+    width: u32,
+    first_head: u32,
     // The items of this step are the `n_taken` before the `heads`.
     heads: array<u32, N_RINGS>,
     n_taken: array<u32, N_RINGS>,
@@ -111,23 +117,23 @@ fn sift(is_new_band: bool) {
     var items = array(far_item(deque.front), far_item(deque.front + 1u), far_item(deque.front + 2u), far_item(deque.front + 3u));
     deque.front += n_items;
     deque.n_unsifted -= n_items;
-    if n_items > 0u { push(items[0]); }
-    if n_items > 1u { push(items[1]); }
-    if n_items > 2u { push(items[2]); }
-    if n_items > 3u { push(items[3]); }
+    // Shifting keeps the items in registers, where an index would not.
+    for (var n = 0u; n < n_items; n++) {
+        push(items[0]);
+        items = array(items[1], items[2], items[3], items[3]);
+    }
     if deque.n_unsifted > 0u {
         atomicStore(&tallies.has_unsifted, 1u);
     }
 }
 
-// Which of the items that a step takes from `ring` falls to `taker`, of `n_takers`. They take
-// turns, so that the deques fill evenly.
-fn turn_of(ring: u32, taker: u32, n_takers: u32) -> u32 {
-    return (state.band.heads[ring] - 1u - taker) % n_takers;
+// A lane's place among the items of a step. The lanes take turns, so that their deques fill evenly.
+fn seat_of(lane: u32) -> u32 {
+    return (lane + state.band.heads[0] + state.band.heads[N_RINGS - 1u]) % LANES;
 }
 
-fn taken(ring: u32, turn: u32) -> vec2u {
-    return rings[ring * RING_CAPACITY + (state.band.heads[ring] - 1u - turn) % RING_CAPACITY];
+fn taken(ring: u32, nth: u32) -> vec2u {
+    return rings[ring * RING_CAPACITY + (state.band.heads[ring] - 1u - nth) % RING_CAPACITY];
 }
 
 // Takes back what the last step reserved in vain, and returns the ring's length.
@@ -141,24 +147,25 @@ fn settle_ring(ring: u32) -> u32 {
 fn open_list(floor: u32, bound: u32) {
     state.band = Band();
     state.band.floor = floor;
-    state.band.ceiling = saturating_add(floor, params.band);
+    state.band.width = params.least_band + (params.greatest_band - params.least_band) / 4u;
+    state.band.ceiling = saturating_add(floor, state.band.width);
     adopt_tallies(array<u32, N_RINGS + 4u>());
     atomicStore(&tallies.bound, bound);
     atomicStore(&tallies.least_far, UNREACHED);
 }
 
-// The next step of the search, or a pause if it is over. A step takes up to `batches` of each ring.
-fn plan_search(batches: vec2u) -> u32 {
+// The next step of the search, or a pause if it is over.
+fn plan_search() -> u32 {
     let lengths = vec2u(settle_ring(0u), (N_RINGS - 1u) * settle_ring(N_RINGS - 1u));
     if atomicLoad(&tallies.is_outgrown) != 0u {
         return STEP_PAUSE;
     }
     work_done += 3u;
-    if all(lengths < batches) && atomicExchange(&tallies.has_unsifted, 0u) != 0u {
+    if all(lengths < vec2u(LANES)) && atomicExchange(&tallies.has_unsifted, 0u) != 0u {
         return STEP_SIFT;
     }
     if any(lengths != vec2u()) {
-        let counts = min(lengths, batches);
+        let counts = share_lanes(lengths);
         state.band.n_taken[N_RINGS - 1u] = counts.y;
         state.band.heads[N_RINGS - 1u] += counts.y;
         state.band.n_taken[0] = counts.x;
@@ -171,9 +178,22 @@ fn plan_search(batches: vec2u) -> u32 {
     if least > atomicLoad(&tallies.bound) {
         return STEP_PAUSE;
     }
-    state.band.floor = least;
-    state.band.ceiling = saturating_add(least, params.band);
+    open_band(least);
     return STEP_SIFT_ALL;
+}
+
+fn open_band(floor: u32) {
+    let n_items = state.band.heads[0] - state.band.first_head;
+    var width = state.band.width;
+    if n_items < FEW_ITEMS {
+        width = saturating_add(width, width / 2u + 1u);
+    } else if n_items > MANY_ITEMS {
+        width /= 2u;
+    }
+    state.band.width = clamp(width, params.least_band, params.greatest_band);
+    state.band.first_head = state.band.heads[0];
+    state.band.floor = floor;
+    state.band.ceiling = saturating_add(floor, state.band.width);
 }
 
 fn adopt_tallies(saved: array<u32, N_RINGS + 4u>) {

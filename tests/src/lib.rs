@@ -8,5 +8,6 @@ struct Readme;
 pub mod generate;
 pub mod harness;
 pub mod reference;
+pub mod roadmap;
 pub mod scene;
 pub mod solver;

@@ -8,9 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 use clap::Parser;
-use pathwave::{
-    Algorithm, Backend, Cell, ClusterSize, Edit, Engine, LayerId, MapId, Options, Paths, Terrain,
-};
+use pathwave::{Algorithm, Backend, ClusterSize, Engine, LayerId, MapId, Options, Paths};
 use pathwave_benches::peer::HierarchicalCrate;
 use pathwave_benches::workload::{Selection, Workload};
 use pathwave_benches::{thousands_per_second, time};
@@ -101,6 +99,7 @@ fn measure(gpu: &mut Engine, workload: &Workload, size: ClusterSize, args: &Args
     set_up(false)?;
     let (map, layer, abstraction, table) = set_up(true)?;
 
+    let options = options.in_passes_of(workload.n_distinct());
     let (requests, mut paths) = (workload.repeated(n_queries), Paths::new());
     let (batch, report) =
         time(args.runs, || gpu.solve_into(layer, &requests, options, &mut paths))?;
@@ -120,8 +119,7 @@ fn measure(gpu: &mut Engine, workload: &Workload, size: ClusterSize, args: &Args
 
     let mut dice = Dice::new(1);
     let (edits, ()) = time(41, || {
-        let edits: Vec<_> = (0..10).map(|_| random_edit(&mut dice, workload)).collect();
-        gpu.edit_map(map, &edits).and_then(|_| gpu.prepare(layer, options))
+        gpu.edit_map(map, &workload.ten_edits(&mut dice)).and_then(|_| gpu.prepare(layer, options))
     })?;
     gpu.remove_map(map)?;
     println!(
@@ -134,13 +132,6 @@ fn measure(gpu: &mut Engine, workload: &Workload, size: ClusterSize, args: &Args
         excesses.iter().copied().fold(0.0, f64::max),
     );
     Ok(())
-}
-
-/// Walls in, or clears, 8 x 8 cells.
-fn random_edit(dice: &mut Dice, workload: &Workload) -> Edit {
-    let corner = dice.cell(&workload.map);
-    let opposite = Cell::new((corner.x - 7).max(0), (corner.y - 7).max(0));
-    Edit::fill(corner, opposite, dice.pick(&[Terrain::WALL, Terrain::OPEN]))
 }
 
 fn compare_with_peer(workload: &Workload) -> Result<()> {

@@ -61,16 +61,16 @@ pub enum Command {
     override_usage = "pathwave solve <MAP> <QUERIES | --from X,Y --to X,Y | --random N> [OPTIONS]"
 )]
 pub struct SolveArgs {
-    /// A Moving AI .map, or a .txt of `.`, `#` and the weights 1 to 9
+    /// A Moving AI .map, a .txt of `.`, `#` and the weights 1 to 9, or a DIMACS .gr graph
     pub map: PathBuf,
-    /// A Moving AI .scen, or CSV with the columns start_x,start_y,goal_x,goal_y
+    /// A Moving AI .scen, or CSV with the columns start_x,start_y,goal_x,goal_y (start,goal for a graph)
     pub queries: Option<PathBuf>,
-    /// The start of one request
-    #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true, requires = "to")]
-    pub from: Option<Cell>,
+    /// The start of one request: a cell, or on a graph a node
+    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true, requires = "to")]
+    pub from: Option<Place>,
     /// Its goal. Give several, and the cheapest to reach wins
-    #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true, requires = "from")]
-    pub to: Vec<Cell>,
+    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true, requires = "from")]
+    pub to: Vec<Place>,
     /// Make N requests between random cells where the unit fits
     #[arg(long, value_name = "N")]
     pub random: Option<usize>,
@@ -98,7 +98,7 @@ pub struct SolveArgs {
 #[derive(Debug, Args)]
 #[command(args_override_self = true)]
 pub struct BenchArgs {
-    /// A Moving AI .map, or a .txt of `.`, `#` and the weights 1 to 9
+    /// A Moving AI .map, a .txt of `.`, `#` and the weights 1 to 9, or a DIMACS .gr graph
     pub map: PathBuf,
     /// A Moving AI .scen or a CSV file, repeated in turn up to N [default: random requests]
     #[arg(value_name = "QUERIES")]
@@ -142,6 +142,12 @@ pub struct FieldArgs {
     pub rules: RuleArgs,
     #[command(flatten)]
     pub engine: EngineArgs,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    Cell(Cell),
+    Node(i64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -190,6 +196,9 @@ pub struct RuleArgs {
     /// Closed moves, as CSV with the columns x,y,direction
     #[arg(long, value_name = "FILE")]
     pub closed: Option<PathBuf>,
+    /// The positions of a graph's nodes [default: the .co file beside it, if there is one]
+    #[arg(long, value_name = "FILE.co")]
+    pub coordinates: Option<PathBuf>,
     /// If no goal can be reached, go to the reachable cell nearest to one
     #[arg(long)]
     pub partial: bool,
@@ -216,6 +225,9 @@ pub struct EngineArgs {
     /// Have hpa work out only the first N steps of a path, up to an entrance; 0 gives costs alone
     #[arg(long, value_name = "N")]
     pub refine: Option<u32>,
+    /// Straighten the paths to any angle
+    #[arg(long)]
+    pub smooth: bool,
     /// The GPU memory budget, such as 64MiB or 2GiB
     #[arg(long, value_name = "SIZE", default_value = "256MiB")]
     pub memory: ByteSize,
@@ -250,6 +262,10 @@ fn cell(text: &str) -> Result<Cell, &'static str> {
         parsed => parsed.ok(),
     };
     pair(text, coordinate).map(Cell::from).ok_or("expected two whole numbers, such as 12,7")
+}
+
+fn place(text: &str) -> Result<Place, &'static str> {
+    text.trim().parse().map(Place::Node).or_else(|_| cell(text).map(Place::Cell))
 }
 
 fn priced_cell(text: &str) -> Result<(Cell, f64), &'static str> {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use pathwave::{Algorithm, Paths, Request};
+use pathwave::{Algorithm, Engine, Options, Paths, Report, Request, Status};
 use pathwave_io::read_queries;
 use serde_json::{Value, json};
 
@@ -14,7 +14,7 @@ use crate::progress::Progress;
 use crate::verify;
 use crate::world::RandomRequests;
 
-const DEFAULT_RANDOM_QUERIES: usize = 4096;
+pub const DEFAULT_RANDOM_QUERIES: usize = 4096;
 
 pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     let (map, profile) = args.rules.load(&args.map)?;
@@ -26,13 +26,18 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     let mut engine = args.engine.start()?;
     let map = engine.add_map(map);
 
-    let began = Instant::now();
-    let layer = engine.add_layer(map, profile.clone())?;
-    engine.prepare(layer, args.engine.options())?;
-    if args.engine.algo == Algorithm::Hpa {
-        engine.store_routes(layer, args.engine.cluster_size)?;
-    }
-    let setup = began.elapsed();
+    let set_up = |engine: &mut Engine| {
+        let began = Instant::now();
+        let layer = engine.add_layer(map, profile.clone())?;
+        engine.prepare(layer, args.engine.options())?;
+        if args.engine.algo == Algorithm::Hpa {
+            engine.store_routes(layer, args.engine.cluster_size)?;
+        }
+        Ok::<_, Failure>((layer, began.elapsed()))
+    };
+    let (trial, first) = set_up(&mut engine)?;
+    engine.remove_layer(trial)?;
+    let (layer, warm) = set_up(&mut engine)?;
 
     let n_by_default = queries.as_ref().map_or(DEFAULT_RANDOM_QUERIES, Vec::len);
     let n_requests = args.queries.map_or(n_by_default, usize::from);
@@ -44,32 +49,16 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     };
     let requests = (0..n_requests).map(request).collect::<Result<Vec<_>, Failure>>()?;
 
-    let progress = Progress::new(n_requests * (1 + args.runs.get()));
-    let pass_length = NonZeroUsize::new(queries.as_ref().map_or(n_requests, Vec::len));
-    let mut timed_run = |run_ix: usize, paths: &mut Paths| {
-        let show = |n_answered| progress.show(run_ix * n_requests + n_answered);
-        let options = args.engine.options().in_passes_of(pass_length.unwrap_or(NonZeroUsize::MAX));
-        let began = Instant::now();
-        let report = engine.solve_into(layer, &requests, options.on_progress(&show), paths)?;
-        Ok::<_, Failure>((began.elapsed(), report))
-    };
-    let mut first_answers = Paths::new();
-    let (first_batch, _) = timed_run(0, &mut first_answers)?;
-    let (mut answers, mut runs) = (first_answers.clone(), Vec::new());
-    for run_ix in 1..=args.runs.get() {
-        runs.push(timed_run(run_ix, &mut answers)?);
-        if answers != first_answers {
-            return Err(Failure::Other("two runs gave different answers".into()));
-        }
-    }
-    drop(progress);
-    runs.sort_by_key(|&(elapsed, _)| elapsed);
-    let (batch, report) = &runs[runs.len() / 2];
+    let n_distinct = queries.as_ref().map_or(n_requests, Vec::len);
+    let timing = time_runs(args, (n_requests, n_distinct), |options, paths: &mut Paths| {
+        engine.solve_into(layer, &requests, options, paths)
+    })?;
 
-    let paths: Vec<_> = answers.iter().collect();
+    let paths: Vec<_> = timing.answers.iter().collect();
     if let Some(queries) = &queries {
         verify::repeats_agree(&paths, queries.len())?;
-        if !matches!(args.engine.algo, Algorithm::Hpa | Algorithm::Diffusion) {
+        if !matches!(args.engine.algo, Algorithm::Hpa | Algorithm::Diffusion) && !args.engine.smooth
+        {
             verify::compare_published_lengths(&paths, queries, &args.rules);
         }
     }
@@ -81,19 +70,76 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
         &paths,
     )?;
 
-    let result = json!({
-        "device": report.device.name,
-        "queries": n_requests,
-        "found": paths.iter().filter(|path| path.status().has_path()).count(),
-        "setup_ms": milliseconds(setup),
-        "first_batch_ms": milliseconds(first_batch),
-        "batch_ms": milliseconds(*batch),
-        "per_second": (n_requests as f64 / batch.as_secs_f64() * 10.0).round() / 10.0,
-        "expansions": report.expansions,
-        "launches": report.launches,
-        "peak_gpu_bytes": report.peak_gpu_bytes,
-    });
-    Ok(print(&result, args.format)?)
+    timing.print(args.format, SetUp { first, warm }, paths.iter().map(|path| path.status()))
+}
+
+/// The answers to a batch, and its median run.
+pub struct Timing<A> {
+    pub answers: A,
+    first_batch: Duration,
+    batch: Duration,
+    report: Report,
+}
+
+/// Times `solve` on `n_requests` that repeat after `n_distinct`.
+pub fn time_runs<A: Clone + Default + PartialEq>(
+    args: &BenchArgs,
+    (n_requests, n_distinct): (usize, usize),
+    mut solve: impl FnMut(Options<'_>, &mut A) -> Result<Report, pathwave::Error>,
+) -> Result<Timing<A>, Failure> {
+    let progress = Progress::new(n_requests * (1 + args.runs.get()));
+    let pass_length = NonZeroUsize::new(n_distinct).unwrap_or(NonZeroUsize::MAX);
+    let mut timed_run = |run_ix: usize, answers: &mut A| {
+        let show = |n_answered| progress.show(run_ix * n_requests + n_answered);
+        let began = Instant::now();
+        let report =
+            solve(args.engine.options().in_passes_of(pass_length).on_progress(&show), answers)?;
+        Ok::<_, Failure>((began.elapsed(), report))
+    };
+    let mut answers = A::default();
+    let (first_batch, _) = timed_run(0, &mut answers)?;
+    let (first_answers, mut runs) = (answers.clone(), Vec::new());
+    for run_ix in 1..=args.runs.get() {
+        runs.push(timed_run(run_ix, &mut answers)?);
+        if answers != first_answers {
+            return Err(Failure::Other("two runs gave different answers".into()));
+        }
+    }
+    runs.sort_by_key(|&(elapsed, _)| elapsed);
+    let (batch, report) = runs.swap_remove(runs.len() / 2);
+    Ok(Timing { answers, first_batch, batch, report })
+}
+
+impl<A> Timing<A> {
+    pub fn print(
+        &self,
+        format: BenchFormat,
+        setup: SetUp,
+        statuses: impl ExactSizeIterator<Item = Status>,
+    ) -> Result<(), Failure> {
+        let (n_requests, report) = (statuses.len(), &self.report);
+        let result = json!({
+            "device": report.device.name,
+            "queries": n_requests,
+            "found": statuses.filter(|status| status.has_path()).count(),
+            "first_setup_ms": milliseconds(setup.first),
+            "setup_ms": milliseconds(setup.warm),
+            "first_batch_ms": milliseconds(self.first_batch),
+            "batch_ms": milliseconds(self.batch),
+            "per_second": (n_requests as f64 / self.batch.as_secs_f64() * 10.0).round() / 10.0,
+            "expansions": report.expansions,
+            "launches": report.launches,
+            "peak_gpu_bytes": report.peak_gpu_bytes,
+        });
+        Ok(print(&result, format)?)
+    }
+}
+
+/// The time to prepare a map: the first time, which also opens the GPU and compiles kernels, and again.
+#[derive(Clone, Copy, Debug)]
+pub struct SetUp {
+    pub first: Duration,
+    pub warm: Duration,
 }
 
 fn milliseconds(duration: Duration) -> f64 {

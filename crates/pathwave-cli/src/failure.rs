@@ -32,7 +32,9 @@ impl From<pathwave::Error> for Failure {
                 Self::BadInput(format!("{error} (--memory {}MiB)", needed.div_ceil(1 << 20)))
             }
             pathwave::Error::Model(error) => error.into(),
-            pathwave::Error::Jumps(_) => Self::BadInput(error.to_string()),
+            pathwave::Error::Jumps(_) | pathwave::Error::NeedsGrid(_) => {
+                Self::BadInput(error.to_string())
+            }
             _ => Self::Other(error.to_string()),
         }
     }

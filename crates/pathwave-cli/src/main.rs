@@ -5,6 +5,7 @@ mod bench;
 mod devices;
 mod failure;
 mod field;
+mod graph;
 mod print;
 mod progress;
 mod solve;
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use log::LevelFilter;
 
-use args::{Cli, Command};
+use args::{Cli, Command, has_extension};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
@@ -28,6 +29,8 @@ fn main() -> ExitCode {
         .parse_default_env()
         .init();
     let outcome = match &cli.command {
+        Command::Solve(args) if has_extension(&args.map, "gr") => graph::solve(args),
+        Command::Bench(args) if has_extension(&args.map, "gr") => graph::bench(args),
         Command::Solve(args) => solve::run(args),
         Command::Field(args) => field::run(args),
         Command::Bench(args) => bench::run(args),

@@ -64,7 +64,7 @@ impl<W: Write> Printer<W> {
         for (ix, Cell { x, y }) in self.points.iter().enumerate() {
             write!(self.out, "{}[{x},{y}]", if ix == 0 { "" } else { "," })?;
         }
-        writeln!(self.out, "]}}")
+        writeln!(self.out, "]{}}}", if path.is_whole() { "" } else { r#","whole":false"# })
     }
 
     fn csv(&mut self, request: &Request, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
@@ -88,9 +88,10 @@ impl<W: Write> Printer<W> {
     fn table(&mut self, request: &Request, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
         let spell = |Cell { x, y }| format!("{x},{y}");
         let mut points: Vec<_> = self.points.iter().copied().map(spell).collect();
-        if !self.every_cell && points.len() > MAX_TABLE_POINTS {
-            points.splice(MAX_TABLE_POINTS - 2..points.len() - 1, ["...".into()]);
+        if !self.every_cell {
+            abridge(&mut points);
         }
+        points.extend((!path.is_whole()).then(|| "(unfinished)".into()));
         let row = table_row([
             &spell(request.start()),
             &spell(goal_of(request, path)),
@@ -103,7 +104,14 @@ impl<W: Write> Printer<W> {
     }
 }
 
-fn table_row([start, goal, status, cost, steps, path]: [&str; 6]) -> String {
+/// Leaves out the middle of a long path.
+pub fn abridge(points: &mut Vec<String>) {
+    if points.len() > MAX_TABLE_POINTS {
+        points.splice(MAX_TABLE_POINTS - 2..points.len() - 1, ["...".into()]);
+    }
+}
+
+pub fn table_row([start, goal, status, cost, steps, path]: [&str; 6]) -> String {
     format!("{start:<11} {goal:<11} {status:<13} {cost:>10} {steps:>7}  {path}")
 }
 

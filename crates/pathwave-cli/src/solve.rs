@@ -4,19 +4,21 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
 
-use pathwave::{Paths, Report, Request, Status};
+use pathwave::{Path, Paths, Report, Request, Status};
 use pathwave_io::{Picture, read_queries};
 
-use crate::args::{SolveArgs, SolveFormat};
+use crate::args::{Place, SolveArgs, SolveFormat};
 use crate::failure::Failure;
 use crate::print::Printer;
 use crate::progress::Progress;
 use crate::world::RandomRequests;
 
 /// Requests are solved and printed this many at a time, which bounds the memory that paths take.
-const BATCH_SIZE: usize = 1 << 18;
+pub const BATCH_SIZE: usize = 1 << 18;
 
 pub fn run(args: &SolveArgs) -> Result<(), Failure> {
+    let goals = args.to.iter().map(|goal| goal.cell()).collect::<Result<Vec<_>, _>>()?;
+    let start = args.from.map(Place::cell).transpose()?;
     let (map, profile) = args.rules.load(&args.map)?;
     let queries = args.queries.as_ref().map_or(Ok(Vec::new()), |path| read_queries(path, &map))?;
     let mut picture = args.image.as_ref().map(|_| Picture::new(&map, &profile));
@@ -31,7 +33,7 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
     let n_given = queries.len() + usize::from(args.from.is_some());
     let n_requests = n_given.saturating_add(args.random.unwrap_or(0));
     let mut given = (queries.iter().map(|query| Request::new(query.start, query.goal)))
-        .chain(args.from.map(|start| Request::to_any(start, &args.to[..])));
+        .chain(start.map(|start| Request::to_any(start, goals)));
     let mut random = RandomRequests::new(engine.map(map)?, layer, args.seed);
 
     let mut printer = Printer::new(BufWriter::new(io::stdout().lock()), args);
@@ -45,7 +47,7 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
         let options = args.engine.options().on_progress(&show);
         let began = Instant::now();
         let report = engine.solve_into(layer, &requests, options, &mut paths)?;
-        summary.add(&paths, report, began.elapsed());
+        summary.add(paths.iter().map(Path::status), report, began.elapsed());
 
         if let Some(picture) = &mut picture {
             paths.iter().for_each(|path| picture.draw(path));
@@ -66,22 +68,25 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
 }
 
 #[derive(Default)]
-struct Summary {
+pub struct Summary {
     statuses: BTreeMap<Status, usize>,
     reports: Vec<Report>,
     elapsed: Duration,
 }
 
 impl Summary {
-    fn add(&mut self, paths: &Paths, report: Report, elapsed: Duration) {
-        for path in paths.iter() {
-            *self.statuses.entry(path.status()).or_default() += 1;
-        }
+    pub fn add(
+        &mut self,
+        statuses: impl Iterator<Item = Status>,
+        report: Report,
+        elapsed: Duration,
+    ) {
+        statuses.for_each(|status| *self.statuses.entry(status).or_default() += 1);
         self.reports.push(report);
         self.elapsed += elapsed;
     }
 
-    fn print(&self, format: SolveFormat) -> io::Result<()> {
+    pub fn print(&self, format: SolveFormat) -> io::Result<()> {
         let Some(Report { device, .. }) = self.reports.last() else { return Ok(()) };
         let counts: Vec<_> =
             self.statuses.iter().map(|(status, n)| format!("{n} {status}")).collect();

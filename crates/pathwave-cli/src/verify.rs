@@ -8,14 +8,14 @@ use pathwave_io::Query;
 use crate::args::{EngineArgs, RuleArgs};
 use crate::failure::Failure;
 
-const SAMPLE_SIZE: usize = 128;
+pub const SAMPLE_SIZE: usize = 128;
 /// Some scenarios round their lengths to two decimals.
 const PUBLISHED_ROUNDING: f64 = 0.0051;
 /// The default diagonal is not quite √2.
 const RELATIVE_TOLERANCE: f64 = 2e-5;
 
 /// Requests that repeat every `period` have the same answer each time.
-pub fn repeats_agree(paths: &[Path<'_>], period: usize) -> Result<(), Failure> {
+pub fn repeats_agree(paths: &[impl PartialEq], period: usize) -> Result<(), Failure> {
     match paths.iter().zip(paths.iter().skip(period)).position(|(first, again)| first != again) {
         Some(ix) => Err(wrong(ix, "its repeat was answered differently")),
         None => Ok(()),
@@ -59,13 +59,22 @@ pub fn sample_matches_the_cpu(
         // A diffusion is slow on the CPU.
         Algorithm::Diffusion => (timed.options(), 2),
         Algorithm::Hpa => (timed.options(), SAMPLE_SIZE),
-        _ => (Algorithm::Dijkstra.into(), SAMPLE_SIZE),
+        _ => (timed.options().algorithm(Algorithm::Dijkstra), SAMPLE_SIZE),
     };
     let stride = requests.len().div_ceil(sample_size);
     let sample: Vec<_> = requests.iter().step_by(stride).cloned().collect();
     let mut expected = Paths::new();
     engine.solve_into(layer, &sample, options, &mut expected)?;
-    match paths.iter().step_by(stride).zip(expected.iter()).position(|(&path, right)| path != right)
+    sample_matches(paths, stride, expected.iter())
+}
+
+/// Every `stride`th of `answers` is as `expected`.
+pub fn sample_matches<T: PartialEq>(
+    answers: &[T],
+    stride: usize,
+    expected: impl Iterator<Item = T>,
+) -> Result<(), Failure> {
+    match answers.iter().step_by(stride).zip(expected).position(|(answer, right)| *answer != right)
     {
         Some(ix) => Err(wrong(ix * stride, "the CPU answers differently")),
         None => Ok(()),

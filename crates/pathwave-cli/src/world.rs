@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use pathwave::{Cell, Cost, Engine, LayerId, Map, Options, Profile, Refinement, Request};
+use pathwave::{
+    Algorithm, Cell, Cost, Engine, LayerId, Map, Options, Profile, Refinement, Request,
+};
 use pathwave_io::{MapFile, read_closed_moves, read_map};
 
-use crate::args::{EngineArgs, RuleArgs};
+use crate::args::{EngineArgs, Place, RuleArgs};
 use crate::failure::Failure;
 
 /// The tries at a random cell before the nearest one that fits is taken instead.
@@ -14,10 +16,16 @@ const RANDOM_TRIES: usize = 1000;
 impl EngineArgs {
     pub fn options(&self) -> Options<'static> {
         let refinement = self.refine.map_or(Refinement::Whole, Refinement::FirstSteps);
-        Options::from(self.algo).cluster_size(self.cluster_size).refinement(refinement)
+        Options::from(self.algo)
+            .cluster_size(self.cluster_size)
+            .refinement(refinement)
+            .smooth(self.smooth)
     }
 
     pub fn start(&self) -> Result<Engine, Failure> {
+        if self.refine.is_some() && self.algo != Algorithm::Hpa {
+            return Err(Failure::BadInput("--refine needs --algo hpa".into()));
+        }
         let mut builder = Engine::builder().backend(self.backend).gpu_memory(self.memory.as_u64());
         if let Some(threads) = self.threads {
             builder = builder.threads(threads);
@@ -53,6 +61,26 @@ impl RuleArgs {
     fn highest_cost_within(&self, steps: f64) -> Cost {
         let nearest = Cost((steps * f64::from(self.step_costs.straight())).round() as u32);
         if self.step_costs.in_steps(nearest) <= steps { nearest } else { Cost(nearest.0 - 1) }
+    }
+}
+
+impl Place {
+    pub fn cell(self) -> Result<Cell, Failure> {
+        match self {
+            Self::Cell(cell) => Ok(cell),
+            Self::Node(node) => Err(Failure::BadInput(format!(
+                "a cell is two whole numbers, such as 12,7, not {node}"
+            ))),
+        }
+    }
+
+    pub fn node(self) -> Result<i64, Failure> {
+        match self {
+            Self::Node(node) => Ok(node),
+            Self::Cell(Cell { x, y }) => Err(Failure::BadInput(format!(
+                "a node of a graph is one whole number, not {x},{y}"
+            ))),
+        }
     }
 }
 

@@ -5,10 +5,12 @@ use pathwave_model::{Layer, Paths, Rect};
 
 use crate::device::{Buffer, Device, Kernels, Role};
 use crate::field::kernels::FieldKernel;
+use crate::graph::GraphKernel;
 use crate::hpa::kernels::HpaKernel;
 use crate::jps::JpsKernel;
 use crate::memory::Budget;
 use crate::search::Searcher;
+use crate::sight::SightKernel;
 use crate::slots::Workspace;
 use crate::{
     Adapter, AdapterKind, Batch, DeviceLimits, GpuError, ResidentLayer, SearchRun, SearchStats,
@@ -26,6 +28,8 @@ pub struct Gpu {
     pub(crate) field_kernels: Kernels<FieldKernel>,
     pub(crate) hpa_kernels: Kernels<HpaKernel>,
     pub(crate) jps_kernels: Kernels<JpsKernel>,
+    pub(crate) sight_kernels: Kernels<SightKernel>,
+    pub(crate) graph_kernels: Kernels<GraphKernel>,
     /// The buffers of the last batch that ran in slots.
     pub(crate) idle_slots: Option<Workspace>,
     pub(crate) usage: Usage,
@@ -58,6 +62,8 @@ impl Gpu {
             field_kernels: Kernels::default(),
             hpa_kernels: Kernels::default(),
             jps_kernels: Kernels::default(),
+            sight_kernels: Kernels::default(),
+            graph_kernels: Kernels::default(),
             idle_slots: None,
             usage: Usage::default(),
         })

@@ -9,6 +9,7 @@ mod diffusion;
 mod error;
 mod field;
 mod gpu;
+mod graph;
 mod hpa;
 mod jps;
 mod landmarks;
@@ -18,6 +19,7 @@ mod search;
 mod shader;
 #[cfg(test)]
 mod shader_tests;
+mod sight;
 mod slots;
 mod tuning;
 
@@ -27,6 +29,7 @@ pub use diffusion::ResidentScents;
 pub use error::GpuError;
 pub use field::{ResidentField, SAMPLE_WGSL};
 pub use gpu::{Gpu, Usage};
+pub use graph::ResidentGraph;
 pub use hpa::{ResidentHierarchy, Routing};
 pub use jps::ResidentJumps;
 pub use landmarks::ResidentLandmarks;

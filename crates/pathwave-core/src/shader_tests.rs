@@ -13,6 +13,8 @@ use crate::Lanes;
 use crate::diffusion::wire::{ClockHeader, Params as DiffusionParams, Source};
 use crate::field::kernels::FieldKernel;
 use crate::field::wire::{AgendaHeader, Params as FieldParams, Probe, Seed, TileState};
+use crate::graph::GraphKernel;
+use crate::graph::wire::{self as graph, Block, Params as GraphParams};
 use crate::hpa::kernels::{HpaKernel, Source as HpaSource};
 use crate::hpa::wire::{self as hpa, BuildParams, Grid, Order, Params as TripParams};
 use crate::jps::JpsKernel;
@@ -21,10 +23,11 @@ use crate::landmarks::Params as MarkParams;
 use crate::search::kernels::{Ground, SearchKernel, Variant};
 use crate::search::wire::{self, Job, LedgerHeader, OutputHeader, Params};
 use crate::shader::{Recipe, Shader};
+use crate::sight::{Params as SightParams, SightKernel};
 use crate::slots::open_list;
 use crate::slots::wire::{self as slots, OutputHeader as TripOutput, Schedule};
 
-const JPS_LANES: [Lanes; 3] = [Lanes::X32, Lanes::X64, Lanes::X128];
+const SLOT_LANES: [Lanes; 3] = [Lanes::X32, Lanes::X64, Lanes::X128];
 
 fn variants() -> impl Iterator<Item = Variant> {
     let grounds = [Ground::Uniform, Ground::Weighted].into_iter();
@@ -57,11 +60,13 @@ fn shaders() -> impl Iterator<Item = Shader> {
         .map(|v| SearchKernel::Search(Variant { has_landmarks: true, ..v }));
     let jumps = [JpsKernel::Lines, JpsKernel::Diagonals]
         .into_iter()
-        .chain(JPS_LANES.map(JpsKernel::Search));
+        .chain(SLOT_LANES.map(JpsKernel::Search));
     (searches.chain(guided).map(Recipe::shader))
         .chain(fields)
         .chain(hpa.map(Recipe::shader))
         .chain(jumps.map(Recipe::shader))
+        .chain(SLOT_LANES.map(|lanes| GraphKernel(lanes).shader()))
+        .chain([SightKernel.shader()])
 }
 
 fn validated(shader: &Shader) -> (Module, ModuleInfo) {
@@ -295,7 +300,7 @@ fn the_host_lays_out_the_hierarchy_as_the_shaders_do() {
 fn the_host_lays_out_slots_and_jumps_as_the_shaders_do() {
     let module = &validated(&JpsKernel::Lines.shader()).0;
     assert_same_layout!(module, "Params", JumpBuildParams { width, height, tiles_across });
-    for lanes in JPS_LANES {
+    for lanes in SLOT_LANES {
         let module = &validated(&JpsKernel::Search(lanes).shader()).0;
         assert_same_layout!(
             module,
@@ -309,7 +314,9 @@ fn the_host_lays_out_slots_and_jumps_as_the_shaders_do() {
                 weight,
                 per_long,
                 per_short,
-                band,
+                least_band,
+                greatest_band,
+                longest_jump,
                 scratch_words,
                 hash_shift,
                 far_capacity,
@@ -332,5 +339,37 @@ fn the_host_lays_out_slots_and_jumps_as_the_shaders_do() {
             open_list::slot_bytes(lanes.count(), 2, jps::PROGRESS_WORDS)
         );
         assert_eq!(layout(module, "Slots").0[1].1 as u64, slots::SLOTS_HEADER_BYTES);
+    }
+}
+
+#[test]
+fn the_host_lays_out_graphs_and_sight_as_the_shaders_do() {
+    assert_same_layout!(
+        &validated(&SightKernel.shader()).0,
+        "Params",
+        SightParams { tiles_across, n_segments }
+    );
+    for lanes in SLOT_LANES {
+        let module = &validated(&GraphKernel(lanes).shader()).0;
+        assert_same_layout!(
+            module,
+            "Params",
+            GraphParams {
+                n_nodes,
+                least_band,
+                greatest_band,
+                scratch_words,
+                far_capacity,
+                guidance,
+                mark_shift,
+                is_symmetric,
+                n_probes
+            }
+        );
+        assert_same_layout!(module, "Block", Block { tails, weights });
+        assert_eq!(
+            layout(module, "Slot").1 as u64,
+            open_list::slot_bytes(lanes.count(), 1, graph::PROGRESS_WORDS)
+        );
     }
 }

@@ -7,11 +7,13 @@ mod costs;
 mod cpu;
 mod diffusion;
 mod field;
+mod graph;
 mod hierarchy;
 mod jps;
 mod landmarks;
 mod pruning;
 mod search;
+mod smoothing;
 
 pub use cpu::{Batch, Cpu, SearchStats, ThreadPoolError};
 pub use hierarchy::Hierarchy;

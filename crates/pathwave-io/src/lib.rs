@@ -3,6 +3,7 @@
 //! Every error names its file and, where there is one, its line.
 
 mod closed_moves;
+mod dimacs;
 mod error;
 mod field_file;
 mod lines;
@@ -13,6 +14,7 @@ mod queries;
 mod table;
 
 pub use closed_moves::read_closed_moves;
+pub use dimacs::{GraphFile, NodeNames, read_graph, read_graph_queries};
 pub use error::FileError;
 pub use field_file::{Plane, write_field};
 pub use map_file::{MapFile, read_map};

@@ -87,6 +87,11 @@ impl<'a> Lines<'a> {
 /// A whole number, also if it is spelt `3.0`. One beyond 32 bits becomes the nearest within them,
 /// which is as far off any map.
 pub(crate) fn whole_number(name: &str, text: &str) -> Result<i32, String> {
+    wide_number(name, text).map(|number| number.clamp(i32::MIN.into(), i32::MAX.into()) as i32)
+}
+
+/// Like [`whole_number`], in 64 bits.
+pub(crate) fn wide_number(name: &str, text: &str) -> Result<i64, String> {
     let text = text.trim();
     if text.is_empty() {
         return Err(format!("{name} is missing"));
@@ -98,7 +103,7 @@ pub(crate) fn whole_number(name: &str, text: &str) -> Result<i32, String> {
     }
     let is_whole = decimals.bytes().all(|digit| digit == b'0');
     match digits.parse::<i128>() {
-        Ok(number) if is_whole => Ok(number.clamp(i32::MIN.into(), i32::MAX.into()) as i32),
+        Ok(number) if is_whole => Ok(number.clamp(i64::MIN.into(), i64::MAX.into()) as i64),
         _ => Err(format!("{name} must be a whole number, not `{}`", excerpt(text))),
     }
 }

@@ -1,3 +1,4 @@
+use crate::graph::Graph;
 use crate::hierarchy::ClusterSize;
 use crate::{Cell, Map};
 
@@ -62,7 +63,25 @@ pub enum ModelError {
         /// The size given.
         size: u32,
     },
-
+    /// The graph would be larger than the engine supports.
+    #[error("a graph may have at most {} nodes and {} arcs", Graph::MAX_NODES, Graph::MAX_ARCS)]
+    GraphSize,
+    /// An arc names a node that the graph does not have.
+    #[error("node {node} is not among the graph's {n_nodes} nodes, which count from 0")]
+    UnknownNode {
+        /// The node named.
+        node: u32,
+        /// The number of nodes.
+        n_nodes: u32,
+    },
+    /// The positions are not one for each node, or not all finite.
+    #[error("the graph needs {expected} finite positions, but has been given {given}")]
+    Positions {
+        /// The number of nodes.
+        expected: usize,
+        /// The number of positions, less any that are not finite if their number is right.
+        given: usize,
+    },
     /// The unit would cover no cell, or more than any map.
     #[error("a unit size of {size} is not supported: it must be 1 to {}", Map::MAX_SIDE)]
     UnitSize {

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::{Cell, Cost, Direction, Point, Status};
+use crate::{Cell, Cost, Direction, Point, Segment, Status};
 
 /// The answers to a batch, in the order of its requests.
 ///
@@ -77,7 +77,7 @@ impl fmt::Debug for Paths {
 pub struct Path<'a> {
     status: Status,
     cost: Cost,
-    points: &'a [Point],
+    pub(crate) points: &'a [Point],
     is_whole: bool,
 }
 
@@ -107,27 +107,15 @@ impl<'a> Path<'a> {
         self.points.iter().map(|point| point.cell())
     }
 
-    /// Each step of a path that has not been smoothed.
-    #[doc(hidden)]
-    pub fn moves(self) -> impl Iterator<Item = Direction> + use<'a> {
-        self.points.windows(2).flat_map(|run| {
-            let n_steps = run[0].steps_to(run[1]);
-            let leads_there = |&heading: &Direction| run[0].leap(heading, n_steps) == run[1];
-            let heading = Direction::TIE_ORDER.into_iter().find(leads_there);
-            heading.into_iter().cycle().take(n_steps as usize)
-        })
+    /// Every cell of the path, the start and the end included. For a smoothed path, those that it
+    /// passes through.
+    pub fn cells(self) -> impl Iterator<Item = Cell> + Clone + use<'a> {
+        self.turning_points().take(1).chain(self.crossings().map(|(point, _)| point.cell()))
     }
 
-    /// Every cell of the path, the start and the end included.
-    pub fn cells(self) -> impl Iterator<Item = Cell> + Clone + use<'a> {
-        let runs = self.points.windows(2).flat_map(|run| {
-            let (from, to) = (run[0].cell(), run[1].cell());
-            let (dx, dy) = (to.x - from.x, to.y - from.y);
-            (1..=dx.abs().max(dy.abs())).map(move |step| {
-                Cell::new(from.x + step * dx.signum(), from.y + step * dy.signum())
-            })
-        });
-        self.turning_points().take(1).chain(runs)
+    #[doc(hidden)]
+    pub fn crossings(self) -> impl Iterator<Item = (Point, Direction)> + Clone + use<'a> {
+        self.points.windows(2).flat_map(|run| Segment { from: run[0], to: run[1] }.crossings())
     }
 }
 
@@ -176,6 +164,26 @@ impl<'a> PathsWriter<'a> {
     pub fn answer_to(&self, request_ix: usize) -> (Path<'_>, &[Point]) {
         let path = self.0.view(&self.0.records[request_ix]);
         (path, path.points)
+    }
+
+    /// Replaces the points of an answer with fewer, which cost `saving` less.
+    pub fn shorten(
+        &mut self,
+        request_ix: usize,
+        points: impl ExactSizeIterator<Item = Point>,
+        saving: u32,
+    ) {
+        let record = &mut self.0.records[request_ix];
+        (record.n_points, record.cost) = (points.len() as u32, Cost(record.cost.0 - saving));
+        self.0.points[record.first_point..]
+            .iter_mut()
+            .zip(points)
+            .for_each(|(old, new)| *old = new);
+    }
+
+    /// The number of requests.
+    pub fn n_requests(&self) -> usize {
+        self.0.len()
     }
 
     /// Notes that the points of an answer stop short of its end.

@@ -1,4 +1,4 @@
-use crate::regions::Reach;
+use crate::reach::Reach;
 use crate::{Cost, Layer, Moves, Point, Request, Status};
 
 /// A request that is known to have a route. What is left is to find it.
@@ -56,8 +56,9 @@ impl Triage {
         let escapes = if layer.fits(start) { Moves::NONE } else { layer.exits(start) };
         let footholds = escapes.iter().map(|direction| start.step(direction)).chain([start]);
         let regions = layer.regions();
-        let mut reach = self.reach.from(regions, footholds);
-        self.goals.retain(|&goal| reach.includes_cell(goal));
+        let mut reach =
+            self.reach.from(&regions.downstream, footholds.filter_map(|point| regions.of(point)));
+        self.goals.retain(|&goal| regions.of(goal).is_some_and(|region| reach.includes(region)));
         self.goals.sort_unstable();
         self.goals.dedup();
         let within_bound = if self.goals.is_empty() { Status::Partial } else { Status::Found };
@@ -68,11 +69,16 @@ impl Triage {
             return Err(Status::NoPath);
         }
 
-        let (bound, beyond_bound) = match request.cost_limit() {
-            Some(limit) if limit <= Cost::MAX => (limit, Status::OverLimit),
-            _ => (Cost::MAX, Status::CostOverflow),
-        };
+        let (bound, beyond_bound) = bound_for(request.cost_limit());
         let outcomes = Outcomes { within_bound, beyond_bound };
         Ok(Search { start, escapes, goals: &self.goals, bound, outcomes })
+    }
+}
+
+/// The highest cost worth finding under `limit`, and the status of a route that costs more.
+pub(crate) fn bound_for(limit: Option<Cost>) -> (Cost, Status) {
+    match limit {
+        Some(limit) if limit <= Cost::MAX => (limit, Status::OverLimit),
+        _ => (Cost::MAX, Status::CostOverflow),
     }
 }

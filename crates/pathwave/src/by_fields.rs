@@ -9,6 +9,7 @@ use pathwave_model::{
 };
 
 use crate::gpu::GpuBackend;
+use crate::method::Method;
 use crate::{
     Algorithm, Cost, Engine, Error, FieldDetail, FieldSpec, LayerId, Options, Paths, Report,
     Request, routing,
@@ -48,8 +49,25 @@ impl Engine {
         options: &Options<'_>,
         paths: &mut Paths,
     ) -> Result<Report, Error> {
+        PathsWriter::start(paths, requests.len());
+        let report =
+            self.follow_fields(id, requests, &Vec::from_iter(0..requests.len()), options, paths)?;
+        options.report_progress(requests.len());
+        Ok(report)
+    }
+
+    /// Answers the requests at `request_ixs`.
+    pub(crate) fn follow_fields(
+        &mut self,
+        id: LayerId,
+        requests: &[Request],
+        request_ixs: &[usize],
+        options: &Options<'_>,
+        paths: &mut Paths,
+    ) -> Result<Report, Error> {
         let (layer, n_threads) = (self.world.layer(id)?, self.cpu.n_threads());
-        let mut gathering = Gathering::new(layer, requests, options, &mut self.cpu, paths)?;
+        let mut gathering =
+            Gathering::new(layer, requests, request_ixs, options, &mut self.cpu, paths)?;
         let (n_fields, climbs) = (gathering.plans.len(), options.algorithm == Algorithm::Diffusion);
         let saving = || match climbs {
             true => routing::gpu_saving_on_diffusion(layer, n_threads).mul_f64(n_fields as f64),
@@ -68,11 +86,8 @@ impl Engine {
         let is_in_doubt = |&ix: &usize| paths.get(ix).is_some_and(|path| path.cost().is_none());
         let in_doubt: Vec<_> =
             followers.iter().map(|follower| follower.request_ix).filter(is_in_doubt).collect();
-        let mut report = on_gpu.unwrap_or_else(|| Report::on_cpu(n_threads, 0));
-        self.answer_exactly(id, requests, &in_doubt, paths)?
-            .inspect(|exactly| report.absorb(exactly));
-        options.report_progress(requests.len());
-        Ok(report)
+        let exactly = self.answer_some(id, &[Method::A_STAR], requests, &in_doubt, paths)?;
+        Ok(Report::of_parts(on_gpu.into_iter().chain(exactly), n_threads))
     }
 }
 
@@ -81,15 +96,15 @@ impl<'a> Gathering<'a> {
     fn new(
         layer: &'a Layer,
         requests: &[Request],
+        request_ixs: &[usize],
         options: &'a Options<'a>,
         cpu: &'a mut Cpu,
         paths: &'a mut Paths,
     ) -> Result<Self, Error> {
-        let (mut writer, mut triage) =
-            (PathsWriter::start(paths, requests.len()), Triage::default());
+        let (mut writer, mut triage) = (PathsWriter::resume(paths), Triage::default());
         let (mut by_goals, mut key) = (HashMap::<_, Vec<Follower>>::new(), (0, Vec::new()));
-        for (request_ix, request) in requests.iter().enumerate() {
-            match triage.examine(layer, request) {
+        for &request_ix in request_ixs {
+            match triage.examine(layer, &requests[request_ix]) {
                 Err(status) => writer.refuse(request_ix, status),
                 Ok(Search { start, escapes, goals, bound, outcomes }) => {
                     let follower = Follower { request_ix, start, escapes, bound, outcomes };
@@ -109,7 +124,7 @@ impl<'a> Gathering<'a> {
             FieldPlan::new(layer, &spec)
         };
         let plans = by_goals.iter().map(plan).collect::<Result<_, _>>()?;
-        let n_answered = requests.len() - by_goals.values().map(Vec::len).sum::<usize>();
+        let n_answered = request_ixs.len() - by_goals.values().map(Vec::len).sum::<usize>();
         Ok(Self {
             layer,
             options,

@@ -7,6 +7,7 @@ use pathwave_model::hierarchy::Lattice;
 use pathwave_model::{Direction, Layer, PathsWriter, Point, Search, Trip};
 
 use crate::method::Method;
+use crate::selector::Side;
 use crate::{
     Cost, Engine, Error, LayerId, Options, Paths, Refinement, Report, Request, Status, routing,
 };
@@ -79,8 +80,10 @@ fn after(start: Point, step: Option<Direction>) -> Point {
 }
 
 impl Engine {
+    /// Without a `side`, it is chosen when the trips are known.
     pub(crate) fn solve_by_trips(
         &mut self,
+        side: Option<Side>,
         method: Method,
         id: LayerId,
         requests: &[Request],
@@ -136,7 +139,7 @@ impl Engine {
                 }
             }
         }
-        let mut report = self.run_trips(method, id, requests.len(), options, &mut writer)?;
+        let report = self.run_trips(side, method, id, requests.len(), options, &mut writer)?;
 
         // A trip may have outgrown the budget, or by HPA* a bound that an exact path is within.
         let plain = self
@@ -154,19 +157,15 @@ impl Engine {
             }
         }
         writer.truncate(requests.len());
-        if let Some(exactly) = self.answer_exactly(id, requests, &exact, paths)? {
-            match &mut report {
-                Some(report) => report.absorb(&exactly),
-                None => report = Some(exactly),
-            }
-        }
+        let exactly = self.answer_some(id, &[Method::A_STAR], requests, &exact, paths)?;
         options.report_progress(requests.len());
-        Ok(report.unwrap_or_else(|| Report::on_cpu(self.cpu.n_threads(), 0)))
+        Ok(Report::of_parts(report.into_iter().chain(exactly), self.cpu.n_threads()))
     }
 
     /// Answers the buffered trips, if there are any.
     fn run_trips(
         &mut self,
+        side: Option<Side>,
         method: Method,
         id: LayerId,
         n_requests: usize,
@@ -182,17 +181,17 @@ impl Engine {
         let progress = |n_done: usize| {
             options.report_progress((n_done as u64 * n_requests as u64 / n_trips) as usize)
         };
-        let on_gpu = selector.try_gpu(
-            || routing::gpu_saving_on_trips(layer, trips, live.is_prepared(method), n_threads),
-            |gpu| {
-                cpu.install(|| {
-                    gpu.reporting(|gpu| match method {
-                        Method::Jumps => gpu.jump(id, layer, trips, writer, &progress),
-                        _ => gpu.route(id, layer, trips, options, writer, &progress),
-                    })
+        let saving =
+            || routing::gpu_saving_on_trips(layer, trips, live.is_prepared(method), n_threads);
+        let side = side.unwrap_or_else(|| selector.side_for(saving));
+        let on_gpu = selector.try_on(side, |gpu| {
+            cpu.install(|| {
+                gpu.reporting(|gpu| match method {
+                    Method::Jumps => gpu.jump(id, layer, trips, writer, &progress),
+                    _ => gpu.route(id, layer, trips, options, writer, &progress),
                 })
-            },
-        )?;
+            })
+        })?;
         if on_gpu.is_some() {
             return Ok(on_gpu);
         }
@@ -235,7 +234,7 @@ impl Candidates {
             choice
                 .step
                 .into_iter()
-                .chain(writer.answer_to(choice.answer_ix).0.moves())
+                .chain(writer.answer_to(choice.answer_ix).0.crossings().map(|(_, step)| step))
                 .map(Direction::rank)
         };
         let choices: Vec<_> = answers.zip(&self.trips).map(price).collect::<Option<_>>()?;
@@ -254,7 +253,7 @@ impl Candidates {
     ) {
         let Choice { cost, step, answer_ix: ix } = choice;
         let (path, turns) = writer.answer_to(ix);
-        let goes_straight_on = path.moves().next() == step;
+        let goes_straight_on = path.crossings().next().map(|(_, first)| first) == step;
         let rest = match step {
             _ if refinement.n_steps() == 0 => &[],
             Some(_) if !goes_straight_on => turns,

@@ -1,4 +1,4 @@
-use crate::{JumpRefusal, LayerId, MapId, ModelError};
+use crate::{GraphId, JumpRefusal, LayerId, MapId, ModelError};
 
 /// Why the engine could not do what was asked.
 ///
@@ -15,6 +15,12 @@ pub enum Error {
     /// The layer was removed, or belongs to another engine.
     #[error("this engine has no {0:?}")]
     UnknownLayer(LayerId),
+    /// The graph was removed, or belongs to another engine.
+    #[error("this engine has no {0:?}")]
+    UnknownGraph(GraphId),
+    /// An algorithm or an option that rests on cells was asked of a graph.
+    #[error("{0} needs a grid, and cannot run on a graph")]
+    NeedsGrid(&'static str),
     /// [`Algorithm::Jps`](crate::Algorithm::Jps) cannot run on the layer.
     #[error("jump point search cannot run here: {0}")]
     Jumps(#[from] JumpRefusal),

@@ -8,6 +8,10 @@ pub struct MapId(u64);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct LayerId(u64);
 
+/// Names a graph that was added to an [`Engine`](crate::Engine).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GraphId(u64);
+
 /// A state of a map. Each call of [`Engine::edit_map`](crate::Engine::edit_map) makes a later one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct MapVersion(u64);
@@ -30,6 +34,12 @@ impl EngineId {
 }
 
 impl MapId {
+    pub(crate) fn unique() -> Self {
+        Self(next_number())
+    }
+}
+
+impl GraphId {
     pub(crate) fn unique() -> Self {
         Self(next_number())
     }

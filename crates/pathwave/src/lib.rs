@@ -40,15 +40,20 @@ mod diffusion;
 mod engine;
 mod error;
 mod field;
+mod forecast;
 #[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
 mod gpu;
+mod graph;
 mod hierarchy;
 mod ids;
 mod method;
 mod options;
+mod planner;
 mod report;
 mod routing;
 mod selector;
+mod sight;
+mod solve;
 mod world;
 
 pub use builder::{Backend, EngineBuilder};
@@ -59,11 +64,13 @@ pub use engine::Engine;
 pub use error::Error;
 pub use field::Field;
 pub use gpu::gpus;
+pub use graph::CostTable;
 pub use hierarchy::AbstractGraph;
-pub use ids::{LayerId, MapId, MapVersion};
+pub use ids::{GraphId, LayerId, MapId, MapVersion};
 pub use options::{Algorithm, Options};
 #[cfg(feature = "gpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
+pub use pathwave_model::graph::{Graph, GraphRequest, NodeId, Route, Routes};
 pub use pathwave_model::hierarchy::{ClusterSize, Refinement};
 pub use pathwave_model::jumps::JumpRefusal;
 pub use pathwave_model::{

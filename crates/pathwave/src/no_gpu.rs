@@ -1,13 +1,15 @@
 //! Stands in for `gpu.rs` without the `gpu` feature: a GPU backend that can never be opened.
 
+use pathwave_model::graph::{GraphTrip, Guide};
 use pathwave_model::{
-    Agent, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, PathsWriter, Rect, Scent, Trip,
+    Agent, DiffusionPlan, FieldPlan, FieldWords, Ground, Guidance, Layer, PathsWriter, Rect, Scent,
+    Segment, Trip,
 };
 
 use crate::method::Method;
 use crate::{
-    Cell, ClusterSize, Device, DeviceKind, Error, FieldSample, LayerId, Options, Paths, Report,
-    Request,
+    Cell, ClusterSize, Device, DeviceKind, Error, FieldSample, Graph, GraphId, LayerId, NodeId,
+    Options, Paths, Report, Request,
 };
 
 /// Every GPU adapter that the engine could use: none, in a build without the `gpu` feature.
@@ -44,6 +46,7 @@ impl GpuBackend {
     never_called! {
         fn prepare(LayerId, &Layer, Method) -> Result;
         fn is_prepared(LayerId, Method) -> bool;
+        fn has_room_for(&Layer, Method) -> bool;
         fn release_slots();
         fn forget(LayerId);
         fn refresh(LayerId, &Layer, &[Rect]);
@@ -51,8 +54,14 @@ impl GpuBackend {
         fn solve(LayerId, &Layer, &[Request], Guidance, &Options<'_>, &mut Paths) -> Result;
 
         fn jump(LayerId, &Layer, &[Trip], &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
+        fn look(LayerId, &Layer, &[Segment]) -> Result<Vec<Option<Ground>>>;
         fn store_routes(LayerId, &Layer, ClusterSize) -> Result<bool>;
         fn route(LayerId, &Layer, &[Trip], &Options<'_>, &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
+
+        fn prepare_graph(GraphId, &Graph) -> Result;
+        fn forget_graph(GraphId);
+        fn search_graph(GraphId, (&Graph, Guide<'_>), &[GraphTrip], &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
+        fn cost_rows(GraphId, &Graph, &[NodeId], &[NodeId]) -> Result<Vec<Vec<u32>>>;
 
         fn build_fields(LayerId, &Layer, &[FieldPlan]) -> Result<Vec<ResidentField>>;
         fn repair_field(LayerId, &Layer, &FieldPlan, &mut ResidentField, &[Rect]) -> Result;

@@ -38,6 +38,7 @@ pub struct Options<'a> {
     pub(crate) algorithm: Algorithm,
     pub(crate) cluster_size: ClusterSize,
     pub(crate) refinement: Refinement,
+    pub(crate) is_smoothed: bool,
     pub(crate) pass_length: Option<NonZeroUsize>,
     progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
@@ -60,6 +61,13 @@ impl<'a> Options<'a> {
     /// Sets how much of each path [`Algorithm::Hpa`] works out.
     pub fn refinement(mut self, refinement: Refinement) -> Self {
         self.refinement = refinement;
+        self
+    }
+
+    /// Whether to straighten the paths to any angle: a turning point goes if its neighbours have a
+    /// [line of sight](crate::Engine::lines_of_sight) that is no dearer.
+    pub fn smooth(mut self, smooth: bool) -> Self {
+        self.is_smoothed = smooth;
         self
     }
 
@@ -99,6 +107,7 @@ impl fmt::Debug for Options<'_> {
             .field("algorithm", &self.algorithm)
             .field("cluster_size", &self.cluster_size)
             .field("refinement", &self.refinement)
+            .field("smooth", &self.is_smoothed)
             .finish_non_exhaustive()
     }
 }

@@ -15,11 +15,15 @@ pub struct Report {
 }
 
 impl Report {
-    /// Adds a further part of the same batch, wherever that ran.
-    pub(crate) fn absorb(&mut self, other: &Self) {
-        self.launches += other.launches;
-        self.expansions += other.expansions;
-        self.peak_gpu_bytes = self.peak_gpu_bytes.max(other.peak_gpu_bytes);
+    /// The report on a batch that ran in these parts. It names the device of the first.
+    pub(crate) fn of_parts(parts: impl IntoIterator<Item = Self>, n_threads: usize) -> Self {
+        let whole = parts.into_iter().reduce(|mut whole, part| {
+            whole.launches += part.launches;
+            whole.expansions += part.expansions;
+            whole.peak_gpu_bytes = whole.peak_gpu_bytes.max(part.peak_gpu_bytes);
+            whole
+        });
+        whole.unwrap_or_else(|| Self::on_cpu(n_threads, 0))
     }
 
     pub(crate) fn on_cpu(n_threads: usize, expansions: u64) -> Self {

@@ -1,65 +1,17 @@
-//! Whether a batch would gain from a GPU.
-//!
-//! A GPU runs one search more slowly than a core does, and wins only by running many at once. So
-//! both sides are estimated from the lengths of the requests, with constants from the crossovers
-//! in `docs/performance.md`. A wrong guess costs time, never an answer.
+//! How much time a GPU, once started, should save on work other than the searches that `forecast`
+//! covers. It is zero if the GPU would be slower. A wrong guess costs time, never an answer.
 
 use std::time::Duration;
 
-use pathwave_model::{Guidance, Layer, Request, Status, Triage, Trip};
+use pathwave_model::graph::{Graph, Guide};
+use pathwave_model::{Layer, Segment, Trip};
 
-const SECONDS_PER_CPU_EXPANSION: f64 = 15e-9;
-const SECONDS_PER_GPU_BATCH: f64 = 400e-6;
-/// A search takes about two steps of the kernel for each cell of its length.
-const GPU_SECONDS_PER_CELL_OF_LENGTH: f64 = 4e-6;
-const SECONDS_PER_GPU_EXPANSION: f64 = 0.1e-9;
-/// The GPU backend finds the end of a partial path on one thread, and the CPU backend on all.
-const SECONDS_PER_NEAREST_CELL: f64 = 20e-6;
-const N_SAMPLES: usize = 64;
+use crate::forecast::{N_SAMPLES, SECONDS_PER_GPU_BATCH};
 
 /// About how long it takes to open a GPU and compile the kernels.
 pub(crate) const GPU_START_TIME: Duration = Duration::from_millis(300);
 
-/// The time that a GPU, once started, should save on `requests`. Zero if it would be slower.
-pub(crate) fn gpu_saving(
-    layer: &Layer,
-    requests: &[Request],
-    guidance: Guidance,
-    n_threads: usize,
-) -> Duration {
-    let sample = requests.iter().step_by(requests.len().div_ceil(N_SAMPLES).max(1));
-    let n_sampled = sample.len().max(1) as f64;
-    let expansions_for = |length: f64| {
-        let spread = if guidance == Guidance::Blind || !layer.is_uniform() { 2.0 } else { 0.4 };
-        (spread * length * length + 8.0 * length).min(layer.n_open_cells() as f64)
-    };
-    let (mut longest, mut sampled_expansions, mut n_partial) = (0.0_f64, 0.0, 0.0);
-    let mut triage = Triage::default();
-    for request in sample {
-        match triage.examine(layer, &request.clone().with_partial(false)) {
-            Ok(_) => {}
-            Err(Status::GoalBlocked | Status::NoPath) if request.allows_partial() => {
-                n_partial += 1.0
-            }
-            Err(_) => continue,
-        }
-        let length = length_of(request);
-        longest = longest.max(length);
-        sampled_expansions += expansions_for(length);
-    }
-
-    let scale = requests.len() as f64 / n_sampled;
-    let expansions = sampled_expansions * scale;
-    let cpu =
-        (expansions / n_threads as f64).max(expansions_for(longest)) * SECONDS_PER_CPU_EXPANSION;
-    let gpu = SECONDS_PER_GPU_BATCH
-        + longest * GPU_SECONDS_PER_CELL_OF_LENGTH
-        + expansions * SECONDS_PER_GPU_EXPANSION
-        + n_partial * scale * SECONDS_PER_NEAREST_CELL;
-    Duration::from_secs_f64((cpu - gpu).max(0.0))
-}
-
-/// Like [`gpu_saving`], for `n_fields` distance fields.
+/// For `n_fields` distance fields.
 pub(crate) fn gpu_saving_on_fields(layer: &Layer, n_fields: usize, n_threads: usize) -> Duration {
     const SECONDS_PER_CPU_CELL: f64 = 40e-9;
     let cpu = (layer.n_open_cells() * n_fields.div_ceil(n_threads)) as f64 * SECONDS_PER_CPU_CELL;
@@ -67,7 +19,7 @@ pub(crate) fn gpu_saving_on_fields(layer: &Layer, n_fields: usize, n_threads: us
     Duration::from_secs_f64((cpu - gpu).max(0.0))
 }
 
-/// Like [`gpu_saving`], for a diffusion that runs until it has crossed the map.
+/// For a diffusion that runs until it has crossed the map.
 pub(crate) fn gpu_saving_on_diffusion(layer: &Layer, n_threads: usize) -> Duration {
     const SECONDS_PER_CPU_CELL: f64 = 10e-9;
     let extent = layer.extent();
@@ -76,7 +28,7 @@ pub(crate) fn gpu_saving_on_diffusion(layer: &Layer, n_threads: usize) -> Durati
     Duration::from_secs_f64((cpu - SECONDS_PER_GPU_BATCH).max(0.0))
 }
 
-/// Like [`gpu_saving`], for HPA*. The CPU builds only the clusters that its searches touch.
+/// For HPA*. The CPU builds only the clusters that its searches touch.
 pub(crate) fn gpu_saving_on_trips(
     layer: &Layer,
     trips: &[Trip],
@@ -98,39 +50,39 @@ pub(crate) fn gpu_saving_on_trips(
     Duration::from_secs_f64((cpu - gpu).max(0.0))
 }
 
-/// The fewest steps to the nearest goal.
-fn length_of(request: &Request) -> f64 {
-    let start = request.start();
-    let steps =
-        request.goals().iter().map(|goal| goal.x.abs_diff(start.x).max(goal.y.abs_diff(start.y)));
-    steps.min().map_or(0.0, f64::from)
+/// For lines of sight.
+pub(crate) fn gpu_saving_on_sight(segments: &[Segment], n_threads: usize) -> Duration {
+    const CPU_SECONDS_PER_STEP: f64 = 4e-9;
+    const GPU_SECONDS_PER_SEGMENT: f64 = 5e-9;
+    let n_steps: u64 = segments.iter().map(|segment| u64::from(segment.n_steps())).sum();
+    let cpu = n_steps as f64 * CPU_SECONDS_PER_STEP / n_threads as f64;
+    let gpu = SECONDS_PER_GPU_BATCH + segments.len() as f64 * GPU_SECONDS_PER_SEGMENT;
+    Duration::from_secs_f64((cpu - gpu).max(0.0))
 }
 
-#[cfg(test)]
-mod tests {
-    use pathwave_model::{Map, Profile, Terrain};
+/// For `n_searches` on a graph.
+pub(crate) fn gpu_saving_on_graph(
+    (graph, guide): (&Graph, Guide<'_>),
+    n_searches: usize,
+    n_threads: usize,
+) -> Duration {
+    const CPU_SECONDS_PER_NODE: f64 = 70e-9;
+    const GPU_SECONDS_PER_NODE: f64 = 0.3e-9;
+    const GPU_SECONDS_PER_ARC_OF_LENGTH: f64 = 15e-6;
+    let share = match guide {
+        Guide::Blind => 0.5,
+        Guide::Positions(_) => 0.25,
+        Guide::Landmarks(..) => 0.06,
+    };
+    let n_nodes = f64::from(graph.n_nodes());
+    let cpu = n_searches.div_ceil(n_threads) as f64 * share * n_nodes * CPU_SECONDS_PER_NODE;
+    let gpu = SECONDS_PER_GPU_BATCH
+        + n_nodes.sqrt() * GPU_SECONDS_PER_ARC_OF_LENGTH
+        + n_searches as f64 * share * n_nodes * GPU_SECONDS_PER_NODE;
+    Duration::from_secs_f64((cpu - gpu).max(0.0))
+}
 
-    use super::*;
-
-    fn saving(n_requests: usize, length: i32) -> Duration {
-        let map = Map::from_fn(512, 512, |_| Terrain::OPEN).unwrap();
-        let requests = vec![Request::new((0, 0), (length, length / 2)); n_requests];
-        gpu_saving(&Layer::new(&map, Profile::default()), &requests, Guidance::Distance, 16)
-    }
-
-    #[test]
-    fn a_handful_of_requests_stays_on_the_cpu() {
-        assert_eq!([saving(0, 400), saving(8, 400), saving(500, 3)], [Duration::ZERO; 3]);
-    }
-
-    #[test]
-    fn requests_that_need_no_search_count_for_nothing() {
-        assert_eq!(saving(20_000, 600), Duration::ZERO);
-    }
-
-    #[test]
-    fn only_a_large_batch_repays_starting_a_gpu() {
-        assert!((Duration::from_nanos(1)..GPU_START_TIME).contains(&saving(1000, 400)));
-        assert!(saving(20_000, 400) > GPU_START_TIME);
-    }
+/// Whether `n_searches` on a graph save more than its landmarks take: nine trees on one thread.
+pub(crate) fn landmarks_repay_on_graph(n_searches: usize, n_threads: usize) -> bool {
+    n_searches >= 32 * n_threads
 }

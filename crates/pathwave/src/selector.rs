@@ -7,6 +7,13 @@ use crate::gpu::GpuBackend;
 use crate::routing::GPU_START_TIME;
 use crate::{Backend, DeviceKind, Error};
 
+/// Where some work runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Cpu,
+    Gpu,
+}
+
 #[derive(Debug)]
 pub(crate) enum Selector {
     CpuOnly,
@@ -43,22 +50,38 @@ impl Selector {
         saving: impl FnOnce() -> Duration,
         work: impl FnOnce(&mut GpuBackend) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
+        let side = self.side_for(saving);
+        self.try_on(side, work)
+    }
+
+    /// Where work belongs on which a GPU is expected to save `saving`.
+    pub fn side_for(&mut self, saving: impl FnOnce() -> Duration) -> Side {
         let saving = match self {
-            Self::CpuOnly => return Ok(None),
-            Self::GpuOnly(gpu) => return work(gpu).map(Some),
+            Self::CpuOnly => return Side::Cpu,
+            Self::GpuOnly(_) => return Side::Gpu,
             Self::Unopened { .. } | Self::Either(_) => saving(),
         };
         if saving.is_zero() {
             log::info!("using the CPU: the batch is too small to gain from a GPU");
-            return Ok(None);
+            return Side::Cpu;
         }
         self.open_if_repaid(saving);
-        let Self::Either(gpu) = self else { return Ok(None) };
-        match work(gpu) {
-            Ok(result) => return Ok(Some(result)),
-            Err(error) => log::warn!("using the CPU: {error}"),
+        if matches!(self, Self::Either(_)) { Side::Gpu } else { Side::Cpu }
+    }
+
+    /// Runs `work` if `side` is the GPU. `None` leaves it to the CPU.
+    pub fn try_on<T>(
+        &mut self,
+        side: Side,
+        work: impl FnOnce(&mut GpuBackend) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        match (side, self) {
+            (_, Self::GpuOnly(gpu)) => work(gpu).map(Some),
+            (Side::Gpu, Self::Either(gpu)) => {
+                Ok(work(gpu).inspect_err(|error| log::warn!("using the CPU: {error}")).ok())
+            }
+            _ => Ok(None),
         }
-        Ok(None)
     }
 
     /// Opens a GPU once going without has cost as much time as opening it does.

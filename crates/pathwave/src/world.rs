@@ -6,6 +6,7 @@ use pathwave_cpu::{Cpu, Hierarchy, Jumps, Landmarks};
 use pathwave_model::{Guidance, Layer, Rect, apply_edits, jumps};
 
 use crate::method::Method;
+use crate::planner::Experience;
 use crate::{ClusterSize, Edit, Error, LayerId, Map, MapId, MapVersion, Profile};
 
 /// A field that has missed more changes than this is repaired all over.
@@ -22,6 +23,7 @@ pub(crate) struct LiveLayer {
     map: MapId,
     pub layer: Layer,
     pub version: MapVersion,
+    pub experience: Experience,
     tables: CpuTables,
     /// Where the layer changed, with the version that the change led away from; oldest first.
     changes: VecDeque<(MapVersion, Rect)>,
@@ -86,6 +88,7 @@ impl LiveLayer {
     fn catch_up(&mut self, map: &Map, edited: &[Rect]) -> Vec<Rect> {
         let changed = self.layer.refresh(map, edited);
         if !changed.is_empty() {
+            self.experience.note_edit();
             self.tables.refresh(&self.layer, &changed);
         }
         self.changes.extend(changed.iter().map(|&rect| (self.version, rect)));
@@ -125,6 +128,7 @@ impl World {
                 map,
                 layer,
                 version,
+                experience: Experience::default(),
                 tables: CpuTables::default(),
                 changes: VecDeque::new(),
                 horizon: version,

@@ -26,6 +26,12 @@ impl Gpu {
         table_bytes(extent) + ORDER_BYTES + super::search::least_bytes()
     }
 
+    /// Whether jumps would leave a fair part of the free memory to their searches.
+    pub fn has_room_for_jumps(&self, extent: Extent) -> bool {
+        3 * Self::bytes_for_jumps(extent) <= 2 * self.room()
+            && table_bytes(extent) <= self.device.max_binding_bytes()
+    }
+
     /// Starts to work out the jumps of `layer`. Work that is submitted later sees them whole.
     pub fn build_jumps(
         &mut self,

@@ -11,7 +11,8 @@ use super::{JpsKernel, ResidentJumps};
 use crate::slots::{Appetite, Errand, open_list};
 use crate::{Gpu, GpuError, Lanes};
 
-const BAND_STEPS: u8 = 32;
+const LEAST_BAND_STEPS: u8 = 4;
+const GREATEST_BAND_STEPS: u8 = 96;
 /// A slot holds this many jump points at the least, and at the most until a search needs more.
 const FIRST_CAPACITIES: [u64; 2] = [1 << 9, 1 << 14];
 const GROWTH: u64 = 4;
@@ -91,8 +92,10 @@ impl Gpu {
     ) -> Params {
         let (extent, costs, heuristic) =
             (layer.extent(), layer.profile().step_costs(), Heuristic::unweighted(layer));
-        let band =
-            costs.straight().saturating_mul(self.tuning.band_steps.unwrap_or(BAND_STEPS).into());
+        let band = |usual| {
+            let n_steps = self.tuning.band_steps.unwrap_or(usual);
+            costs.straight().saturating_mul(n_steps.into()).min((u32::MAX >> ROUTE_BITS) - 1)
+        };
         Params {
             width: extent.width,
             height: extent.height,
@@ -102,7 +105,9 @@ impl Gpu {
             weight: u32::from(*layer.weight_range().start()),
             per_long: heuristic.per_long,
             per_short: heuristic.per_short,
-            band: band.min((u32::MAX >> ROUTE_BITS) - 1),
+            least_band: band(LEAST_BAND_STEPS),
+            greatest_band: band(GREATEST_BAND_STEPS),
+            longest_jump: u32::MAX / costs.straight(),
             scratch_words: (appetite(lanes, capacity).scratch_bytes / 4) as u32,
             hash_shift: 32 - capacity.ilog2(),
             far_capacity: capacity as u32 / lanes.count(),

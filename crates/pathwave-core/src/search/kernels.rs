@@ -58,6 +58,7 @@ impl Variant {
         self.shader("search").with_pieces(&[
             wgsl!("common/saturating.wgsl"),
             wgsl!("common/layer.wgsl"),
+            wgsl!("common/marks.wgsl"),
             wgsl!("search/entry.wgsl"),
             wgsl!("search/near_list.wgsl"),
             wgsl!("search/far_list.wgsl"),

@@ -20,6 +20,8 @@ const CLAIM_SHARE: f32 = 0.6;
 const FIRST_BAND: u32 = 16;
 const LEAST_BAND: u32 = 4;
 const GREATEST_BAND: u32 = 64;
+/// Tight bounds put many cells within a step of the best estimate, and a wider band wastes them.
+const LANDMARK_BAND: u8 = 2;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
@@ -64,7 +66,8 @@ impl Shape {
         let (heuristic, scale) = (Heuristic::new(layer, batch.guidance), Scale::of(layer));
         let least_weight = u32::from(*layer.weight_range().start());
         let folded_weight = if ground == Ground::Uniform { least_weight } else { 1 };
-        let band = |usual| tuning.band_steps.map_or(usual, u32::from);
+        let fixed_band = tuning.band_steps.or(batch.landmarks.map(|_| LANDMARK_BAND));
+        let band = |usual| fixed_band.map_or(usual, u32::from);
         let params = Params {
             width: extent.width,
             height: extent.height,

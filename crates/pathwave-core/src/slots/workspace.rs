@@ -150,6 +150,14 @@ impl Gpu {
         appetite: Appetite,
         n_trips: usize,
     ) -> Result<Workspace, GpuError> {
+        let allowed = self.device.max_binding_bytes();
+        if self.most_slots(appetite) == 0 {
+            return Err(GpuError::BeyondDeviceLimit {
+                what: "the search",
+                needed: appetite.scratch_bytes,
+                allowed,
+            });
+        }
         let room = self.room_for_slots();
         let wanted = appetite.plan_within(room, n_trips, self.most_slots(appetite));
         let idle = self.idle_slots.take();

@@ -4,16 +4,13 @@
 //! strongly connected components of the small graph of patches are the *regions*. An edit redoes
 //! only its own tiles and that graph.
 
-mod digraph;
 mod nearest;
 mod patches;
-mod reach;
 mod row;
 
+use crate::digraph::{Digraph, Region};
 use crate::{DiagonalRule, Extent, Moves, Node, Point, Rect};
-use digraph::Digraph;
 use patches::{Patches, TILE_SIDE};
-pub(crate) use reach::Reach;
 
 /// Only one-way moves can link two patches of the same tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,10 +19,6 @@ pub(crate) enum Traffic {
     MaybeOneWay,
 }
 
-/// A greatest set of cells that can all reach each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Region(u32);
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Regions {
     patches: Patches,
@@ -33,7 +26,7 @@ pub(crate) struct Regions {
     first_patch: Vec<u32>,
     of_patch: Vec<Region>,
     /// The moves from one region into another. Only one-way moves make any.
-    downstream: Digraph,
+    pub downstream: Digraph,
 }
 
 impl Regions {
@@ -67,16 +60,8 @@ impl Regions {
             n_patches += count;
         }
         let number = |patch: patches::Patch| self.first_patch[patch.tile_ix as usize] + patch.label;
-        let mut arcs: Vec<_> =
-            self.patches.links().map(|(from, to)| (number(from), number(to))).collect();
-        let (region_of, n_regions) = Digraph::new(n_patches, &arcs).strong_components();
-
-        for (from, to) in &mut arcs {
-            (*from, *to) = (region_of[*from as usize], region_of[*to as usize]);
-        }
-        arcs.retain(|(from, to)| from != to);
-        self.downstream = Digraph::new(n_regions, &arcs);
-        self.of_patch = region_of.into_iter().map(Region).collect();
+        let arcs = self.patches.links().map(|(from, to)| (number(from), number(to))).collect();
+        (self.of_patch, self.downstream) = Digraph::condense(n_patches, arcs);
     }
 
     /// The region with the most cells, as far as a sample shows.
@@ -88,7 +73,7 @@ impl Regions {
 
     /// The region of `point`, or `None` where the unit does not fit.
     #[inline]
-    fn of(&self, point: Point) -> Option<Region> {
+    pub fn of(&self, point: Point) -> Option<Region> {
         let patch = self.patches.of(point)?;
         Some(self.in_tile(patch.tile_ix as usize)[patch.label as usize])
     }

@@ -1,15 +1,16 @@
 //! The engine's use of the GPU backend. `no_gpu.rs` stands in for it without the `gpu` feature.
 
 mod fields;
+mod graphs;
 mod paths;
 mod residents;
 
 use std::collections::HashMap;
 
-use pathwave_core::{Adapter, AdapterKind, DeviceLimits, Gpu, GpuError, Usage};
+use pathwave_core::{Adapter, AdapterKind, DeviceLimits, Gpu, GpuError, ResidentGraph, Usage};
 pub(crate) use pathwave_core::{ResidentCrowd, ResidentField, ResidentScents};
 
-use crate::{Device, DeviceKind, Error, LayerId, Report};
+use crate::{Device, DeviceKind, Error, GraphId, LayerId, Report};
 use residents::Resident;
 
 /// Every GPU adapter that the engine could use, best first. Software adapters count.
@@ -26,6 +27,7 @@ pub(crate) struct GpuBackend {
     device: Device,
     gpu: Gpu,
     residents: HashMap<LayerId, Resident>,
+    graphs: HashMap<GraphId, ResidentGraph>,
 }
 
 impl GpuBackend {
@@ -35,7 +37,12 @@ impl GpuBackend {
         let adapter = adapters.find(|adapter| acceptable(describe(adapter).kind));
         let adapter = adapter.ok_or(Error::NoGpu)?;
         let gpu = Gpu::open(&adapter, DeviceLimits::Best, budget_bytes).map_err(convert)?;
-        Ok(Self { device: describe(&adapter), gpu, residents: HashMap::new() })
+        Ok(Self {
+            device: describe(&adapter),
+            gpu,
+            residents: HashMap::new(),
+            graphs: HashMap::new(),
+        })
     }
 
     /// Runs `work`, which may use the GPU in several calls, and reports on it.

@@ -2,7 +2,7 @@
 
 use pathwave_core::{Batch, Gpu, GpuError, ResidentJumps, Routing};
 use pathwave_model::hierarchy::Lattice;
-use pathwave_model::{Guidance, Layer, PathsWriter, Trip};
+use pathwave_model::{Ground, Guidance, Layer, PathsWriter, Segment, Trip};
 
 use super::GpuBackend;
 use super::residents::{Need, Resident};
@@ -34,6 +34,15 @@ impl GpuBackend {
                 guidance != Guidance::Landmarks || resident.landmarks.is_some()
             }
         })
+    }
+
+    /// Whether the table of `method` would leave room for its searches.
+    pub fn has_room_for(&self, layer: &Layer, method: Method) -> bool {
+        match method {
+            Method::LANDMARKS => self.gpu.has_room_for_landmarks(layer),
+            Method::Jumps => self.gpu.has_room_for_jumps(layer.extent()),
+            _ => true,
+        }
     }
 
     pub fn solve(
@@ -91,6 +100,17 @@ impl GpuBackend {
                 gpu.store_popular_routes(routing, trips)?;
             }
             gpu.route(routing, trips, options.refinement, writer, progress)
+        })
+    }
+
+    pub fn look(
+        &mut self,
+        id: LayerId,
+        layer: &Layer,
+        segments: &[Segment],
+    ) -> Result<Vec<Option<Ground>>, Error> {
+        self.with_room_for(id, layer, Need::Bytes(Gpu::BYTES_FOR_SIGHT), |gpu, resident| {
+            gpu.look((layer, &resident.layer), segments)
         })
     }
 

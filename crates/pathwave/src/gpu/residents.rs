@@ -83,6 +83,7 @@ impl GpuBackend {
         match work(&mut self.gpu) {
             Err(GpuError::BudgetTooSmall { .. }) => {
                 self.residents.clear();
+                self.graphs.clear();
                 work(&mut self.gpu)
             }
             result => result,
@@ -129,7 +130,9 @@ impl GpuBackend {
                 hierarchies.fold(false, |any, hierarchy| any | hierarchy.drop_routes())
             }
             Sacrifice::OtherLayers => {
-                self.residents.extract_if(|&other, _| other != id).count() > 0
+                self.residents.extract_if(|&other, _| other != id).count()
+                    + self.graphs.drain().count()
+                    > 0
             }
             Sacrifice::OwnTables => self.residents.get_mut(&id).is_some_and(Resident::drop_tables),
         }

@@ -1,7 +1,6 @@
 //! The regions that a unit can get to from where it stands.
 
-use super::{Region, Regions};
-use crate::Point;
+use crate::digraph::{Digraph, Region};
 
 /// Buffers for one [`Reachable`] at a time.
 #[derive(Debug, Default)]
@@ -13,24 +12,24 @@ pub(crate) struct Reach {
 
 /// A breadth-first search over regions that goes only as far as the questions put to it need.
 pub(crate) struct Reachable<'a> {
-    regions: &'a Regions,
+    downstream: &'a Digraph,
     reach: &'a mut Reach,
     n_explored: usize,
 }
 
 impl Reach {
-    /// Starts afresh from those of `origins` where the unit fits.
+    /// Starts afresh from `origins`, along the arcs between regions.
     pub fn from<'a>(
         &'a mut self,
-        regions: &'a Regions,
-        origins: impl Iterator<Item = Point>,
+        downstream: &'a Digraph,
+        origins: impl Iterator<Item = Region>,
     ) -> Reachable<'a> {
         for region in self.found.drain(..) {
             self.is_found[region.0 as usize] = false;
         }
-        self.is_found.resize(regions.downstream.n_vertices(), false);
-        origins.filter_map(|point| regions.of(point)).for_each(|region| self.add(region));
-        Reachable { regions, reach: self, n_explored: 0 }
+        self.is_found.resize(downstream.n_vertices(), false);
+        origins.for_each(|region| self.add(region));
+        Reachable { downstream, reach: self, n_explored: 0 }
     }
 
     fn add(&mut self, region: Region) {
@@ -41,15 +40,11 @@ impl Reach {
 }
 
 impl Reachable<'_> {
-    pub fn includes_cell(&mut self, point: Point) -> bool {
-        self.regions.of(point).is_some_and(|region| self.includes(region))
-    }
-
     pub fn includes(&mut self, region: Region) -> bool {
         while !self.reach.is_found[region.0 as usize] {
             let Some(&next) = self.reach.found.get(self.n_explored) else { return false };
             self.n_explored += 1;
-            for &beyond in self.regions.downstream.successors(next.0) {
+            for &beyond in self.downstream.successors(next.0) {
                 self.reach.add(Region(beyond));
             }
         }

@@ -1,17 +1,20 @@
+mod graphs;
+
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pathwave_model::hierarchy::Refinement;
 use pathwave_model::{
-    Agent, Cost, DiffusionPlan, FieldPlan, FieldWords, Guidance, Layer, Paths, PathsWriter, Point,
-    Rect, Request, Scent, Search, Status, Triage, Trip, walk,
+    Agent, Cost, DiffusionPlan, FieldPlan, FieldWords, Ground, Guidance, Layer, Paths, PathsWriter,
+    Point, Rect, Request, Scent, Search, Segment, Status, Triage, Trip, walk,
 };
 pub use rayon::ThreadPoolBuildError as ThreadPoolError;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::field::FieldSolver;
+use crate::graph::GraphSearcher;
 use crate::hierarchy::{Graph, Hierarchy, Router};
 use crate::jps::{Jumper, Jumps};
 use crate::landmarks::Landmarks;
@@ -57,6 +60,7 @@ struct Worker {
     searcher: Searcher,
     router: Router,
     jumper: Jumper,
+    graph_searcher: GraphSearcher,
     points: Vec<Point>,
 }
 
@@ -229,7 +233,8 @@ impl Cpu {
                 if chunk.is_empty() {
                     return worker.searcher.take_expansions()
                         + worker.router.take_expansions()
-                        + std::mem::take(&mut worker.jumper.n_expansions);
+                        + std::mem::take(&mut worker.jumper.n_expansions)
+                        + std::mem::take(&mut worker.graph_searcher.n_expansions);
                 }
                 let mut own = PathsWriter::start(&mut answers, chunk.len());
                 chunk.clone().for_each(|ix| answer(worker, ix, (&mut own, ix - first_ix)));
@@ -271,6 +276,23 @@ impl Cpu {
         scents: &mut Vec<Scent>,
     ) -> (FieldWords, u32) {
         self.pool.install(|| crate::diffusion::run(layer, plan, scents))
+    }
+
+    /// The ground along each of `segments`, if the unit can go that way.
+    pub fn look(&self, layer: &Layer, segments: &[Segment]) -> Vec<Option<Ground>> {
+        self.install(|| {
+            segments.par_iter().with_min_len(256).map(|segment| segment.look(layer)).collect()
+        })
+    }
+
+    /// Straightens every path of `writer`, with the help of something like [`look`](Self::look).
+    pub fn smooth<E: Send>(
+        &self,
+        layer: &Layer,
+        writer: &mut PathsWriter<'_>,
+        look: impl FnMut(&[Segment]) -> Result<Vec<Option<Ground>>, E> + Send,
+    ) -> Result<(), E> {
+        self.install(|| crate::smoothing::smooth(layer, writer, look))
     }
 
     /// Moves each of `agents` one step along `field`.

@@ -1,0 +1,188 @@
+//! `pathwave solve` and `pathwave bench` on a graph.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::time::Instant;
+
+use pathwave::{
+    Algorithm, Backend, Cost, DiagonalRule, Engine, GraphRequest, NodeId, Route, Routes, StepCosts,
+};
+use pathwave_io::{GraphFile, NodeNames, read_graph, read_graph_queries};
+
+use crate::args::{BenchArgs, RuleArgs, SolveArgs, SolveFormat};
+use crate::bench::{DEFAULT_RANDOM_QUERIES, SetUp, time_runs};
+use crate::failure::Failure;
+use crate::print::{abridge, table_row};
+use crate::progress::Progress;
+use crate::solve::{BATCH_SIZE, Summary};
+use crate::verify;
+
+/// A start and its goals, as the file names them.
+type Query = (i64, Vec<i64>);
+
+pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
+    refuse("--image", args.image.is_some())?;
+    let goals = args.to.iter().map(|goal| goal.node()).collect::<Result<Vec<_>, _>>()?;
+    let own = args.from.map(|start| start.node().map(|start| (start, goals))).transpose()?;
+    let GraphFile { graph, names, .. } = load(&args.map, &args.rules)?;
+    let listed = args.queries.as_ref().map_or(Ok(Vec::new()), read_graph_queries)?;
+    let n_random = args.random.unwrap_or(0);
+    let progress =
+        Progress::new((listed.len() + usize::from(own.is_some())).saturating_add(n_random));
+    let random = random_queries(graph.n_nodes(), &names, args.seed).take(n_random);
+    let mut queries = listed
+        .into_iter()
+        .map(|(start, goal)| (start, vec![goal]))
+        .chain(own)
+        .chain(random)
+        .peekable();
+
+    let mut engine = args.engine.start()?;
+    let graph = engine.add_graph(graph);
+    let (mut out, mut routes, mut summary, mut n_done) =
+        (BufWriter::new(io::stdout().lock()), Routes::new(), Summary::default(), 0);
+    while n_done == 0 || queries.peek().is_some() {
+        let batch: Vec<_> = queries.by_ref().take(BATCH_SIZE).collect();
+        let requests: Vec<_> =
+            batch.iter().map(|query| request(query, &names, &args.rules)).collect();
+        let (show, began) = (|n_answered| progress.show(n_done + n_answered), Instant::now());
+        let report = engine.solve_graph_into(
+            graph,
+            &requests,
+            args.engine.options().on_progress(&show),
+            &mut routes,
+        )?;
+        summary.add(routes.iter().map(Route::status), report, began.elapsed());
+        progress.aside(|| {
+            header(args.format)
+                .filter(|_| n_done == 0)
+                .map_or(Ok(()), |header| writeln!(out, "{header}"))?;
+            batch.iter().zip(routes.iter()).try_for_each(|(query, route)| {
+                writeln!(out, "{}", row(args, &names, query, route))
+            })?;
+            out.flush()
+        })?;
+        n_done += batch.len().max(1);
+    }
+    drop(progress);
+    Ok(summary.print(args.format)?)
+}
+
+pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
+    let GraphFile { mut graph, names, .. } = load(&args.map, &args.rules)?;
+    let queries: Vec<Query> = match &args.query_file {
+        Some(path) => {
+            read_graph_queries(path)?.into_iter().map(|(start, goal)| (start, vec![goal])).collect()
+        }
+        None => random_queries(graph.n_nodes(), &names, args.seed)
+            .take(args.queries.map_or(DEFAULT_RANDOM_QUERIES, usize::from))
+            .collect(),
+    };
+    if queries.is_empty() {
+        return Err(Failure::BadInput("there are no queries to time".into()));
+    }
+    let n_requests = args.queries.map_or(queries.len(), usize::from);
+    let requests: Vec<_> = queries
+        .iter()
+        .cycle()
+        .take(n_requests)
+        .map(|query| request(query, &names, &args.rules))
+        .collect();
+
+    let mut engine = args.engine.start()?;
+    let set_up = |engine: &mut Engine, graph| {
+        let (began, id) = (Instant::now(), engine.add_graph(graph));
+        engine.prepare_graph(id, args.engine.options()).map(|()| (id, began.elapsed()))
+    };
+    let (trial, first) = set_up(&mut engine, graph)?;
+    graph = engine.remove_graph(trial)?;
+    let (id, warm) = set_up(&mut engine, graph)?;
+    let timing = time_runs(args, (n_requests, queries.len()), |options, routes: &mut Routes| {
+        engine.solve_graph_into(id, &requests, options, routes)
+    })?;
+
+    let routes: Vec<_> = timing.answers.iter().collect();
+    verify::repeats_agree(&routes, queries.len())?;
+    let (stride, mut expected) = (n_requests.div_ceil(verify::SAMPLE_SIZE), Routes::new());
+    let sample: Vec<_> = requests.iter().step_by(stride).cloned().collect();
+    let mut cpu = Engine::builder().backend(Backend::Cpu).build()?;
+    let id = cpu.add_graph(engine.remove_graph(id)?);
+    cpu.solve_graph_into(id, &sample, Algorithm::Dijkstra, &mut expected)?;
+    verify::sample_matches(&routes, stride, expected.iter())?;
+    timing.print(args.format, SetUp { first, warm }, routes.iter().map(|route| route.status()))
+}
+
+fn refuse(option: &'static str, is_given: bool) -> Result<(), Failure> {
+    if is_given { Err(pathwave::Error::NeedsGrid(option).into()) } else { Ok(()) }
+}
+
+fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
+    refuse("--diagonal", rules.diagonal != DiagonalRule::default())?;
+    refuse("--step-costs", rules.step_costs != StepCosts::default())?;
+    refuse("--unit-size", rules.unit_size != 1)?;
+    refuse("--closed", rules.closed.is_some())?;
+    refuse("--partial", rules.partial)?;
+    refuse("--escape", rules.escape)?;
+    let beside = Some(path.with_extension("co")).filter(|beside| beside.is_file());
+    Ok(read_graph(path, rules.coordinates.as_deref().or(beside.as_deref()))?)
+}
+
+fn random_queries(n_nodes: u32, names: &NodeNames, seed: u64) -> impl Iterator<Item = Query> {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let mut name = move || names.name(NodeId(rng.u32(0..n_nodes.max(1)))).unwrap_or(0);
+    std::iter::repeat_with(move || (name(), vec![name()]))
+}
+
+fn request((start, goals): &Query, names: &NodeNames, rules: &RuleArgs) -> GraphRequest {
+    // A node that no graph has is out of bounds.
+    let node = |&name: &i64| names.node(name).unwrap_or(NodeId(u32::MAX));
+    let request = match &goals[..] {
+        [goal] => GraphRequest::new(node(start), node(goal)),
+        _ => GraphRequest::to_any(node(start), goals.iter().map(node).collect::<Vec<_>>()),
+    };
+    request.with_cost_limit(rules.cost_limit.map(|limit| Cost(limit as u32)))
+}
+
+fn header(format: SolveFormat) -> Option<String> {
+    match format {
+        SolveFormat::Table => Some(table_row(["start", "goal", "status", "cost", "arcs", "path"])),
+        SolveFormat::Csv => Some("start,goal,status,cost,path".into()),
+        SolveFormat::Jsonl => None,
+    }
+}
+
+fn row(args: &SolveArgs, names: &NodeNames, (start, goals): &Query, route: Route<'_>) -> String {
+    let mut nodes: Vec<_> = route
+        .nodes()
+        .iter()
+        .filter_map(|&node| names.name(node))
+        .map(|name| name.to_string())
+        .collect();
+    let goal = nodes.last().cloned().unwrap_or_else(|| goals[0].to_string());
+    let (status, cost_or) =
+        (route.status(), |none: &str| route.cost().map_or(none.into(), |cost| cost.0.to_string()));
+    match args.format {
+        SolveFormat::Jsonl => format!(
+            r#"{{"status":"{status}","cost":{},"path":[{}]}}"#,
+            cost_or("null"),
+            nodes.join(",")
+        ),
+        SolveFormat::Csv => format!("{start},{goal},{status},{},{}", cost_or(""), nodes.join(";")),
+        SolveFormat::Table => {
+            let n_arcs = nodes.len().checked_sub(1).map_or("-".into(), |n_arcs| n_arcs.to_string());
+            if !args.cells {
+                abridge(&mut nodes);
+            }
+            table_row([
+                &start.to_string(),
+                &goal,
+                status.name(),
+                &cost_or("-"),
+                &n_arcs,
+                &nodes.join(" "),
+            ])
+            .trim_end()
+            .into()
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The host side of searches on graphs, in `shaders/graph/`.
+
+mod search;
+pub(crate) mod wire;
+
+use bytemuck::Pod;
+use pathwave_model::graph::Graph;
+
+use crate::device::Access::{self, Read, ReadWrite, Uniform};
+use crate::device::{Buffer, Role};
+use crate::shader::{Recipe, Shader, wgsl};
+use crate::{Gpu, GpuError, Lanes, slots};
+
+/// The GPU's copy of a [`Graph`]. It counts against the memory budget until it is dropped.
+#[derive(Debug)]
+pub struct ResidentGraph {
+    n_nodes: u32,
+    /// The median of those that are not zero, which sets the width of a band.
+    usual_weight: u32,
+    blocks: Buffer,
+    exits: Buffer,
+    /// The last guide that was used, and its kind.
+    guide: Option<(u32, Buffer)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct GraphKernel(pub Lanes);
+
+impl Recipe for GraphKernel {
+    fn bindings(self) -> &'static [Access] {
+        &[Uniform, Read, ReadWrite, ReadWrite, ReadWrite, Uniform, Read, Read, Read]
+    }
+
+    fn shader(self) -> Shader {
+        slots::shader("graph search", self.0.count())
+            .with_pieces(&[
+                wgsl!("common/marks.wgsl"),
+                wgsl!("slots/open_list.wgsl"),
+                wgsl!("graph/guide.wgsl"),
+                wgsl!("graph/search.wgsl"),
+                wgsl!("graph/trace.wgsl"),
+            ])
+            .with_constant("RECORD_POINTS", wire::RECORD_POINTS)
+            .with_constant("NO_START", wire::NO_START.0)
+            .with_constant("BLIND", wire::BLIND)
+            .with_constant("BY_LANDMARKS", wire::BY_LANDMARKS)
+    }
+}
+
+impl Gpu {
+    /// Copies `graph` to the GPU. If there is no room, the error counts that for a search too.
+    pub fn upload_graph(&mut self, graph: &Graph) -> Result<ResidentGraph, GpuError> {
+        let (blocks, exits) = (wire::blocks(graph), wire::exits(graph));
+        let guide_bytes = 16 * (graph.n_nodes() as usize + 1);
+        self.make_room(
+            (size_of_val(&blocks[..]) + size_of_val(&exits[..]) + guide_bytes) as u64
+                + search::least_bytes(graph),
+        )?;
+        let links = graph.exits().links.iter().step_by(graph.n_arcs() / 1024 + 1);
+        let mut weights: Vec<_> =
+            links.map(|link| link.weight).filter(|&weight| weight > 0).collect();
+        weights.sort_unstable();
+        Ok(ResidentGraph {
+            n_nodes: graph.n_nodes(),
+            usual_weight: weights.get(weights.len() / 2).copied().unwrap_or(1),
+            blocks: self.upload_array("the graph's entries", &blocks)?,
+            exits: self.upload_array("the graph's exits", &exits)?,
+            guide: None,
+        })
+    }
+
+    fn upload_array<T: Pod>(
+        &mut self,
+        label: &'static str,
+        values: &[T],
+    ) -> Result<Buffer, GpuError> {
+        let buffer = self.allocate(
+            label,
+            Role::Overwritten,
+            size_of_val(values).max(1).next_multiple_of(16) as u64,
+        )?;
+        self.device.checked(|| self.device.write(&buffer, 0, values))?;
+        Ok(buffer)
+    }
+}

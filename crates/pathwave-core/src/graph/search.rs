@@ -1,0 +1,150 @@
+//! Runs searches on a graph in slots, and those that outgrow them again in larger ones.
+
+use std::borrow::Cow;
+
+use pathwave_model::graph::{Graph, GraphTrip, Guide, NodeId};
+use pathwave_model::{Cost, Paths, PathsWriter, Trip};
+
+use super::wire::{self, PROGRESS_WORDS, Params, RECORD_POINTS};
+use super::{GraphKernel, ResidentGraph};
+use crate::device::Buffer;
+use crate::slots::{Appetite, Errand, open_list};
+use crate::{AdapterKind, Gpu, GpuError, Lanes};
+
+/// The widths that a band may have, in usual arcs.
+const BAND_ARCS: [u8; 2] = [1, 8];
+const GROWTH: u64 = 4;
+
+/// A slot for the costs of `n_nodes`, and for `capacity` open items.
+fn appetite(n_nodes: u32, lanes: Lanes, capacity: u64) -> Appetite {
+    Appetite {
+        lanes: lanes.count(),
+        slot_bytes: open_list::slot_bytes(lanes.count(), 1, PROGRESS_WORDS),
+        scratch_bytes: 4 * u64::from(n_nodes) + capacity * open_list::ITEM_BYTES,
+        record_points: RECORD_POINTS.into(),
+        ..Appetite::default()
+    }
+}
+
+/// A front on a road map is a few times the square root of its size.
+fn usual_capacity(n_nodes: u32) -> u64 {
+    u64::from(16 * n_nodes.isqrt()).next_power_of_two().max(1024)
+}
+
+pub(super) fn least_bytes(graph: &Graph) -> u64 {
+    appetite(graph.n_nodes(), Lanes::X128, usual_capacity(graph.n_nodes())).least_bytes()
+}
+
+impl Gpu {
+    /// Answers `trips`, and calls `progress` with the number answered so far.
+    pub fn search_graph(
+        &mut self,
+        (resident, guide): (&mut ResidentGraph, Guide<'_>),
+        trips: &[GraphTrip],
+        writer: &mut PathsWriter<'_>,
+        progress: impl FnMut(usize),
+    ) -> Result<(), GpuError> {
+        let (params, words): (_, &[u8]) = match guide {
+            Guide::Blind => (Params::default(), &[]),
+            Guide::Positions(positions) => (
+                Params { guidance: wire::BY_POSITIONS, ..Params::default() },
+                bytemuck::cast_slice(&positions.each),
+            ),
+            Guide::Landmarks(scale, marks) => {
+                let (mark_shift, is_symmetric) = (scale.shift, scale.is_symmetric.into());
+                (
+                    Params {
+                        guidance: wire::BY_LANDMARKS,
+                        mark_shift,
+                        is_symmetric,
+                        ..Params::default()
+                    },
+                    bytemuck::cast_slice(marks),
+                )
+            }
+        };
+        let guide = match resident.guide.take().filter(|&(kind, _)| kind == params.guidance) {
+            Some((_, buffer)) => buffer,
+            None => self.upload_array("the graph's guide", words)?,
+        };
+        self.run_on_graph((resident, &guide), params, trips, writer, progress)?;
+        resident.guide = Some((params.guidance, guide));
+        Ok(())
+    }
+
+    /// For each of `goals`, the cost to it from each of `probes`, or `u32::MAX`.
+    pub fn cost_rows(
+        &mut self,
+        resident: &ResidentGraph,
+        goals: &[NodeId],
+        probes: &[NodeId],
+    ) -> Result<Vec<Vec<u32>>, GpuError> {
+        let trip = |(&goal, request_ix)| GraphTrip {
+            start: wire::NO_START,
+            goal,
+            bound: Cost::MAX.0,
+            request_ix,
+        };
+        let (trips, mut rows): (Vec<_>, _) =
+            (goals.iter().zip(0..).map(trip).collect(), Paths::new());
+        let mut writer = PathsWriter::start(&mut rows, goals.len());
+        let params = Params { n_probes: probes.len() as u32, ..Params::default() };
+        let probes = self.upload_array("the nodes to report", probes)?;
+        self.run_on_graph((resident, &probes), params, &trips, &mut writer, |_| {})?;
+        Ok((0..goals.len())
+            .map(|ix| bytemuck::cast_slice(writer.answer_to(ix).1).to_vec())
+            .collect())
+    }
+
+    fn run_on_graph(
+        &mut self,
+        (resident, guide): (&ResidentGraph, &Buffer),
+        params: Params,
+        trips: &[GraphTrip],
+        writer: &mut PathsWriter<'_>,
+        mut progress: impl FnMut(usize),
+    ) -> Result<(), GpuError> {
+        let &ResidentGraph { n_nodes, usual_weight, ref blocks, ref exits, .. } = resident;
+        let lanes = self.graph_lanes(n_nodes, trips.len());
+        let kernel = self.graph_kernels.get(&self.device, GraphKernel(lanes))?;
+        let [least_band, greatest_band] = BAND_ARCS.map(|usual| {
+            usual_weight.saturating_mul(self.tuning.band_steps.unwrap_or(usual).into())
+        });
+        let mut capacity = self.tuning.near_capacity.map_or(usual_capacity(n_nodes), |items| {
+            u64::from(items.max(lanes.count())).next_power_of_two()
+        });
+        let mut left: Cow<'_, [Trip]> = bytemuck::cast_slice(trips).into();
+        while !left.is_empty() {
+            let appetite = appetite(n_nodes, lanes, capacity);
+            let (scratch_words, far_capacity) =
+                ((appetite.scratch_bytes / 4) as u32, (capacity / u64::from(lanes.count())) as u32);
+            let errand = Errand {
+                kernel: kernel.clone(),
+                appetite,
+                params: Params {
+                    n_nodes,
+                    least_band,
+                    greatest_band,
+                    scratch_words,
+                    far_capacity,
+                    ..params
+                },
+                buffers: &[Some(blocks), Some(exits), Some(guide)],
+            };
+            let n_before = trips.len() - left.len();
+            left = self
+                .run_in_slots(&errand, &left, writer, |n_done| progress(n_before + n_done))?
+                .into();
+            capacity *= GROWTH;
+        }
+        Ok(())
+    }
+
+    /// Wide workgroups pay where fronts are long, or too few searches run to fill the device.
+    fn graph_lanes(&self, n_nodes: u32, n_trips: usize) -> Lanes {
+        let is_wide = self.kind != AdapterKind::Software && (n_nodes > 1 << 16 || n_trips < 1024);
+        self.tuning
+            .lanes
+            .map_or(if is_wide { Lanes::X128 } else { Lanes::X32 }, |lanes| lanes.min(Lanes::X128))
+    }
+}

@@ -1,0 +1,108 @@
+//! Batches of line-of-sight tests, in `shaders/sight/`.
+
+use bytemuck::{Pod, Zeroable};
+use pathwave_model::tiling::{TILE_SHIFT, TILE_SIDE};
+use pathwave_model::{Ground, Layer, Segment};
+
+use crate::device::Access::{self, Read, ReadWrite, Uniform};
+use crate::device::{Dispatch, Role};
+use crate::memory::uniform_bytes;
+use crate::shader::{Recipe, Shader, wgsl};
+use crate::{Gpu, GpuError, ResidentLayer};
+
+const LANES: u32 = 64;
+const HIDDEN: u32 = u32::MAX;
+/// No cell looks like this, so a segment that was passed over shows.
+const LOOKED: u32 = u32::MAX;
+const SEGMENT_BYTES: u64 = size_of::<Segment>() as u64;
+const MAX_SEGMENTS: usize = 1 << 19;
+/// This keeps a launch to a fraction of a second on a slow GPU.
+const MAX_STEPS: u32 = 1 << 25;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Params {
+    pub tiles_across: u32,
+    pub n_segments: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SightKernel;
+
+impl Recipe for SightKernel {
+    fn bindings(self) -> &'static [Access] {
+        &[Uniform, Read, ReadWrite]
+    }
+
+    fn shader(self) -> Shader {
+        Shader::new(
+            "look",
+            &[wgsl!("common/grid.wgsl"), wgsl!("common/layer.wgsl"), wgsl!("sight/look.wgsl")],
+        )
+        .with_constant("LANES", LANES)
+        .with_constant("TILE_SHIFT", TILE_SHIFT)
+        .with_constant("HIDDEN", HIDDEN)
+        .with_constant("LOOKED", LOOKED)
+    }
+}
+
+impl Gpu {
+    /// The least memory in which [`look`](Self::look) works.
+    pub const BYTES_FOR_SIGHT: u64 = uniform_bytes::<Params>() + 2 * SEGMENT_BYTES * LANES as u64;
+
+    /// The ground along each of `segments`, if the unit can go that way.
+    pub fn look(
+        &mut self,
+        (layer, resident): (&Layer, &ResidentLayer),
+        mut segments: &[Segment],
+    ) -> Result<Vec<Option<Ground>>, GpuError> {
+        self.make_room(Self::BYTES_FOR_SIGHT)?;
+        let uniform =
+            self.allocate("the sight's parameters", Role::Uniform, uniform_bytes::<Params>())?;
+        let affordable = 1 << (self.budget.available() / 2 / SEGMENT_BYTES).ilog2();
+        let capacity = segments.len().next_power_of_two().min(MAX_SEGMENTS).min(affordable);
+        let lines = self.allocate(
+            "the lines of sight",
+            Role::Overwritten,
+            capacity as u64 * SEGMENT_BYTES,
+        )?;
+        let staging = self.allocate("the lines' readback", Role::Staging, lines.bytes())?;
+        let (device, mut grounds) = (&self.device, Vec::with_capacity(segments.len()));
+        let kernel = self.sight_kernels.get(device, SightKernel)?;
+        let bindings = device.bind(&kernel, &[&uniform, &resident.nodes, &lines])?;
+        while let Some(part) = take_launch(&mut segments, capacity) {
+            let params = Params {
+                tiles_across: layer.extent().in_tiles(TILE_SIDE).width,
+                n_segments: part.len() as u32,
+            };
+            let readback = device.checked(|| {
+                device.write(&uniform, 0, &[params]);
+                device.write(&lines, 0, part);
+                let mut commands = device.commands();
+                commands
+                    .run(&bindings, [Dispatch::new(&kernel, params.n_segments.div_ceil(LANES))]);
+                device.submit_and_read(commands, &lines, &staging, 0..size_of_val(part) as u64)
+            })?;
+            let is_complete = readback.wait_and_read(device, |words| {
+                grounds.extend(
+                    words.iter().step_by(2).map(|&sum| (sum != HIDDEN).then_some(Ground(sum))),
+                );
+                words[1..].iter().step_by(2).all(|&mark| mark == LOOKED)
+            })?;
+            is_complete.then_some(()).ok_or_else(GpuError::cut_short)?;
+            self.usage.launches += 1;
+        }
+        Ok(grounds)
+    }
+}
+
+/// Splits off as many of `segments` as one launch takes, if any are left.
+fn take_launch<'a>(segments: &mut &'a [Segment], capacity: usize) -> Option<&'a [Segment]> {
+    let mut n_steps = 0;
+    let fits = |segment: &&Segment| {
+        n_steps += segment.n_steps();
+        n_steps <= MAX_STEPS
+    };
+    let length = segments.iter().take(capacity).take_while(fits).count();
+    segments.split_off(..length).filter(|part| !part.is_empty())
+}

@@ -1,0 +1,95 @@
+//! Of the cheapest routes, the one with the fewest arcs, and then with the lowest next node.
+//!
+//! An arc is *tight* if it lies on a cheapest route to the goal. The rule is a breadth-first search
+//! over tight arcs, which also ends in a cycle that costs nothing.
+
+use super::{Graph, NodeId};
+
+const UNREACHED: u32 = u32::MAX;
+
+/// Finds one route. `shaders/graph/trace.wgsl` is its twin.
+#[derive(Debug, Default)]
+pub struct Tracer {
+    /// Each node found, its cost to go, and the place of the node that it was found from.
+    queue: Vec<(NodeId, u32, usize)>,
+}
+
+impl Tracer {
+    /// Replaces `route` with the nodes from `start` to `goal`. It uses up some of `costs`, which
+    /// must be exact on every cheapest route.
+    ///
+    /// Exits are in order of their nodes, so the first way found to any node is the rule's.
+    pub fn trace(
+        &mut self,
+        graph: &Graph,
+        costs: &mut [u32],
+        (start, goal): (NodeId, NodeId),
+        route: &mut Vec<NodeId>,
+    ) {
+        self.queue.clear();
+        self.queue.push((start, std::mem::replace(&mut costs[start.ix()], UNREACHED), 0));
+        let mut place = 0;
+        while self.queue[place].0 != goal {
+            let (here, to_go, _) = self.queue[place];
+            for link in graph.exits().of(here) {
+                if costs[link.node.ix()].saturating_add(link.weight) == to_go {
+                    self.queue.push((
+                        link.node,
+                        std::mem::replace(&mut costs[link.node.ix()], UNREACHED),
+                        place,
+                    ));
+                }
+            }
+            place += 1;
+        }
+        let places =
+            std::iter::successors(Some(place), |&place| (place > 0).then(|| self.queue[place].2));
+        route.clear();
+        route.extend(places.map(|place| self.queue[place].0));
+        route.reverse();
+    }
+}
+
+/// The routes from every node to one goal.
+#[derive(Debug, Default)]
+pub struct Tree {
+    /// For each node, the arcs that are left and the next node.
+    hops: Vec<(u32, NodeId)>,
+    queue: Vec<NodeId>,
+}
+
+impl Tree {
+    /// Becomes the tree of `goal`, given the exact cost to it from every node.
+    pub fn grow(&mut self, graph: &Graph, costs: &[u32], goal: NodeId) {
+        self.hops.clear();
+        self.hops.resize(costs.len(), (UNREACHED, goal));
+        self.hops[goal.ix()].0 = 0;
+        self.queue.clear();
+        self.queue.push(goal);
+        let mut place = 0;
+        while let Some(&next) = self.queue.get(place) {
+            let offer = (self.hops[next.ix()].0 + 1, next);
+            for link in graph.entries().of(next) {
+                let (through, hop) =
+                    (costs[next.ix()].saturating_add(link.weight), &mut self.hops[link.node.ix()]);
+                if through == costs[link.node.ix()] && through != UNREACHED {
+                    if hop.0 == UNREACHED {
+                        self.queue.push(link.node);
+                    }
+                    *hop = offer.min(*hop);
+                }
+            }
+            place += 1;
+        }
+    }
+
+    /// The nodes from `start`, which must be reached, to the goal.
+    #[inline]
+    pub fn route(&self, start: NodeId) -> impl ExactSizeIterator<Item = NodeId> {
+        let mut here = start;
+        (0..self.hops[start.ix()].0 + 1).map(move |_| {
+            let next = self.hops[here.ix()].1;
+            std::mem::replace(&mut here, next)
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! Straight lines between the centres of cells. `shaders/sight/look.wgsl` is their twin.
+
+use std::cmp::Ordering;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{Direction, Layer, Point, StepCosts};
+
+/// A straight line from the centre of one cell to that of another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+#[expect(missing_docs, reason = "named for what they are")]
+pub struct Segment {
+    pub from: Point,
+    pub to: Point,
+}
+
+/// The ground along a segment: for each step along its longer axis, the dearest cell entered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ground(pub u32);
+
+impl Segment {
+    /// Each cell that the line enters, with the move into it. That is a diagonal only where the
+    /// line passes exactly through a corner.
+    #[inline]
+    pub fn crossings(self) -> impl Iterator<Item = (Point, Direction)> + Clone {
+        use Direction::{East, North, NorthEast, NorthWest, South, SouthEast, SouthWest, West};
+        let (Self { from, to }, (width, height)) = (self, self.span());
+        let (across, down, both) = match (to.x() < from.x(), to.y() < from.y()) {
+            (false, false) => (East, South, SouthEast),
+            (false, true) => (East, North, NorthEast),
+            (true, false) => (West, South, SouthWest),
+            (true, true) => (West, North, NorthWest),
+        };
+        // How much sooner the line meets the next row than the next column.
+        let (mut here, mut lead) = (from, height as i32 - width as i32);
+        std::iter::from_fn(move || {
+            let (heading, gain) = match lead.cmp(&0) {
+                _ if here == to => return None,
+                Ordering::Less => (across, height as i32),
+                Ordering::Greater => (down, -(width as i32)),
+                Ordering::Equal => (both, height as i32 - width as i32),
+            };
+            (here, lead) = (here.step(heading), lead + 2 * gain);
+            Some((here, heading))
+        })
+    }
+
+    /// The ground along the line, if the unit can go that way. Through a corner, both ways round
+    /// must be open.
+    pub fn look(self, layer: &Layer) -> Option<Ground> {
+        let is_open =
+            |into: Point, heading: Direction| layer.node(into).entries.contains(heading.opposite());
+        let (width, height) = self.span();
+        let (mut sum, mut dearest) = (0, 0);
+        for (point, heading) in self.crossings() {
+            let way_round = |side: i32| {
+                let last = heading.turned(side);
+                is_open(point, last) && is_open(point.step(last.opposite()), heading.turned(-side))
+            };
+            if !(if heading.is_diagonal() {
+                way_round(1) && way_round(-1)
+            } else {
+                is_open(point, heading)
+            }) {
+                return None;
+            }
+            let (dx, dy) = heading.offset();
+            if (if width >= height { dx } else { dy }) != 0 {
+                sum += std::mem::take(&mut dearest);
+            }
+            dearest = dearest.max(layer.node(point).weight.into());
+        }
+        Some(Ground(sum + dearest))
+    }
+
+    /// What it costs to cross `ground`, rounded up.
+    ///
+    /// The length is Euclid's, stretched so that straight and diagonal lines cost what their steps do.
+    pub fn cost(self, ground: Ground, costs: StepCosts) -> u64 {
+        let (width, height) = self.span();
+        let [long, short, straight, diagonal] =
+            [width.max(height), width.min(height), costs.straight(), costs.diagonal()]
+                .map(u128::from);
+        let length_squared =
+            straight.pow(2) * (long.pow(2) - short.pow(2)) + (diagonal * short).pow(2);
+        // Under 2^94 times under 2^44 can overflow, so the division is split.
+        let (long_squared, ground_squared) = (long.pow(2).max(1), u128::from(ground.0).pow(2));
+        let (whole, part) = (length_squared / long_squared, length_squared % long_squared);
+        let cost_squared = whole * ground_squared + (part * ground_squared).div_ceil(long_squared);
+        cost_squared.checked_sub(1).map_or(0, |below| below.isqrt() as u64 + 1)
+    }
+
+    /// The steps along the longer axis.
+    pub fn n_steps(self) -> u32 {
+        self.from.steps_to(self.to)
+    }
+
+    #[inline]
+    fn span(self) -> (u32, u32) {
+        (self.from.x().abs_diff(self.to.x()), self.from.y().abs_diff(self.to.y()))
+    }
+}

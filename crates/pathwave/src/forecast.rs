@@ -1,0 +1,167 @@
+//! How long searches on a grid should take, from the lengths of their requests.
+//!
+//! A GPU runs one search more slowly than a core does, and wins only by running many at once. The
+//! constants are from the figures in `docs/performance.md`. All times are in seconds.
+
+use pathwave_model::{Guidance, Layer, Request, Status, Triage};
+
+use crate::method::Method;
+use crate::selector::Side;
+
+pub(crate) const SECONDS_PER_GPU_BATCH: f64 = 400e-6;
+pub(crate) const N_SAMPLES: usize = 64;
+/// A* and landmarks on the GPU find the end of a partial path on one thread.
+const SECONDS_PER_NEAREST_CELL: f64 = 20e-6;
+
+/// The size of one search, or of many together.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Effort {
+    /// In steps, as the crow flies.
+    length: f64,
+    /// The cells that A* would expand.
+    area: f64,
+}
+
+impl Effort {
+    pub fn of(layer: &Layer, request: &Request) -> Self {
+        let start = request.start();
+        let steps = request
+            .goals()
+            .iter()
+            .map(|goal| goal.x.abs_diff(start.x).max(goal.y.abs_diff(start.y)));
+        let (extent, length) = (layer.extent(), steps.min().unwrap_or(0));
+        Self::across(layer, length.min(extent.width.max(extent.height)).into())
+    }
+
+    fn across(layer: &Layer, length: f64) -> Self {
+        let spread = if layer.is_uniform() { 0.4 } else { 1.5 };
+        Self {
+            length,
+            area: (spread * length * length + 8.0 * length).min(layer.n_open_cells() as f64),
+        }
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self { length: self.length + other.length, area: self.area + other.area }
+    }
+
+    fn times(self, factor: f64) -> Self {
+        Self { length: self.length * factor, area: self.area * factor }
+    }
+}
+
+/// A batch, as far as a sample shows.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Workload {
+    total: Effort,
+    longest: Effort,
+    n_partial: f64,
+}
+
+impl Workload {
+    pub fn sample(layer: &Layer, requests: &[Request]) -> Self {
+        let sample = requests.iter().step_by(requests.len().div_ceil(N_SAMPLES) | 1);
+        let scale = requests.len() as f64 / sample.len().max(1) as f64;
+        let (mut workload, mut triage) = (Self::default(), Triage::default());
+        for request in sample {
+            match triage.examine(layer, &request.clone().with_partial(false)) {
+                Ok(_) => {}
+                Err(Status::GoalBlocked | Status::NoPath) if request.allows_partial() => {
+                    workload.n_partial += scale
+                }
+                Err(_) => continue,
+            }
+            let effort = Effort::of(layer, request);
+            workload.total = workload.total.plus(effort.times(scale));
+            if effort.length > workload.longest.length {
+                workload.longest = effort;
+            }
+        }
+        workload
+    }
+
+    /// So many trips across half the map that any set-up is repaid.
+    pub fn endless(layer: &Layer) -> Self {
+        let longest = Effort::across(layer, (layer.extent().area() as f64).sqrt() / 2.0);
+        Self { total: longest.times(1e12), longest, n_partial: 0.0 }
+    }
+}
+
+/// A layer, and the machine that searches it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Forecast<'a> {
+    pub layer: &'a Layer,
+    /// The share of the open cells that are jump points.
+    pub corner_share: f64,
+    pub n_threads: usize,
+}
+
+impl Forecast<'_> {
+    pub fn batch(self, method: Method, side: Side, workload: Workload) -> f64 {
+        let Workload { total, longest, n_partial } = workload;
+        let busy = self.work(method, side, total);
+        match side {
+            Side::Cpu => busy.max(self.work(method, side, longest) * self.n_threads as f64),
+            Side::Gpu if method == Method::Jumps => {
+                SECONDS_PER_GPU_BATCH + longest.length * 1.5e-6 + busy
+            }
+            Side::Gpu => {
+                SECONDS_PER_GPU_BATCH
+                    + longest.length * 4e-6
+                    + busy
+                    + n_partial * SECONDS_PER_NEAREST_CELL
+            }
+        }
+    }
+
+    /// What `effort` adds to a batch that keeps the whole of `side` busy.
+    pub fn work(self, method: Method, side: Side, effort: Effort) -> f64 {
+        let ([cpu, gpu], expansions) = match method {
+            Method::Search(Guidance::Blind) => ([15e-9, 0.1e-9], 3.0 * effort.area),
+            Method::Search(Guidance::Landmarks) => ([22e-9, 0.15e-9], 0.35 * effort.area),
+            Method::Jumps => {
+                ([60e-9, 0.6e-9], self.corner_share * effort.area + 0.1 * effort.length)
+            }
+            _ => ([15e-9, 0.1e-9], effort.area),
+        };
+        expansions * self.shared(side, cpu, gpu)
+    }
+
+    /// The time to build the table of `method`.
+    pub fn set_up(self, method: Method, side: Side) -> f64 {
+        let n_cells = self.layer.extent().area() as f64;
+        match (method, side) {
+            (Method::Jumps, Side::Cpu) => n_cells * 15e-9,
+            (Method::Jumps, Side::Gpu) => SECONDS_PER_GPU_BATCH + n_cells * 0.5e-9,
+            (Method::LANDMARKS, _) => self.first_field(side) + 8.0 * self.further_field(side),
+            _ => 0.0,
+        }
+    }
+
+    /// The time for a lone field.
+    pub fn first_field(self, side: Side) -> f64 {
+        let n_cells = self.layer.n_open_cells() as f64;
+        match side {
+            Side::Cpu => n_cells * if self.layer.is_uniform() { 60e-9 } else { 120e-9 },
+            Side::Gpu => SECONDS_PER_GPU_BATCH + n_cells.sqrt() * 2.5e-6,
+        }
+    }
+
+    /// What one more field adds to a batch of them.
+    pub fn further_field(self, side: Side) -> f64 {
+        let on_gpu = SECONDS_PER_GPU_BATCH / 4.0 + self.layer.extent().area() as f64 * 0.5e-9;
+        self.shared(side, self.first_field(Side::Cpu), on_gpu)
+    }
+
+    /// The time to follow a field, which the host does.
+    pub fn following(self, effort: Effort) -> f64 {
+        effort.length * 12e-9 / self.n_threads as f64
+    }
+
+    fn shared(self, side: Side, on_one_core: f64, on_gpu: f64) -> f64 {
+        match side {
+            Side::Cpu => on_one_core / self.n_threads as f64,
+            Side::Gpu => on_gpu,
+        }
+    }
+}

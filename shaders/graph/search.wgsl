@@ -1,0 +1,176 @@
+// Best-first search on a graph, from the goal back to the start, one workgroup a trip.
+//
+// A lane takes one node, and offers its cost to the nodes that can step into it. A trip without a
+// start settles every node, and reports the costs of some.
+
+struct Params {
+    n_nodes: u32,
+    least_band: u32,
+    greatest_band: u32,
+    // A slot's scratch memory has the cost of each node, and then the deques.
+    scratch_words: u32,
+    far_capacity: u32,
+    guidance: u32,
+    mark_shift: u32,
+    is_symmetric: u32,
+    n_probes: u32,
+}
+
+struct Progress {
+    phase: u32,
+    trip: Trip,
+    band: Band,
+    n_cleared: u32,
+    // The trace's queue: the place that it has come to, the next exit to try there, and its length.
+    place: u32,
+    n_tried: u32,
+    n_queued: u32,
+    // Where the queue's next level begins, and how many have come before.
+    next_level: u32,
+    depth: u32,
+    n_points: u32,
+    n_emitted: u32,
+}
+
+// Four entries of a node. A node with more links to further blocks, which are numbered after the
+// nodes. An unused entry has the greatest weight.
+struct Block {
+    tails: vec4u,
+    weights: vec4u,
+}
+
+@group(0) @binding(5) var<uniform> params: Params;
+@group(0) @binding(6) var<storage, read> blocks: array<Block>;
+// Where each node's exits begin in this same array, and then the exits: a node and a weight.
+@group(0) @binding(7) var<storage, read> exits: array<u32>;
+// Each node's position or marks. For trips without a start, the nodes to report.
+@group(0) @binding(8) var<storage, read> guide: array<vec4u>;
+
+const PHASE_SEARCHING = 1u;
+const PHASE_TRACING = 2u;
+const PHASE_UNWINDING = 3u;
+const PHASE_EMITTING = 4u;
+
+const STEP_CLEAR = FIRST_OWN_STEP;
+const STEP_SEED = FIRST_OWN_STEP + 1u;
+const STEP_FENCE = FIRST_OWN_STEP + 2u;
+const STEP_TRACE = FIRST_OWN_STEP + 3u;
+const STEP_UNWIND = FIRST_OWN_STEP + 4u;
+const STEP_EMIT = FIRST_OWN_STEP + 5u;
+
+const WORDS_PER_CLEAR = 256u * LANES;
+const N_RINGS = 1u;
+
+fn is_built() -> bool {
+    return true;
+}
+
+fn cost_ix(node: u32) -> u32 {
+    return slot_ix * params.scratch_words + node;
+}
+
+fn far_base() -> u32 {
+    return cost_ix(params.n_nodes);
+}
+
+fn ring_of(item: Item) -> u32 {
+    return 0u;
+}
+
+fn packed(item: Item) -> vec2u {
+    return vec2u(item.what, item.detail);
+}
+
+fn share_lanes(lengths: vec2u) -> vec2u {
+    return min(lengths, vec2u(LANES));
+}
+
+// The estimate of `node` if `cost` is the best yet, and else one that is beyond any bound.
+fn offer(node: u32, cost: u32) -> u32 {
+    if cost == UNREACHED || node >= params.n_nodes {
+        return select(state.band.floor, UNREACHED, cost == UNREACHED);
+    }
+    let known = atomicMin(&scratch[cost_ix(node)], cost);
+    return select(UNREACHED, saturating_add(cost, heuristic(node)), cost < known);
+}
+
+fn open(node: u32, cost: u32, estimate: u32) {
+    if node == state.trip.start {
+        atomicMin(&tallies.bound, cost);
+    }
+    push(Item(node, cost, estimate));
+}
+
+fn expand(lane: u32) {
+    let seat = seat_of(lane);
+    let item = taken(0u, seat);
+    // The items have been read, so their places can be filled again.
+    workgroupBarrier();
+    if seat >= state.band.n_taken[0] {
+        return;
+    }
+    let block = blocks[item.x];
+    if item.x < params.n_nodes && atomicLoad(&scratch[cost_ix(item.x)]) < item.y {
+        return;
+    }
+    var tails = block.tails;
+    var costs = min(vec4u(item.y), ~block.weights) + block.weights;
+    var estimates = vec4u(offer(tails.x, costs.x), offer(tails.y, costs.y), offer(tails.z, costs.z), offer(tails.w, costs.w));
+    while any(estimates != vec4u(UNREACHED)) {
+        if estimates.x != UNREACHED {
+            open(tails.x, costs.x, estimates.x);
+        }
+        tails = tails.yzwx;
+        costs = costs.yzwx;
+        estimates = vec4u(estimates.yzw, UNREACHED);
+    }
+}
+
+fn seed(lane: u32) {
+    deque = Deque();
+    if lane == 0u {
+        open(state.trip.goal, 0u, offer(state.trip.goal, 0u));
+    }
+}
+
+fn plan_step() -> u32 {
+    if state.phase == PHASE_IDLE {
+        if !take_trip() {
+            return STEP_PAUSE;
+        }
+        state.phase = PHASE_SEARCHING;
+        open_list(heuristic(state.trip.goal), state.trip.bound);
+    }
+    if state.phase != PHASE_SEARCHING {
+        return plan_trace();
+    }
+    if state.n_cleared < params.n_nodes + WORDS_PER_CLEAR {
+        work_done += 4u;
+        state.n_cleared += WORDS_PER_CLEAR;
+        return select(STEP_SEED, STEP_CLEAR, state.n_cleared < params.n_nodes + WORDS_PER_CLEAR);
+    }
+    let step = plan_search();
+    return select(step, STEP_FENCE, step == STEP_PAUSE);
+}
+
+fn run_step(step: u32, lane: u32) {
+    if step == STEP_EXPAND {
+        expand(lane);
+        return;
+    }
+    // The costs and the trace's queue pass from lane to lane.
+    storageBarrier();
+    switch step {
+        case STEP_SIFT, STEP_SIFT_ALL: { sift(step == STEP_SIFT_ALL); }
+        case STEP_SEED: { seed(lane); }
+        case STEP_FENCE: { begin_trace(lane); }
+        case STEP_TRACE: { try_exits(lane); }
+        case STEP_UNWIND: { unwind(lane); }
+        case STEP_EMIT: { emit(lane); }
+        default: {
+            for (var node = state.n_cleared - WORDS_PER_CLEAR + lane; node < min(state.n_cleared, params.n_nodes); node += LANES) {
+                atomicStore(&scratch[cost_ix(node)], UNREACHED);
+            }
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! On graphs too, every backend and algorithm gives the one right answer.
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use pathwave::{
+    Algorithm, Backend, Cost, Engine, Error, Graph, GraphRequest, ModelError, NodeId, Options,
+    Routes, Status,
+};
+use pathwave_core::{Lanes, Tuning};
+use pathwave_model::graph::{GraphTrip, Guide};
+use pathwave_tests::generate::Dice;
+use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
+use pathwave_tests::roadmap::Roadmap;
+use pathwave_tests::solver::{engine, for_seeds, portable_gpu};
+use pathwave_tests::trials;
+
+const EXACT: [Algorithm; 5] = [
+    Algorithm::AStar,
+    Algorithm::Dijkstra,
+    Algorithm::Landmarks,
+    Algorithm::Field,
+    Algorithm::Auto,
+];
+
+fn main() -> ExitCode {
+    let on_both = trials![on_both_backends:
+        random_graphs_match_the_reference,
+        cost_tables_match_the_reference,
+        a_long_chain_is_walked_whole,
+        guides_save_expansions,
+    ];
+    let on_gpu = trials![gpu_test:
+        every_pause_and_every_outgrown_slot_gives_the_same_routes,
+        a_small_budget_holds_or_names_one_that_does,
+    ];
+    let anywhere = trials![test: what_is_invalid_is_refused];
+    harness::run(on_both.into_iter().flatten().chain(on_gpu).chain(anywhere))
+}
+
+fn solve(
+    engine: &mut Engine,
+    graph: &Graph,
+    requests: &[GraphRequest],
+    algorithm: Algorithm,
+) -> Result<(Routes, u64), Error> {
+    let (id, mut routes) = (engine.add_graph(graph.clone()), Routes::new());
+    let report = engine.solve_graph_into(id, requests, algorithm, &mut routes)?;
+    engine.remove_graph(id)?;
+    Ok((routes, report.expansions))
+}
+
+fn any_pairs(graph: &Graph, count: usize) -> Vec<GraphRequest> {
+    let (mut dice, last) = (Dice::new(1), graph.n_nodes() - 1);
+    (0..count).map(|_| GraphRequest::new(dice.roll(0..=last), dice.roll(0..=last))).collect()
+}
+
+fn random_graphs_match_the_reference(backend: Backend) {
+    let (mut engine, mut statuses) = (engine(backend), BTreeSet::new());
+    for_seeds(if backend == Backend::Cpu { 400 } else { 100 }, |seed| {
+        let dice = &mut Dice::new(!seed);
+        let roadmap = Roadmap::random(seed, dice.pick(&[4, 30, 30, 200]));
+        let (graph, n_nodes) = (roadmap.graph(), roadmap.positions.len() as u32);
+        let node = |dice: &mut Dice| {
+            NodeId(if dice.chance(1) { n_nodes } else { dice.roll(0..=n_nodes - 1) })
+        };
+        let ask = |_| {
+            let goals: Vec<_> = (0..dice.pick(&[1, 1, 1, 1, 0, 3])).map(|_| node(dice)).collect();
+            let limit = dice.chance(15).then(|| Cost(dice.pick(&[0, 2, 900])));
+            let start = node(dice);
+            (
+                roadmap.answer(start, &goals, limit),
+                GraphRequest::to_any(start, goals).with_cost_limit(limit),
+            )
+        };
+        let (expected, requests): (Vec<_>, Vec<_>) = (0..30).map(ask).unzip();
+        for algorithm in EXACT {
+            let (routes, _) = solve(&mut engine, &graph, &requests, algorithm).unwrap();
+            let answers: Vec<_> = routes
+                .iter()
+                .map(|route| (route.status(), route.cost(), route.nodes().to_vec()))
+                .collect();
+            assert_eq!(answers, expected, "{algorithm:?}");
+        }
+        statuses.extend(expected.iter().map(|&(status, ..)| status));
+    });
+    assert_eq!(statuses.len(), 5, "the graphs should reach every status: {statuses:?}");
+}
+
+fn cost_tables_match_the_reference(backend: Backend) {
+    let mut engine = engine(backend);
+    for_seeds(40, |seed| {
+        let (roadmap, dice) = (Roadmap::random(seed, 60), &mut Dice::new(seed));
+        let last = roadmap.positions.len() as u32 - 1;
+        let [starts, goals] = [(); 2].map(|()| {
+            (0..dice.pick(&[0, 1, 5, 40])).map(|_| NodeId(dice.roll(0..=last))).collect::<Vec<_>>()
+        });
+        let id = engine.add_graph(roadmap.graph());
+        let table = engine.cost_table(id, &starts, &goals).unwrap();
+        for (goal_ix, &goal) in goals.iter().enumerate() {
+            let distances = roadmap.distances(&[goal]);
+            for (start_ix, start) in starts.iter().enumerate() {
+                let expected = distances[start.0 as usize]
+                    .map(|(cost, _)| cost)
+                    .filter(|&cost| cost < u32::MAX.into());
+                assert_eq!(table.get(start_ix, goal_ix).map(|cost| cost.0.into()), expected);
+            }
+        }
+        assert_eq!(table.get(starts.len(), 0), None);
+    });
+}
+
+/// More nodes than one record or a first slot holds.
+fn a_long_chain_is_walked_whole(backend: Backend) {
+    let graph = Graph::new(5000, (1..5000).map(|node| (node - 1, node, Cost(node % 2)))).unwrap();
+    for algorithm in [Algorithm::Dijkstra, Algorithm::Field] {
+        let (routes, _) =
+            solve(&mut engine(backend), &graph, &[GraphRequest::new(0, 4999)], algorithm).unwrap();
+        let route = routes.get(0).unwrap();
+        assert_eq!(
+            (route.cost(), route.nodes()),
+            (Some(Cost(2500)), &Vec::from_iter((0..5000).map(NodeId))[..])
+        );
+    }
+}
+
+fn guides_save_expansions(backend: Backend) {
+    let (graph, mut engine) = (Roadmap::scattered(1500, 9000, 1).graph(), engine(backend));
+    let [(expected, blind), guided @ ..] =
+        [Algorithm::Dijkstra, Algorithm::AStar, Algorithm::Landmarks].map(|algorithm| {
+            solve(&mut engine, &graph, &any_pairs(&graph, 30), algorithm).unwrap()
+        });
+    for (routes, expansions) in guided {
+        assert_eq!(routes, expected);
+        assert!(4 * expansions < 3 * blind, "{expansions} against {blind}");
+    }
+}
+
+fn every_pause_and_every_outgrown_slot_gives_the_same_routes() {
+    let graph = Roadmap::scattered(400, 6000, 2).graph();
+    let requests = any_pairs(&graph, 16);
+    let (expected, _) =
+        solve(&mut engine(Backend::Cpu), &graph, &requests, Algorithm::Dijkstra).unwrap();
+    let trip = |(request, request_ix): (&GraphRequest, _)| GraphTrip {
+        start: request.start(),
+        goal: request.goals()[0],
+        bound: Cost::MAX.0,
+        request_ix,
+    };
+    let (trips, mut gpu): (Vec<_>, _) =
+        (requests.iter().zip(0..).map(trip).collect(), portable_gpu(16 << 20));
+    let (mut resident, usual) = (gpu.upload_graph(&graph).unwrap(), Tuning::default());
+    for tuning in [
+        Tuning { near_capacity: Some(1), ..usual },
+        Tuning { steps_per_slice: Some(1), output_words: Some(1), n_slots: Some(3), ..usual },
+        Tuning { lanes: Some(Lanes::X64), band_steps: Some(0), ..usual },
+        Tuning { lanes: Some(Lanes::X128), band_steps: Some(255), ..usual },
+    ] {
+        gpu.tune(tuning);
+        let mut routes = Routes::new();
+        gpu.search_graph(
+            (&mut resident, Guide::Blind),
+            &trips,
+            &mut routes.start(trips.len()),
+            |_| {},
+        )
+        .unwrap();
+        assert_eq!(routes, expected, "{tuning:?}");
+    }
+}
+
+fn a_small_budget_holds_or_names_one_that_does() {
+    let graph = Roadmap::scattered(300, 1500, 3).graph();
+    for algorithm in EXACT {
+        let solve_within = |backend, budget| {
+            let mut engine = Engine::builder().backend(backend).gpu_memory(budget).build()?;
+            solve(&mut engine, &graph, &any_pairs(&graph, 20), algorithm).map(|(routes, _)| routes)
+        };
+        let Err(Error::BudgetTooSmall { needed, .. }) = solve_within(Backend::Gpu, 1000) else {
+            panic!("1000 bytes cannot be enough")
+        };
+        assert_eq!(solve_within(Backend::Gpu, needed), solve_within(Backend::Cpu, 0));
+    }
+}
+
+fn what_is_invalid_is_refused() {
+    let pair = || Graph::new(2, [(0, 1, Cost(1))]).unwrap();
+    let unknown = ModelError::UnknownNode { node: 2, n_nodes: 2 };
+    assert_eq!(Graph::new(2, [(0, 2, Cost(1))]).err(), Some(unknown.clone()));
+    assert_eq!(Graph::new(u32::MAX, [(0, 2, Cost(1))]).err(), Some(ModelError::GraphSize));
+    for positions in [&[[0.0; 3]][..], &[[0.0; 3], [f64::NAN; 3]]] {
+        assert_eq!(
+            pair().with_positions(positions).err(),
+            Some(ModelError::Positions { expected: 2, given: 1 })
+        );
+    }
+    let mut engine = engine(Backend::Cpu);
+    let id = engine.add_graph(pair().with_positions(&[[f64::MIN; 2], [f64::MAX; 2]]).unwrap());
+    assert_eq!(
+        engine.solve_graph(id, &[GraphRequest::new(0, 1)]).unwrap().get(0).unwrap().status(),
+        Status::Found
+    );
+    assert_eq!(engine.cost_table(id, &[NodeId(2)], &[]), Err(unknown.into()));
+    for options in [Algorithm::Jps.into(), Algorithm::Hpa.into(), Options::default().smooth(true)] {
+        assert!(matches!(
+            engine.solve_graph_into(id, &[], options, &mut Routes::new()),
+            Err(Error::NeedsGrid(_))
+        ));
+    }
+    engine.remove_graph(id).unwrap();
+    assert_eq!(engine.solve_graph(id, &[]), Err(Error::UnknownGraph(id)));
+}
