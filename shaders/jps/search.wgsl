@@ -244,7 +244,7 @@ fn run_step(step: u32, lane: u32) {
     switch step {
         case STEP_SIFT, STEP_SIFT_ALL: { sift(step == STEP_SIFT_ALL); }
         case STEP_SEED: { seed(lane); }
-        case STEP_TRACE: { look_ahead(lane); }
+        case STEP_TRACE: { trace(lane); }
         case STEP_EMIT: { emit(lane); }
         case STEP_CLEAR: {
             let end = min(table_base() + state.n_cleared, far_base());

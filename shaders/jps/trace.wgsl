@@ -3,6 +3,7 @@
 // A route does not say how far its diagonal goes. That ends at the first jump point with the right
 // cost, because a straight move is always the better. The points gather where the deques were.
 
+const HOPS_PER_STEP = 4u;
 const NO_HEADING = 8u;
 const NOT_FOUND = 0xffffffffu;
 
@@ -53,11 +54,19 @@ fn follow(found: u32) {
     state.diagonal = select(direction_of_rank(diagonal_rank), NO_HEADING, diagonal_rank == 0u);
 }
 
-fn look_ahead(lane: u32) {
-    if lane == 0u {
-        atomicStore(&nearest, NOT_FOUND);
+// Planning takes as long as a hop, so a step has several.
+fn trace(lane: u32) {
+    for (var n = 0u; n < HOPS_PER_STEP; n++) {
+        look_ahead(lane);
+        workgroupBarrier();
+        if lane == 0u && state.phase == PHASE_TRACING {
+            follow(atomicExchange(&nearest, NOT_FOUND));
+        }
+        workgroupBarrier();
     }
-    workgroupBarrier();
+}
+
+fn look_ahead(lane: u32) {
     let is_scanning = state.diagonal != NO_HEADING;
     let n_steps = select(0u, lane + 1u, is_scanning);
     let position = unpack_cell(state.here) + n_steps * offset_of(state.diagonal % 8u);
@@ -68,15 +77,12 @@ fn look_ahead(lane: u32) {
             atomicMin(&nearest, (n_steps << ROUTE_BITS) | (entry.y & ROUTE_MASK));
         }
     }
-    workgroupBarrier();
-    if lane == 0u {
-        follow(atomicLoad(&nearest));
-    }
 }
 
 fn plan_trace() -> u32 {
-    work_done += 2u;
+    work_done += HOPS_PER_STEP + 2u;
     if state.phase == PHASE_TRACING {
+        atomicStore(&nearest, NOT_FOUND);
         return STEP_TRACE;
     }
     let cost = select(UNREACHED, atomicLoad(&tallies.bound) * params.weight, state.n_points > 0u);

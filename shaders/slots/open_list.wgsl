@@ -9,8 +9,8 @@ const RING_CAPACITY = 4u * LANES;
 const ITEMS_PER_SIFT = 4u;
 // A band that held fewer items than this is followed by a wider one, which fills more lanes. One
 // that held more than that is followed by a narrower, in which fewer are worked on out of order.
-const FEW_ITEMS = 1u * LANES;
-const MANY_ITEMS = 2u * LANES;
+const FEW_ITEMS = 2u * LANES;
+const MANY_ITEMS = 4u * LANES;
 
 const STEP_SIFT = 1u;
 const STEP_SIFT_ALL = 2u;

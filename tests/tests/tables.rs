@@ -1,10 +1,11 @@
 //! Jumps and landmarks save work, follow edits, and never change an answer.
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use pathwave::{
-    Algorithm, Backend, Cell, Cost, DiagonalRule, Edit, Engine, Error, JumpRefusal, Map, Paths,
-    Profile, Request, Side, Status, StepCosts, Terrain, Weight,
+    Algorithm, Backend, Cell, Cost, DiagonalRule, Edit, Engine, Error, JumpRefusal, Map, Options,
+    Paths, Profile, Request, Side, Status, StepCosts, Terrain, Weight,
 };
 use pathwave_core::{Lanes, Tuning};
 use pathwave_model::{Layer, PathsWriter, Trip};
@@ -27,7 +28,7 @@ fn main() -> ExitCode {
         every_pause_and_every_outgrown_slot_gives_the_same_paths,
         a_small_budget_holds_or_names_one_that_does,
     ];
-    let anywhere = trials![test: jumps_are_refused_with_the_reason];
+    let anywhere = trials![test: jumps_are_refused_with_the_reason, auto_builds_what_the_work_repays, auto_shares_a_field_within_a_pass];
     harness::run(on_both.into_iter().flatten().chain(on_gpu).chain(anywhere))
 }
 
@@ -208,5 +209,59 @@ fn a_small_budget_holds_or_names_one_that_does() {
                 assert_eq!(solve_within(budget), Ok(()), "{algorithm:?} in {budget}");
             }
         },
+    );
+}
+
+/// The expansions of each of `runs`, one after another on one layer.
+fn expansions<const N: usize>(scene: &Scene, runs: [(Options<'_>, usize); N]) -> [u64; N] {
+    let mut engine =
+        Engine::builder().backend(Backend::Cpu).threads(NonZeroUsize::MIN).build().unwrap();
+    let (layer, expected, mut paths) =
+        (scene.add_to(&mut engine), scene.solve_on_cpu(), Paths::new());
+    runs.map(|(options, n_requests)| {
+        let report =
+            engine.solve_into(layer, &scene.requests[..n_requests], options, &mut paths).unwrap();
+        assert!(paths.iter().eq(expected.iter().take(n_requests)));
+        report.expansions
+    })
+}
+
+fn auto_builds_what_the_work_repays() {
+    let walls =
+        Map::from_fn(300, 300, |cell| Terrain((cell.x % 60 != 30 || cell.y % 100 < 9).into()))
+            .unwrap();
+    for (map, best) in [
+        (generate::hills(300, 300, 1), Algorithm::Landmarks),
+        (generate::noise(300, 300, 20, 1, 1), Algorithm::Landmarks),
+        (walls, Algorithm::Jps),
+    ] {
+        let mut scene = Scene::plain(map, 1000);
+        let start = scene.requests[0].start();
+        scene.requests[0] = Request::new(start, (start.x + 3, start.y + 3)).with_partial(true);
+        let runs =
+            [(Algorithm::Auto, 1), (Algorithm::AStar, 1), (Algorithm::Auto, 1000), (best, 1000)];
+        let [lone, lone_by_a_star, many, many_by_best] =
+            expansions(&scene, runs.map(|(algorithm, n)| (algorithm.into(), n)));
+        assert_eq!(lone, lone_by_a_star);
+        // A few requests may share a goal by chance.
+        assert!(
+            many.abs_diff(many_by_best) < many_by_best / 10,
+            "{best:?}: {many} and {many_by_best}"
+        );
+    }
+}
+
+fn auto_shares_a_field_within_a_pass() {
+    let mut scene = Scene::plain(generate::hills(200, 200, 1), 600);
+    let goal = scene.requests[0].goals()[0];
+    scene.requests[..590]
+        .iter_mut()
+        .for_each(|request| *request = Request::new(request.start(), goal));
+    let apart = Options::default().in_passes_of(NonZeroUsize::MIN);
+    let [only_crowd, mixed, searched] =
+        expansions(&scene, [(Options::default(), 590), (Options::default(), 600), (apart, 600)]);
+    assert!(
+        only_crowd == 0 && 0 < mixed && 5 * mixed < searched,
+        "{only_crowd} {mixed} {searched}"
     );
 }

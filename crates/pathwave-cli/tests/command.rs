@@ -227,3 +227,56 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn a_graph_is_answered_in_the_numbers_of_its_file() {
+    let desk = Desk::new();
+    desk.save("town.gr", "c a free cycle\np sp 5 5\na 1 2 0\na 2 1 0\na 2 3 7\na 1 4 3\na 4 3 4\n");
+    desk.save("town.csv", "start,goal\n1,3\n3,1\n0,1\n5,5\n");
+    let expected = [
+        r#"{"status":"found","cost":7,"path":[1,2,3]}"#,
+        r#"{"status":"no_path","cost":null,"path":[]}"#,
+        r#"{"status":"out_of_bounds","cost":null,"path":[]}"#,
+        r#"{"status":"found","cost":0,"path":[5]}"#,
+        r#"{"status":"found","cost":3,"path":[2,1,4]}"#,
+    ];
+    let output = desk.output("solve town.gr town.csv --from 2 --to 3 --to 4 --format jsonl");
+    assert_eq!(output.lines().collect::<Vec<_>>(), expected);
+    let timed: Value =
+        serde_json::from_str(&desk.output("bench town.gr town.csv --queries 40 --format jsonl"))
+            .unwrap();
+    assert_eq!(timed["found"], 20);
+}
+
+#[test]
+fn what_cannot_be_done_is_refused_with_the_reason() {
+    let desk = Desk::new();
+    desk.save("pair.gr", "a 0 1 5\n");
+    for (line, reason) in [
+        ("solve swamp.txt trips.csv --algo jps", "needs equal weights"),
+        ("solve swamp.txt trips.csv --refine 3", "needs --algo hpa"),
+        ("solve swamp.txt --from 1 --to 2", "two whole numbers"),
+        ("solve pair.gr --from 0,0 --to 1", "one whole number"),
+        ("solve pair.gr --random 1 --partial", "--partial needs a grid"),
+        ("solve pair.gr --random 1 --algo hpa", "HPA* needs a grid"),
+    ] {
+        let Outcome { status, stdout, stderr } = desk.run(line);
+        assert!(status == 2 && stdout.is_empty() && stderr.contains(reason), "{line}: {stderr}");
+    }
+}
+
+#[test]
+fn smoothed_and_unfinished_paths_show_as_such() {
+    let desk = Desk::new();
+    desk.save("plain.txt", &format!("{}\n", ".".repeat(80)).repeat(4));
+    let solve = |flags| desk.output(&format!("solve plain.txt --format jsonl --from 0,0 {flags}"));
+    assert_eq!(
+        solve("--to 4,3 --smooth").trim(),
+        r#"{"status":"found","cost":5,"path":[[0,0],[4,3]]}"#
+    );
+    assert!(
+        solve("--to 79,0 --algo hpa --refine 0")
+            .trim()
+            .ends_with(r#""path":[[0,0]],"whole":false}"#)
+    );
+}

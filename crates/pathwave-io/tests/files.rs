@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use pathwave_io::{FileError, MapFile, Query, read_closed_moves, read_map, read_queries};
+use pathwave_io::{
+    FileError, MapFile, Query, read_closed_moves, read_graph, read_map, read_queries,
+};
+use pathwave_model::graph::NodeId;
 use pathwave_model::{Cell, Map, Side, Terrain};
 use tempfile::TempDir;
 
@@ -129,4 +132,33 @@ fn closed_moves_close_one_way_each() {
     assert!(!map.is_closed((1, 0), Side::West));
     assert_fault(closed("x,y,direction\n0,0,NE\n"), Some(2), "must be E, S, W or N, not `NE`");
     assert_fault(closed("x,y,direction\n3,0,E\n"), Some(2), "(3, 0) is outside the 3 x 2 map");
+}
+
+#[test]
+fn graphs_are_read_as_they_are_found() {
+    let names = |text: &str| {
+        let file = read_graph(&saved("a.gr", text).1, None).unwrap();
+        (
+            (0..).map_while(|node| file.names.name(NodeId(node))).collect::<Vec<_>>(),
+            file.graph.n_arcs(),
+        )
+    };
+    assert_eq!(names("c three nodes\r\np sp 3 1\r\n\r\na\t1 2 5.0"), (vec![1, 2, 3], 1));
+    assert_eq!(names("p sp 3 1\na 0 1 5\n"), (vec![0, 1, 2], 1));
+    assert_eq!(names("a 0 2 5\na 0 2 4\na 2 2 0\n"), (vec![0, 1, 2], 1));
+    assert_eq!(names("a 9000000000 7 99999999999\n"), (vec![7, 9_000_000_000], 1));
+}
+
+#[test]
+fn a_faulty_graph_is_named_with_its_line() {
+    let graph = |text: &str| read_graph(&saved("a.gr", text).1, None);
+    assert_fault(graph("a 1 2 3\na 1 2 -3\n"), Some(2), "the weight must not be negative");
+    assert_fault(graph("p sp 2 1\na 1 3 1\n"), Some(2), "a node must be at most 2");
+    assert_fault(graph("a 1 2\n"), Some(1), "expected `a FROM TO WEIGHT`");
+    assert_fault(graph("p sp 2 2\na 1 2 1\n"), None, "promises 2 arcs, but there are 1");
+    assert_fault(graph("p sp 60000000 1\na 1 2 1\n"), None, "promises 60000000 nodes");
+    let placed = |text: &str| read_graph(&saved("a.gr", "a 1 2 3").1, Some(&saved("a.co", text).1));
+    assert!(placed("p aux sp co 2\nv 1 -7 0\nv 2 0.5 1 2\n").is_ok());
+    assert_fault(placed("v 1 0 0\n"), None, "node 2 has no position");
+    assert_fault(placed("v 1 0 inf\n"), Some(1), "must be a number");
 }

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use pathwave_cpu::Cpu;
 
 use crate::by_trips::TripBuffers;
-use crate::graph::LiveGraph;
+use crate::graph::{LiveGraph, Sorting};
 use crate::ids::{EngineId, GraphId};
 use crate::selector::Selector;
 use crate::world::World;
@@ -20,6 +20,7 @@ pub struct Engine {
     pub(crate) cpu: Cpu,
     pub(crate) selector: Selector,
     pub(crate) trip_buffers: TripBuffers,
+    pub(crate) graph_sorting: Sorting,
 }
 
 impl Engine {
@@ -44,6 +45,7 @@ impl Engine {
             cpu: Cpu::new(settings.threads).map_err(|error| Error::Threads(error.to_string()))?,
             selector: Selector::new(settings.backend, settings.gpu_memory)?,
             trip_buffers: TripBuffers::default(),
+            graph_sorting: Sorting::default(),
         })
     }
 

@@ -13,9 +13,15 @@ pub(crate) const N_SAMPLES: usize = 64;
 /// A* and landmarks on the GPU find the end of a partial path on one thread.
 const SECONDS_PER_NEAREST_CELL: f64 = 20e-6;
 
+/// A few of `requests`, from all over.
+pub(crate) fn sample(requests: &[Request]) -> impl ExactSizeIterator<Item = &Request> {
+    requests.iter().step_by(requests.len().div_ceil(N_SAMPLES) | 1)
+}
+
 /// The size of one search, or of many together.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Effort {
+    n_searches: f64,
     /// In steps, as the crow flies.
     length: f64,
     /// The cells that A* would expand.
@@ -36,31 +42,40 @@ impl Effort {
     fn across(layer: &Layer, length: f64) -> Self {
         let spread = if layer.is_uniform() { 0.4 } else { 1.5 };
         Self {
+            n_searches: 1.0,
             length,
             area: (spread * length * length + 8.0 * length).min(layer.n_open_cells() as f64),
         }
     }
 
     pub fn plus(self, other: Self) -> Self {
-        Self { length: self.length + other.length, area: self.area + other.area }
+        Self {
+            n_searches: self.n_searches + other.n_searches,
+            length: self.length + other.length,
+            area: self.area + other.area,
+        }
     }
 
     fn times(self, factor: f64) -> Self {
-        Self { length: self.length * factor, area: self.area * factor }
+        Self {
+            n_searches: self.n_searches * factor,
+            length: self.length * factor,
+            area: self.area * factor,
+        }
     }
 }
 
 /// A batch, as far as a sample shows.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Workload {
-    total: Effort,
+    pub total: Effort,
     longest: Effort,
     n_partial: f64,
 }
 
 impl Workload {
     pub fn sample(layer: &Layer, requests: &[Request]) -> Self {
-        let sample = requests.iter().step_by(requests.len().div_ceil(N_SAMPLES) | 1);
+        let sample = sample(requests);
         let scale = requests.len() as f64 / sample.len().max(1) as f64;
         let (mut workload, mut triage) = (Self::default(), Triage::default());
         for request in sample {
@@ -93,6 +108,8 @@ pub(crate) struct Forecast<'a> {
     pub layer: &'a Layer,
     /// The share of the open cells that are jump points.
     pub corner_share: f64,
+    /// How many times more jump point searches have expanded than that share suggests.
+    pub jump_factor: f64,
     pub n_threads: usize,
 }
 
@@ -117,14 +134,19 @@ impl Forecast<'_> {
     /// What `effort` adds to a batch that keeps the whole of `side` busy.
     pub fn work(self, method: Method, side: Side, effort: Effort) -> f64 {
         let ([cpu, gpu], expansions) = match method {
-            Method::Search(Guidance::Blind) => ([15e-9, 0.1e-9], 3.0 * effort.area),
-            Method::Search(Guidance::Landmarks) => ([22e-9, 0.15e-9], 0.35 * effort.area),
-            Method::Jumps => {
-                ([60e-9, 0.6e-9], self.corner_share * effort.area + 0.1 * effort.length)
-            }
-            _ => ([15e-9, 0.1e-9], effort.area),
+            Method::Search(Guidance::Blind) => ([15e-9, 0.08e-9], 3.0 * effort.area),
+            Method::Search(Guidance::Landmarks) => ([22e-9, 0.1e-9], 0.4 * effort.area),
+            Method::Jumps => ([100e-9, 0.45e-9], self.jump_factor * self.jump_points(effort)),
+            _ => ([15e-9, 0.08e-9], effort.area),
         };
+        let gpu_overhead = if method == Method::Jumps { 0.1e-6 } else { 0.4e-6 };
         expansions * self.shared(side, cpu, gpu)
+            + effort.n_searches * self.shared(side, 1e-6, gpu_overhead)
+    }
+
+    /// A first guess at the expansions of jump point search.
+    pub fn jump_points(self, effort: Effort) -> f64 {
+        self.corner_share * effort.area + 0.01 * effort.length + effort.n_searches
     }
 
     /// The time to build the table of `method`.

@@ -22,6 +22,9 @@ pub(crate) struct Plan {
 #[derive(Debug, Default)]
 pub(crate) struct Experience {
     corner_share: Option<f64>,
+    /// What recent jump point searches have expanded, and what had been guessed. Scattered rocks and
+    /// a town can have as many corners, and differ a hundredfold.
+    jump_record: Option<[f64; 2]>,
     /// The seconds that each plan would have saved, had its table been built.
     regrets: Vec<(Plan, f64)>,
 }
@@ -85,23 +88,48 @@ impl Engine {
         Ok(chosen.plan)
     }
 
+    /// Whether a few of the requests should first show what jump point search takes on this layer.
+    pub(crate) fn needs_trial(
+        &mut self,
+        id: LayerId,
+        plan: Plan,
+        workload: Workload,
+    ) -> Result<bool, Error> {
+        const WORTH_A_TRIAL: f64 = 4e-3;
+        let is_untried =
+            plan.method == Method::Jumps && self.world.live(id)?.experience.jump_record.is_none();
+        Ok(is_untried
+            && self.forecast(id)?.work(plan.method, plan.side, workload.total) > WORTH_A_TRIAL)
+    }
+
+    pub(crate) fn note_jumps(
+        &mut self,
+        id: LayerId,
+        workload: Workload,
+        expansions: u64,
+    ) -> Result<(), Error> {
+        let guessed = self.forecast(id)?.jump_points(workload.total);
+        let record = &mut self.world.live_mut(id)?.experience.jump_record;
+        if guessed > 0.0 {
+            let [seen_before, guessed_before] = record.unwrap_or_default().map(|sum| 0.9 * sum);
+            *record = Some([seen_before + expansions as f64, guessed_before + guessed]);
+        }
+        Ok(())
+    }
+
     /// The requests whose goals so many others have that a field for them saves time on `plan`.
     pub(crate) fn crowded_requests(
         &mut self,
         id: LayerId,
-        plan: Plan,
+        (plan, workload): (Plan, Workload),
         requests: &[Request],
         options: &Options<'_>,
     ) -> Result<Vec<usize>, Error> {
         let (forecast, Plan { method, side }) = (self.forecast(id)?, plan);
         let gain = |effort| forecast.work(method, side, effort) - forecast.following(effort);
         let effort_of = |request| Effort::of(forecast.layer, request);
-        let first_pass = &requests[..options
-            .pass_length
-            .map_or(requests.len(), |length| requests.len().min(length.get()))];
-        if gain(first_pass.iter().map(effort_of).fold(Effort::default(), Effort::plus))
-            <= forecast.first_field(side)
-        {
+        let total_gain = gain(workload.total);
+        if total_gain <= forecast.first_field(side) {
             return Ok(Vec::new());
         }
         // Goals that share a hash by chance only get a field each.
@@ -111,12 +139,21 @@ impl Engine {
                     ^ ((goal.x as u64) << 32 | goal.y as u32 as u64)
             })
         };
-        let mut keyed: Vec<_> = requests
-            .iter()
-            .zip(0..)
-            .map(|(request, ix)| ((options.pass_of(ix), hash(request)), ix))
-            .collect();
-        keyed.sort_unstable();
+        let keyed_every = |stride| {
+            let key = |(ix, request)| ((options.pass_of(ix), hash(request)), ix);
+            let mut keyed: Vec<_> = requests.iter().enumerate().step_by(stride).map(key).collect();
+            keyed.sort_unstable();
+            keyed
+        };
+        // Sorting all would show in the time of a fast batch, and a crowd that matters shows in a sample.
+        let least_crowd = requests.len() as f64 * forecast.further_field(side) / total_gain;
+        if !keyed_every((least_crowd as usize / 8) | 1)
+            .windows(2)
+            .any(|pair| pair[0].0 == pair[1].0)
+        {
+            return Ok(Vec::new());
+        }
+        let keyed = keyed_every(1);
         let (mut crowded, mut total_gain) =
             (Vec::new(), forecast.further_field(side) - forecast.first_field(side));
         for crowd in keyed.chunk_by(|a, b| a.0 == b.0).filter(|crowd| crowd.len() > 1) {
@@ -167,6 +204,7 @@ impl Engine {
         let layer = &live.layer;
         let measure = || jumps::estimate_corners(layer) as f64 / layer.n_open_cells().max(1) as f64;
         let corner_share = *live.experience.corner_share.get_or_insert_with(measure);
-        Ok(Forecast { layer, corner_share, n_threads: self.cpu.n_threads() })
+        let jump_factor = live.experience.jump_record.map_or(1.0, |[seen, guessed]| seen / guessed);
+        Ok(Forecast { layer, corner_share, jump_factor, n_threads: self.cpu.n_threads() })
     }
 }

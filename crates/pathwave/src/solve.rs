@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use pathwave_model::{Guidance, PathsWriter, jumps};
 
-use crate::forecast::Workload;
+use crate::forecast::{self, Workload};
 use crate::method::Method;
 use crate::planner::Plan;
 use crate::selector::Side;
@@ -123,10 +123,25 @@ impl Engine {
         paths: &mut Paths,
     ) -> Result<Report, Error> {
         let methods = self.exact_methods(layer)?;
-        let plan = self.plan_for(layer, methods, requests)?;
-        let crowded = self.crowded_requests(layer, plan, requests, options)?;
+        let workload = Workload::sample(self.world.layer(layer)?, requests);
+        let mut plan = self.plan(layer, methods, workload)?;
+        if self.needs_trial(layer, plan, workload)? {
+            let few: Vec<_> = forecast::sample(requests).cloned().collect();
+            let trial = self.follow_plan(plan, layer, &few, &Options::default(), paths)?;
+            self.note_jumps(
+                layer,
+                Workload::sample(self.world.layer(layer)?, &few),
+                trial.expansions,
+            )?;
+            plan = self.plan(layer, methods, workload)?;
+        }
+        let crowded = self.crowded_requests(layer, (plan, workload), requests, options)?;
         if crowded.is_empty() {
-            return self.follow_plan(plan, layer, requests, options, paths);
+            let report = self.follow_plan(plan, layer, requests, options, paths)?;
+            if plan.method == Method::Jumps {
+                self.note_jumps(layer, workload, report.expansions)?;
+            }
+            return Ok(report);
         }
         PathsWriter::start(paths, requests.len());
         let by_fields = match self.follow_fields(layer, requests, &crowded, options, paths) {

@@ -12,7 +12,7 @@ use crate::slots::{Appetite, Errand, open_list};
 use crate::{AdapterKind, Gpu, GpuError, Lanes};
 
 /// The widths that a band may have, in usual arcs.
-const BAND_ARCS: [u8; 2] = [1, 8];
+const BAND_ARCS: [u8; 2] = [1, 3];
 const GROWTH: u64 = 4;
 
 /// A slot for the costs of `n_nodes`, and for `capacity` open items.

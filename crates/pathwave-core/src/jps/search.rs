@@ -1,7 +1,5 @@
 //! Runs jump point searches in small slots, and those that outgrow them again in larger ones.
 
-use std::borrow::Cow;
-
 use pathwave_model::jumps::estimate_corners;
 use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Heuristic, Layer, PathsWriter, Trip};
@@ -11,8 +9,8 @@ use super::{JpsKernel, ResidentJumps};
 use crate::slots::{Appetite, Errand, open_list};
 use crate::{Gpu, GpuError, Lanes};
 
-const LEAST_BAND_STEPS: u8 = 4;
-const GREATEST_BAND_STEPS: u8 = 96;
+const LEAST_BAND_STEPS: u8 = 12;
+const GREATEST_BAND_STEPS: u8 = 64;
 /// A slot holds this many jump points at the least, and at the most until a search needs more.
 const FIRST_CAPACITIES: [u64; 2] = [1 << 9, 1 << 14];
 const GROWTH: u64 = 4;
@@ -32,6 +30,24 @@ pub(super) fn least_bytes() -> u64 {
     appetite(Lanes::X64, FIRST_CAPACITIES[0]).least_bytes()
 }
 
+/// `trips` in a few classes of length, so that a batch does not end with the GPU waiting for a long one.
+fn longest_first(trips: &[Trip]) -> Vec<Trip> {
+    const N_CLASSES: usize = 16;
+    let length = |trip: &Trip| trip.start.steps_to(trip.goal);
+    let shift =
+        (trips.iter().map(length).fold(1, u32::max).ilog2() + 1).saturating_sub(N_CLASSES.ilog2());
+    let class = |trip: &Trip| N_CLASSES - 1 - (length(trip) >> shift) as usize;
+    let mut places = [0; N_CLASSES + 1];
+    trips.iter().for_each(|trip| places[class(trip) + 1] += 1);
+    (1..N_CLASSES).for_each(|ix| places[ix] += places[ix - 1]);
+    let mut sorted = trips.to_vec();
+    for trip in trips {
+        sorted[places[class(trip)]] = *trip;
+        places[class(trip)] += 1;
+    }
+    sorted
+}
+
 impl Gpu {
     /// Answers `trips`, except any that are too large for the budget, and calls `progress` with the
     /// number answered so far.
@@ -45,7 +61,7 @@ impl Gpu {
         let lanes = self.tuning.lanes.map_or(Lanes::X32, |lanes| lanes.min(Lanes::X128));
         let kernel = self.jps_kernels.get(&self.device, JpsKernel::Search(lanes))?;
         let (mut capacity, mut left) =
-            (self.first_capacity(layer, lanes, trips.len()), Cow::from(trips));
+            (self.first_capacity(layer, lanes, trips.len()), longest_first(trips));
         loop {
             let errand = Errand {
                 kernel: kernel.clone(),
@@ -54,9 +70,8 @@ impl Gpu {
                 buffers: &[Some(&jumps.table)],
             };
             let n_before = trips.len() - left.len();
-            left = self
-                .run_in_slots(&errand, &left, writer, |n_done| progress(n_before + n_done))?
-                .into();
+            left =
+                self.run_in_slots(&errand, &left, writer, |n_done| progress(n_before + n_done))?;
             capacity *= GROWTH;
             let larger = appetite(lanes, capacity);
             if left.is_empty()

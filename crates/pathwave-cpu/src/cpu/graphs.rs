@@ -2,11 +2,13 @@
 
 use pathwave_model::graph::{Graph, GraphTrip, Guide, NodeId, Tree};
 use pathwave_model::landmarks::{Marks, Scale};
-use pathwave_model::{Cost, PathsWriter, Status};
+use pathwave_model::{PathsWriter, Point, Status};
 use rayon::prelude::*;
 
 use super::{Cpu, SearchStats};
 use crate::graph::GraphSearcher;
+
+const TRIPS_PER_TASK: usize = 2048;
 
 impl Cpu {
     /// Answers `trips`, and calls `progress` with the number answered so far.
@@ -42,36 +44,44 @@ impl Cpu {
         self.install(|| goals.par_iter().map_init(GraphSearcher::default, row).collect())
     }
 
-    /// Answers `crowds`, each of trips to one goal, from the cost to that goal from every node.
-    pub fn follow_trees(
+    /// The tree of each of `goals`, from the cost to it from every node.
+    pub fn grow_trees(&self, graph: &Graph, goals: &[NodeId], rows: Vec<Vec<u32>>) -> Vec<Tree> {
+        let grow = |(costs, &goal)| Tree::new(graph, costs, goal);
+        self.install(|| rows.into_par_iter().zip(goals).map(grow).collect())
+    }
+
+    /// Answers those of `trips` for whose index there is a tree.
+    pub fn follow_trees<'a>(
         &self,
-        graph: &Graph,
-        crowds: &[Vec<GraphTrip>],
-        rows: &[Vec<u32>],
+        trips: &[GraphTrip],
+        tree_of: impl Fn(usize) -> Option<&'a Tree> + Sync,
         writer: &mut PathsWriter<'_>,
     ) {
-        let walk = |tree: &mut Tree, (crowd, costs): (&Vec<GraphTrip>, &Vec<u32>)| {
-            tree.grow(graph, costs, crowd[0].goal);
-            let within_bound = crowd.iter().filter(|trip| costs[trip.start.ix()] <= trip.bound);
-            let mut nodes = Vec::with_capacity(
-                within_bound.clone().map(|trip| tree.route(trip.start).len()).sum(),
-            );
-            let answer = |trip: &GraphTrip| {
-                nodes.extend(tree.route(trip.start));
-                (trip.request_ix, Cost(costs[trip.start.ix()]), nodes.len())
-            };
-            (within_bound.map(answer).collect::<Vec<_>>(), nodes)
+        let routes = |task_ix: usize| {
+            let ixs = task_ix * TRIPS_PER_TASK..trips.len().min((task_ix + 1) * TRIPS_PER_TASK);
+            ixs.filter_map(|ix| Some((trips[ix].request_ix, tree_of(ix)?.route(&trips[ix])?)))
         };
-        let walked: Vec<_> =
-            self.install(|| crowds.par_iter().zip(rows).map_init(Tree::default, walk).collect());
-        for (answers, nodes) in walked {
-            let base = writer.points().len();
-            writer.points().extend_from_slice(bytemuck::cast_slice(&nodes));
-            answers.into_iter().fold(base, |first, (request_ix, cost, end)| {
-                writer.point_to(request_ix as usize, Status::Found, cost, first..base + end);
-                base + end
-            });
+        // The lengths are known, so each route is written where it stays.
+        let (base, mut lengths) =
+            (writer.points().len(), vec![0; trips.len().div_ceil(TRIPS_PER_TASK)]);
+        let mut end = base;
+        for (task_ix, length) in lengths.iter_mut().enumerate() {
+            for (request_ix, (cost, nodes)) in routes(task_ix) {
+                writer.point_to(request_ix as usize, Status::Found, cost, end..end + nodes.len());
+                (end, *length) = (end + nodes.len(), *length + nodes.len());
+            }
         }
+        writer.points().resize(end, Point::default());
+        let mut rest: &mut [NodeId] = bytemuck::cast_slice_mut(&mut writer.points()[base..]);
+        let rooms: Vec<_> =
+            lengths.iter().filter_map(|&length| rest.split_off_mut(..length)).collect();
+        let fill = |(task_ix, room): (usize, &mut [NodeId])| {
+            let mut places = room.iter_mut();
+            routes(task_ix).for_each(|(_, (_, nodes))| {
+                nodes.zip(&mut places).for_each(|(node, place)| *place = node)
+            });
+        };
+        self.install(|| rooms.into_par_iter().enumerate().for_each(fill));
     }
 
     /// Works out the landmarks of `graph`.

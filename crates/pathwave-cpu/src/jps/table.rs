@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use pathwave_model::jumps::{MAX_REACH, is_jump_point};
+use pathwave_model::tiling::{TILE_AREA, TILE_SIDE, tiled_index};
 use pathwave_model::{Direction, Extent, Layer, Point, Rect};
 
 const LENGTH_BITS: u16 = 0x7ff;
@@ -35,6 +36,7 @@ impl CellJumps {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Jumps {
     extent: Extent,
+    /// In tiles, because rows would take a cache line and a page for each step along a diagonal.
     cells: Vec<CellJumps>,
 }
 
@@ -42,7 +44,10 @@ impl Jumps {
     /// Works out the jumps of `layer`.
     pub fn new(layer: &Layer) -> Self {
         let extent = layer.extent();
-        let mut jumps = Self { extent, cells: vec![CellJumps::default(); extent.area()] };
+        let mut jumps = Self {
+            extent,
+            cells: vec![CellJumps::default(); extent.in_tiles(TILE_SIDE).area() * TILE_AREA],
+        };
         jumps.refresh(layer, &[extent.rect()]);
         jumps
     }
@@ -79,7 +84,7 @@ impl Jumps {
 
     #[inline]
     pub(super) fn at(&self, point: Point) -> CellJumps {
-        self.cells[self.extent.index(point)]
+        self.cells[tiled_index(self.extent, point)]
     }
 
     #[inline(always)]
@@ -94,7 +99,7 @@ impl Jumps {
                 self.at(next).0[heading as usize / 2] & JUMP_BITS
             };
         }
-        let half = &mut self.cells[self.extent.index(point)].0[heading as usize / 2];
+        let half = &mut self.cells[tiled_index(self.extent, point)].0[heading as usize / 2];
         *half = *half & !JUMP_BITS | jump;
     }
 
@@ -108,7 +113,7 @@ impl Jumps {
             } else {
                 0
             };
-            let half = &mut self.cells[self.extent.index(point)].0[diagonal as usize / 2];
+            let half = &mut self.cells[tiled_index(self.extent, point)].0[diagonal as usize / 2];
             *half = *half & JUMP_BITS | (reach as u16) << REACH_SHIFT;
         }
     }

@@ -3,7 +3,8 @@
 //! An arc is *tight* if it lies on a cheapest route to the goal. The rule is a breadth-first search
 //! over tight arcs, which also ends in a cycle that costs nothing.
 
-use super::{Graph, NodeId};
+use super::{Graph, GraphTrip, NodeId};
+use crate::Cost;
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -51,45 +52,47 @@ impl Tracer {
 }
 
 /// The routes from every node to one goal.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Tree {
+    costs: Vec<u32>,
     /// For each node, the arcs that are left and the next node.
     hops: Vec<(u32, NodeId)>,
-    queue: Vec<NodeId>,
 }
 
 impl Tree {
-    /// Becomes the tree of `goal`, given the exact cost to it from every node.
-    pub fn grow(&mut self, graph: &Graph, costs: &[u32], goal: NodeId) {
-        self.hops.clear();
-        self.hops.resize(costs.len(), (UNREACHED, goal));
-        self.hops[goal.ix()].0 = 0;
-        self.queue.clear();
-        self.queue.push(goal);
+    /// The tree of `goal`, given the exact cost to it from every node.
+    pub fn new(graph: &Graph, costs: Vec<u32>, goal: NodeId) -> Self {
+        let (mut hops, mut queue) =
+            (vec![(UNREACHED, goal); costs.len()], Vec::with_capacity(costs.len()));
+        hops[goal.ix()].0 = 0;
+        queue.push(goal);
         let mut place = 0;
-        while let Some(&next) = self.queue.get(place) {
-            let offer = (self.hops[next.ix()].0 + 1, next);
+        while let Some(&next) = queue.get(place) {
+            let offer = (hops[next.ix()].0 + 1, next);
             for link in graph.entries().of(next) {
                 let (through, hop) =
-                    (costs[next.ix()].saturating_add(link.weight), &mut self.hops[link.node.ix()]);
+                    (costs[next.ix()].saturating_add(link.weight), &mut hops[link.node.ix()]);
                 if through == costs[link.node.ix()] && through != UNREACHED {
                     if hop.0 == UNREACHED {
-                        self.queue.push(link.node);
+                        queue.push(link.node);
                     }
                     *hop = offer.min(*hop);
                 }
             }
             place += 1;
         }
+        Self { costs, hops }
     }
 
-    /// The nodes from `start`, which must be reached, to the goal.
+    /// The cost and the nodes of the route for `trip`, if there is one within its bound.
     #[inline]
-    pub fn route(&self, start: NodeId) -> impl ExactSizeIterator<Item = NodeId> {
-        let mut here = start;
-        (0..self.hops[start.ix()].0 + 1).map(move |_| {
+    pub fn route(&self, trip: &GraphTrip) -> Option<(Cost, impl ExactSizeIterator<Item = NodeId>)> {
+        let mut here = trip.start;
+        let cost = Some(self.costs[here.ix()]).filter(|&cost| cost <= trip.bound)?;
+        let step = move |_| {
             let next = self.hops[here.ix()].1;
             std::mem::replace(&mut here, next)
-        })
+        };
+        Some((Cost(cost), (0..self.hops[trip.start.ix()].0 + 1).map(step)))
     }
 }

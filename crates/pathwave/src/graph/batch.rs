@@ -15,65 +15,86 @@ const TRIPS_PER_TREE: usize = 12;
 /// Up to this size, a tree is the better mapping whichever algorithm was named.
 const SMALL_GRAPH: u32 = 4096;
 /// The costs that are held at once for trees.
-const MAX_TREE_COSTS: usize = 1 << 25;
+const MAX_TREE_COSTS: usize = 1 << 24;
 
-/// The trips of a batch, sorted by their goals.
+/// The trips of a batch. It is kept, because fresh memory takes longer than the sorting.
 #[derive(Debug, Default)]
-struct Sorting {
-    crowds: Vec<Vec<GraphTrip>>,
+pub(crate) struct Sorting {
+    trips: Vec<GraphTrip>,
+    /// For each trip, its place in `crowds`.
+    crowd_ixs: Vec<u32>,
+    crowds: Vec<Crowd>,
     /// The requests with several goals, and where the answers for those wait.
     choices: Vec<(usize, Range<usize>)>,
-    /// The status of each request with trips, if none finds a route within its bound.
-    fallbacks: Vec<(u32, Status)>,
+}
+
+/// The trips to one goal.
+#[derive(Clone, Copy, Debug)]
+struct Crowd {
+    goal: NodeId,
+    size: usize,
 }
 
 impl Sorting {
-    /// Also answers the requests that have no route.
-    fn new(
+    fn sort(
+        &mut self,
         graph: &Graph,
         requests: &[GraphRequest],
         options: &Options<'_>,
         writer: &mut PathsWriter<'_>,
-    ) -> Self {
-        let (mut sorting, mut triage) = (Self::default(), GraphTriage::default());
+    ) {
+        let Self { trips, crowd_ixs, crowds, choices } = self;
+        trips.clear();
+        crowd_ixs.clear();
+        crowds.clear();
+        choices.clear();
         // For each goal, the number of crowds just after its own began.
         let mut crowd_ends = vec![0_u32; graph.n_nodes() as usize];
-        let pass_length = options.pass_length.map_or(usize::MAX, usize::from);
-        let mut request_ixs = 0..;
-        for pass in requests.chunks(pass_length) {
-            let n_earlier = sorting.crowds.len();
+        let (mut triage, mut request_ixs) = (GraphTriage::default(), 0..);
+        for pass in requests.chunks(options.pass_length.map_or(usize::MAX, usize::from)) {
+            let n_earlier = crowds.len();
             for (request, request_ix) in pass.iter().zip(&mut request_ixs) {
-                let Errand { goals, bound, beyond_bound } = match triage.examine(graph, request) {
-                    Ok(errand) => errand,
-                    Err(status) => {
-                        writer.refuse(request_ix, status);
-                        continue;
-                    }
+                let Ok(Errand { goals, bound, .. }) = triage.examine(graph, request) else {
+                    continue;
                 };
-                sorting.fallbacks.push((request_ix as u32, beyond_bound));
                 if goals.len() > 1 {
-                    sorting
-                        .choices
+                    choices
                         .push((request_ix, writer.n_requests()..writer.n_requests() + goals.len()));
                 }
                 for &goal in goals {
                     let end = &mut crowd_ends[goal.ix()];
                     if *end as usize <= n_earlier {
-                        sorting.crowds.push(Vec::new());
-                        *end = sorting.crowds.len() as u32;
+                        crowds.push(Crowd { goal, size: 0 });
+                        *end = crowds.len() as u32;
                     }
                     let request_ix =
                         if goals.len() > 1 { writer.add_request() } else { request_ix } as u32;
-                    sorting.crowds[*end as usize - 1].push(GraphTrip {
+                    trips.push(GraphTrip {
                         start: request.start(),
                         goal,
                         bound: bound.0,
                         request_ix,
                     });
+                    crowd_ixs.push(*end - 1);
+                    crowds[*end as usize - 1].size += 1;
                 }
             }
         }
-        sorting
+    }
+
+    /// The trips whose crowds are smaller than `least_crowd`.
+    fn loners(&self, least_crowd: usize) -> Vec<GraphTrip> {
+        let n_loners =
+            self.crowds.iter().map(|crowd| crowd.size).filter(|&size| size < least_crowd).sum();
+        let is_lonely =
+            |&(_, &crowd_ix): &(_, &u32)| self.crowds[crowd_ix as usize].size < least_crowd;
+        self.trips
+            .iter()
+            .zip(&self.crowd_ixs)
+            .filter(is_lonely)
+            .take(n_loners)
+            .map(|(&trip, _)| trip)
+            .collect()
     }
 }
 
@@ -87,20 +108,22 @@ impl Engine {
     ) -> Result<Report, Error> {
         let live = self.graphs.get(&id).ok_or(Error::UnknownGraph(id))?;
         live.guidance(options, false)?;
-        let Sorting { crowds, choices, fallbacks } =
-            Sorting::new(&live.graph, requests, options, &mut writer);
+        self.graph_sorting.sort(&live.graph, requests, options, &mut writer);
         let least_crowd = match options.algorithm {
             Algorithm::Field => 1,
             Algorithm::Auto => TRIPS_PER_TREE,
             _ if live.graph.n_nodes() <= SMALL_GRAPH => TRIPS_PER_TREE,
             _ => usize::MAX,
         };
-        let (crowds, loners): (Vec<_>, Vec<_>) =
-            crowds.into_iter().partition(|crowd| crowd.len() >= least_crowd);
-        let mut reports = self.follow_trees(id, &crowds, &mut writer)?;
-        reports.extend(self.search_graph(id, &loners.concat(), options, &mut writer)?);
+        let mut reports = self.follow_trees(id, least_crowd, &mut writer)?;
+        reports.extend(self.search_graph(
+            id,
+            &self.graph_sorting.loners(least_crowd),
+            options,
+            &mut writer,
+        )?);
 
-        for (request_ix, answers) in choices {
+        for (request_ix, answers) in self.graph_sorting.choices.drain(..) {
             let routes = answers.map(|ix| writer.answer_to(ix));
             let ranked =
                 routes.filter_map(|(path, nodes)| Some((path.cost()?, nodes.len(), nodes)));
@@ -109,9 +132,12 @@ impl Engine {
                 writer.answer(request_ix, Status::Found, cost, &nodes);
             }
         }
-        for (request_ix, status) in fallbacks {
-            if writer.answer_to(request_ix as usize).0.cost().is_none() {
-                writer.refuse(request_ix as usize, status);
+        let mut triage = GraphTriage::default();
+        for (request_ix, request) in requests.iter().enumerate() {
+            if writer.answer_to(request_ix).0.cost().is_none() {
+                let errand = triage.examine(&self.graphs[&id].graph, request);
+                writer
+                    .refuse(request_ix, errand.map_or_else(|status| status, |it| it.beyond_bound));
             }
         }
         writer.truncate(requests.len());
@@ -119,23 +145,35 @@ impl Engine {
         Ok(Report::of_parts(reports, self.cpu.n_threads()))
     }
 
+    /// Answers the crowds of at least `least_crowd`, a few at a time if the graph is large.
     fn follow_trees(
         &mut self,
         id: GraphId,
-        crowds: &[Vec<GraphTrip>],
+        least_crowd: usize,
         writer: &mut PathsWriter<'_>,
     ) -> Result<Vec<Report>, Error> {
-        let Self { graphs, cpu, selector, .. } = self;
+        let Self {
+            graphs,
+            cpu,
+            selector,
+            graph_sorting: Sorting { trips, crowd_ixs, crowds, .. },
+            ..
+        } = self;
         let graph = &graphs[&id].graph;
-        let nodes: Vec<_> = graph.nodes().take_while(|_| !crowds.is_empty()).collect();
-        let follow = |crowds: &[Vec<GraphTrip>]| {
-            let goals: Vec<NodeId> = crowds.iter().map(|crowd| crowd[0].goal).collect();
+        let large: Vec<_> =
+            (0..crowds.len()).filter(|&ix| crowds[ix].size >= least_crowd).collect();
+        let nodes: Vec<_> = graph.nodes().take_while(|_| !large.is_empty()).collect();
+        let follow = |some: &[usize]| {
+            let goals: Vec<_> = some.iter().map(|&ix| crowds[ix].goal).collect();
             let (rows, report) =
                 super::table::cost_rows((selector, cpu), (id, graph), &goals, &nodes)?;
-            cpu.follow_trees(graph, crowds, &rows, writer);
+            let (trees, mut tree_of) =
+                (cpu.grow_trees(graph, &goals, rows), vec![None; crowds.len()]);
+            some.iter().zip(&trees).for_each(|(&ix, tree)| tree_of[ix] = Some(tree));
+            cpu.follow_trees(trips, |ix| tree_of[crowd_ixs[ix] as usize], writer);
             Ok(report)
         };
-        crowds.chunks((MAX_TREE_COSTS / nodes.len().max(1)).max(1)).map(follow).collect()
+        large.chunks((MAX_TREE_COSTS / nodes.len().max(1)).max(1)).map(follow).collect()
     }
 
     fn search_graph(

@@ -11,6 +11,7 @@ use pathwave_model::graph::Guide;
 use pathwave_model::landmarks::{Marks, Scale};
 
 use crate::{Algorithm, Engine, Error, Graph, GraphId, GraphRequest, Options, Report, Routes};
+pub(crate) use batch::Sorting;
 pub use table::CostTable;
 
 /// On a smaller graph, a search is over before landmarks could save it much.
