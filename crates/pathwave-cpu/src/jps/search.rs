@@ -172,10 +172,14 @@ impl Search<'_> {
         let (back, sides) = (heading.opposite(), [heading.turned(1), heading.turned(-1)]);
         loop {
             let reach = self.jumps.at(point).reach(heading);
-            for _ in 0..reach {
+            // Loaded together, so that the cache misses overlap.
+            let mut ahead = [CellJumps::default(); MAX_REACH as usize];
+            for (jumps, n_steps) in ahead.iter_mut().zip(1..=reach) {
+                *jumps = self.jumps.at(point.leap(heading, n_steps));
+            }
+            for &jumps in &ahead[..reach as usize] {
                 (point, cost, n_steps) =
                     (point.step(heading), cost.saturating_add(self.costs.diagonal()), n_steps + 1);
-                let jumps = self.jumps.at(point);
                 if point.x() == self.start.x() || point.y() == self.start.y() {
                     if point == self.start {
                         return self.arrive(
