@@ -5,9 +5,10 @@
 
 struct Params {
     n_nodes: u32,
+    n_blocks: u32,
     least_band: u32,
     greatest_band: u32,
-    // A slot's scratch memory has the cost of each node, and then the deques.
+    // A slot's scratch memory has the cost of each block, and then the deques.
     scratch_words: u32,
     far_capacity: u32,
     guidance: u32,
@@ -70,7 +71,7 @@ fn cost_ix(node: u32) -> u32 {
 }
 
 fn far_base() -> u32 {
-    return cost_ix(params.n_nodes);
+    return cost_ix(params.n_blocks);
 }
 
 fn ring_of(item: Item) -> u32 {
@@ -87,11 +88,13 @@ fn share_lanes(lengths: vec2u) -> vec2u {
 
 // The estimate of `node` if `cost` is the best yet, and else one that is beyond any bound.
 fn offer(node: u32, cost: u32) -> u32 {
-    if cost == UNREACHED || node >= params.n_nodes {
-        return select(state.band.floor, UNREACHED, cost == UNREACHED);
+    if cost == UNREACHED {
+        return UNREACHED;
     }
     let known = atomicMin(&scratch[cost_ix(node)], cost);
-    return select(UNREACHED, saturating_add(cost, heuristic(node)), cost < known);
+    // A further block is due with its node.
+    let estimate = select(state.band.floor, saturating_add(cost, heuristic(min(node, params.n_nodes - 1u))), node < params.n_nodes);
+    return select(UNREACHED, estimate, cost < known);
 }
 
 fn open(node: u32, cost: u32, estimate: u32) {
@@ -110,7 +113,7 @@ fn expand(lane: u32) {
         return;
     }
     let block = blocks[item.x];
-    if item.x < params.n_nodes && atomicLoad(&scratch[cost_ix(item.x)]) < item.y {
+    if atomicLoad(&scratch[cost_ix(item.x)]) < item.y {
         return;
     }
     var tails = block.tails;
@@ -144,10 +147,10 @@ fn plan_step() -> u32 {
     if state.phase != PHASE_SEARCHING {
         return plan_trace();
     }
-    if state.n_cleared < params.n_nodes + WORDS_PER_CLEAR {
+    if state.n_cleared < params.n_blocks + WORDS_PER_CLEAR {
         work_done += 4u;
         state.n_cleared += WORDS_PER_CLEAR;
-        return select(STEP_SEED, STEP_CLEAR, state.n_cleared < params.n_nodes + WORDS_PER_CLEAR);
+        return select(STEP_SEED, STEP_CLEAR, state.n_cleared < params.n_blocks + WORDS_PER_CLEAR);
     }
     let step = plan_search();
     return select(step, STEP_FENCE, step == STEP_PAUSE);
@@ -168,7 +171,7 @@ fn run_step(step: u32, lane: u32) {
         case STEP_UNWIND: { unwind(lane); }
         case STEP_EMIT: { emit(lane); }
         default: {
-            for (var node = state.n_cleared - WORDS_PER_CLEAR + lane; node < min(state.n_cleared, params.n_nodes); node += LANES) {
+            for (var node = state.n_cleared - WORDS_PER_CLEAR + lane; node < min(state.n_cleared, params.n_blocks); node += LANES) {
                 atomicStore(&scratch[cost_ix(node)], UNREACHED);
             }
         }

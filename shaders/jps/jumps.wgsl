@@ -1,4 +1,4 @@
-// The jumps from a cell. `jps/table.rs` in the CPU crate is their twin.
+// The jumps from a cell.
 //
 // A cell has two words, for east and west and for south and north. Each half has the length of the
 // straight jump, whether that ends at a jump point rather than a wall, and in its top four bits how

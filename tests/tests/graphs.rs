@@ -29,6 +29,7 @@ fn main() -> ExitCode {
         cost_tables_match_the_reference,
         a_long_chain_is_walked_whole,
         guides_save_expansions,
+        a_dense_graph_is_searched_in_order,
     ];
     let on_gpu = trials![gpu_test:
         every_pause_and_every_outgrown_slot_gives_the_same_routes,
@@ -134,6 +135,17 @@ fn guides_save_expansions(backend: Backend) {
         assert_eq!(routes, expected);
         assert!(4 * expansions < 3 * blind, "{expansions} against {blind}");
     }
+}
+
+/// Each long arc is beaten by many short ones, so work out of order is all done again.
+fn a_dense_graph_is_searched_in_order(backend: Backend) {
+    let from = |a: u32| (0..150).map(move |b| (a, b, Cost(a.abs_diff(b).pow(2))));
+    let graph = Graph::new(150, (0..150).flat_map(from)).unwrap();
+    let (routes, expansions) =
+        solve(&mut engine(backend), &graph, &[GraphRequest::new(0, 149)], Algorithm::Dijkstra)
+            .unwrap();
+    assert_eq!(routes.get(0).unwrap().cost(), Some(Cost(149)));
+    assert!(expansions < 2 * graph.n_arcs() as u64, "{expansions}");
 }
 
 fn every_pause_and_every_outgrown_slot_gives_the_same_routes() {

@@ -123,8 +123,14 @@ fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
     refuse("--closed", rules.closed.is_some())?;
     refuse("--partial", rules.partial)?;
     refuse("--escape", rules.escape)?;
-    let beside = Some(path.with_extension("co")).filter(|beside| beside.is_file());
-    Ok(read_graph(path, rules.coordinates.as_deref().or(beside.as_deref()))?)
+    let beside = path.with_extension("co");
+    if rules.coordinates.is_none() && beside.is_file() {
+        match read_graph(path, Some(&beside)) {
+            Err(error) if error.path() == beside => log::warn!("going without positions: {error}"),
+            outcome => return Ok(outcome?),
+        }
+    }
+    Ok(read_graph(path, rules.coordinates.as_deref())?)
 }
 
 fn random_queries(n_nodes: u32, names: &NodeNames, seed: u64) -> impl Iterator<Item = Query> {

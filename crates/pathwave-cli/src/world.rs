@@ -37,6 +37,9 @@ impl EngineArgs {
 impl RuleArgs {
     /// The map in `path`, and its profile, under these rules.
     pub fn load(&self, path: &Path) -> Result<(Map, Profile), Failure> {
+        if self.coordinates.is_some() {
+            return Err(Failure::BadInput("--coordinates needs a .gr graph".into()));
+        }
         let MapFile { mut map, profile, .. } = read_map(path)?;
         if let Some(closed) = &self.closed {
             map = read_closed_moves(closed, map)?;

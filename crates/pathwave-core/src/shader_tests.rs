@@ -356,6 +356,7 @@ fn the_host_lays_out_graphs_and_sight_as_the_shaders_do() {
             "Params",
             GraphParams {
                 n_nodes,
+                n_blocks,
                 least_band,
                 greatest_band,
                 scratch_words,

@@ -51,7 +51,7 @@ pub use field::{
 pub use heuristic::{Guidance, Heuristic};
 pub use layer::{Layer, Node};
 pub use map::{Map, Terrain};
-pub use paths::{Path, Paths, PathsWriter};
+pub use paths::{Path, Paths, PathsShare, PathsWriter};
 pub use profile::{DiagonalRule, Profile, Weight};
 pub use request::Request;
 pub use scent::{Scent, damped, diffused};

@@ -91,6 +91,14 @@ impl Segment {
         cost_squared.checked_sub(1).map_or(0, |below| below.isqrt() as u64 + 1)
     }
 
+    /// The cell nearest to the line after `n_steps`, which must be fewer than it has.
+    pub fn after(self, n_steps: u32) -> Point {
+        let length = self.n_steps();
+        let between =
+            |from: u32, to: u32| (from * (length - n_steps) + to * n_steps + length / 2) / length;
+        Point::new(between(self.from.x(), self.to.x()), between(self.from.y(), self.to.y()))
+    }
+
     /// The steps along the longer axis.
     pub fn n_steps(self) -> u32 {
         self.from.steps_to(self.to)

@@ -9,10 +9,11 @@ use pathwave_model::{Direction, Layer, PathsWriter, Point, Search, Trip};
 use crate::method::Method;
 use crate::selector::Side;
 use crate::{
-    Cost, Engine, Error, LayerId, Options, Paths, Refinement, Report, Request, Status, routing,
+    Algorithm, Cost, Engine, Error, LayerId, Options, Paths, Refinement, Report, Request, Status,
+    routing,
 };
 
-/// A request with more pairs of a first cell and a goal than this is quicker to search as a whole.
+/// A request with more pairs of a first cell and a goal than this is searched as a whole.
 const MAX_TRIPS_PER_REQUEST: usize = 32;
 
 /// What triage makes of a request.
@@ -43,8 +44,9 @@ pub(crate) struct TripBuffers {
 }
 
 impl Verdict {
-    /// A trip of at most `short` steps as the crow flies is left to A*.
-    fn new(short: u32, triaged: Result<Search<'_>, Status>) -> Self {
+    /// A trip of at most `short` steps as the crow flies is left to A*, and so is a request of more
+    /// than `most_trips`.
+    fn new((short, most_trips): (u32, usize), triaged: Result<Search<'_>, Status>) -> Self {
         let Search { start, escapes, goals, bound, outcomes } = match triaged {
             Ok(search) => search,
             Err(status) => return Self::Refused(status),
@@ -63,9 +65,7 @@ impl Verdict {
                     Self::Plain { start, goal, bound }
                 }
             }
-            _ if trips.clone().nth(MAX_TRIPS_PER_REQUEST).is_some()
-                || trips.clone().any(is_short) =>
-            {
+            _ if trips.clone().nth(most_trips).is_some() || trips.clone().any(is_short) => {
                 Self::Exact
             }
             _ => {
@@ -98,7 +98,12 @@ impl Engine {
             }
             _ => (0, Refinement::Whole),
         };
-        self.cpu.examine(layer, requests, verdicts, |triaged| Verdict::new(short, triaged));
+        // One search from all goals stops at the nearest, so it is the better choice where there is one.
+        let most_trips =
+            if options.algorithm == Algorithm::Auto { 1 } else { MAX_TRIPS_PER_REQUEST };
+        self.cpu.examine(layer, requests, verdicts, |triaged| {
+            Verdict::new((short, most_trips), triaged)
+        });
 
         let (mut writer, mut exact, mut undecided) =
             (PathsWriter::start(paths, requests.len()), Vec::new(), Vec::new());

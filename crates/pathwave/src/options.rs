@@ -65,7 +65,8 @@ impl<'a> Options<'a> {
     }
 
     /// Whether to straighten the paths to any angle: a turning point goes if its neighbours have a
-    /// [line of sight](crate::Engine::lines_of_sight) that is no dearer.
+    /// [line of sight](crate::Engine::lines_of_sight) that is no dearer, and the others are drawn
+    /// towards the corners that they bend round.
     pub fn smooth(mut self, smooth: bool) -> Self {
         self.is_smoothed = smooth;
         self

@@ -33,6 +33,9 @@ impl Experience {
     /// Landmarks do not outlast an edit, so they must be repaid between two.
     pub fn note_edit(&mut self) {
         self.corner_share = None;
+        // The record fades, or a map that has become another would never be tried again.
+        self.jump_record =
+            self.jump_record.map(|[seen, guessed]| [0.999 * seen + 0.001 * guessed, guessed]);
         self.regrets.retain(|(plan, _)| plan.method != Method::LANDMARKS);
     }
 

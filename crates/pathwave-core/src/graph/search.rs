@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use pathwave_model::graph::{Graph, GraphTrip, Guide, NodeId};
+use pathwave_model::graph::{GraphTrip, Guide, NodeId};
 use pathwave_model::{Cost, Paths, PathsWriter, Trip};
 
 use super::wire::{self, PROGRESS_WORDS, Params, RECORD_POINTS};
@@ -11,28 +11,33 @@ use crate::device::Buffer;
 use crate::slots::{Appetite, Errand, open_list};
 use crate::{AdapterKind, Gpu, GpuError, Lanes};
 
-/// The widths that a band may have, in usual arcs.
-const BAND_ARCS: [u8; 2] = [1, 3];
+/// The widths that a band may have, in halves of a usual arc.
+const BAND_HALVES: [u8; 2] = [1, 8];
 const GROWTH: u64 = 4;
 
-/// A slot for the costs of `n_nodes`, and for `capacity` open items.
-fn appetite(n_nodes: u32, lanes: Lanes, capacity: u64) -> Appetite {
+/// A slot for the costs of `n_blocks`, and for `capacity` open items.
+fn appetite(n_blocks: u32, lanes: Lanes, capacity: u64) -> Appetite {
     Appetite {
         lanes: lanes.count(),
         slot_bytes: open_list::slot_bytes(lanes.count(), 1, PROGRESS_WORDS),
-        scratch_bytes: 4 * u64::from(n_nodes) + capacity * open_list::ITEM_BYTES,
+        scratch_bytes: 4 * u64::from(n_blocks) + capacity * open_list::ITEM_BYTES,
         record_points: RECORD_POINTS.into(),
         ..Appetite::default()
     }
 }
 
 /// A front on a road map is a few times the square root of its size.
-fn usual_capacity(n_nodes: u32) -> u64 {
+pub(super) fn usual_capacity(n_nodes: u32) -> u64 {
     u64::from(16 * n_nodes.isqrt()).next_power_of_two().max(1024)
 }
 
-pub(super) fn least_bytes(graph: &Graph) -> u64 {
-    appetite(graph.n_nodes(), Lanes::X128, usual_capacity(graph.n_nodes())).least_bytes()
+pub(super) fn least_bytes(n_blocks: u32, capacity: u64) -> u64 {
+    appetite(n_blocks, Lanes::X128, capacity).least_bytes()
+}
+
+/// Room for a slot in which every arc is open at once, for an error to name.
+pub(super) fn ample_bytes(n_blocks: u32, capacity: u64) -> u64 {
+    least_bytes(n_blocks, GROWTH * capacity.max(4 * u64::from(n_blocks)))
 }
 
 impl Gpu {
@@ -75,7 +80,7 @@ impl Gpu {
     /// For each of `goals`, the cost to it from each of `probes`, or `u32::MAX`.
     pub fn cost_rows(
         &mut self,
-        resident: &ResidentGraph,
+        resident: &mut ResidentGraph,
         goals: &[NodeId],
         probes: &[NodeId],
     ) -> Result<Vec<Vec<u32>>, GpuError> {
@@ -98,24 +103,29 @@ impl Gpu {
 
     fn run_on_graph(
         &mut self,
-        (resident, guide): (&ResidentGraph, &Buffer),
+        (resident, guide): (&mut ResidentGraph, &Buffer),
         params: Params,
         trips: &[GraphTrip],
         writer: &mut PathsWriter<'_>,
         mut progress: impl FnMut(usize),
     ) -> Result<(), GpuError> {
-        let &ResidentGraph { n_nodes, usual_weight, ref blocks, ref exits, .. } = resident;
+        let ResidentGraph { n_nodes, n_blocks, usual_weight, ref blocks, ref exits, .. } =
+            *resident;
         let lanes = self.graph_lanes(n_nodes, trips.len());
         let kernel = self.graph_kernels.get(&self.device, GraphKernel(lanes))?;
-        let [least_band, greatest_band] = BAND_ARCS.map(|usual| {
-            usual_weight.saturating_mul(self.tuning.band_steps.unwrap_or(usual).into())
-        });
-        let mut capacity = self.tuning.near_capacity.map_or(usual_capacity(n_nodes), |items| {
+        let band = |usual| {
+            usual_weight.div_ceil(2).saturating_mul(self.tuning.band_steps.unwrap_or(usual).into())
+        };
+        let [least_band, greatest_band] = BAND_HALVES.map(band);
+        let mut capacity = self.tuning.near_capacity.map_or(resident.capacity, |items| {
             u64::from(items.max(lanes.count())).next_power_of_two()
         });
         let mut left: Cow<'_, [Trip]> = bytemuck::cast_slice(trips).into();
         while !left.is_empty() {
-            let appetite = appetite(n_nodes, lanes, capacity);
+            let appetite = appetite(n_blocks, lanes, capacity);
+            if self.room() < appetite.least_bytes() {
+                return Err(self.budget.too_small_for(ample_bytes(n_blocks, capacity)));
+            }
             let (scratch_words, far_capacity) =
                 ((appetite.scratch_bytes / 4) as u32, (capacity / u64::from(lanes.count())) as u32);
             let errand = Errand {
@@ -123,6 +133,7 @@ impl Gpu {
                 appetite,
                 params: Params {
                     n_nodes,
+                    n_blocks,
                     least_band,
                     greatest_band,
                     scratch_words,
@@ -135,6 +146,10 @@ impl Gpu {
             left = self
                 .run_in_slots(&errand, &left, writer, |n_done| progress(n_before + n_done))?
                 .into();
+            // Smaller slots are more, so a rare long search is not provided for.
+            if 8 * left.len() > trips.len() {
+                resident.capacity = GROWTH * capacity;
+            }
             capacity *= GROWTH;
         }
         Ok(())

@@ -14,6 +14,7 @@ pub(crate) const BY_LANDMARKS: u32 = 2;
 #[repr(C)]
 pub(crate) struct Params {
     pub n_nodes: u32,
+    pub n_blocks: u32,
     pub least_band: u32,
     pub greatest_band: u32,
     pub scratch_words: u32,

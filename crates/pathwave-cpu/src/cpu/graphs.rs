@@ -1,8 +1,10 @@
 //! Batches on graphs.
 
+use std::ops::Range;
+
 use pathwave_model::graph::{Graph, GraphTrip, Guide, NodeId, Tree};
 use pathwave_model::landmarks::{Marks, Scale};
-use pathwave_model::{PathsWriter, Point, Status};
+use pathwave_model::{PathsShare, PathsWriter, Status};
 use rayon::prelude::*;
 
 use super::{Cpu, SearchStats};
@@ -50,38 +52,36 @@ impl Cpu {
         self.install(|| rows.into_par_iter().zip(goals).map(grow).collect())
     }
 
-    /// Answers those of `trips` for whose index there is a tree.
+    /// Answers those of `trips` for whose index there is a tree, and returns how many. They must be in
+    /// the order of their requests.
     pub fn follow_trees<'a>(
         &self,
         trips: &[GraphTrip],
         tree_of: impl Fn(usize) -> Option<&'a Tree> + Sync,
         writer: &mut PathsWriter<'_>,
-    ) {
-        let routes = |task_ix: usize| {
-            let ixs = task_ix * TRIPS_PER_TASK..trips.len().min((task_ix + 1) * TRIPS_PER_TASK);
-            ixs.filter_map(|ix| Some((trips[ix].request_ix, tree_of(ix)?.route(&trips[ix])?)))
-        };
+    ) -> usize {
+        let tasks = (0..trips.len())
+            .into_par_iter()
+            .step_by(TRIPS_PER_TASK)
+            .map(|first| first..trips.len().min(first + TRIPS_PER_TASK));
+        let route =
+            |ix: usize| Some((trips[ix].request_ix as usize, tree_of(ix)?.route(&trips[ix])?));
         // The lengths are known, so each route is written where it stays.
-        let (base, mut lengths) =
-            (writer.points().len(), vec![0; trips.len().div_ceil(TRIPS_PER_TASK)]);
-        let mut end = base;
-        for (task_ix, length) in lengths.iter_mut().enumerate() {
-            for (request_ix, (cost, nodes)) in routes(task_ix) {
-                writer.point_to(request_ix as usize, Status::Found, cost, end..end + nodes.len());
-                (end, *length) = (end + nodes.len(), *length + nodes.len());
-            }
-        }
-        writer.points().resize(end, Point::default());
-        let mut rest: &mut [NodeId] = bytemuck::cast_slice_mut(&mut writer.points()[base..]);
-        let rooms: Vec<_> =
-            lengths.iter().filter_map(|&length| rest.split_off_mut(..length)).collect();
-        let fill = |(task_ix, room): (usize, &mut [NodeId])| {
-            let mut places = room.iter_mut();
-            routes(task_ix).for_each(|(_, (_, nodes))| {
-                nodes.zip(&mut places).for_each(|(node, place)| *place = node)
-            });
+        let measure = |task: Range<usize>| {
+            let end = trips[task.end - 1].request_ix as usize + 1;
+            (end, task.filter_map(route).map(|(_, (_, nodes))| nodes.len()).sum())
         };
-        self.install(|| rooms.into_par_iter().enumerate().for_each(fill));
+        let fill = |(task, mut share): (Range<usize>, PathsShare<'_>)| {
+            task.filter_map(route).fold(0, |n_answered, (request_ix, (cost, nodes))| {
+                let room = bytemuck::cast_slice_mut(share.answer(request_ix, cost, nodes.len()));
+                room.iter_mut().zip(nodes).for_each(|(place, node)| *place = node);
+                n_answered + 1
+            })
+        };
+        self.install(|| {
+            let shares: Vec<_> = tasks.clone().map(measure).collect();
+            tasks.zip(writer.share_out(&shares)).map(fill).sum()
+        })
     }
 
     /// Works out the landmarks of `graph`.

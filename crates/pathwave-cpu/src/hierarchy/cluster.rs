@@ -84,16 +84,14 @@ impl ClusterMap {
         })
     }
 
-    /// The cost between `point` and each port.
-    pub fn links(&self, layer: &Layer, point: Point, sense: Sense) -> impl Iterator<Item = u32> {
-        self.ports.iter().enumerate().map(move |(port_ix, port)| {
-            let step_costs = self.walk(point, port_ix, sense).map(|(from, direction)| {
-                let entered = if sense == Sense::ToPort { from.step(direction) } else { from };
-                layer.cost_into(entered, direction)
-            });
-            let cost = step_costs.sum();
-            if cost == 0 && port.point != point { UNREACHED } else { cost }
-        })
+    /// The cost between `point` and a port.
+    pub fn link(&self, layer: &Layer, point: Point, port_ix: usize, sense: Sense) -> u32 {
+        let step_costs = self.walk(point, port_ix, sense).map(|(from, direction)| {
+            let entered = if sense == Sense::ToPort { from.step(direction) } else { from };
+            layer.cost_into(entered, direction)
+        });
+        let cost = step_costs.sum();
+        if cost == 0 && self.ports[port_ix].point != point { UNREACHED } else { cost }
     }
 }
 

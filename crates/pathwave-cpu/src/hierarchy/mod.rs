@@ -1,6 +1,7 @@
 //! HPA*: the twin of `shaders/hpa/`.
 
 mod cluster;
+mod links;
 mod route;
 mod search;
 

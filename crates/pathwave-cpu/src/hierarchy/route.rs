@@ -4,6 +4,7 @@ use pathwave_model::hierarchy::{Cluster, Refinement};
 use pathwave_model::{Cost, Direction, PathsWriter, Point, Rect, Status, Trip};
 
 use super::cluster::Sense;
+use super::links::{Links, settle_cheapest};
 use super::search::GraphSearch;
 use super::{Graph, UNREACHED};
 
@@ -13,6 +14,7 @@ pub(crate) struct Router {
     search: GraphSearch,
     from_start: Vec<u32>,
     to_goal: Vec<u32>,
+    between: Vec<u32>,
     turns: Turns,
     last_leg: Vec<(Point, Direction)>,
 }
@@ -67,15 +69,13 @@ impl Router {
         refinement: Refinement,
         (writer, ix): (&mut PathsWriter<'_>, usize),
     ) {
-        let Self { search, from_start, to_goal, turns, last_leg } = self;
+        let Self { search, from_start, to_goal, between, turns, last_leg } = self;
         let (layer, hierarchy, lattice) =
             (graph.layer, graph.hierarchy, graph.hierarchy.atlas.lattice());
         let (first, last) = (lattice.home(trip.start), lattice.home(trip.goal));
         let (first_map, last_map) = (graph.cluster(first), graph.cluster(last));
-        from_start.clear();
-        from_start.extend(first_map.links(layer, trip.start, Sense::ToPort));
-        to_goal.clear();
-        to_goal.extend(last_map.links(layer, trip.goal, Sense::FromPort));
+        let mut outward = Links::new(layer, first_map, (trip.start, Sense::ToPort), from_start);
+        let mut inward = Links::new(layer, last_map, (trip.goal, Sense::FromPort), to_goal);
 
         let mut rows = Rows(if hierarchy.shortlist.has(last) {
             let row_of = hierarchy.shortlist.row_of();
@@ -83,8 +83,15 @@ impl Router {
                 .ports
                 .iter()
                 .map(|port| &hierarchy.table[row_of[port.node as usize] as usize][..]);
+            between.clear();
+            rows.clone().for_each(|row| {
+                between.extend(first_map.ports.iter().map(|port| row[port.node as usize]))
+            });
+            settle_cheapest(&mut outward, &mut inward, between);
             rows.zip(to_goal.iter().copied()).filter(|&(_, rest)| rest != UNREACHED).collect()
         } else {
+            outward.settle_all();
+            inward.settle_all();
             vec![(search.costs_to_goal(graph, trip, from_start, to_goal), 0)]
         });
         let cost_by = |&(row, rest): &(&[u32], u32)| {

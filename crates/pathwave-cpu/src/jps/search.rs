@@ -1,10 +1,10 @@
 //! Jump point search from the goal back to the start. `shaders/jps/search.wgsl` explains why its
 //! routes give the tie rule's path.
 
-use pathwave_model::jumps::MAX_REACH;
-use pathwave_model::{Cost, Direction, Heuristic, Layer, Point, StepCosts, Trip};
+use pathwave_model::jumps::forced_sides;
+use pathwave_model::{Cost, Direction, Heuristic, Layer, Moves, Point, StepCosts, Trip};
 
-use super::table::{CellJumps, Jumps};
+use super::table::Jumps;
 use super::visited::Visited;
 use crate::buckets::Buckets;
 
@@ -12,6 +12,8 @@ use crate::buckets::Buckets;
 const BUCKET_STEPS: u32 = 4;
 /// An item beyond the last bucket is queued there, and again when that comes up.
 const N_BUCKETS: u64 = 250;
+/// A scan asks this often whether it is still due.
+const STEPS_BETWEEN_LOOKS: u32 = 8;
 const GOES_ON: u32 = 0xfff;
 
 /// The way back from an arrival. Routes compare as the tie rule does.
@@ -78,6 +80,7 @@ pub(crate) struct Jumper {
 
 /// One search. Its costs are those on ground of weight 1.
 struct Search<'a> {
+    layer: &'a Layer,
     jumps: &'a Jumps,
     costs: StepCosts,
     heuristic: Heuristic,
@@ -105,6 +108,7 @@ impl Jumper {
         open.reset(width, N_BUCKETS << width.ilog2());
         open.advance(Some(heuristic.between(trip.goal, trip.start)));
         let mut search = Search {
+            layer,
             jumps,
             costs,
             heuristic,
@@ -132,7 +136,7 @@ impl Search<'_> {
             if heading.is_diagonal() {
                 self.scan(goal, 0, heading, 0);
             } else {
-                self.jump(goal, 0, self.jumps.at(goal), heading, (Direction::East, 0));
+                self.jump(goal, 0, heading, (Direction::East, 0));
             }
         }
     }
@@ -155,81 +159,58 @@ impl Search<'_> {
         {
             return;
         }
-        let jumps = self.jumps.at(point);
-        self.jump(point, cost, jumps, heading, (back, 0));
-        for side in [1, -1] {
-            if jumps.length(heading.turned(2 * side)) > 0
-                && jumps.reach(heading.turned(3 * side)) == 0
-            {
-                self.jump(point, cost, jumps, heading.turned(2 * side), (back, 0));
-                self.scan(point, cost, heading.turned(side), 0);
-            }
+        let forced = forced_sides(self.layer.node(point).entries, heading);
+        self.jump(point, cost, heading, (back, 0));
+        for side in [1, -1].into_iter().filter(|side| forced.contains(heading.turned(2 * side))) {
+            self.jump(point, cost, heading.turned(2 * side), (back, 0));
+            self.scan(point, cost, heading.turned(side), 0);
         }
     }
 
     /// Goes along a diagonal while it is due, and jumps along both axes from each cell.
     fn scan(&mut self, mut point: Point, mut cost: u32, heading: Direction, mut n_steps: u32) {
-        let (back, sides) = (heading.opposite(), [heading.turned(1), heading.turned(-1)]);
-        loop {
-            let reach = self.jumps.at(point).reach(heading);
-            // Loaded together, so that the cache misses overlap.
-            let mut ahead = [CellJumps::default(); MAX_REACH as usize];
-            for (jumps, n_steps) in ahead.iter_mut().zip(1..=reach) {
-                *jumps = self.jumps.at(point.leap(heading, n_steps));
-            }
-            for &jumps in &ahead[..reach as usize] {
-                (point, cost, n_steps) =
-                    (point.step(heading), cost.saturating_add(self.costs.diagonal()), n_steps + 1);
-                if point.x() == self.start.x() || point.y() == self.start.y() {
-                    if point == self.start {
-                        return self.arrive(
-                            point,
-                            cost,
-                            Route {
-                                direction: back,
-                                length: 0,
-                                next: back,
-                                diagonal_length: n_steps,
-                            },
-                        );
-                    }
-                    sides
-                        .into_iter()
-                        .for_each(|side| self.jump(point, cost, jumps, side, (back, n_steps)));
-                    continue;
+        let (back, sides) =
+            (heading.opposite(), Moves::only(heading.turned(1)) | Moves::only(heading.turned(-1)));
+        let mut leads = self.jumps.leads(point);
+        while leads.contains(heading) {
+            (point, cost, n_steps) =
+                (point.step(heading), cost.saturating_add(self.costs.diagonal()), n_steps + 1);
+            leads = self.jumps.leads(point);
+            if point.x() != self.start.x() && point.y() != self.start.y() {
+                for side in (sides & leads).iter() {
+                    self.land(point, cost, side, self.jumps.length(point, side), (back, n_steps));
                 }
-                for side in sides.into_iter().filter(|&side| jumps.ends_at_jump_point(side)) {
-                    self.land(point, cost, side, jumps.length(side), (back, n_steps));
-                }
-            }
-            if reach < MAX_REACH {
-                return;
-            }
-            let estimate = cost.saturating_add(self.heuristic.between(point, self.start));
-            if !self.open.is_due(estimate) {
-                return self.open.push_within_reach(
-                    estimate,
-                    Open { point, cost, estimate, heading, n_steps: n_steps as u16 },
+            } else if point != self.start {
+                sides.iter().for_each(|side| self.jump(point, cost, side, (back, n_steps)));
+            } else {
+                return self.arrive(
+                    point,
+                    cost,
+                    Route { direction: back, length: 0, next: back, diagonal_length: n_steps },
                 );
+            }
+            if n_steps.is_multiple_of(STEPS_BETWEEN_LOOKS) && leads.contains(heading) {
+                let estimate = cost.saturating_add(self.heuristic.between(point, self.start));
+                if !self.open.is_due(estimate) {
+                    return self.open.push_within_reach(
+                        estimate,
+                        Open { point, cost, estimate, heading, n_steps: n_steps as u16 },
+                    );
+                }
             }
         }
     }
 
     /// Jumps straight from `point`, where the way back goes on with `next`.
     #[inline]
-    fn jump(
-        &mut self,
-        point: Point,
-        cost: u32,
-        jumps: CellJumps,
-        heading: Direction,
-        next: (Direction, u32),
-    ) {
+    fn jump(&mut self, point: Point, cost: u32, heading: Direction, next: (Direction, u32)) {
         let to_start = point.steps_to(self.start);
-        if to_start <= jumps.length(heading) && point.leap(heading, to_start) == self.start {
+        if point.leap(heading, to_start) == self.start
+            && to_start <= self.jumps.length(point, heading)
+        {
             self.land(point, cost, heading, to_start, next);
-        } else if jumps.ends_at_jump_point(heading) {
-            self.land(point, cost, heading, jumps.length(heading), next);
+        } else if self.jumps.leads(point).contains(heading) {
+            self.land(point, cost, heading, self.jumps.length(point, heading), next);
         }
     }
 

@@ -1,43 +1,17 @@
 use std::collections::BTreeSet;
 
-use pathwave_model::jumps::{MAX_REACH, is_jump_point};
-use pathwave_model::tiling::{TILE_AREA, TILE_SIDE, tiled_index};
-use pathwave_model::{Direction, Extent, Layer, Point, Rect};
-
-const LENGTH_BITS: u16 = 0x7ff;
-const ENDS_AT_JUMP_POINT: u16 = 0x800;
-const REACH_SHIFT: u32 = 12;
-const JUMP_BITS: u16 = LENGTH_BITS | ENDS_AT_JUMP_POINT;
-
-/// For each straight direction the jump that way, and the reach along the next diagonal clockwise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct CellJumps([u16; 4]);
-
-impl CellJumps {
-    /// The steps to the next jump point, or else to the last cell before a wall.
-    #[inline]
-    pub fn length(self, heading: Direction) -> u32 {
-        (self.0[heading as usize / 2] & LENGTH_BITS).into()
-    }
-
-    #[inline]
-    pub fn ends_at_jump_point(self, heading: Direction) -> bool {
-        self.0[heading as usize / 2] & ENDS_AT_JUMP_POINT != 0
-    }
-
-    /// The free steps along `diagonal`, up to [`MAX_REACH`].
-    #[inline]
-    pub fn reach(self, diagonal: Direction) -> u32 {
-        (self.0[diagonal as usize / 2] >> REACH_SHIFT).into()
-    }
-}
+use pathwave_model::jumps::is_jump_point;
+use pathwave_model::{Direction, Extent, Layer, Moves, Point, Rect};
 
 /// The jumps from every cell of a layer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Jumps {
     extent: Extent,
-    /// In tiles, because rows would take a cache line and a page for each step along a diagonal.
-    cells: Vec<CellJumps>,
+    /// The straight directions that end at a jump point, and the diagonals that are free. A scan
+    /// reads little else, so these stay in the cache.
+    leads: Vec<Moves>,
+    /// For each straight direction, the steps to that jump point or to the last cell before a wall.
+    lengths: Vec<[u16; 4]>,
 }
 
 impl Jumps {
@@ -46,7 +20,8 @@ impl Jumps {
         let extent = layer.extent();
         let mut jumps = Self {
             extent,
-            cells: vec![CellJumps::default(); extent.in_tiles(TILE_SIDE).area() * TILE_AREA],
+            leads: vec![Moves::NONE; extent.area()],
+            lengths: vec![[0; 4]; extent.area()],
         };
         jumps.refresh(layer, &[extent.rect()]);
         jumps
@@ -57,64 +32,43 @@ impl Jumps {
         use Direction::{East, North, South, West};
         let whole = self.extent.rect();
         let rows: BTreeSet<_> = changed.iter().flat_map(|rect| rect.rows()).collect();
-        let columns: Vec<_> = BTreeSet::from_iter(changed.iter().flat_map(|rect| rect.columns()))
-            .into_iter()
-            .collect();
+        let columns =
+            Vec::from_iter(BTreeSet::from_iter(changed.iter().flat_map(|rect| rect.columns())));
         // Each cell follows from the next one along, so every sweep runs against its heading.
         for y in rows {
-            whole.columns().rev().for_each(|x| self.extend_jump(layer, Point::new(x, y), East));
-            whole.columns().for_each(|x| self.extend_jump(layer, Point::new(x, y), West));
+            whole.columns().rev().for_each(|x| self.extend(layer, Point::new(x, y), East));
+            whole.columns().for_each(|x| self.extend(layer, Point::new(x, y), West));
         }
         for y in whole.rows() {
-            columns.iter().for_each(|&x| self.extend_jump(layer, Point::new(x, y), North));
+            columns.iter().for_each(|&x| self.extend(layer, Point::new(x, y), North));
         }
         for y in whole.rows().rev() {
-            columns.iter().for_each(|&x| self.extend_jump(layer, Point::new(x, y), South));
-        }
-        // A reach that is stale beside one rectangle spoils only cells that a later one redoes.
-        for rect in changed.iter().map(|rect| rect.grown(MAX_REACH, layer.extent())) {
-            for y in rect.rows() {
-                rect.columns().for_each(|x| self.extend_reaches(layer, Point::new(x, y), North));
-            }
-            for y in rect.rows().rev() {
-                rect.columns().for_each(|x| self.extend_reaches(layer, Point::new(x, y), South));
-            }
+            columns.iter().for_each(|&x| self.extend(layer, Point::new(x, y), South));
         }
     }
 
     #[inline]
-    pub(super) fn at(&self, point: Point) -> CellJumps {
-        self.cells[tiled_index(self.extent, point)]
+    pub(super) fn leads(&self, point: Point) -> Moves {
+        self.leads[self.extent.index(point)]
+    }
+
+    #[inline]
+    pub(super) fn length(&self, point: Point, heading: Direction) -> u32 {
+        self.lengths[self.extent.index(point)][heading as usize / 2].into()
     }
 
     #[inline(always)]
-    fn extend_jump(&mut self, layer: &Layer, point: Point, heading: Direction) {
-        let mut jump = 0;
-        if layer.node(point).entries.contains(heading) {
-            let next = point.step(heading);
-            let stops = is_jump_point(next, layer.node(next).entries, heading);
-            jump = 1 + if stops {
-                ENDS_AT_JUMP_POINT
-            } else {
-                self.at(next).0[heading as usize / 2] & JUMP_BITS
-            };
-        }
-        let half = &mut self.cells[tiled_index(self.extent, point)].0[heading as usize / 2];
-        *half = *half & !JUMP_BITS | jump;
-    }
-
-    /// For the two diagonals beside `upright`.
-    #[inline(always)]
-    fn extend_reaches(&mut self, layer: &Layer, point: Point, upright: Direction) {
-        let moves = layer.node(point).entries;
-        for diagonal in [upright.turned(1), upright.turned(-1)] {
-            let reach = if moves.contains(diagonal) {
-                MAX_REACH.min(1 + self.at(point.step(diagonal)).reach(diagonal))
-            } else {
-                0
-            };
-            let half = &mut self.cells[tiled_index(self.extent, point)].0[diagonal as usize / 2];
-            *half = *half & JUMP_BITS | (reach as u16) << REACH_SHIFT;
-        }
+    fn extend(&mut self, layer: &Layer, point: Point, heading: Direction) {
+        let (moves, next, ix) =
+            (layer.node(point).entries, point.step(heading), self.extent.index(point));
+        let (length, leads_on) = match moves.contains(heading) {
+            false => (0, false),
+            true if is_jump_point(next, layer.node(next).entries, heading) => (1, true),
+            true => (1 + self.length(next, heading), self.leads(next).contains(heading)),
+        };
+        let kept = self.leads[ix] & Moves::STRAIGHT & !Moves::only(heading);
+        self.leads[ix] =
+            kept | moves & !Moves::STRAIGHT | Moves(u8::from(leads_on) << heading as u8);
+        self.lengths[ix][heading as usize / 2] = length as u16;
     }
 }

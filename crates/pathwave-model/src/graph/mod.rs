@@ -10,7 +10,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::digraph::{Digraph, Region};
 use crate::{Cost, ModelError};
 pub use guide::{Guide, Positions};
-pub use request::{Errand, GraphRequest, GraphTriage};
+pub use request::{GraphRequest, GraphSearch, GraphTriage};
 pub use routes::{Route, Routes};
 pub use tie_rule::{Tracer, Tree};
 

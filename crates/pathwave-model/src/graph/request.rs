@@ -53,7 +53,7 @@ impl GraphRequest {
 
 /// A request that is known to have a route.
 #[derive(Clone, Copy, Debug)]
-pub struct Errand<'a> {
+pub struct GraphSearch<'a> {
     /// The goals that can be reached: at least one.
     pub goals: &'a [NodeId],
     /// The highest cost worth finding.
@@ -79,7 +79,7 @@ impl GraphTriage {
         &'a mut self,
         graph: &Graph,
         request: &'a GraphRequest,
-    ) -> Result<Errand<'a>, Status> {
+    ) -> Result<GraphSearch<'a>, Status> {
         let (region_of, mut goals) =
             (|node: NodeId| graph.region_of.get(node.ix()).copied(), request.goals());
         let home = region_of(request.start).ok_or(Status::OutOfBounds)?;
@@ -97,7 +97,7 @@ impl GraphTriage {
         if goals.is_empty() {
             Err(Status::NoPath)
         } else {
-            Ok(Errand { goals, bound, beyond_bound })
+            Ok(GraphSearch { goals, bound, beyond_bound })
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use pathwave_model::PathsWriter;
-use pathwave_model::graph::{Errand, GraphTriage, GraphTrip};
+use pathwave_model::graph::{GraphSearch, GraphTriage, GraphTrip};
 
 use crate::{
     Algorithm, Engine, Error, Graph, GraphId, GraphRequest, NodeId, Options, Report, Status,
@@ -20,6 +20,7 @@ const MAX_TREE_COSTS: usize = 1 << 24;
 /// The trips of a batch. It is kept, because fresh memory takes longer than the sorting.
 #[derive(Debug, Default)]
 pub(crate) struct Sorting {
+    /// In the order of their answers.
     trips: Vec<GraphTrip>,
     /// For each trip, its place in `crowds`.
     crowd_ixs: Vec<u32>,
@@ -50,11 +51,12 @@ impl Sorting {
         choices.clear();
         // For each goal, the number of crowds just after its own began.
         let mut crowd_ends = vec![0_u32; graph.n_nodes() as usize];
-        let (mut triage, mut request_ixs) = (GraphTriage::default(), 0..);
+        let (mut triage, mut request_ixs, mut chosen_among) =
+            (GraphTriage::default(), 0.., Vec::new());
         for pass in requests.chunks(options.pass_length.map_or(usize::MAX, usize::from)) {
             let n_earlier = crowds.len();
             for (request, request_ix) in pass.iter().zip(&mut request_ixs) {
-                let Ok(Errand { goals, bound, .. }) = triage.examine(graph, request) else {
+                let Ok(GraphSearch { goals, bound, .. }) = triage.examine(graph, request) else {
                     continue;
                 };
                 if goals.len() > 1 {
@@ -67,19 +69,24 @@ impl Sorting {
                         crowds.push(Crowd { goal, size: 0 });
                         *end = crowds.len() as u32;
                     }
-                    let request_ix =
-                        if goals.len() > 1 { writer.add_request() } else { request_ix } as u32;
-                    trips.push(GraphTrip {
+                    let trip = |ix| GraphTrip {
                         start: request.start(),
                         goal,
                         bound: bound.0,
-                        request_ix,
-                    });
-                    crowd_ixs.push(*end - 1);
+                        request_ix: ix as u32,
+                    };
+                    if goals.len() > 1 {
+                        chosen_among.push((trip(writer.add_request()), *end - 1));
+                    } else {
+                        trips.push(trip(request_ix));
+                        crowd_ixs.push(*end - 1);
+                    }
                     crowds[*end as usize - 1].size += 1;
                 }
             }
         }
+        trips.extend(chosen_among.iter().map(|&(trip, _)| trip));
+        crowd_ixs.extend(chosen_among.iter().map(|&(_, crowd_ix)| crowd_ix));
     }
 
     /// The trips whose crowds are smaller than `least_crowd`.
@@ -115,7 +122,8 @@ impl Engine {
             _ if live.graph.n_nodes() <= SMALL_GRAPH => TRIPS_PER_TREE,
             _ => usize::MAX,
         };
-        let mut reports = self.follow_trees(id, least_crowd, &mut writer)?;
+        let (mut reports, n_by_trees) = self.follow_trees(id, least_crowd, &mut writer)?;
+        let is_all_found = n_by_trees == requests.len() && self.graph_sorting.choices.is_empty();
         reports.extend(self.search_graph(
             id,
             &self.graph_sorting.loners(least_crowd),
@@ -133,11 +141,11 @@ impl Engine {
             }
         }
         let mut triage = GraphTriage::default();
-        for (request_ix, request) in requests.iter().enumerate() {
+        for (request_ix, request) in requests.iter().enumerate().take_while(|_| !is_all_found) {
             if writer.answer_to(request_ix).0.cost().is_none() {
-                let errand = triage.examine(&self.graphs[&id].graph, request);
+                let search = triage.examine(&self.graphs[&id].graph, request);
                 writer
-                    .refuse(request_ix, errand.map_or_else(|status| status, |it| it.beyond_bound));
+                    .refuse(request_ix, search.map_or_else(|status| status, |it| it.beyond_bound));
             }
         }
         writer.truncate(requests.len());
@@ -145,13 +153,14 @@ impl Engine {
         Ok(Report::of_parts(reports, self.cpu.n_threads()))
     }
 
-    /// Answers the crowds of at least `least_crowd`, a few at a time if the graph is large.
+    /// Answers the crowds of at least `least_crowd`, a few at a time if the graph is large, and
+    /// counts the routes found.
     fn follow_trees(
         &mut self,
         id: GraphId,
         least_crowd: usize,
         writer: &mut PathsWriter<'_>,
-    ) -> Result<Vec<Report>, Error> {
+    ) -> Result<(Vec<Report>, usize), Error> {
         let Self {
             graphs,
             cpu,
@@ -163,6 +172,7 @@ impl Engine {
         let large: Vec<_> =
             (0..crowds.len()).filter(|&ix| crowds[ix].size >= least_crowd).collect();
         let nodes: Vec<_> = graph.nodes().take_while(|_| !large.is_empty()).collect();
+        let mut n_found = 0;
         let follow = |some: &[usize]| {
             let goals: Vec<_> = some.iter().map(|&ix| crowds[ix].goal).collect();
             let (rows, report) =
@@ -170,10 +180,11 @@ impl Engine {
             let (trees, mut tree_of) =
                 (cpu.grow_trees(graph, &goals, rows), vec![None; crowds.len()]);
             some.iter().zip(&trees).for_each(|(&ix, tree)| tree_of[ix] = Some(tree));
-            cpu.follow_trees(trips, |ix| tree_of[crowd_ixs[ix] as usize], writer);
+            n_found += cpu.follow_trees(trips, |ix| tree_of[crowd_ixs[ix] as usize], writer);
             Ok(report)
         };
-        large.chunks((MAX_TREE_COSTS / nodes.len().max(1)).max(1)).map(follow).collect()
+        let parts = large.chunks((MAX_TREE_COSTS / nodes.len().max(1)).max(1));
+        Ok((parts.map(follow).collect::<Result<_, Error>>()?, n_found))
     }
 
     fn search_graph(

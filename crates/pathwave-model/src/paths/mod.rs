@@ -1,7 +1,9 @@
+mod writer;
+
 use std::fmt;
-use std::ops::Range;
 
 use crate::{Cell, Cost, Direction, Point, Segment, Status};
+pub use writer::{PathsShare, PathsWriter};
 
 /// The answers to a batch, in the order of its requests.
 ///
@@ -116,106 +118,6 @@ impl<'a> Path<'a> {
     #[doc(hidden)]
     pub fn crossings(self) -> impl Iterator<Item = (Point, Direction)> + Clone + use<'a> {
         self.points.windows(2).flat_map(|run| Segment { from: run[0], to: run[1] }.crossings())
-    }
-}
-
-/// Fills [`Paths`] in whatever order a backend finishes its searches.
-pub struct PathsWriter<'a>(&'a mut Paths);
-
-impl<'a> PathsWriter<'a> {
-    /// Empties `paths`, keeping its memory, and makes room for `n_requests` answers.
-    pub fn start(paths: &'a mut Paths, n_requests: usize) -> Self {
-        paths.points.clear();
-        paths.records.clear();
-        paths.records.resize(n_requests, Record::BLANK);
-        Self(paths)
-    }
-
-    /// Goes on with `paths` that were started earlier.
-    pub fn resume(paths: &'a mut Paths) -> Self {
-        Self(paths)
-    }
-
-    /// Answers a request with a status that has no path.
-    pub fn refuse(&mut self, request_ix: usize, status: Status) {
-        self.answer(request_ix, status, Cost(0), &[]);
-    }
-
-    /// Answers a request with a path, given by its turning points.
-    #[inline]
-    pub fn answer(&mut self, request_ix: usize, status: Status, cost: Cost, points: &[Point]) {
-        let first_point = self.0.points.len();
-        self.0.points.extend_from_slice(points);
-        self.point_to(request_ix, status, cost, first_point..self.0.points.len());
-    }
-
-    /// Forgets all answers but the first `n_requests`.
-    pub fn truncate(&mut self, n_requests: usize) {
-        self.0.records.truncate(n_requests);
-    }
-
-    /// Adds a request after the last, and returns its index.
-    pub fn add_request(&mut self) -> usize {
-        self.0.records.push(Record::BLANK);
-        self.0.records.len() - 1
-    }
-
-    /// The answer so far to a request, and its turning points.
-    pub fn answer_to(&self, request_ix: usize) -> (Path<'_>, &[Point]) {
-        let path = self.0.view(&self.0.records[request_ix]);
-        (path, path.points)
-    }
-
-    /// Replaces the points of an answer with fewer, which cost `saving` less.
-    pub fn shorten(
-        &mut self,
-        request_ix: usize,
-        points: impl ExactSizeIterator<Item = Point>,
-        saving: u32,
-    ) {
-        let record = &mut self.0.records[request_ix];
-        (record.n_points, record.cost) = (points.len() as u32, Cost(record.cost.0 - saving));
-        self.0.points[record.first_point..]
-            .iter_mut()
-            .zip(points)
-            .for_each(|(old, new)| *old = new);
-    }
-
-    /// The number of requests.
-    pub fn n_requests(&self) -> usize {
-        self.0.len()
-    }
-
-    /// Notes that the points of an answer stop short of its end.
-    pub fn mark_unfinished(&mut self, request_ix: usize) {
-        self.0.records[request_ix].is_whole = false;
-    }
-
-    /// The points of all paths. A backend may add many paths at once, and then
-    /// [point to](Self::point_to) each.
-    pub fn points(&mut self) -> &mut Vec<Point> {
-        &mut self.0.points
-    }
-
-    /// Answers a request with a path that is among the [`points`](Self::points) already.
-    #[inline]
-    pub fn point_to(
-        &mut self,
-        request_ix: usize,
-        status: Status,
-        cost: Cost,
-        points: Range<usize>,
-    ) {
-        let (first_point, n_points) = (points.start, points.len() as u32);
-        self.0.records[request_ix] = Record { first_point, n_points, cost, status, is_whole: true };
-    }
-
-    /// Copies all of `part`, as the answers to the requests at `request_ixs`.
-    pub fn scatter(&mut self, request_ixs: impl IntoIterator<Item = usize>, part: &Paths) {
-        for (path, request_ix) in part.iter().zip(request_ixs) {
-            self.answer(request_ix, path.status, path.cost, path.points);
-            self.0.records[request_ix].is_whole = path.is_whole;
-        }
     }
 }
 
