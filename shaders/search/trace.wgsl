@@ -15,6 +15,8 @@ const NO_TURN = CELLS_AHEAD * TURN_KINDS;
 const NOT_LOOKED = 0xffffffffu;
 
 var<workgroup> next_turn: atomic<u32>;
+// Where the near list has the points that are being written.
+var<workgroup> emit_head: u32;
 
 fn is_on_map(position: vec2u) -> bool {
     return all(position < vec2u(params.width, params.height));
@@ -95,30 +97,20 @@ fn plan_trace() -> Step {
     return Step(STEP_TRACE, 0u, LANES, 0u);
 }
 
-// Reserves a record in the output. If there is no room, the search waits for the next launch.
-fn plan_emit(n_points: u32) -> Step {
-    let first = atomicAdd(&output.n_words, RECORD_HEADER_WORDS + n_points);
-    if first + RECORD_HEADER_WORDS + n_points > params.output_words {
-        if first < params.output_words {
-            output.words[first] = END_OF_RECORDS;
-        }
-        return PAUSE;
-    }
-    let is_last = state.phase == PHASE_TRACED;
-    output.words[first] = state.ticket;
-    output.words[first + 1u] = atomicLoad(&bound);
-    output.words[first + 2u] = n_points | select(CONTINUED, 0u, is_last);
+// Lets go of the points that are being written, and after the last of them of the search.
+fn finish_emit(first_word: u32, n_points: u32, n_written: u32) -> Step {
+    emit_head = state.near_head;
     state.near_head += n_points;
-    if is_last {
+    if state.phase == PHASE_TRACED {
         state.phase = PHASE_IDLE;
         atomicAdd(&ledger.n_finished, 1u);
         atomicAdd(&ledger.n_finished_pages, atomicLoad(&n_pages));
     }
-    return Step(STEP_EMIT, first + RECORD_HEADER_WORDS, n_points, 0u);
+    return Step(STEP_EMIT, first_word, n_written, 0u);
 }
 
 fn emit_points(step: Step, lane: u32) {
     for (var ix = lane; ix < step.count; ix += LANES) {
-        output.words[step.first + ix] = near_entry(state.near_head - step.count + ix).x;
+        output.words[step.first + ix] = near_entry(emit_head + ix).x;
     }
 }

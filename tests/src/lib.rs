@@ -5,6 +5,7 @@
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
+pub mod application;
 pub mod generate;
 pub mod harness;
 pub mod reference;

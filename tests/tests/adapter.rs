@@ -6,7 +6,9 @@ fn main() {
         return;
     }
     match pathwave_tests::harness::adapter() {
-        Some(adapter) => println!("adapter: {} ({})", adapter.name(), adapter.api()),
+        Some(adapter) => {
+            println!("adapter: {} ({})", adapter.identity().name(), adapter.identity().api())
+        }
         None => println!(
             "There is no GPU adapter, so the GPU tests are skipped. Try `cargo xtask test`."
         ),

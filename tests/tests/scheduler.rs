@@ -1,268 +1,277 @@
-//! Nothing about how the GPU's work is scheduled changes an answer. Each overflow is forced, on a
-//! device with `wgpu::Limits::default()`.
+//! Tickets, frames and live maps, on the CPU and on an application's device with default limits.
 
+use std::collections::HashMap;
 use std::process::ExitCode;
-use std::task::Poll;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
-use pathwave::{Cell, Map, Paths, Profile, Request, Terrain};
-use pathwave_core::{Batch, Gpu, GpuError, Lanes, SearchRun, SearchStats, Tuning};
-use pathwave_model::{Guidance, Layer};
+use pathwave::{
+    Algorithm, Backend, Edit, Engine, Error, FrameBudget, FrameReport, LayerId, MapId, Paths,
+    Priority, Request, Scheduler, Submission, Terrain, Ticket, wgpu,
+};
+use pathwave_model::apply_edits;
+use pathwave_tests::application::{Application, GENERAL_ALGORITHMS};
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, gpu_test};
-use pathwave_tests::reference::cells;
-use pathwave_tests::scene::Scene;
-use pathwave_tests::solver::{assert_same, for_seeds, portable_gpu};
+use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
+use pathwave_tests::scene::{Scene, random_edit};
+use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-const MIB: u64 = 1 << 20;
-
 fn main() -> ExitCode {
-    harness::run(trials![gpu_test:
-        every_workgroup_width_agrees,
-        every_budget_agrees_and_holds,
-        the_order_of_a_batch_does_not_matter,
-        a_search_can_pause_after_any_step,
-        the_near_list_overflows_into_the_far_list,
-        the_far_list_spills_into_pages,
-        an_empty_pool_evicts_the_young,
-        a_full_output_makes_paths_wait,
-        goal_sets_wrap_round_their_ring,
-        nearest_cells_outgrow_the_ring,
-        a_dense_goal_set_needs_no_more_than_is_named,
-        a_million_requests_run_in_64_mib,
-        scratch_follows_the_search_and_not_the_map,
-        too_small_a_budget_names_one_that_works,
-        a_layer_beyond_the_binding_limit_is_refused,
-        advancing_by_hand_gives_the_same_answers,
-    ])
+    let on_both = trials![on_both_backends:
+        answers_are_those_of_the_version_named,
+        cancelled_requests_leave_the_queue,
+        finish_and_wait_need_no_frames,
+    ];
+    let anywhere = trials![test:
+        higher_priorities_go_first,
+        a_full_queue_is_an_error_until_it_drains,
+        a_ticket_can_be_awaited_and_gives_its_result_once,
+        errors_come_through_their_own_tickets,
+        a_panic_in_queued_work_fails_the_tickets_behind_it,
+        the_engine_comes_back_with_its_edits,
+    ];
+    let on_gpu = trials![gpu_test:
+        every_algorithm_keeps_to_a_budget_of_work,
+        a_budget_of_time_is_measured_where_it_can_be,
+    ];
+    harness::run(on_both.into_iter().flatten().chain(anywhere).chain(on_gpu))
 }
 
-/// Solves `scene`, and holds the answers to the CPU's.
-#[track_caller]
-fn checked(scene: &Scene, gpu: &mut Gpu, guidance: Guidance) -> SearchStats {
-    let (paths, stats) = scene.solve_on(gpu, guidance).unwrap();
-    assert_same(&paths, &scene.solve_on_cpu());
-    stats
+struct Game {
+    scheduler: Scheduler,
+    map: MapId,
+    layer: LayerId,
 }
 
-fn tuned(budget_bytes: u64, tuning: Tuning) -> Gpu {
-    let mut gpu = portable_gpu(budget_bytes);
-    gpu.tune(tuning);
-    gpu
-}
+impl Game {
+    fn new(mut engine: Engine, scene: &Scene) -> Self {
+        let map = engine.add_map(scene.map.clone());
+        let layer = engine.add_layer(map, scene.profile.clone()).unwrap();
+        Self { scheduler: Scheduler::with_capacity(engine, 10_000).unwrap(), map, layer }
+    }
 
-fn every_workgroup_width_agrees() {
-    for lanes in Lanes::ALL {
-        let mut gpu = tuned(64 * MIB, Tuning { lanes: Some(lanes), ..Tuning::default() });
-        checked(&Scene::plain(generate::noise(150, 130, 20, 1, 1), 6), &mut gpu, Guidance::Blind);
-        checked(
-            &Scene::plain(generate::noise(150, 130, 5, 99, 1), 6),
-            &mut gpu,
-            Guidance::Distance,
-        );
+    fn submission(&self, requests: &[Request]) -> Submission {
+        Submission::new(self.layer, requests)
+    }
+
+    /// Keeps the worker busy until the result is dropped.
+    fn stall(&self) -> mpsc::Sender<()> {
+        let (release, stalled) = mpsc::channel();
+        self.scheduler.run(move |_| Ok(stalled.recv())).unwrap();
+        release
+    }
+
+    /// Runs frames until `ticket` is done, and returns the reports of those that did any work.
+    fn play_until<T>(&self, mut ticket: Ticket<T>, budget: FrameBudget) -> (T, Vec<FrameReport>) {
+        let (began, mut frames) = (Instant::now(), Vec::new());
+        loop {
+            let result = ticket.try_take();
+            frames.extend(Some(self.scheduler.frame(budget)).filter(|frame| frame.work > 0));
+            if let Some(result) = result {
+                return (result.unwrap(), frames);
+            }
+            assert!(began.elapsed() < Duration::from_secs(120), "the ticket never came");
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
 }
 
-fn every_budget_agrees_and_holds() {
-    let scene = Scene::plain(generate::hills(160, 120, 2), 48);
-    for budget in [320 << 10, 500 << 10, MIB, 16 * MIB, 1 << 40] {
-        let stats = checked(&scene, &mut portable_gpu(budget), Guidance::Distance);
-        assert!(stats.launches > 0 && stats.expansions > 0);
-        assert!((1..=budget).contains(&stats.peak_bytes), "{stats:?}");
+fn lent_engine(backend: Backend) -> Engine {
+    match backend {
+        Backend::Cpu => engine(backend),
+        _ => Application::default().lend(backend).build().unwrap(),
     }
 }
 
-fn the_order_of_a_batch_does_not_matter() {
-    let mut gpu = portable_gpu(MIB);
-    for_seeds(12, |seed| {
-        let mut scene = Scene::random(seed, 80);
-        let expected = scene.solve_on_cpu();
-        let (mut order, mut dice): (Vec<_>, _) = ((0..expected.len()).collect(), Dice::new(seed));
-        order.sort_by_cached_key(|_| dice.roll(0..=u32::MAX));
-        scene.requests = order.iter().map(|&ix| scene.requests[ix].clone()).collect();
-        let (paths, _) = scene.solve_on(&mut gpu, Guidance::Distance).unwrap();
-        assert!(paths.iter().eq(order.iter().map(|&ix| expected.get(ix).unwrap())));
+fn town(n_requests: usize) -> Scene {
+    Scene::plain(generate::noise(96, 96, 8, 1, 1), n_requests)
+}
+
+fn answers_are_those_of_the_version_named(backend: Backend) {
+    let (mut spare, mut fresh) = (Some(lent_engine(backend)), engine(Backend::Cpu));
+    let mut n_late = 0;
+    for_seeds(8, |seed| {
+        let (mut scene, dice) = (Scene::random(seed, 70), &mut Dice::new(seed));
+        let game = Game::new(spare.take().unwrap(), &scene);
+        let first = game.scheduler.run(move |engine| engine.map_version(game.map)).unwrap();
+        let (mut versions, mut tickets) = (vec![(first, scene.clone())], Vec::new());
+        let mut stall = Some(game.stall());
+        for frame in 0..10 {
+            game.scheduler.frame(FrameBudget::Work(2000));
+            let (algorithm, is_pinned) = (dice.pick(&GENERAL_ALGORITHMS), dice.chance(40));
+            let submission = game.submission(&scene.requests).options(algorithm).pinned(is_pinned);
+            let ticket =
+                game.scheduler.submit(submission.priority(Priority(dice.roll(0..=2) as i32)));
+            tickets.push((ticket.unwrap(), algorithm, is_pinned, frame));
+            let edits = [(); 3].map(|()| random_edit(dice, &scene.map));
+            apply_edits(&mut scene.map, &edits).unwrap();
+            versions.push((game.scheduler.edit_map(game.map, edits).unwrap(), scene.clone()));
+            stall.take_if(|_| frame == 3);
+            std::thread::sleep(Duration::from_micros(dice.roll(0..=3000).into()));
+        }
+        let history: HashMap<_, _> = (versions.into_iter().enumerate())
+            .map(|(frame, (ticket, scene))| {
+                (game.play_until(ticket, FrameBudget::Work(20_000)).0, (frame, scene))
+            })
+            .collect();
+        for (ticket, algorithm, is_pinned, submitted) in tickets {
+            let (answer, _) = game.play_until(ticket, FrameBudget::Work(20_000));
+            let mut expected = HashMap::new();
+            for (ix, path) in answer.paths().iter().enumerate() {
+                let (frame, scene) = &history[&answer.version_of(ix).unwrap()];
+                assert!(if is_pinned { *frame == submitted } else { *frame >= submitted });
+                n_late += usize::from(*frame > submitted);
+                let expected =
+                    expected.entry(frame).or_insert_with(|| scene.solve(&mut fresh, algorithm));
+                assert_eq!(Some(path), expected.get(ix), "{algorithm:?}, request {ix}");
+            }
+        }
+        spare = Some(game.scheduler.into_engine());
     });
+    assert!(n_late > 0, "no edit overtook a request");
 }
 
-fn a_search_can_pause_after_any_step() {
-    let tuning =
-        Tuning { steps_per_slice: Some(1), slices_per_launch: Some(32), ..Tuning::default() };
-    let mut gpu = tuned(MIB, tuning);
-    for_seeds(6, |seed| _ = checked(&Scene::random(seed, 40), &mut gpu, Guidance::Distance));
-    // This one pauses between spills, too.
-    checked(&Scene::plain(generate::noise(60, 60, 0, 200, 1), 3), &mut gpu, Guidance::Blind);
+fn cancelled_requests_leave_the_queue(backend: Backend) {
+    let scene = town(3000);
+    let game = Game::new(lent_engine(backend), &scene);
+    let submit = |requests| game.scheduler.submit(game.submission(requests).pinned(true)).unwrap();
+    let (stall, waiting) = (game.stall(), submit(&scene.requests));
+    assert_eq!(game.scheduler.frame(FrameBudget::Unlimited).backlog, 3001);
+    waiting.cancel();
+    assert_eq!(game.scheduler.frame(FrameBudget::Unlimited).backlog, 1);
+    drop(stall);
+
+    let (under_way, kept) = (submit(&scene.requests), submit(&scene.requests[..40]));
+    std::thread::sleep(Duration::from_millis(2));
+    drop(under_way);
+    let expected =
+        Scene { requests: scene.requests[..40].to_vec(), ..scene.clone() }.solve_on_cpu();
+    assert_same(kept.wait().unwrap().paths(), &expected);
+    assert_eq!(game.scheduler.frame(FrameBudget::Unlimited).backlog, 0);
 }
 
-/// With so wide a band, a front soon outgrows the least near list.
-fn the_near_list_overflows_into_the_far_list() {
-    let tuning = |near_capacity| Tuning {
-        lanes: Some(Lanes::X32),
-        near_capacity: Some(near_capacity),
-        band_steps: Some(u8::MAX),
-        ..Tuning::default()
-    };
-    for max_weight in [1, 3] {
-        let scene = Scene::plain(generate::noise(120, 120, 5, max_weight, 4), 6);
-        let cramped = checked(&scene, &mut tuned(16 * MIB, tuning(0)), Guidance::Blind);
-        let roomy = checked(&scene, &mut tuned(16 * MIB, tuning(1024)), Guidance::Blind);
-        assert_ne!(cramped.steps, roomy.steps, "only an overflow tells the two apart");
+fn finish_and_wait_need_no_frames(backend: Backend) {
+    let scene = town(50);
+    let game = Game::new(lent_engine(backend), &scene);
+    game.scheduler.frame(FrameBudget::Work(0));
+    let submit = || game.scheduler.submit(game.submission(&scene.requests).pinned(true)).unwrap();
+    let (first, second) = (submit(), submit());
+    let edit = game.scheduler.edit_map(game.map, [Edit::fill((0, 40), (95, 41), Terrain::WALL)]);
+    let after = submit();
+    assert_same(game.scheduler.finish(second).unwrap().paths(), &scene.solve_on_cpu());
+    let after = game.scheduler.finish(after).unwrap();
+    assert_eq!(after.version(), edit.unwrap().wait().unwrap());
+    assert_ne!(after.paths(), &scene.solve_on_cpu());
+    assert_same(first.wait().unwrap().paths(), &scene.solve_on_cpu());
+    assert_eq!(submit().wait().unwrap().paths(), after.paths());
+}
+
+fn higher_priorities_go_first() {
+    static ORDER: std::sync::Mutex<Vec<usize>> = std::sync::Mutex::new(Vec::new());
+    let scene = town(4);
+    let game = Game::new(engine(Backend::Cpu), &scene);
+    let stall = game.stall();
+    // Each is known by its size.
+    let tickets = [(1, 0), (2, 5), (3, -1), (4, 5)].map(|(size, priority)| {
+        let options =
+            pathwave::Options::default().on_progress(&|size| ORDER.lock().unwrap().push(size));
+        let submission = game.submission(&scene.requests[..size]).options(options);
+        game.scheduler.submit(submission.priority(Priority(priority))).unwrap()
+    });
+    drop(stall);
+    assert_eq!(tickets.map(|ticket| ticket.wait().unwrap().paths().len()), [1, 2, 3, 4]);
+    assert_eq!(*ORDER.lock().unwrap(), [2, 4, 1, 3]);
+}
+
+fn a_full_queue_is_an_error_until_it_drains() {
+    let scene = town(9999);
+    let game = Game::new(engine(Backend::Cpu), &scene);
+    let (stall, first) = (game.stall(), game.scheduler.submit(game.submission(&scene.requests)));
+    let one_more = || game.scheduler.submit(game.submission(&scene.requests[..1]));
+    assert!(matches!(one_more(), Err(Error::QueueFull { capacity: 10_000, .. })));
+    assert!(matches!(game.scheduler.edit_map(game.map, []), Err(Error::QueueFull { .. })));
+    drop(stall);
+    assert_same(first.unwrap().wait().unwrap().paths(), &scene.solve_on_cpu());
+    assert_eq!(one_more().unwrap().wait().unwrap().paths().len(), 1);
+}
+
+fn a_ticket_can_be_awaited_and_gives_its_result_once() {
+    let scene = town(20);
+    let game = Game::new(engine(Backend::Cpu), &scene);
+    let stall = game.stall();
+    let mut ticket = game.scheduler.submit(game.submission(&scene.requests)).unwrap();
+    assert!(ticket.try_take().is_none());
+    // The scheduler and its tickets can move between threads.
+    let awaited = std::thread::spawn(move || (pollster::block_on(&mut ticket), ticket, game));
+    drop(stall);
+    let (answer, mut ticket, game) = awaited.join().unwrap();
+    assert_same(answer.unwrap().paths(), &scene.solve_on_cpu());
+    assert_eq!(ticket.try_take().map(Result::err), Some(Some(Error::NoAnswer)));
+    let empty = game.scheduler.submit(game.submission(&[])).unwrap();
+    assert_same(empty.wait().unwrap().paths(), &Paths::new());
+}
+
+fn errors_come_through_their_own_tickets() {
+    let scene = Scene::plain(generate::hills(96, 96, 1), 10);
+    let game = Game::new(engine(Backend::Cpu), &scene);
+    let off_the_map =
+        game.scheduler.edit_map(game.map, [Edit::set_terrain((-1, 0), Terrain::WALL)]);
+    let [refused, fine] = [Algorithm::Jps, Algorithm::AStar].map(|algorithm| {
+        game.scheduler.submit(game.submission(&scene.requests).options(algorithm)).unwrap()
+    });
+    assert!(matches!(off_the_map.unwrap().wait(), Err(Error::Model(_))));
+    assert!(matches!(refused.wait(), Err(Error::Jumps(_))));
+    assert_same(fine.wait().unwrap().paths(), &scene.solve_on_cpu());
+}
+
+fn a_panic_in_queued_work_fails_the_tickets_behind_it() {
+    let game = Game::new(engine(Backend::Cpu), &town(1));
+    let stall = game.stall();
+    let panicking = game.scheduler.run::<()>(|_| std::panic::resume_unwind(Box::new(()))).unwrap();
+    let (edit, batch) =
+        (game.scheduler.edit_map(game.map, []), game.scheduler.submit(game.submission(&[])));
+    drop(stall);
+    assert_eq!(panicking.wait(), Err(Error::NoAnswer));
+    assert_eq!(edit.unwrap().wait(), Err(Error::NoAnswer));
+    assert_eq!(batch.unwrap().wait().err(), Some(Error::NoAnswer));
+}
+
+fn the_engine_comes_back_with_its_edits() {
+    let Game { scheduler, map, .. } = Game::new(engine(Backend::Cpu), &town(1));
+    scheduler.edit_map(map, [Edit::set_terrain((3, 4), Terrain(7))]).unwrap();
+    assert_eq!(scheduler.into_engine().map(map).unwrap().terrain((3, 4)), Some(Terrain(7)));
+}
+
+fn every_algorithm_keeps_to_a_budget_of_work() {
+    const BUDGET: u32 = 300;
+    let mut scene = Scene::plain(generate::snake(64, 33), 0);
+    scene.requests = vec![Request::new((0, 0), (63, 32)), Request::new((5, 32), (63, 0))];
+    let game = Game::new(lent_engine(Backend::Gpu), &scene);
+    for algorithm in GENERAL_ALGORITHMS.into_iter().chain([Algorithm::Jps]) {
+        game.scheduler.frame(FrameBudget::Work(0));
+        let mut ticket =
+            game.scheduler.submit(game.submission(&scene.requests).options(algorithm)).unwrap();
+        std::thread::sleep(Duration::from_millis(20));
+        assert!(ticket.try_take().is_none(), "{algorithm:?} ran without a budget");
+        let (answer, frames) = game.play_until(ticket, FrameBudget::Work(BUDGET));
+        assert_same(answer.paths(), &scene.solve(&mut engine(Backend::Cpu), algorithm));
+        let most = frames.iter().map(|frame| frame.work).max().unwrap();
+        assert!(frames.len() > 1 && most <= 2 * u64::from(BUDGET), "{algorithm:?}: {frames:?}");
     }
 }
 
-/// Thousands of goals wait in the far list at once, and workgroup memory holds 64.
-fn the_far_list_spills_into_pages() {
-    let (map, mut dice) = (generate::noise(128, 128, 10, 9, 5), Dice::new(5));
-    let mut request = || {
-        let goals: Vec<_> =
-            (0..5000).map(|_| dice.open_cell(&map)).filter(|cell| cell.x > 60).collect();
-        Request::to_any((0, dice.roll(0..=127) as i32), goals).with_escape(true)
-    };
-    let requests = (0..4).map(|_| request()).collect();
-    let scene = Scene { map, profile: Profile::default(), requests };
-    let tuning = Tuning { lanes: Some(Lanes::X32), band_steps: Some(1), ..Tuning::default() };
-    checked(&scene, &mut tuned(16 * MIB, tuning), Guidance::Distance);
-}
-
-fn an_empty_pool_evicts_the_young() {
-    let reckless = Tuning {
-        lanes: Some(Lanes::X32),
-        claim_share: Some(0.01),
-        runs_every_slot: true,
-        ..Tuning::default()
-    };
-    let scene = Scene::plain(generate::noise(256, 256, 10, 1, 6), 24);
-    let stats = checked(&scene, &mut tuned(MIB, reckless), Guidance::Blind);
-    assert!(stats.evictions > 0, "{stats:?}");
-}
-
-fn a_full_output_makes_paths_wait() {
-    let tuning = Tuning {
-        lanes: Some(Lanes::X32),
-        near_capacity: Some(0),
-        output_words: Some(0),
-        ..Tuning::default()
-    };
-    let scene = Scene::plain(generate::snake(6, 400), 40);
-    assert!(scene.solve_on_cpu().iter().any(|path| path.turning_points().len() > 3 * 64));
-    let stats = checked(&scene, &mut tuned(16 * MIB, tuning), Guidance::Distance);
-    assert!(stats.full_outputs > 0, "{stats:?}");
-}
-
-fn goal_sets_wrap_round_their_ring() {
-    let (map, mut dice) = (generate::noise(90, 90, 10, 1, 7), Dice::new(7));
-    let mut request = |n_goals| {
-        let goals: Vec<_> = (0..n_goals).map(|_| dice.open_cell(&map)).collect();
-        Request::to_any(dice.open_cell(&map), goals)
-    };
-    let requests = (1..60).chain([900, 2, 4000, 1, 3000, 3000]).map(&mut request).collect();
-    let scene = Scene { map, profile: Profile::default(), requests };
-    checked(&scene, &mut portable_gpu(MIB), Guidance::Distance);
-}
-
-/// One goal in a round lake has twelve nearest cells, and the ring was sized for four.
-fn nearest_cells_outgrow_the_ring() {
-    let is_lake = |Cell { x, y }| (x - 10).pow(2) + (y - 10).pow(2) < 25;
-    let map =
-        Map::from_fn(21, 21, |cell| if is_lake(cell) { Terrain::WALL } else { Terrain::OPEN })
-            .unwrap();
-    let requests = vec![Request::new((0, 3), (10, 10)).with_partial(true)];
-    checked(
-        &Scene { map, profile: Profile::default(), requests },
-        &mut portable_gpu(MIB),
-        Guidance::Distance,
-    );
-}
-
-/// Every goal waits in the far list, and each is given three times.
-fn a_dense_goal_set_needs_no_more_than_is_named() {
-    let map = generate::noise(96, 96, 0, 1, 8);
-    let goals: Vec<_> = cells(&map).filter(|cell| cell.y > 3).flat_map(|cell| [cell; 3]).collect();
-    let scene =
-        Scene { map, profile: Profile::default(), requests: vec![Request::to_any((0, 0), goals)] };
-    let error = scene.solve_on(&mut portable_gpu(100 << 10), Guidance::Distance).unwrap_err();
-    let GpuError::BudgetTooSmall { needed, .. } = error else { panic!("{error}") };
-    for budget in [needed, 256 * MIB] {
-        checked(&scene, &mut portable_gpu(budget), Guidance::Distance);
+fn a_budget_of_time_is_measured_where_it_can_be() {
+    let (scene, budget) = (town(30), FrameBudget::Time(Duration::from_millis(2)));
+    for features in [wgpu::Features::empty(), wgpu::Features::TIMESTAMP_QUERY] {
+        let application = Application::with_features(features);
+        let game = Game::new(application.lend(Backend::Gpu).build().unwrap(), &scene);
+        game.scheduler.frame(budget);
+        let ticket = game.scheduler.submit(game.submission(&scene.requests)).unwrap();
+        let (answer, frames) = game.play_until(ticket, budget);
+        assert_same(answer.paths(), &scene.solve_on_cpu());
+        let is_timed = frames.iter().any(|frame| !frame.gpu_time.is_zero());
+        assert_eq!(is_timed, !application.device.features().is_empty());
+        assert_eq!(application.events(), [""; 0]);
     }
-}
-
-fn a_million_requests_run_in_64_mib() {
-    // Most need no search, so that this is quick on a software adapter. Those that do still
-    // outnumber the jobs that the GPU holds at once.
-    let (map, mut dice) = (generate::noise(64, 64, 0, 1, 8), Dice::new(8));
-    let mut request = |ix| {
-        let start = dice.cell(&map);
-        Request::new(
-            start,
-            if ix % 24 == 0 { Cell::new(start.x ^ 1, start.y) } else { Cell::new(-1, 0) },
-        )
-    };
-    let requests = (0..1_000_000).map(&mut request).collect();
-    let scene = Scene { map, profile: Profile::default(), requests };
-    let stats = checked(&scene, &mut portable_gpu(64 * MIB), Guidance::Distance);
-    assert!(stats.peak_bytes <= 64 * MIB);
-}
-
-/// The layer takes 8 MiB, and a cost for each cell would take 16 more.
-fn scratch_follows_the_search_and_not_the_map() {
-    let map = Map::from_fn(2048, 2048, |_| Terrain::OPEN).unwrap();
-    let requests = (0..20)
-        .map(|ix| Request::new((100 * ix, 90 * ix), (100 * ix + 40, 90 * ix + 25)))
-        .collect();
-    let scene = Scene { map, profile: Profile::default(), requests };
-    checked(&scene, &mut portable_gpu(9 * MIB), Guidance::Distance);
-}
-
-/// The budgets fail at the layer, at the search's buffers, and in mid-search.
-fn too_small_a_budget_names_one_that_works() {
-    let map = generate::noise(256, 256, 0, 9, 9);
-    let scene = Scene {
-        map,
-        profile: Profile::default(),
-        requests: vec![Request::new((0, 0), (255, 255))],
-    };
-    for budget in [0, 140 << 10, 300 << 10] {
-        let mut gpu = portable_gpu(budget);
-        let error = scene.solve_on(&mut gpu, Guidance::Blind).unwrap_err();
-        let GpuError::BudgetTooSmall { needed, budget: named } = error else { panic!("{error}") };
-        assert!(named == budget && needed < MIB, "{error}");
-        checked(&scene, &mut portable_gpu(needed), Guidance::Blind);
-    }
-    // A failure leaves nothing behind that spoils the next batch.
-    let mut gpu = portable_gpu(300 << 10);
-    scene.solve_on(&mut gpu, Guidance::Blind).unwrap_err();
-    checked(&Scene::plain(generate::hills(64, 64, 9), 8), &mut gpu, Guidance::Distance);
-}
-
-/// Ragged tiles take this map just past the 128 MiB that every device can bind.
-fn a_layer_beyond_the_binding_limit_is_refused() {
-    let map = Map::from_fn(8193, 8190, |_| Terrain::WALL).unwrap();
-    let error = portable_gpu(1 << 30).upload(&Layer::new(&map, Profile::default())).unwrap_err();
-    let (needed, allowed) = (257 * 256 * 2048, 128 * MIB);
-    assert_eq!(error, GpuError::BeyondDeviceLimit { what: "the layer", needed, allowed });
-}
-
-fn advancing_by_hand_gives_the_same_answers() {
-    let scene = Scene::plain(generate::hills(128, 128, 10), 40);
-    let (mut gpu, mut paths) = (portable_gpu(16 * MIB), Paths::new());
-    let layer = &Layer::new(&scene.map, scene.profile.clone());
-    let resident = &gpu.upload(layer).unwrap();
-    let batch = Batch {
-        layer,
-        resident,
-        requests: &scene.requests,
-        guidance: Guidance::Distance,
-        landmarks: None,
-    };
-
-    let mut abandoned = SearchRun::new(&batch, &mut paths);
-    assert_eq!(abandoned.advance(&mut gpu, &batch, &mut paths), Ok(Poll::Pending));
-    drop(abandoned);
-
-    let mut run = SearchRun::new(&batch, &mut paths);
-    while run.advance(&mut gpu, &batch, &mut paths).unwrap().is_pending() {
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    assert_same(&paths, &scene.solve_on_cpu());
 }

@@ -1,12 +1,16 @@
 use crate::GpuError;
-use crate::device::Device;
+use crate::device::{Device, Tenure};
 
 /// A GPU, or a software stand-in for one, as reached through one graphics API.
 #[derive(Clone, Debug)]
 pub struct Adapter {
     handle: wgpu::Adapter,
-    info: wgpu::AdapterInfo,
+    identity: Identity,
 }
+
+/// What an adapter or a device says of itself.
+#[derive(Clone, Debug)]
+pub struct Identity(pub(crate) wgpu::AdapterInfo);
 
 /// What an adapter runs on, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +28,7 @@ pub enum AdapterKind {
 pub enum DeviceLimits {
     /// Only what every WebGPU device has.
     Portable,
-    /// Also buffers as large as the adapter allows.
+    /// Also buffers as large as the adapter allows, and its clock.
     Best,
 }
 
@@ -39,22 +43,50 @@ impl Adapter {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..settings });
         let mut adapters: Vec<_> = pollster::block_on(instance.enumerate_adapters(backends))
             .into_iter()
-            .filter(|handle| portable_limits(handle).check_limits(&handle.limits()))
-            .map(|handle| Self { info: handle.get_info(), handle })
-            .filter(|adapter| adapter.name().to_lowercase().contains(&wanted_name))
+            .filter(|handle| check_limits(&handle.limits()).is_ok())
+            .map(|handle| Self { identity: Identity(handle.get_info()), handle })
+            .filter(|adapter| adapter.identity.name().to_lowercase().contains(&wanted_name))
             .collect();
-        adapters.sort_by_key(Self::kind);
+        adapters.sort_by_key(|adapter| adapter.identity.kind());
         adapters
     }
 
+    /// What it says of itself.
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    pub(crate) fn open(&self, limits: DeviceLimits) -> Result<Device, GpuError> {
+        let mut required_limits = portable_limits(&self.handle.limits());
+        let mut required_features = wgpu::Features::empty();
+        if limits == DeviceLimits::Best {
+            required_features = self.handle.features() & wgpu::Features::TIMESTAMP_QUERY;
+            let best = self.handle.limits();
+            required_limits.max_buffer_size = best.max_buffer_size;
+            required_limits.max_storage_buffer_binding_size = best.max_storage_buffer_binding_size;
+        }
+        let request = self.handle.request_device(&wgpu::DeviceDescriptor {
+            label: Some("pathwave"),
+            required_limits,
+            required_features,
+            // Small blocks keep what the allocator holds close to what the budget counts.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request).map_err(GpuError::device)?;
+        Ok(Device::new(device, queue, Tenure::Own))
+    }
+}
+
+impl Identity {
     /// The name that the driver reports.
     pub fn name(&self) -> &str {
-        &self.info.name
+        &self.0.name
     }
 
     /// What it runs on.
     pub fn kind(&self) -> AdapterKind {
-        match self.info.device_type {
+        match self.0.device_type {
             wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
             wgpu::DeviceType::Cpu => AdapterKind::Software,
             _ => AdapterKind::Integrated,
@@ -63,43 +95,35 @@ impl Adapter {
 
     /// The graphics API, such as `vulkan`.
     pub fn api(&self) -> &'static str {
-        self.info.backend.to_str()
+        self.0.backend.to_str()
     }
 
     /// The driver's name and version.
     pub fn driver(&self) -> String {
-        format!("{} {}", self.info.driver, self.info.driver_info).trim().to_owned()
-    }
-
-    pub(crate) fn open(&self, limits: DeviceLimits) -> Result<Device, GpuError> {
-        let mut required_limits = portable_limits(&self.handle);
-        if limits == DeviceLimits::Best {
-            let best = self.handle.limits();
-            required_limits.max_buffer_size = best.max_buffer_size;
-            required_limits.max_storage_buffer_binding_size = best.max_storage_buffer_binding_size;
-        }
-        let request = self.handle.request_device(&wgpu::DeviceDescriptor {
-            label: Some("pathwave"),
-            required_limits,
-            // Small blocks keep what the allocator holds close to what the budget counts.
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
-        });
-        let (device, queue) = pollster::block_on(request).map_err(GpuError::device)?;
-        Ok(Device::new(device, queue))
+        format!("{} {}", self.0.driver, self.0.driver_info).trim().to_owned()
     }
 }
 
-/// WebGPU's default limits for compute. An adapter may fall short of those for rendering.
-fn portable_limits(adapter: &wgpu::Adapter) -> wgpu::Limits {
+/// Whether the kernels can run within `limits`.
+pub(crate) fn check_limits(limits: &wgpu::Limits) -> Result<(), GpuError> {
+    let mut outcome = Ok(());
+    portable_limits(limits).check_limits_with_fail_fn(limits, true, |name, needed, allowed| {
+        outcome =
+            Err(GpuError::device(format_args!("its {name} is {allowed}, and must be {needed}")));
+    });
+    outcome
+}
+
+/// WebGPU's default limits for compute. A device may fall short of those for rendering, and of the
+/// size of a buffer, which is asked when one is made.
+fn portable_limits(offered: &wgpu::Limits) -> wgpu::Limits {
     let default = wgpu::Limits::default();
     wgpu::Limits {
         max_storage_buffers_per_shader_stage: default.max_storage_buffers_per_shader_stage,
-        max_storage_buffer_binding_size: default.max_storage_buffer_binding_size,
         max_compute_workgroup_storage_size: default.max_compute_workgroup_storage_size,
         max_compute_invocations_per_workgroup: default.max_compute_invocations_per_workgroup,
         max_compute_workgroup_size_x: default.max_compute_workgroup_size_x,
         max_compute_workgroups_per_dimension: default.max_compute_workgroups_per_dimension,
-        ..default.or_worse_values_from(&adapter.limits())
+        ..default.or_worse_values_from(offered)
     }
 }

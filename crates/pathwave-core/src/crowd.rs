@@ -1,8 +1,10 @@
 //! The host side of `shaders/crowd/`.
 
+use std::borrow::BorrowMut;
+
 use pathwave_model::Agent;
 
-use crate::device::{Buffer, Dispatch, Role};
+use crate::device::{Buffer, Commands, Device, Dispatch, Kernel, Role};
 use crate::field::kernels::FieldKernel;
 use crate::field::wire::LANES;
 use crate::{Gpu, GpuError, ResidentField};
@@ -12,12 +14,34 @@ use crate::{Gpu, GpuError, ResidentField};
 pub struct ResidentCrowd {
     agents: Buffer,
     n_agents: usize,
+    device: Device,
+    kernel: Kernel,
 }
 
 impl ResidentCrowd {
     /// The storage buffer that holds the agents.
     pub fn buffer(&self) -> &wgpu::Buffer {
         self.agents.raw()
+    }
+
+    /// Records one step along `field` into an application's encoder.
+    pub fn record_walk(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        field: &ResidentField,
+    ) -> Result<(), GpuError> {
+        self.record(&mut Commands::within(encoder), field)
+    }
+
+    fn record(
+        &self,
+        commands: &mut Commands<impl BorrowMut<wgpu::CommandEncoder>>,
+        field: &ResidentField,
+    ) -> Result<(), GpuError> {
+        let bindings = self.device.bind(&self.kernel, &[&field.words, &self.agents])?;
+        let n_groups = self.n_agents.div_ceil(LANES as usize).min(1 << 15) as u32;
+        commands.run(&bindings, [Dispatch::new(&self.kernel, n_groups)]);
+        Ok(())
     }
 }
 
@@ -26,7 +50,13 @@ impl Gpu {
     pub fn upload_crowd(&mut self, agents: &[Agent]) -> Result<ResidentCrowd, GpuError> {
         let buffer = self.allocate("a crowd", Role::Overwritten, size_of_val(agents) as u64)?;
         self.write_now(&buffer, 0, agents)?;
-        Ok(ResidentCrowd { agents: buffer, n_agents: agents.len() })
+        let kernel = self.field_kernels.get(&self.device, FieldKernel::Walk)?;
+        Ok(ResidentCrowd {
+            agents: buffer,
+            n_agents: agents.len(),
+            device: self.device.clone(),
+            kernel,
+        })
     }
 
     /// Copies the agents to the host.
@@ -40,15 +70,11 @@ impl Gpu {
         crowd: &mut ResidentCrowd,
         field: &ResidentField,
     ) -> Result<(), GpuError> {
-        let Self { device, field_kernels, .. } = self;
-        let kernel = field_kernels.get(device, FieldKernel::Walk)?;
-        let bindings = device.bind(&kernel, &[&field.words, &crowd.agents])?;
+        let device = &self.device;
         device.checked(|| {
             let mut commands = device.commands();
-            let n_groups = crowd.n_agents.div_ceil(LANES as usize).min(1 << 15) as u32;
-            commands.run(&bindings, [Dispatch::new(&kernel, n_groups)]);
-            device.submit(commands);
-        })?;
+            crowd.record(&mut commands, field).map(|()| device.submit(commands))
+        })??;
         device.wait_until_idle()
     }
 }

@@ -19,6 +19,9 @@ pub enum GpuError {
         /// The device's limit.
         allowed: u64,
     },
+    /// The device has less memory free than the budget.
+    #[error("the GPU is out of memory")]
+    OutOfMemory,
     /// The device could not be opened, refused a command or was lost.
     #[error("the GPU failed: {0}")]
     Device(String),

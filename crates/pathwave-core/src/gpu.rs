@@ -1,9 +1,11 @@
+use std::sync::Arc;
 use std::task::Poll;
 
 use bytemuck::Pod;
 use pathwave_model::{Layer, Paths, Rect};
 
-use crate::device::{Buffer, Device, Kernels, Role};
+use crate::adapter::{Identity, check_limits};
+use crate::device::{Buffer, Device, Kernels, Role, Tenure, Throttle};
 use crate::field::kernels::FieldKernel;
 use crate::graph::GraphKernel;
 use crate::hpa::kernels::HpaKernel;
@@ -53,9 +55,23 @@ impl Gpu {
         limits: DeviceLimits,
         budget_bytes: u64,
     ) -> Result<Self, GpuError> {
-        Ok(Self {
-            device: adapter.open(limits)?,
-            kind: adapter.kind(),
+        Ok(Self::on(adapter.open(limits)?, budget_bytes))
+    }
+
+    /// Works on an application's device, within its limits, and leaves its callbacks alone.
+    pub fn borrow(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        budget_bytes: u64,
+    ) -> Result<Self, GpuError> {
+        check_limits(&device.limits())?;
+        Ok(Self::on(Device::new(device, queue, Tenure::Borrowed), budget_bytes))
+    }
+
+    fn on(device: Device, budget_bytes: u64) -> Self {
+        Self {
+            kind: Identity(device.raw().0.adapter_info()).kind(),
+            device,
             budget: Budget::new(budget_bytes),
             tuning: Tuning::default(),
             searcher: Searcher::default(),
@@ -66,12 +82,34 @@ impl Gpu {
             graph_kernels: Kernels::default(),
             idle_slots: None,
             usage: Usage::default(),
-        })
+        }
+    }
+
+    /// What the device says of itself.
+    pub fn identity(&self) -> Identity {
+        Identity(self.device.raw().0.adapter_info())
+    }
+
+    /// Whether the device is an application's.
+    pub fn is_borrowed(&self) -> bool {
+        self.device.tenure() == Tenure::Borrowed
+    }
+
+    /// Makes every later submission wait for `throttle`, or for nothing.
+    pub fn set_throttle(&mut self, throttle: Option<Arc<dyn Throttle>>) {
+        self.device.set_throttle(&mut self.budget, throttle);
+    }
+
+    /// Whether the device fails even a readback of one word.
+    pub fn is_lost(&mut self) -> bool {
+        let word = self.allocate("a sign of life", Role::Storage, 4);
+        matches!(word.and_then(|word| self.read_back::<u32>(&word, 0..4)), Err(GpuError::Device(_)))
     }
 
     /// Overrides the scheduler's choices for the batches that follow.
     pub fn tune(&mut self, tuning: Tuning) {
         self.tuning = tuning;
+        self.budget.device_bytes = tuning.device_bytes;
     }
 
     /// Copies `layer` to the GPU. If there is no room, the error counts that for a search too.
@@ -113,7 +151,7 @@ impl Gpu {
 
     /// Sends what is still waiting for a submission to take it along.
     pub fn flush(&self) -> Result<(), GpuError> {
-        self.device.checked(|| self.device.flush())
+        self.device.flush()
     }
 
     /// What the work has taken since this was last called.

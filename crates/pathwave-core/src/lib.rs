@@ -2,6 +2,13 @@
 //!
 //! This crate is an internal part of `pathwave`, and its interface may change in any release.
 
+#[cfg(all(feature = "wgpu-29", not(feature = "wgpu-31")))]
+pub extern crate wgpu_29 as wgpu;
+#[cfg(not(any(feature = "wgpu-29", feature = "wgpu-31")))]
+pub extern crate wgpu_30 as wgpu;
+#[cfg(feature = "wgpu-31")]
+pub extern crate wgpu_31 as wgpu;
+
 mod adapter;
 mod crowd;
 mod device;
@@ -23,8 +30,9 @@ mod sight;
 mod slots;
 mod tuning;
 
-pub use adapter::{Adapter, AdapterKind, DeviceLimits};
+pub use adapter::{Adapter, AdapterKind, DeviceLimits, Identity};
 pub use crowd::ResidentCrowd;
+pub use device::{Allowance, Throttle};
 pub use diffusion::ResidentScents;
 pub use error::GpuError;
 pub use field::{ResidentField, SAMPLE_WGSL};
@@ -34,6 +42,5 @@ pub use hpa::{ResidentHierarchy, Routing};
 pub use jps::ResidentJumps;
 pub use landmarks::ResidentLandmarks;
 pub use resident::ResidentLayer;
-pub use search::{Batch, SearchRun, SearchStats};
+pub use search::{Batch, InPlaceSearch, InPlaceSpec, SearchRun, SearchStats};
 pub use tuning::{Lanes, Tuning};
-pub use wgpu;

@@ -14,6 +14,8 @@ pub(crate) const fn uniform_bytes<T>() -> u64 {
 pub(crate) struct Budget {
     limit: u64,
     used: Arc<AtomicU64>,
+    /// See [`Tuning::device_bytes`](crate::Tuning::device_bytes).
+    pub device_bytes: Option<u64>,
 }
 
 /// Bytes that count against a [`Budget`] until this is dropped.
@@ -25,7 +27,7 @@ pub(crate) struct Reservation {
 
 impl Budget {
     pub fn new(limit: u64) -> Self {
-        Self { limit, used: Arc::default() }
+        Self { limit, used: Arc::default(), device_bytes: None }
     }
 
     pub fn used(&self) -> u64 {
@@ -33,7 +35,7 @@ impl Budget {
     }
 
     pub fn available(&self) -> u64 {
-        self.limit - self.used()
+        self.limit.saturating_sub(self.used())
     }
 
     pub fn reserve(&mut self, bytes: u64) -> Result<Reservation, GpuError> {
@@ -42,6 +44,12 @@ impl Budget {
         }
         self.used.fetch_add(bytes, Relaxed);
         Ok(Reservation { bytes, used: Arc::clone(&self.used) })
+    }
+
+    /// Makes later work smaller, because the device could not give what was `refused`.
+    pub fn lower_below(&mut self, refused: &Reservation) {
+        self.limit = self.used() - refused.bytes / 2;
+        log::warn!("the GPU is out of memory, so its budget is now {} bytes", self.limit);
     }
 
     /// The error for work that needs `bytes` more than is in use.

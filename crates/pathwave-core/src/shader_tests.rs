@@ -55,9 +55,13 @@ fn shaders() -> impl Iterator<Item = Shader> {
         [HpaKernel::Entrances, HpaKernel::Survey, HpaKernel::Tabulate].into_iter().chain(trips);
     let searches = variants()
         .flat_map(|v| [SearchKernel::Search(v), SearchKernel::Steward(v), SearchKernel::Sweep(v)]);
-    let guided = variants()
-        .filter(|v| v.near_capacity == 2 * v.lanes.count())
-        .map(|v| SearchKernel::Search(Variant { has_landmarks: true, ..v }));
+    let guided = variants().filter(|v| v.near_capacity == 2 * v.lanes.count()).flat_map(|v| {
+        [
+            SearchKernel::Search(Variant { has_landmarks: true, ..v }),
+            SearchKernel::SearchInPlace(v),
+            SearchKernel::Intake(v),
+        ]
+    });
     let jumps = [JpsKernel::Lines, JpsKernel::Diagonals]
         .into_iter()
         .chain(SLOT_LANES.map(JpsKernel::Search));

@@ -5,7 +5,7 @@ use pathwave_model::tiling::{TILE_SHIFT, TILE_SIDE};
 use pathwave_model::{Ground, Layer, Segment};
 
 use crate::device::Access::{self, Read, ReadWrite, Uniform};
-use crate::device::{Dispatch, Role};
+use crate::device::{Dispatch, Load, Role};
 use crate::memory::uniform_bytes;
 use crate::shader::{Recipe, Shader, wgsl};
 use crate::{Gpu, GpuError, ResidentLayer};
@@ -70,7 +70,9 @@ impl Gpu {
         let (device, mut grounds) = (&self.device, Vec::with_capacity(segments.len()));
         let kernel = self.sight_kernels.get(device, SightKernel)?;
         let bindings = device.bind(&kernel, &[&uniform, &resident.nodes, &lines])?;
-        while let Some(part) = take_launch(&mut segments, capacity) {
+        while !segments.is_empty() {
+            let ration = device.ration(Load::Tables, n_in_launch(segments, capacity), 0.002);
+            let part = segments.split_off(..ration.count as usize).unwrap_or_default();
             let params = Params {
                 tiles_across: layer.extent().in_tiles(TILE_SIDE).width,
                 n_segments: part.len() as u32,
@@ -78,7 +80,7 @@ impl Gpu {
             let readback = device.checked(|| {
                 device.write(&uniform, 0, &[params]);
                 device.write(&lines, 0, part);
-                let mut commands = device.commands();
+                let mut commands = device.commands_for(ration);
                 commands
                     .run(&bindings, [Dispatch::new(&kernel, params.n_segments.div_ceil(LANES))]);
                 device.submit_and_read(commands, &lines, &staging, 0..size_of_val(part) as u64)
@@ -96,13 +98,12 @@ impl Gpu {
     }
 }
 
-/// Splits off as many of `segments` as one launch takes, if any are left.
-fn take_launch<'a>(segments: &mut &'a [Segment], capacity: usize) -> Option<&'a [Segment]> {
+/// How many of the first `segments` one launch takes.
+fn n_in_launch(segments: &[Segment], capacity: usize) -> u32 {
     let mut n_steps = 0;
     let fits = |segment: &&Segment| {
         n_steps += segment.n_steps();
         n_steps <= MAX_STEPS
     };
-    let length = segments.iter().take(capacity).take_while(fits).count();
-    segments.split_off(..length).filter(|part| !part.is_empty())
+    segments.iter().take(capacity).take_while(fits).count() as u32
 }

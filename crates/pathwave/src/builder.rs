@@ -1,5 +1,6 @@
 use std::num::NonZeroUsize;
 
+use crate::gpu::LentDevice;
 use crate::{Engine, Error};
 
 /// Where searches run. The answers are the same everywhere.
@@ -10,8 +11,11 @@ pub enum Backend {
     /// the CPU. The reason for using the CPU is logged.
     #[default]
     Auto,
-    /// The best adapter, even a software one such as lavapipe. It is an error if there is none.
+    /// The best adapter, even a software one such as lavapipe. It is an error if there is none,
+    /// or if it fails.
     Gpu,
+    /// Like `Gpu`, but the CPU takes over if there is none or it fails.
+    PreferGpu,
     /// The CPU.
     Cpu,
 }
@@ -30,6 +34,7 @@ pub struct EngineBuilder {
     pub(crate) backend: Backend,
     pub(crate) gpu_memory: u64,
     pub(crate) threads: Option<NonZeroUsize>,
+    pub(crate) lent: Option<LentDevice>,
 }
 
 impl EngineBuilder {
@@ -53,6 +58,17 @@ impl EngineBuilder {
         self
     }
 
+    /// Works on your device instead of opening one, so that you can bind the engine's buffers.
+    ///
+    /// It needs WebGPU's default limits for compute and no features. With
+    /// [`TIMESTAMP_QUERY`](crate::wgpu::Features::TIMESTAMP_QUERY), frame budgets are measured rather
+    /// than estimated. The engine sets no callbacks on it, and its errors do not reach yours.
+    #[cfg(feature = "any-wgpu")]
+    pub fn device(mut self, device: &crate::wgpu::Device, queue: &crate::wgpu::Queue) -> Self {
+        self.lent = Some((device.clone(), queue.clone()));
+        self
+    }
+
     /// Starts the engine.
     ///
     /// # Errors
@@ -64,6 +80,6 @@ impl EngineBuilder {
 
 impl Default for EngineBuilder {
     fn default() -> Self {
-        Self { backend: Backend::default(), gpu_memory: 256 << 20, threads: None }
+        Self { backend: Backend::default(), gpu_memory: 256 << 20, threads: None, lent: None }
     }
 }

@@ -36,12 +36,29 @@ impl Crowd {
     /// The storage buffer that holds the agents, if they are on the GPU.
     ///
     /// Each takes 16 bytes, and begins with its position as a `vec2i`.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     pub fn buffer(&self) -> Option<&crate::wgpu::Buffer> {
         match &self.0 {
             Agents::Gpu(_, crowd) => Some(crowd.buffer()),
             Agents::Host(_) => None,
         }
+    }
+
+    /// Like [`Engine::move_crowd`], but records the step into your encoder, and waits for nothing.
+    /// The crowd and the field must live until that is submitted.
+    ///
+    /// # Errors
+    /// Unless both are on one GPU. A first [`Engine::move_crowd`] takes the crowd there.
+    #[cfg(feature = "any-wgpu")]
+    pub fn record_move(
+        &mut self,
+        encoder: &mut crate::wgpu::CommandEncoder,
+        field: &Field,
+    ) -> Result<(), Error> {
+        let (Agents::Gpu(_, crowd), Storage::Gpu(field)) = (&self.0, &field.storage) else {
+            return Err(Error::NotOnGpu);
+        };
+        crowd.record_walk(encoder, field).map_err(crate::gpu::convert)
     }
 }
 
@@ -53,26 +70,25 @@ impl Engine {
     /// crowd, or the GPU fails.
     pub fn move_crowd(&mut self, crowd: &mut Crowd, field: &Field) -> Result<(), Error> {
         self.world.live(field.layer)?;
+        let (id, selector) = (self.id, &mut self.selector);
         loop {
-            match (&mut crowd.0, &field.storage, self.selector.open_gpu()) {
-                (Agents::Gpu(owner, _), ..) if *owner != self.id => {
-                    return Err(Error::ForeignCrowd);
-                }
-                (Agents::Host(agents), ..) if agents.is_empty() => return Ok(()),
-                (Agents::Host(agents), Storage::Host(words), _) => {
+            match (&mut crowd.0, &field.storage) {
+                (Agents::Gpu(owner, _), _) if *owner != id => return Err(Error::ForeignCrowd),
+                (_, Storage::Lost) => return Err(Error::Lost),
+                (Agents::Host(agents), _) if agents.is_empty() => return Ok(()),
+                (Agents::Host(agents), Storage::Host(words)) => {
                     self.cpu.walk(agents, words);
                     return Ok(());
                 }
-                (Agents::Gpu(_, agents), Storage::Gpu(resident), Some(gpu)) => {
-                    return gpu.walk(agents, resident);
+                (Agents::Gpu(_, agents), Storage::Gpu(resident)) => {
+                    return selector.on_resident(|gpu| gpu.walk(agents, resident));
                 }
-                (Agents::Host(agents), Storage::Gpu(_), Some(gpu)) => {
-                    crowd.0 = Agents::Gpu(self.id, gpu.upload_crowd(agents)?)
+                (Agents::Host(agents), Storage::Gpu(_)) => {
+                    crowd.0 = Agents::Gpu(id, selector.on_resident(|gpu| gpu.upload_crowd(agents))?)
                 }
-                (Agents::Gpu(_, agents), Storage::Host(_), Some(gpu)) => {
-                    crowd.0 = Agents::Host(gpu.read_crowd(agents)?)
+                (Agents::Gpu(_, agents), Storage::Host(_)) => {
+                    crowd.0 = Agents::Host(selector.on_resident(|gpu| gpu.read_crowd(agents))?)
                 }
-                _ => return Err(Error::FieldLost),
             }
         }
     }
@@ -82,10 +98,10 @@ impl Engine {
     /// # Errors
     /// If the crowd is on another engine's GPU, the memory budget is spent, or the GPU fails.
     pub fn read_crowd(&mut self, crowd: &Crowd) -> Result<Vec<Agent>, Error> {
-        match (&crowd.0, self.selector.open_gpu()) {
-            (Agents::Host(agents), _) => Ok(agents.clone()),
-            (Agents::Gpu(owner, agents), Some(gpu)) if *owner == self.id => gpu.read_crowd(agents),
-            _ => Err(Error::ForeignCrowd),
+        match &crowd.0 {
+            Agents::Host(agents) => Ok(agents.clone()),
+            Agents::Gpu(owner, _) if *owner != self.id => Err(Error::ForeignCrowd),
+            Agents::Gpu(_, agents) => self.selector.on_resident(|gpu| gpu.read_crowd(agents)),
         }
     }
 }

@@ -48,10 +48,10 @@ impl Engine {
     pub fn diffusion(&mut self, layer: LayerId) -> Result<Diffusion, Error> {
         let live = self.world.live(layer)?;
         let extent = live.layer.extent();
-        let on_gpu = self.selector.try_gpu(
-            || routing::gpu_saving_on_diffusion(&live.layer, self.cpu.n_threads()),
-            |gpu| gpu.new_diffusion(layer, &live.layer),
-        )?;
+        let side = self
+            .selector
+            .side_for_field(|| routing::gpu_saving_on_diffusion(&live.layer, self.cpu.n_threads()));
+        let on_gpu = self.selector.try_on(side, |gpu| gpu.new_diffusion(layer, &live.layer))?;
         let (scents, storage) = match on_gpu {
             Some((scents, field)) => (Scents::Gpu(scents), Storage::Gpu(field)),
             None => {
@@ -72,16 +72,18 @@ impl Engine {
         let Diffusion { scents, field } = diffusion;
         let live = self.world.live(field.layer)?;
         let plan = DiffusionPlan::new(&live.layer, run)?;
-        let n_steps = match (scents, &mut field.storage, self.selector.open_gpu()) {
-            (Scents::Host(scents), storage, _) => {
+        let n_steps = match (scents, &mut field.storage) {
+            (Scents::Host(scents), storage) => {
                 let (words, n_steps) = self.cpu.diffuse(&live.layer, &plan, scents);
                 *storage = Storage::Host(words);
                 n_steps
             }
-            (Scents::Gpu(scents), Storage::Gpu(directions), Some(gpu)) => {
-                gpu.diffuse(field.layer, &live.layer, &plan, scents, directions)?
+            (Scents::Gpu(scents), Storage::Gpu(directions)) => {
+                self.selector.on_resident(|gpu| {
+                    gpu.diffuse(field.layer, &live.layer, &plan, scents, directions)
+                })?
             }
-            _ => return Err(Error::FieldLost),
+            _ => return Err(Error::Lost),
         };
         field.version = live.version;
         Ok(n_steps)
@@ -95,9 +97,7 @@ impl Engine {
         self.world.live(diffusion.field.layer)?;
         match &diffusion.scents {
             Scents::Host(scents) => Ok(scents.clone()),
-            Scents::Gpu(scents) => {
-                self.selector.open_gpu().ok_or(Error::FieldLost)?.read_scents(scents)
-            }
+            Scents::Gpu(scents) => self.selector.on_resident(|gpu| gpu.read_scents(scents)),
         }
     }
 
@@ -119,7 +119,7 @@ impl Engine {
         match &mut diffusion.scents {
             Scents::Host(scents) => scents.copy_from_slice(values),
             Scents::Gpu(scents) => {
-                self.selector.open_gpu().ok_or(Error::FieldLost)?.write_scents(scents, values)?
+                self.selector.on_resident(|gpu| gpu.write_scents(scents, values))?
             }
         }
         Ok(())

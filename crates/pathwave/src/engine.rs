@@ -1,13 +1,14 @@
 use std::collections::HashMap;
 
 use pathwave_cpu::Cpu;
+use pathwave_model::Damage;
 
 use crate::by_trips::TripBuffers;
 use crate::graph::{LiveGraph, Sorting};
 use crate::ids::{EngineId, GraphId};
 use crate::selector::Selector;
 use crate::world::World;
-use crate::{Cell, Edit, EngineBuilder, Error, LayerId, Map, MapId, MapVersion, Profile};
+use crate::{Cell, Edit, EngineBuilder, Error, LayerId, Map, MapId, MapVersion, Path, Profile};
 
 /// Holds maps and their layers, and answers batches of requests on them.
 ///
@@ -43,7 +44,7 @@ impl Engine {
             world: World::default(),
             graphs: HashMap::new(),
             cpu: Cpu::new(settings.threads).map_err(|error| Error::Threads(error.to_string()))?,
-            selector: Selector::new(settings.backend, settings.gpu_memory)?,
+            selector: Selector::new(settings)?,
             trip_buffers: TripBuffers::default(),
             graph_sorting: Sorting::default(),
         })
@@ -82,6 +83,29 @@ impl Engine {
                 gpu.refresh(id, layer, changed);
             }
         })
+    }
+
+    /// The indices of those of `paths` that the layer's unit can no longer follow, given that it
+    /// could at `version`. A path that has only become dearer is not broken.
+    ///
+    /// Only the lines near an edit are walked, so this is cheap enough for every frame.
+    ///
+    /// # Errors
+    /// If this engine has no such layer.
+    pub fn broken_paths<'a>(
+        &self,
+        layer: LayerId,
+        version: MapVersion,
+        paths: impl IntoIterator<Item = Path<'a>>,
+    ) -> Result<Vec<usize>, Error> {
+        let live = self.world.live(layer)?;
+        let damage = Damage::new(&live.layer, &live.changes_since(version));
+        Ok(paths
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, path)| damage.breaks(path))
+            .map(|(ix, _)| ix)
+            .collect())
     }
 
     /// Removes a map and all its layers, and hands the map back.

@@ -24,14 +24,16 @@ pub enum Error {
     /// [`Algorithm::Jps`](crate::Algorithm::Jps) cannot run on the layer.
     #[error("jump point search cannot run here: {0}")]
     Jumps(#[from] JumpRefusal),
-    /// The GPU failed while this field was being repaired.
-    #[error("the field was lost in a failed repair; make it again")]
-    FieldLost,
+    /// The GPU that held a field, a diffusion or a crowd has failed.
+    #[error(
+        "it was lost when the GPU failed; repair the field, or make the diffusion or the crowd again"
+    )]
+    Lost,
     /// The crowd is on the GPU of another engine.
     #[error("the crowd belongs to another engine")]
     ForeignCrowd,
     /// A GPU was asked for, and there is none.
-    #[error("no GPU adapter was found{}", if cfg!(feature = "gpu") { "" } else { ": this build lacks the `gpu` feature" })]
+    #[error("no GPU adapter was found{}", if cfg!(feature = "any-wgpu") { "" } else { ": this build lacks the `gpu` feature" })]
     NoGpu,
     /// The GPU memory budget cannot hold the layer and one search, or the fields asked for.
     #[error("the GPU memory budget of {budget} bytes is too small: {needed} bytes are needed")]
@@ -45,6 +47,28 @@ pub enum Error {
     /// The GPU could not be opened, cannot hold the work, or was lost.
     #[error("{0}")]
     Gpu(String),
+    /// A batch on the GPU would have no requests, or too many.
+    #[error("a batch on the GPU takes 1 to {most} requests, not {n_requests}")]
+    #[non_exhaustive]
+    BatchSize {
+        /// The number asked for.
+        n_requests: u32,
+        /// The limit.
+        most: u32,
+    },
+    /// A step was to be recorded for a crowd or a field that is in host memory.
+    #[error("the crowd and the field must both be on the GPU")]
+    NotOnGpu,
+    /// A [`Scheduler`](crate::Scheduler) has too much waiting to take this too.
+    #[error("the queue is full: it holds at most {capacity} requests")]
+    #[non_exhaustive]
+    QueueFull {
+        /// Its capacity.
+        capacity: usize,
+    },
+    /// The ticket has given its result already, or its scheduler stopped first.
+    #[error("the ticket is spent, or its scheduler has stopped")]
+    NoAnswer,
     /// The CPU's threads could not be started.
     #[error("the worker threads could not be started: {0}")]
     Threads(String),

@@ -53,7 +53,7 @@ impl Field {
     ///
     /// It belongs to [`Engine::gpu_device`], and [`SAMPLE_WGSL`](crate::SAMPLE_WGSL) reads it.
     /// Repairs work in it. Once the field is dropped, the engine reuses or destroys it.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     pub fn buffer(&self) -> Option<&crate::wgpu::Buffer> {
         match &self.storage {
             Storage::Gpu(field) => Some(field.buffer()),
@@ -81,10 +81,11 @@ impl Engine {
         let live = self.world.live(layer)?;
         let plans = specs.iter().map(|spec| FieldPlan::new(&live.layer, spec));
         let plans = plans.collect::<Result<Vec<_>, _>>()?;
-        let on_gpu = self.selector.try_gpu(
-            || routing::gpu_saving_on_fields(&live.layer, plans.len(), self.cpu.n_threads()),
-            |gpu| gpu.build_fields(layer, &live.layer, &plans),
-        )?;
+        let side = self.selector.side_for_field(|| {
+            routing::gpu_saving_on_fields(&live.layer, plans.len(), self.cpu.n_threads())
+        });
+        let on_gpu =
+            self.selector.try_on(side, |gpu| gpu.build_fields(layer, &live.layer, &plans))?;
         let storage: Vec<_> = match on_gpu {
             Some(fields) => fields.into_iter().map(Storage::Gpu).collect(),
             None => {
@@ -106,20 +107,23 @@ impl Engine {
     ///
     /// # Errors
     /// If this engine does not have the field's layer, or the memory budget is too small: the
-    /// field is then as it was. If the GPU fails, it is [lost](Error::FieldLost) until a repair
-    /// succeeds.
+    /// field is then as it was. If the GPU fails, the field is made again on the CPU, or with
+    /// [`Backend::Gpu`](crate::Backend::Gpu) is [lost](Error::Lost) until a repair succeeds.
     pub fn repair_field(&mut self, field: &mut Field) -> Result<(), Error> {
         let live = self.world.live(field.layer)?;
         let plan = FieldPlan::new(&live.layer, &field.spec)?;
         match (&mut field.storage, live.changes_since(field.version), self.selector.open_gpu()) {
-            (Storage::Host(_) | Storage::Gpu(_), changed, _) if changed.is_empty() => {}
+            (Storage::Host(_), changed, _) | (Storage::Gpu(_), changed, Some(_))
+                if changed.is_empty() => {}
             (Storage::Host(words), changed, _) => {
                 self.cpu.repair_field(&live.layer, &plan, words, &changed)
             }
             (Storage::Gpu(resident), changed, Some(gpu)) => {
                 let outcome = gpu.repair_field(field.layer, &live.layer, &plan, resident, &changed);
-                if let Err(Error::Gpu(_)) = outcome {
+                if let Err(error @ Error::Gpu(_)) = outcome {
                     field.storage = Storage::Lost;
+                    self.selector.recover_from(error)?;
+                    return self.repair_field(field);
                 }
                 outcome?;
             }
@@ -156,7 +160,7 @@ impl Engine {
     }
 
     /// The device and the queue that fields' buffers belong to, once a GPU is open.
-    #[cfg(feature = "gpu")]
+    #[cfg(feature = "any-wgpu")]
     pub fn gpu_device(&mut self) -> Option<(&crate::wgpu::Device, &crate::wgpu::Queue)> {
         self.selector.open_gpu().map(|gpu| gpu.raw_device())
     }
@@ -168,10 +172,10 @@ impl Engine {
         on_gpu: impl FnOnce(&mut GpuBackend, &ResidentField) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.world.live(field.layer)?;
-        match (&field.storage, self.selector.open_gpu()) {
-            (Storage::Host(words), _) => Ok(on_host(words)),
-            (Storage::Gpu(resident), Some(gpu)) => on_gpu(gpu, resident),
-            _ => Err(Error::FieldLost),
+        match &field.storage {
+            Storage::Host(words) => Ok(on_host(words)),
+            Storage::Gpu(resident) => self.selector.on_resident(|gpu| on_gpu(gpu, resident)),
+            Storage::Lost => Err(Error::Lost),
         }
     }
 }

@@ -20,7 +20,8 @@
 //!
 //! A [`Map`] holds terrain, and a [`Profile`] describes one kind of unit. The [`Engine`] compiles
 //! the two into a *layer*, on which it answers batches of [`Request`]s with [`Paths`]. When many
-//! units share a goal, one [`Field`] serves them all.
+//! units share a goal, one [`Field`] serves them all. In a game, a [`Scheduler`] runs the engine
+//! beside the renderer, within a budget for each frame.
 //!
 //! # Which path
 //! Of the cheapest paths there is one right one. From the start, it always takes the first move,
@@ -28,7 +29,8 @@
 //! the GPU, the thread count, the memory budget and the other requests never change it.
 //!
 //! # Features
-//! `gpu`, on by default, brings in wgpu. Without it the engine runs on the CPU alone.
+//! `gpu`, on by default, brings in wgpu 30. `wgpu-29` or `wgpu-31` selects that version instead.
+//! Without any of them the engine runs on the CPU alone.
 
 mod builder;
 mod by_fields;
@@ -41,7 +43,7 @@ mod engine;
 mod error;
 mod field;
 mod forecast;
-#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
+#[cfg_attr(not(feature = "any-wgpu"), path = "no_gpu.rs")]
 mod gpu;
 mod graph;
 mod hierarchy;
@@ -51,6 +53,7 @@ mod options;
 mod planner;
 mod report;
 mod routing;
+mod scheduler;
 mod selector;
 mod sight;
 mod solve;
@@ -64,18 +67,21 @@ pub use engine::Engine;
 pub use error::Error;
 pub use field::Field;
 pub use gpu::gpus;
+#[cfg(feature = "any-wgpu")]
+pub use gpu::{GpuBatch, GpuBatchSpec};
 pub use graph::CostTable;
 pub use hierarchy::AbstractGraph;
 pub use ids::{GraphId, LayerId, MapId, MapVersion};
 pub use options::{Algorithm, Options};
-#[cfg(feature = "gpu")]
+#[cfg(feature = "any-wgpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
 pub use pathwave_model::graph::{Graph, GraphRequest, NodeId, Route, Routes};
 pub use pathwave_model::hierarchy::{ClusterSize, Refinement};
 pub use pathwave_model::jumps::JumpRefusal;
 pub use pathwave_model::{
     Agent, Cell, Cost, DiagonalRule, DiffusionRun, Edit, FieldDetail, FieldGrid, FieldSample,
-    FieldSpec, Flow, Map, ModelError, Path, Paths, Profile, Request, Scent, Side, Status,
-    StepCosts, Terrain, Weight,
+    FieldSpec, Flow, Map, ModelError, Path, Paths, Placement, Profile, Request, Scent, Side,
+    Status, StepCosts, Terrain, Weight,
 };
 pub use report::Report;
+pub use scheduler::{Answer, FrameBudget, FrameReport, Priority, Scheduler, Submission, Ticket};

@@ -1,5 +1,7 @@
 //! Stands in for `gpu.rs` without the `gpu` feature: a GPU backend that can never be opened.
 
+use std::sync::Arc;
+
 use pathwave_model::graph::{GraphTrip, Guide};
 use pathwave_model::{
     Agent, DiffusionPlan, FieldPlan, FieldWords, Ground, Guidance, Layer, PathsWriter, Rect, Scent,
@@ -7,6 +9,7 @@ use pathwave_model::{
 };
 
 use crate::method::Method;
+use crate::scheduler::Pacer;
 use crate::{
     Cell, ClusterSize, Device, DeviceKind, Error, FieldSample, Graph, GraphId, LayerId, NodeId,
     Options, Paths, Report, Request,
@@ -16,6 +19,9 @@ use crate::{
 pub fn gpus() -> Vec<Device> {
     Vec::new()
 }
+
+#[derive(Clone, Debug)]
+pub(crate) enum LentDevice {}
 
 #[derive(Debug)]
 pub(crate) enum GpuBackend {}
@@ -43,7 +49,15 @@ impl GpuBackend {
         Err(Error::NoGpu)
     }
 
+    pub fn borrow(lent: LentDevice, _: u64) -> Result<Self> {
+        match lent {}
+    }
+
     never_called! {
+        fn kind() -> DeviceKind;
+        fn is_borrowed() -> bool;
+        fn is_lost() -> bool;
+        fn set_pacer(Option<Arc<Pacer>>);
         fn prepare(LayerId, &Layer, Method) -> Result;
         fn is_prepared(LayerId, Method) -> bool;
         fn has_room_for(&Layer, Method) -> bool;

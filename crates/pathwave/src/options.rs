@@ -79,6 +79,15 @@ impl<'a> Options<'a> {
         self
     }
 
+    /// All that batches must have in common to be run as one.
+    pub(crate) fn settings(&self) -> (Algorithm, ClusterSize, Refinement, bool) {
+        (self.algorithm, self.cluster_size, self.refinement, self.is_smoothed)
+    }
+
+    pub(crate) fn without_progress(self) -> Self {
+        Self { progress: None, ..self }
+    }
+
     pub(crate) fn pass_of(&self, request_ix: usize) -> usize {
         self.pass_length.map_or(0, |length| request_ix / length)
     }

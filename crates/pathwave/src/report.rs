@@ -1,4 +1,4 @@
-use crate::Device;
+use crate::{Device, Error};
 
 /// Where a batch ran, and what it took. Unlike the answers, these figures vary from run to run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +12,8 @@ pub struct Report {
     pub peak_gpu_bytes: u64,
     /// Cells or nodes expanded, counting each time that one was. Fields count none.
     pub expansions: u64,
+    /// What went wrong on the GPU, if the CPU took over. The answers are the same.
+    pub gpu_fault: Option<Error>,
 }
 
 impl Report {
@@ -21,12 +23,19 @@ impl Report {
             whole.launches += part.launches;
             whole.expansions += part.expansions;
             whole.peak_gpu_bytes = whole.peak_gpu_bytes.max(part.peak_gpu_bytes);
+            whole.gpu_fault = whole.gpu_fault.or(part.gpu_fault);
             whole
         });
         whole.unwrap_or_else(|| Self::on_cpu(n_threads, 0))
     }
 
     pub(crate) fn on_cpu(n_threads: usize, expansions: u64) -> Self {
-        Self { device: Device::cpu(n_threads), launches: 0, peak_gpu_bytes: 0, expansions }
+        Self {
+            device: Device::cpu(n_threads),
+            launches: 0,
+            peak_gpu_bytes: 0,
+            expansions,
+            gpu_fault: None,
+        }
     }
 }

@@ -1,11 +1,13 @@
 //! Applies the [`Backend`] setting: when the GPU is opened, when it is used, and what happens when
 //! it fails.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::gpu::GpuBackend;
 use crate::routing::GPU_START_TIME;
-use crate::{Backend, DeviceKind, Error};
+use crate::scheduler::Pacer;
+use crate::{Backend, DeviceKind, EngineBuilder, Error};
 
 /// Where some work runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,33 +17,65 @@ pub(crate) enum Side {
 }
 
 #[derive(Debug)]
-pub(crate) enum Selector {
-    CpuOnly,
-    GpuOnly(GpuBackend),
-    /// Automatic, and no GPU has been looked for yet.
+pub(crate) struct Selector {
+    backend: Backend,
+    state: State,
+    pacer: Option<Arc<Pacer>>,
+    /// Why work that was meant for the GPU last ran on the CPU.
+    fault: Option<Error>,
+}
+
+#[derive(Debug)]
+enum State {
+    NoGpu,
+    /// No GPU has been looked for yet.
     Unopened {
         budget_bytes: u64,
         missed_saving: Duration,
     },
-    /// Automatic, with a hardware GPU.
-    Either(GpuBackend),
+    Open(Box<GpuBackend>),
 }
 
 impl Selector {
-    pub fn new(backend: Backend, budget_bytes: u64) -> Result<Self, Error> {
-        Ok(match backend {
-            Backend::Cpu => Self::CpuOnly,
-            Backend::Gpu => Self::GpuOnly(GpuBackend::open(|_| true, budget_bytes)?),
-            Backend::Auto => Self::Unopened { budget_bytes, missed_saving: Duration::ZERO },
-        })
+    pub fn new(settings: &EngineBuilder) -> Result<Self, Error> {
+        let (backend, budget_bytes) = (settings.backend, settings.gpu_memory);
+        let mut selector = Self { backend, state: State::NoGpu, pacer: None, fault: None };
+        match (backend, settings.lent.clone()) {
+            (Backend::Cpu, _) => {}
+            (_, Some(lent)) => selector.adopt(GpuBackend::borrow(lent, budget_bytes))?,
+            (Backend::Auto, None) => {
+                selector.state = State::Unopened { budget_bytes, missed_saving: Duration::ZERO }
+            }
+            (Backend::Gpu | Backend::PreferGpu, None) => {
+                selector.adopt(GpuBackend::open(|_| true, budget_bytes))?
+            }
+        }
+        Ok(selector)
     }
 
     /// The GPU, if one is open.
     pub fn open_gpu(&mut self) -> Option<&mut GpuBackend> {
-        match self {
-            Self::GpuOnly(gpu) | Self::Either(gpu) => Some(gpu),
-            Self::CpuOnly | Self::Unopened { .. } => None,
+        match &mut self.state {
+            State::Open(gpu) => Some(gpu),
+            State::NoGpu | State::Unopened { .. } => None,
         }
+    }
+
+    /// The GPU, for work that has no twin on the CPU.
+    #[cfg(feature = "any-wgpu")]
+    pub fn demand_gpu(&mut self) -> Result<&mut GpuBackend, Error> {
+        self.open_if_repaid(Duration::MAX);
+        self.open_gpu().ok_or(Error::NoGpu)
+    }
+
+    /// Paces the GPU, also one that is opened later.
+    pub fn set_pacer(&mut self, pacer: Option<Arc<Pacer>>) {
+        self.open_gpu().into_iter().for_each(|gpu| gpu.set_pacer(pacer.clone()));
+        self.pacer = pacer;
+    }
+
+    pub fn take_fault(&mut self) -> Option<Error> {
+        self.fault.take()
     }
 
     /// Runs `work` on the GPU, unless it belongs on the CPU. A GPU is expected to save `saving`.
@@ -54,54 +88,96 @@ impl Selector {
         self.try_on(side, work)
     }
 
-    /// Where work belongs on which a GPU is expected to save `saving`.
-    pub fn side_for(&mut self, saving: impl FnOnce() -> Duration) -> Side {
-        let saving = match self {
-            Self::CpuOnly => return Side::Cpu,
-            Self::GpuOnly(_) => return Side::Gpu,
-            Self::Unopened { .. } | Self::Either(_) => saving(),
-        };
-        if saving.is_zero() {
-            log::info!("using the CPU: the batch is too small to gain from a GPU");
-            return Side::Cpu;
+    /// Like [`side_for`](Self::side_for), for a field. A renderer that lends its device wants to bind it.
+    pub fn side_for_field(&mut self, saving: impl FnOnce() -> Duration) -> Side {
+        if self.open_gpu().is_some_and(|gpu| gpu.is_borrowed()) {
+            Side::Gpu
+        } else {
+            self.side_for(saving)
         }
-        self.open_if_repaid(saving);
-        if matches!(self, Self::Either(_)) { Side::Gpu } else { Side::Cpu }
     }
 
-    /// Runs `work` if `side` is the GPU. `None` leaves it to the CPU.
+    /// Where work belongs on which a GPU is expected to save `saving`.
+    pub fn side_for(&mut self, saving: impl FnOnce() -> Duration) -> Side {
+        let is_automatic = self.backend == Backend::Auto;
+        if is_automatic && !matches!(self.state, State::NoGpu) {
+            let saving = saving();
+            if saving.is_zero() {
+                log::info!("using the CPU: the batch is too small to gain from a GPU");
+                return Side::Cpu;
+            }
+            self.open_if_repaid(saving);
+        }
+        let is_fit = self
+            .open_gpu()
+            .is_some_and(|gpu| !is_automatic || gpu.kind() != DeviceKind::SoftwareGpu);
+        if is_fit { Side::Gpu } else { Side::Cpu }
+    }
+
+    /// Runs `work` if `side` is the GPU. `None` leaves it to the CPU, as does a failure where that
+    /// is allowed.
     pub fn try_on<T>(
         &mut self,
         side: Side,
         work: impl FnOnce(&mut GpuBackend) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
-        match (side, self) {
-            (_, Self::GpuOnly(gpu)) => work(gpu).map(Some),
-            (Side::Gpu, Self::Either(gpu)) => {
-                Ok(work(gpu).inspect_err(|error| log::warn!("using the CPU: {error}")).ok())
-            }
-            _ => Ok(None),
+        let Some(gpu) = self.open_gpu().filter(|_| side == Side::Gpu) else { return Ok(None) };
+        work(gpu).map(Some).or_else(|error| self.recover_from(error).map(|()| None))
+    }
+
+    /// Runs `work` on something that only the GPU holds, and that is lost with it.
+    pub fn on_resident<T>(
+        &mut self,
+        work: impl FnOnce(&mut GpuBackend) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let outcome = work(self.open_gpu().ok_or(Error::Lost)?);
+        if let Err(error @ Error::Gpu(_)) = &outcome {
+            self.recover_from(error.clone())?;
+            self.open_gpu().ok_or(Error::Lost)?;
         }
+        outcome
+    }
+
+    /// Notes that the CPU takes over after `error`, for good if the device is lost, or else returns it.
+    pub fn recover_from(&mut self, error: Error) -> Result<(), Error> {
+        if self.backend == Backend::Gpu {
+            return Err(error);
+        }
+        if matches!(error, Error::Gpu(_)) && self.open_gpu().is_some_and(|gpu| gpu.is_lost()) {
+            log::warn!("using the CPU from now on, because the device is lost: {error}");
+            self.state = State::NoGpu;
+        } else {
+            log::warn!("using the CPU: {error}");
+        }
+        self.fault = Some(error);
+        Ok(())
     }
 
     /// Opens a GPU once going without has cost as much time as opening it does.
     fn open_if_repaid(&mut self, saving: Duration) {
-        let Self::Unopened { budget_bytes, missed_saving } = self else { return };
+        let State::Unopened { budget_bytes, missed_saving } = &mut self.state else { return };
         *missed_saving = missed_saving.saturating_add(saving);
         if *missed_saving < GPU_START_TIME {
             log::info!("using the CPU: the work so far is too small to repay starting a GPU");
             return;
         }
-        *self = match GpuBackend::open(|kind| kind != DeviceKind::SoftwareGpu, *budget_bytes) {
-            Ok(gpu) => Self::Either(gpu),
-            Err(Error::NoGpu) => {
-                log::info!("using the CPU: there is no hardware GPU");
-                Self::CpuOnly
+        let opened = GpuBackend::open(|kind| kind != DeviceKind::SoftwareGpu, *budget_bytes);
+        // The automatic backend recovers from every error.
+        _ = self.adopt(opened);
+    }
+
+    fn adopt(&mut self, opened: Result<GpuBackend, Error>) -> Result<(), Error> {
+        self.state = State::NoGpu;
+        match opened {
+            Ok(mut gpu) => {
+                gpu.set_pacer(self.pacer.clone());
+                self.state = State::Open(Box::new(gpu));
             }
-            Err(error) => {
-                log::warn!("using the CPU: {error}");
-                Self::CpuOnly
+            Err(Error::NoGpu) if self.backend != Backend::Gpu => {
+                log::info!("using the CPU: there is no hardware GPU")
             }
-        };
+            Err(error) => self.recover_from(error)?,
+        }
+        Ok(())
     }
 }

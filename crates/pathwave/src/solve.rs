@@ -112,7 +112,7 @@ impl Engine {
         if options.is_smoothed {
             self.smooth(layer, paths)?;
         }
-        Ok(report)
+        Ok(Report { gpu_fault: self.selector.take_fault(), ..report })
     }
 
     fn solve_automatically(

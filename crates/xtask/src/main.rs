@@ -17,7 +17,7 @@ enum Chore {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Check the formatting, the lints, the documentation and the build without wgpu
+    /// Check the formatting, the lints, the documentation and the builds with each wgpu and without
     Lint,
 }
 
@@ -33,6 +33,11 @@ fn main() -> Result<()> {
             run(&mut cargo(
                 "clippy -p pathwave -p pathwave-cli --no-default-features -- -D warnings",
             ))?;
+            for version in ["wgpu-29", "wgpu-31"] {
+                run(&mut cargo(&format!(
+                    "clippy -p pathwave --no-default-features --features {version} -- -D warnings"
+                )))?;
+            }
             run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))
         }
     }

@@ -16,6 +16,7 @@ pub(crate) enum Role {
     Overwritten,
     /// The host's window on results.
     Staging,
+    Timestamps,
 }
 
 impl Role {
@@ -25,6 +26,7 @@ impl Role {
                 Self::Uniform => Usage::UNIFORM,
                 Self::Storage | Self::Overwritten => Usage::STORAGE | Usage::COPY_SRC,
                 Self::Staging => Usage::MAP_READ,
+                Self::Timestamps => Usage::QUERY_RESOLVE | Usage::COPY_SRC,
             }
     }
 }

@@ -1,3 +1,4 @@
+use std::borrow::BorrowMut;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -5,7 +6,8 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::Pod;
 use pathwave_model::Extent;
 
-use super::{Bindings, Buffer, Device, Kernel};
+use super::queue::Submission;
+use super::{Bindings, Buffer, Device, Kernel, Ration};
 use crate::GpuError;
 
 /// A kernel, and how many workgroups of it to run.
@@ -23,19 +25,28 @@ impl<'a> Dispatch<'a> {
     }
 }
 
-/// Work being recorded for one submission.
+/// Work being recorded for one submission: the engine's own, or an application's.
 #[derive(Debug)]
-pub(crate) struct Commands(wgpu::CommandEncoder);
+pub(crate) struct Commands<E = wgpu::CommandEncoder> {
+    pub(super) encoder: E,
+    ration: Ration,
+}
 
-impl Commands {
+impl<'e> Commands<&'e mut wgpu::CommandEncoder> {
+    pub fn within(encoder: &'e mut wgpu::CommandEncoder) -> Self {
+        Self { encoder, ration: Ration::CHORE }
+    }
+}
+
+impl<E: BorrowMut<wgpu::CommandEncoder>> Commands<E> {
     /// Zeroes the first `bytes` of `buffer`.
     pub fn clear(&mut self, buffer: &Buffer, bytes: u64) {
-        self.0.clear_buffer(&buffer.handle, 0, Some(bytes));
+        self.encoder.borrow_mut().clear_buffer(&buffer.handle, 0, Some(bytes));
     }
 
     /// Copies `bytes` of `source` to the start of `target`.
     pub fn copy(&mut self, source: &Buffer, bytes: Range<u64>, target: &Buffer) {
-        self.0.copy_buffer_to_buffer(
+        self.encoder.borrow_mut().copy_buffer_to_buffer(
             &source.handle,
             bytes.start,
             &target.handle,
@@ -52,7 +63,7 @@ impl Commands {
     ) {
         let settings =
             wgpu::ComputePassDescriptor { label: Some("pathwave"), ..Default::default() };
-        let mut pass = self.0.begin_compute_pass(&settings);
+        let mut pass = self.encoder.borrow_mut().begin_compute_pass(&settings);
         pass.set_bind_group(0, &bindings.0, &[]);
         for Dispatch(kernel, groups) in dispatches {
             pass.set_pipeline(&kernel.pipeline);
@@ -67,7 +78,7 @@ pub(crate) struct Readback {
     staging: wgpu::Buffer,
     is_lent: Arc<AtomicBool>,
     bytes: u64,
-    submission: wgpu::SubmissionIndex,
+    submission: Submission,
     mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
 }
 
@@ -75,15 +86,14 @@ impl Readback {
     /// Whether the results have arrived. Never blocks.
     pub fn is_ready(&self, device: &Device) -> Result<bool, GpuError> {
         if self.mapped.get().is_none() {
-            device.poll(wgpu::PollType::Poll)?;
+            device.device.poll(wgpu::PollType::Poll).map_err(GpuError::device)?;
         }
         let outcome = self.mapped.get().cloned().transpose().map_err(GpuError::device)?;
         Ok(outcome.is_some())
     }
 
     pub fn wait(&self, device: &Device) -> Result<(), GpuError> {
-        let submission_index = Some(self.submission.clone());
-        device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+        device.wait_for(&self.submission)
     }
 
     pub fn wait_and_read<T>(
@@ -94,7 +104,7 @@ impl Readback {
         while !self.is_ready(device)? {
             self.wait(device)?;
         }
-        self.read(read)
+        self.read(device, read)
     }
 
     /// Waits for results that are one `T`.
@@ -105,24 +115,41 @@ impl Readback {
     }
 
     /// Lends results that are ready to `read`.
-    pub fn read<T>(self, read: impl FnOnce(&[u32]) -> T) -> Result<T, GpuError> {
-        let view = self.staging.get_mapped_range(..self.bytes).map_err(GpuError::device)?;
+    pub fn read<T>(self, device: &Device, read: impl FnOnce(&[u32]) -> T) -> Result<T, GpuError> {
+        let view = mapped_range(&self.staging, self.bytes)?;
         let result = read(bytemuck::cast_slice(&view));
         drop(view);
-        self.staging.unmap();
+        device.checked(|| self.staging.unmap())?;
         self.is_lent.store(false, Relaxed);
         Ok(result)
     }
 }
 
+#[cfg(any(feature = "wgpu-31", not(feature = "wgpu-29")))]
+fn mapped_range(buffer: &wgpu::Buffer, bytes: u64) -> Result<wgpu::BufferView, GpuError> {
+    buffer.get_mapped_range(..bytes).map_err(GpuError::device)
+}
+
+/// This version panics if the device has been lost since the buffer was mapped.
+#[cfg(all(feature = "wgpu-29", not(feature = "wgpu-31")))]
+fn mapped_range(buffer: &wgpu::Buffer, bytes: u64) -> Result<wgpu::BufferView, GpuError> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| buffer.get_mapped_range(..bytes)))
+        .map_err(|_| GpuError::device("a readback was lost"))
+}
+
 impl Device {
+    /// For work too small to be rationed.
     pub fn commands(&self) -> Commands {
+        self.commands_for(Ration::CHORE)
+    }
+
+    pub fn commands_for(&self, ration: Ration) -> Commands {
         let settings = wgpu::CommandEncoderDescriptor { label: Some("pathwave") };
-        Commands(self.device.create_command_encoder(&settings))
+        Commands { encoder: self.device.create_command_encoder(&settings), ration }
     }
 
     pub fn submit(&self, commands: Commands) {
-        self.send([commands.0.finish()]);
+        self.send(commands.encoder.finish(), commands.ration);
     }
 
     /// Submits `commands`, and then reads back `range` of `source`.
@@ -135,7 +162,10 @@ impl Device {
     ) -> Readback {
         let bytes = range.end - range.start;
         commands.copy(source, range, staging);
-        let submission = self.send([commands.0.finish()]);
+        self.map(staging, bytes, self.send(commands.encoder.finish(), commands.ration))
+    }
+
+    pub(super) fn map(&self, staging: &Buffer, bytes: u64, submission: Submission) -> Readback {
         let mapped = Arc::new(OnceLock::new());
         let signal = Arc::clone(&mapped);
         staging.handle.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| {

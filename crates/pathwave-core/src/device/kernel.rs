@@ -69,11 +69,19 @@ impl Device {
     }
 
     pub fn bind(&self, kernel: &Kernel, buffers: &[&Buffer]) -> Result<Bindings, GpuError> {
+        self.bind_raw(kernel, buffers.iter().map(|buffer| buffer.raw()))
+    }
+
+    pub fn bind_raw<'a>(
+        &self,
+        kernel: &Kernel,
+        buffers: impl IntoIterator<Item = &'a wgpu::Buffer>,
+    ) -> Result<Bindings, GpuError> {
         let entries: Vec<_> = (0..)
             .zip(buffers)
             .map(|(binding, buffer)| wgpu::BindGroupEntry {
                 binding,
-                resource: buffer.handle.as_entire_binding(),
+                resource: buffer.as_entire_binding(),
             })
             .collect();
         let (label, layout) = (Some("pathwave"), &kernel.layout);

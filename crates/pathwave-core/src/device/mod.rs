@@ -3,18 +3,24 @@
 mod buffer;
 mod commands;
 mod kernel;
+mod pace;
+mod queue;
 mod spares;
+mod stopwatch;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::Pod;
 
 use crate::GpuError;
 use crate::memory::Budget;
 pub(crate) use buffer::{Buffer, Role};
-pub(crate) use commands::{Dispatch, Readback};
+pub(crate) use commands::{Commands, Dispatch, Readback};
 pub(crate) use kernel::{Access, Bindings, Kernel, Kernels};
+pub use pace::{Allowance, Throttle};
+pub(crate) use pace::{Load, Ration};
+pub(crate) use queue::Tenure;
+use queue::Traffic;
 use spares::Spares;
 
 #[derive(Clone, Debug)]
@@ -22,12 +28,13 @@ pub(crate) struct Device {
     device: wgpu::Device,
     queue: wgpu::Queue,
     spares: Spares,
-    has_unsent_writes: Arc<AtomicBool>,
+    tenure: Tenure,
+    traffic: Arc<Traffic>,
 }
 
 impl Device {
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, spares: Spares::default(), has_unsent_writes: Arc::default() }
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, tenure: Tenure) -> Self {
+        Self { device, queue, spares: Spares::default(), tenure, traffic: Arc::default() }
     }
 
     pub fn raw(&self) -> (&wgpu::Device, &wgpu::Queue) {
@@ -63,8 +70,14 @@ impl Device {
                 usage: role.usage(),
                 mapped_at_creation: false,
             };
-            let handle = self.checked(|| self.device.create_buffer(&settings))?;
-            return Ok(Buffer::new(handle, self.spares.shelf(), reservation));
+            let handle = match budget.device_bytes {
+                Some(most) if budget.used() > most => Err(GpuError::OutOfMemory),
+                _ => self.checked(|| self.device.create_buffer(&settings)),
+            };
+            if handle == Err(GpuError::OutOfMemory) {
+                budget.lower_below(&reservation);
+            }
+            return Ok(Buffer::new(handle?, self.spares.shelf(), reservation));
         };
         let buffer = Buffer::new(spare, self.spares.shelf(), reservation);
         if let Role::Storage = role {
@@ -83,7 +96,7 @@ impl Device {
         if !values.is_empty() {
             let offset = (first_ix * size_of::<T>()) as u64;
             self.queue.write_buffer(&buffer.handle, offset, bytemuck::cast_slice(values));
-            self.has_unsent_writes.store(true, Relaxed);
+            self.traffic.note_write();
         }
     }
 
@@ -103,31 +116,11 @@ impl Device {
         let result = work();
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.first().map_or(Ok(result), |error| Err(GpuError::device(error)))
-    }
-
-    /// Sends the writes that no submission has taken along, which hold memory until then.
-    pub fn flush(&self) {
-        if self.has_unsent_writes.load(Relaxed) {
-            self.send([]);
-        }
-    }
-
-    fn send(
-        &self,
-        commands: impl IntoIterator<Item = wgpu::CommandBuffer>,
-    ) -> wgpu::SubmissionIndex {
-        self.has_unsent_writes.store(false, Relaxed);
-        self.queue.submit(commands)
-    }
-
-    /// Waits for all submitted work, so that dropped buffers are really freed.
-    pub fn wait_until_idle(&self) -> Result<(), GpuError> {
-        self.flush();
-        self.poll(wgpu::PollType::wait_indefinitely())
-    }
-
-    fn poll(&self, how: wgpu::PollType) -> Result<(), GpuError> {
-        self.device.poll(how).map(drop).map_err(GpuError::device)
+        errors.first().map_or(Ok(result), |error| {
+            Err(match error {
+                wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
+                other => GpuError::device(other),
+            })
+        })
     }
 }

@@ -5,7 +5,7 @@ pub(crate) mod wire;
 use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Cost, DiffusionPlan, Extent, FieldLayout, Layer, Scent};
 
-use crate::device::{Buffer, Dispatch, Role};
+use crate::device::{Buffer, Dispatch, Load, Role};
 use crate::field::READING_BYTES;
 use crate::field::kernels::FieldKernel;
 use crate::memory::uniform_bytes;
@@ -117,9 +117,15 @@ impl Gpu {
             } else {
                 header.last_step - header.step
             };
-            let n_dispatches = n_steps.min(most_steps).div_ceil(STEPS_PER_DISPATCH);
+            let units_per_dispatch = 15.0 + extent.area() as f64 / 30_000.0;
+            let ration = device.ration(
+                Load::Diffusion,
+                n_steps.min(most_steps).div_ceil(STEPS_PER_DISPATCH),
+                units_per_dispatch,
+            );
+            let n_dispatches = ration.count;
             let readback = device.checked(|| {
-                let mut commands = device.commands();
+                let mut commands = device.commands_for(ration);
                 if is_first && plan.n_steps.is_none() {
                     commands.clear(&scents.halves, 2 * ResidentScents::half_bytes(extent));
                 }

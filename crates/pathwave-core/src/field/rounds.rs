@@ -5,7 +5,7 @@ use pathwave_model::{FieldLayout, FieldPlan, Layer, Rect};
 
 use super::kernels::FieldKernel;
 use super::wire::{AgendaHeader, LANES, Params, Seed, TileState};
-use crate::device::{Bindings, Buffer, Dispatch, Role};
+use crate::device::{Bindings, Buffer, Dispatch, Load, Ration, Role};
 use crate::memory::uniform_bytes;
 use crate::{AdapterKind, Gpu, GpuError, ResidentLayer};
 
@@ -161,11 +161,14 @@ impl<'a> Rounds<'a> {
         let most = (TILE_ROUNDS_PER_SUBMISSION / self.n_tiles()).min(256);
         let (mut n_next, mut n_so_far) = (expected_rounds, 0);
         loop {
-            let n_rounds = n_next.clamp(2, most);
+            let units_per_round = 12.0 + f64::from(self.n_tiles()) / 400.0;
+            let ration =
+                self.gpu.device.ration(Load::Fields, n_next.clamp(2, most), units_per_round);
+            let n_rounds = ration.count;
             self.pending.extend(std::iter::repeat_n(rule, n_rounds as usize));
             self.pending.extend(closing);
             self.n_rounds += n_rounds;
-            if self.submit()?.n_awake == [0, 0] {
+            if self.submit(ration)?.n_awake == [0, 0] {
                 return Ok(());
             }
             n_so_far += n_rounds;
@@ -174,7 +177,7 @@ impl<'a> Rounds<'a> {
     }
 
     /// Runs the pending kernels, and waits for them.
-    fn submit(&mut self) -> Result<AgendaHeader, GpuError> {
+    fn submit(&mut self, ration: Ration) -> Result<AgendaHeader, GpuError> {
         let n_tiles = self.n_tiles();
         let usual_groups = if self.gpu.kind == AdapterKind::Software { 4 } else { 1024 };
         let tile_groups = n_tiles.min(usual_groups).max(n_tiles.div_ceil(MAX_TILES_PER_GROUP));
@@ -193,12 +196,12 @@ impl<'a> Rounds<'a> {
             dispatches.push((field_kernels.get(device, which)?, n_groups));
         }
         let readback = device.checked(|| {
-            let mut commands = device.commands();
+            let mut commands = device.commands_for(ration);
             let mut all = dispatches.iter().map(|(kernel, n)| Dispatch::new(kernel, *n));
             if std::mem::take(&mut self.starts_afresh) {
                 commands.clear(self.fields, self.fields.bytes());
             }
-            if all.len() > 3 * HEAD_START {
+            if all.len() > 3 * HEAD_START && !ration.is_limited {
                 commands.run(&self.bindings, all.by_ref().take(HEAD_START));
                 device.submit(std::mem::replace(&mut commands, device.commands()));
             }

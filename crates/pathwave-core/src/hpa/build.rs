@@ -6,7 +6,7 @@ use pathwave_model::{Extent, Layer, Rect};
 use super::kernels::HpaKernel;
 use super::wire::{self, BuildParams, CLUSTER_HEADER_WORDS, Grid, Order};
 use super::{Layout, ResidentHierarchy};
-use crate::device::{Dispatch, Role};
+use crate::device::{Dispatch, Load, Role};
 use crate::memory::uniform_bytes;
 use crate::{Gpu, GpuError, ResidentLayer};
 
@@ -180,7 +180,9 @@ impl Gpu {
         };
         device.checked(|| {
             device.write(&uniform, 0, &[params]);
-            for orders in orders.chunks(ORDERS_PER_SUBMISSION) {
+            for (orders, ration) in
+                device.rations(Load::Tables, (orders, ORDERS_PER_SUBMISSION), 4.0)
+            {
                 let n_ports = orders
                     .iter()
                     .map(|order| layout.atlas.outline(Cluster(order.cluster_ix)).n_ports());
@@ -188,7 +190,7 @@ impl Gpu {
                 let ports =
                     Extent { width: n_ports.fold(1, u32::max), height: orders.len() as u32 };
                 device.write(&order_buffer, 0, orders);
-                let mut commands = device.commands();
+                let mut commands = device.commands_for(ration);
                 commands.run(
                     &bindings,
                     [Dispatch::new(&entrances, ports.height), Dispatch::over(&survey, ports)],

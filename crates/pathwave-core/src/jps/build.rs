@@ -8,7 +8,7 @@ use pathwave_model::{Extent, Layer, Rect};
 
 use super::wire::BuildParams;
 use super::{JpsKernel, ResidentJumps};
-use crate::device::{Dispatch, Role};
+use crate::device::{Dispatch, Load, Role};
 use crate::memory::uniform_bytes;
 use crate::{Gpu, GpuError, ResidentLayer};
 
@@ -78,9 +78,12 @@ impl Gpu {
             jumps.tally = jumps.tally.wrapping_add(orders.len() as u32);
             device.checked(|| {
                 device.write(&uniform, 0, &[params]);
-                for orders in Vec::from_iter(orders).chunks(ORDERS_PER_SUBMISSION) {
+                let orders = Vec::from_iter(orders);
+                for (orders, ration) in
+                    device.rations(Load::Tables, (&orders, ORDERS_PER_SUBMISSION), 0.1)
+                {
                     device.write(&order_buffer, 0, orders);
-                    let mut commands = device.commands();
+                    let mut commands = device.commands_for(ration);
                     commands.run(&bindings, [Dispatch::new(&kernel, orders.len() as u32)]);
                     device.submit(commands);
                     usage.launches += 1;

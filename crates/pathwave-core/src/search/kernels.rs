@@ -7,6 +7,9 @@ use crate::Lanes;
 use crate::device::Access::{self, Read, ReadWrite, Uniform};
 use crate::shader::{Recipe, Shader, wgsl};
 
+const BINDINGS: &str = wgsl!("search/bindings.wgsl");
+const ANSWERS: &str = wgsl!("search/answers.wgsl");
+
 /// Whether the cost of a step depends on the cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Ground {
@@ -56,6 +59,7 @@ impl Variant {
 
     fn search_shader(self) -> Shader {
         self.shader("search").with_pieces(&[
+            BINDINGS,
             wgsl!("common/saturating.wgsl"),
             wgsl!("common/layer.wgsl"),
             wgsl!("common/marks.wgsl"),
@@ -74,7 +78,7 @@ impl Variant {
     }
 
     fn shader(self, label: &'static str) -> Shader {
-        Shader::new(label, &[wgsl!("common/grid.wgsl"), wgsl!("search/bindings.wgsl")])
+        Shader::new(label, &[wgsl!("common/grid.wgsl"), wgsl!("search/jobs.wgsl")])
             .with_constant("TILE_SHIFT", TILE_SHIFT)
             .with_constant("PAGE_BITS", wire::PAGE_BITS)
             .with_constant("SWEEP_LANES", wire::SWEEP_LANES)
@@ -95,21 +99,39 @@ pub(crate) enum SearchKernel {
     Search(Variant),
     Steward(Variant),
     Sweep(Variant),
+    /// In place of the search, where requests and answers stay on the GPU.
+    SearchInPlace(Variant),
+    /// Before the first such slice.
+    Intake(Variant),
 }
 
 impl Recipe for SearchKernel {
     fn bindings(self) -> &'static [Access] {
-        &[Uniform, Read, Read, Read, ReadWrite, ReadWrite, ReadWrite, ReadWrite, Read]
+        match self {
+            Self::Intake(_) => &[Uniform, Read, Read, ReadWrite, ReadWrite, ReadWrite],
+            _ => &[Uniform, Read, Read, Read, ReadWrite, ReadWrite, ReadWrite, ReadWrite, Read],
+        }
     }
 
     fn shader(self) -> Shader {
         match self {
-            Self::Search(variant) => variant.search_shader(),
+            Self::Search(variant) => {
+                variant.search_shader().with_pieces(&[wgsl!("search/emit_records.wgsl")])
+            }
+            Self::SearchInPlace(variant) => {
+                variant.search_shader().with_pieces(&[ANSWERS, wgsl!("search/emit_in_place.wgsl")])
+            }
+            Self::Intake(variant) => variant.shader("intake").with_pieces(&[
+                wgsl!("common/saturating.wgsl"),
+                wgsl!("common/layer.wgsl"),
+                ANSWERS,
+                wgsl!("search/intake.wgsl"),
+            ]),
             Self::Steward(variant) => {
-                variant.shader("steward").with_pieces(&[wgsl!("pool/steward.wgsl")])
+                variant.shader("steward").with_pieces(&[BINDINGS, wgsl!("pool/steward.wgsl")])
             }
             Self::Sweep(variant) => {
-                variant.shader("sweep").with_pieces(&[wgsl!("pool/sweep.wgsl")])
+                variant.shader("sweep").with_pieces(&[BINDINGS, wgsl!("pool/sweep.wgsl")])
             }
         }
     }

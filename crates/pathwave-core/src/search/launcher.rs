@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use super::feeder::{Delivery, Rings};
 use super::kernels::SearchKernel;
 use super::plan::{self, Demand, N_STAGING_BUFFERS};
-use super::shape::Shape;
+use super::shape::{Shape, UNITS_PER_STEP};
 use super::wire::{self, LedgerHeader, OutputHeader, Params, Record};
 use super::workspace::Workspace;
 use super::{Batch, SearchStats};
-use crate::device::{Bindings, Device, Dispatch, Kernel, Readback};
+use crate::device::{Bindings, Device, Dispatch, Kernel, Load, Ration, Readback};
 use crate::{Gpu, GpuError};
 
 /// Each launch copies all the output that it was offered, so it is offered little until it
@@ -20,6 +20,9 @@ const LEAST_OUTPUT_WORDS: u32 = 1 << 17;
 struct Launch {
     readback: Readback,
     output_words: u32,
+    n_slices: u32,
+    /// Under a budget, a second launch could be wasted.
+    is_limited: bool,
 }
 
 /// Whether the searches can go on.
@@ -81,7 +84,7 @@ impl Launcher {
     }
 
     pub fn can_launch(&self) -> bool {
-        self.in_flight.len() < N_STAGING_BUFFERS
+        self.in_flight.len() < N_STAGING_BUFFERS && !self.in_flight.iter().any(|it| it.is_limited)
     }
 
     /// Queues `delivery` for the next launch.
@@ -98,9 +101,27 @@ impl Launcher {
         let output_words = (gpu.tuning.output_words.unwrap_or(self.wanted_output_words))
             .max(wire::RECORD_HEADER_WORDS + self.shape.variant.near_capacity)
             .min(self.workspace.plan.output_words as u32);
-        let params = Params { n_tickets, output_words, ..self.shape.params };
-        let readback = gpu.device.checked(|| self.submit(&gpu.device, params))?;
-        self.in_flight.push_back(Launch { readback, output_words });
+        let usual_steps = self.shape.params.steps_per_slice;
+        let ration = gpu.device.ration(
+            Load::Search,
+            self.shape.slices_per_launch * usual_steps,
+            UNITS_PER_STEP.into(),
+        );
+        let n_slices = ration.count.div_ceil(usual_steps);
+        let params = Params {
+            n_tickets,
+            output_words,
+            steps_per_slice: ration.count / n_slices,
+            ..self.shape.params
+        };
+        let readback =
+            gpu.device.checked(|| self.submit(&gpu.device, params, (n_slices, ration)))?;
+        self.in_flight.push_back(Launch {
+            readback,
+            output_words,
+            n_slices,
+            is_limited: ration.is_limited,
+        });
         self.n_launched += 1;
         Ok(())
     }
@@ -122,9 +143,9 @@ impl Launcher {
             _ => return Ok(None),
         }
         let Some(launch) = self.in_flight.pop_front() else { return Ok(None) };
-        let header: OutputHeader = launch.readback.read(|words| {
+        let header: OutputHeader = launch.readback.read(device, |words| {
             let (header, mut records) = wire::parse_output(words);
-            if header.n_signed_off != self.shape.slices_per_launch * self.shape.params.n_slots {
+            if header.n_signed_off != launch.n_slices * self.shape.params.n_slots {
                 return Err(GpuError::cut_short());
             }
             records.try_for_each(take).map(|()| header)
@@ -139,14 +160,19 @@ impl Launcher {
         Ok(Some(if header.exhausted == 0 { Pool::Sufficient } else { Pool::Exhausted }))
     }
 
-    fn submit(&self, device: &Device, params: Params) -> Readback {
+    fn submit(
+        &self,
+        device: &Device,
+        params: Params,
+        (n_slices, ration): (u32, Ration),
+    ) -> Readback {
         let Self { workspace, kernels: [search, steward, sweep], .. } = self;
         let search = Dispatch::new(search, params.n_slots);
         let steward = Dispatch::new(steward, 1);
-        let sweep = Dispatch::new(sweep, self.shape.pool_pages().div_ceil(wire::SWEEP_LANES));
+        let sweep = Dispatch::new(sweep, self.shape.sweep_groups());
 
         device.write(&workspace.params, 0, &[params]);
-        let mut commands = device.commands();
+        let mut commands = device.commands_for(ration);
         commands.clear(&workspace.output, plan::output_bytes(0));
         if self.n_launched == 0 {
             let typical_pages = self.shape.typical_pages;
@@ -159,10 +185,7 @@ impl Launcher {
             commands.clear(&workspace.slots, slot_bytes);
             commands.run(&self.bindings, [steward, sweep]);
         }
-        commands.run(
-            &self.bindings,
-            (0..self.shape.slices_per_launch).flat_map(|_| [search, steward, sweep]),
-        );
+        commands.run(&self.bindings, (0..n_slices).flat_map(|_| [search, steward, sweep]));
         let staging = &workspace.staging[self.n_launched % N_STAGING_BUFFERS];
         let bytes = plan::output_bytes(params.output_words.into());
         device.submit_and_read(commands, &workspace.output, staging, 0..bytes)

@@ -5,6 +5,7 @@
 //! after the page pool. Searches carry on from one slice to the next.
 
 mod feeder;
+mod in_place;
 pub(crate) mod kernels;
 mod launcher;
 mod plan;
@@ -17,6 +18,7 @@ use pathwave_model::{Guidance, Layer, Request};
 
 use crate::device::Kernels;
 use crate::{ResidentLandmarks, ResidentLayer};
+pub use in_place::{InPlaceSearch, InPlaceSpec};
 use kernels::SearchKernel;
 pub use run::SearchRun;
 use workspace::Workspace;

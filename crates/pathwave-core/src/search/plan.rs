@@ -10,7 +10,7 @@ pub(super) const PAGE_BYTES: u64 = PAGE_WORDS * WORD_BYTES;
 pub(super) const N_STAGING_BUFFERS: usize = 2;
 
 /// The steward sums the ages of all searches in 32 bits, which bounds jobs times slots.
-const MAX_JOBS: u64 = 1 << 17;
+pub(super) const MAX_JOBS: u64 = 1 << 17;
 pub(super) const MAX_SLOTS: u64 = 1 << 13;
 const MAX_GOALS: u64 = 1 << 24;
 const MAX_SLOT_BYTES: u64 = 48 << 20;

@@ -9,11 +9,12 @@ use pathwave_model::tiling::TILE_SIDE;
 use super::Batch;
 use super::kernels::{Ground, Variant};
 use super::plan::{Demand, MAX_SLOTS, Plan};
-use super::wire::{PAGE_WORDS, Params};
+use super::wire::{PAGE_WORDS, Params, SWEEP_LANES};
 use crate::{AdapterKind, Lanes, Tuning};
 
 /// A step takes a few microseconds on any GPU, so a launch stays far below every watchdog.
 const STEPS_PER_LAUNCH: u32 = 1024;
+pub(super) const UNITS_PER_STEP: u32 = 3;
 /// lavapipe ends all loops of an invocation after 65,535 iterations, and a step has up to 50.
 const MAX_STEPS_PER_SLICE: u32 = 1024;
 const CLAIM_SHARE: f32 = 0.6;
@@ -95,6 +96,10 @@ impl Shape {
             claim_share: tuning.claim_share.unwrap_or(CLAIM_SHARE),
         };
         Self { variant, params, typical_pages: typical_pages as f32, slices_per_launch }
+    }
+
+    pub fn sweep_groups(&self) -> u32 {
+        self.pool_pages().div_ceil(SWEEP_LANES)
     }
 
     pub fn pool_pages(&self) -> u32 {

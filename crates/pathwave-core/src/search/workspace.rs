@@ -80,7 +80,7 @@ impl Gpu {
         }
     }
 
-    fn allocate_workspace(&mut self, plan: Plan) -> Result<Workspace, GpuError> {
+    pub(super) fn allocate_workspace(&mut self, plan: Plan) -> Result<Workspace, GpuError> {
         log::debug!("allocating {} bytes for searches: {plan:?}", plan.bytes());
         let mut buffer =
             |label, role, bytes| self.device.buffer(&mut self.budget, label, role, bytes);

@@ -9,7 +9,7 @@ use super::filer::Filer;
 use super::wire::{SLOTS_HEADER_BYTES, Schedule};
 use super::workspace::{POINTS_PER_RECORD, output_bytes};
 use super::{Appetite, Workspace};
-use crate::device::{Bindings, Buffer, Device, Dispatch, Kernel, Readback};
+use crate::device::{Bindings, Buffer, Device, Dispatch, Kernel, Load, Ration, Readback};
 use crate::{AdapterKind, Gpu, GpuError};
 
 /// About the microseconds that a launch takes.
@@ -60,18 +60,21 @@ impl Gpu {
         // Each launch copies all the output that it was offered, so it is offered what it seems to need.
         let (mut n_delivered, mut n_launched, mut wanted_points) =
             (0, 0, 64 * trips.len().min(1 << 14) as u64);
+        let mut is_limited = false;
         loop {
-            // A second launch would find nothing to do after a few trips.
+            // A second launch would find nothing to do after a few trips, and would waste a tight budget.
             let n_left = trips.len() - filer.n_done;
             let depth = if n_left <= launcher.n_slots as usize { 1 } else { 2 };
-            while n_left > 0 && in_flight.len() < depth {
+            while n_left > 0 && in_flight.len() < depth && (in_flight.is_empty() || !is_limited) {
+                let ration = self.device.ration(Load::Trips, launcher.work_per_slice, 1.0);
+                is_limited = ration.is_limited;
                 let end = trips.len().min(filer.n_done + workspace.plan.n_trips as usize);
                 let n_points = wanted_points
                     .min(most_points)
                     .max(errand.appetite.record_points)
                     .next_multiple_of(POINTS_PER_RECORD);
                 in_flight.push_back((
-                    launcher.launch(&trips[..end], n_delivered, n_launched, n_points)?,
+                    launcher.launch(&trips[..end], n_delivered, n_launched, (n_points, ration))?,
                     n_points,
                 ));
                 (n_delivered, n_launched) = (end, n_launched + 1);
@@ -140,7 +143,7 @@ impl<'a> Launcher<'a> {
         trips: &[Trip],
         n_delivered: usize,
         n_launched: usize,
-        n_points: u64,
+        (n_points, ration): (u64, Ration),
     ) -> Result<Readback, GpuError> {
         let (Self { device, workspace, appetite, .. }, n_slots) = (self, u64::from(self.n_slots));
         let schedule = Schedule {
@@ -148,12 +151,12 @@ impl<'a> Launcher<'a> {
             n_tickets: trips.len() as u32,
             max_records: (n_points / POINTS_PER_RECORD) as u32,
             max_points: n_points as u32,
-            work_per_slice: self.work_per_slice,
+            work_per_slice: ration.count,
         };
         device.checked(|| {
             device.write_ring(&workspace.trips, n_delivered as u32, &trips[n_delivered..]);
             device.write(&workspace.schedule, 0, &[schedule]);
-            let mut commands = device.commands();
+            let mut commands = device.commands_for(ration);
             if n_launched == 0 {
                 commands
                     .clear(&workspace.slots, SLOTS_HEADER_BYTES + n_slots * appetite.slot_bytes);

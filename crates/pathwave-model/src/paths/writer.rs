@@ -142,7 +142,16 @@ impl<'a> PathsWriter<'a> {
 
     /// Copies all of `part`, as the answers to the requests at `request_ixs`.
     pub fn scatter(&mut self, request_ixs: impl IntoIterator<Item = usize>, part: &Paths) {
-        for (path, request_ix) in part.iter().zip(request_ixs) {
+        self.copy(request_ixs, part.iter());
+    }
+
+    /// Takes one of `paths` as the answer to each of the requests at `request_ixs`.
+    pub fn copy<'p>(
+        &mut self,
+        request_ixs: impl IntoIterator<Item = usize>,
+        paths: impl Iterator<Item = Path<'p>>,
+    ) {
+        for (request_ix, path) in request_ixs.into_iter().zip(paths) {
             self.answer(request_ix, path.status, path.cost, path.points);
             self.0.records[request_ix].is_whole = path.is_whole;
         }

@@ -1,24 +1,33 @@
 //! The engine's use of the GPU backend. `no_gpu.rs` stands in for it without the `gpu` feature.
 
+mod batch;
 mod fields;
 mod graphs;
 mod paths;
 mod residents;
+mod throttle;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use pathwave_core::{Adapter, AdapterKind, DeviceLimits, Gpu, GpuError, ResidentGraph, Usage};
+use pathwave_core::{
+    Adapter, AdapterKind, DeviceLimits, Gpu, GpuError, Identity, ResidentGraph, Usage,
+};
 pub(crate) use pathwave_core::{ResidentCrowd, ResidentField, ResidentScents};
 
+use crate::scheduler::Pacer;
 use crate::{Device, DeviceKind, Error, GraphId, LayerId, Report};
+pub use batch::{GpuBatch, GpuBatchSpec};
 use residents::Resident;
+
+pub(crate) type LentDevice = (crate::wgpu::Device, crate::wgpu::Queue);
 
 /// Every GPU adapter that the engine could use, best first. Software adapters count.
 ///
 /// The engine takes the first. `WGPU_BACKEND` narrows the list to one graphics API, and
 /// `WGPU_ADAPTER_NAME` to the adapters whose names contain it.
 pub fn gpus() -> Vec<Device> {
-    Adapter::all().iter().map(describe).collect()
+    Adapter::all().iter().map(|adapter| describe(adapter.identity())).collect()
 }
 
 /// An open GPU, and the layers that have been copied to it.
@@ -33,16 +42,40 @@ pub(crate) struct GpuBackend {
 impl GpuBackend {
     /// Opens the best adapter whose kind is `acceptable`.
     pub fn open(acceptable: fn(DeviceKind) -> bool, budget_bytes: u64) -> Result<Self, Error> {
-        let mut adapters = Adapter::all().into_iter();
-        let adapter = adapters.find(|adapter| acceptable(describe(adapter).kind));
-        let adapter = adapter.ok_or(Error::NoGpu)?;
-        let gpu = Gpu::open(&adapter, DeviceLimits::Best, budget_bytes).map_err(convert)?;
-        Ok(Self {
-            device: describe(&adapter),
+        let adapter =
+            Adapter::all().into_iter().find(|it| acceptable(describe(it.identity()).kind));
+        Gpu::open(&adapter.ok_or(Error::NoGpu)?, DeviceLimits::Best, budget_bytes)
+            .map(Self::on)
+            .map_err(convert)
+    }
+
+    pub fn borrow((device, queue): LentDevice, budget_bytes: u64) -> Result<Self, Error> {
+        Gpu::borrow(device, queue, budget_bytes).map(Self::on).map_err(convert)
+    }
+
+    fn on(gpu: Gpu) -> Self {
+        Self {
+            device: describe(&gpu.identity()),
             gpu,
             residents: HashMap::new(),
             graphs: HashMap::new(),
-        })
+        }
+    }
+
+    pub fn kind(&self) -> DeviceKind {
+        self.device.kind
+    }
+
+    pub fn is_borrowed(&self) -> bool {
+        self.gpu.is_borrowed()
+    }
+
+    pub fn is_lost(&mut self) -> bool {
+        self.gpu.is_lost()
+    }
+
+    pub fn set_pacer(&mut self, pacer: Option<Arc<Pacer>>) {
+        self.gpu.set_throttle(pacer.map(|pacer| pacer as _));
     }
 
     /// Runs `work`, which may use the GPU in several calls, and reports on it.
@@ -53,7 +86,13 @@ impl GpuBackend {
         self.gpu.take_usage();
         work(self)?;
         let Usage { launches, peak_bytes, expansions } = self.gpu.take_usage();
-        Ok(Report { device: self.device.clone(), launches, peak_gpu_bytes: peak_bytes, expansions })
+        Ok(Report {
+            device: self.device.clone(),
+            launches,
+            peak_gpu_bytes: peak_bytes,
+            expansions,
+            gpu_fault: None,
+        })
     }
 
     /// Leaves the scratch memory of earlier trips to the searches that follow.
@@ -66,7 +105,7 @@ impl GpuBackend {
     }
 }
 
-fn describe(adapter: &Adapter) -> Device {
+fn describe(adapter: &Identity) -> Device {
     let kind = match adapter.kind() {
         AdapterKind::Discrete => DeviceKind::DiscreteGpu,
         AdapterKind::Integrated => DeviceKind::IntegratedGpu,
@@ -76,7 +115,7 @@ fn describe(adapter: &Adapter) -> Device {
 }
 
 /// Not a `From`, which would make the backend's error part of the public interface.
-fn convert(error: GpuError) -> Error {
+pub(crate) fn convert(error: GpuError) -> Error {
     match error {
         GpuError::BudgetTooSmall { needed, budget } => Error::BudgetTooSmall { needed, budget },
         other => Error::Gpu(other.to_string()),

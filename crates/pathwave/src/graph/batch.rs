@@ -150,7 +150,10 @@ impl Engine {
         }
         writer.truncate(requests.len());
         options.report_progress(requests.len());
-        Ok(Report::of_parts(reports, self.cpu.n_threads()))
+        Ok(Report {
+            gpu_fault: self.selector.take_fault(),
+            ..Report::of_parts(reports, self.cpu.n_threads())
+        })
     }
 
     /// Answers the crowds of at least `least_crowd`, a few at a time if the graph is large, and

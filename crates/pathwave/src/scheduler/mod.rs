@@ -1,0 +1,169 @@
+//! Runs an engine on a thread of its own, for programs that cannot wait.
+
+mod pacer;
+mod queue;
+mod submission;
+mod ticket;
+mod wave;
+mod worker;
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use futures_channel::oneshot;
+
+use crate::{Edit, Engine, Error, MapId, MapVersion};
+pub(crate) use pacer::Pacer;
+pub use pacer::{FrameBudget, FrameReport};
+use queue::Shared;
+pub use submission::{Answer, Priority, Submission};
+pub use ticket::Ticket;
+
+/// An [`Engine`] that works in the background, within a GPU budget for each frame.
+///
+/// Each call returns a [`Ticket`] at once. Only [`finish`](Self::finish) and [`Ticket::wait`] block.
+///
+/// ```
+/// use std::time::Duration;
+/// use pathwave::*;
+///
+/// let mut engine = Engine::new()?;
+/// let map = engine.add_map(Map::from_fn(64, 64, |_| Terrain::OPEN)?);
+/// let walker = engine.add_layer(map, Profile::default())?;
+/// let scheduler = Scheduler::new(engine)?;
+///
+/// scheduler.edit_map(map, [Edit::fill((30, 0), (30, 63), Terrain::WALL)])?;
+/// let mut ticket = scheduler.submit(Submission::new(walker, [Request::new((0, 0), (63, 0))]))?;
+/// let answer = loop {
+///     scheduler.frame(FrameBudget::Time(Duration::from_millis(2)));
+///     if let Some(answer) = ticket.try_take() {
+///         break answer?;
+///     }
+///     // Draw the frame.
+/// };
+/// assert_eq!(answer.paths().get(0).unwrap().status(), Status::NoPath);
+/// # Ok::<(), pathwave::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Scheduler {
+    shared: Arc<Shared>,
+    worker: Option<JoinHandle<Engine>>,
+}
+
+impl Scheduler {
+    /// Takes `engine`, with room for a million requests to wait.
+    ///
+    /// # Errors
+    /// If its thread cannot be started.
+    pub fn new(engine: Engine) -> Result<Self, Error> {
+        Self::with_capacity(engine, 1 << 20)
+    }
+
+    /// Like [`new`](Self::new), with room for `capacity` requests. An edit counts as one, and so does
+    /// other work.
+    ///
+    /// # Errors
+    /// If its thread cannot be started.
+    pub fn with_capacity(engine: Engine, capacity: usize) -> Result<Self, Error> {
+        let shared = Arc::new(Shared::new(capacity));
+        let (thread, for_worker) =
+            (std::thread::Builder::new().name("pathwave".into()), Arc::clone(&shared));
+        let worker = thread
+            .spawn(move || worker::run(engine, &for_worker))
+            .map_err(|error| Error::Threads(error.to_string()))?;
+        Ok(Self { shared, worker: Some(worker) })
+    }
+
+    /// Queues requests. Each is answered on a map that has at least the edits made before this call.
+    ///
+    /// # Errors
+    /// If the queue is full. Whatever [`Engine::solve`] can fail with comes through the ticket.
+    pub fn submit(&self, submission: Submission) -> Result<Ticket<Answer>, Error> {
+        let (promise, receiver) = oneshot::channel();
+        let id = self.shared.change(|queue| queue.add_batch(submission, promise))?;
+        Ok(Ticket::new(receiver, Some(id), &self.shared))
+    }
+
+    /// Queues an [`Engine::edit_map`]. It is made whether or not the ticket is kept.
+    ///
+    /// # Errors
+    /// If the queue is full.
+    pub fn edit_map(
+        &self,
+        map: MapId,
+        edits: impl Into<Vec<Edit>>,
+    ) -> Result<Ticket<MapVersion>, Error> {
+        let edits = edits.into();
+        self.add_chore(edits.len(), move |engine| engine.edit_map(map, &edits))
+    }
+
+    /// Queues any other use of the engine: fields, graphs, new layers, [broken
+    /// paths](Engine::broken_paths). It runs in order with the edits and within the frame budget,
+    /// whether or not the ticket is kept. Later requests wait for it.
+    ///
+    /// # Errors
+    /// If the queue is full.
+    pub fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Engine) -> Result<T, Error> + Send + 'static,
+    ) -> Result<Ticket<T>, Error> {
+        self.add_chore(1, work)
+    }
+
+    /// Begins a frame, in which the engine may use `budget` of the GPU, and reports on the last.
+    ///
+    /// Until this is first called there is no limit. After that, GPU work waits for frames.
+    pub fn frame(&self, budget: FrameBudget) -> FrameReport {
+        let backlog = self.shared.lock().load();
+        self.shared.pacer.begin_frame(budget, backlog)
+    }
+
+    /// Delivers `ticket` now: ahead of all other requests, without a frame and whatever the budget.
+    ///
+    /// # Errors
+    /// Those of the ticket's work.
+    pub fn finish<T>(&self, ticket: Ticket<T>) -> Result<T, Error> {
+        ticket.finish()
+    }
+
+    /// Runs `work` while the engine submits nothing, as configuring a surface on its device needs.
+    pub fn hold<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.shared.pacer.hold(work)
+    }
+
+    /// Makes the edits that are waiting, cancels the requests, and hands the engine back.
+    ///
+    /// # Panics
+    /// If work that was given to [`run`](Self::run) has.
+    pub fn into_engine(mut self) -> Engine {
+        let outcome = self.stop().expect("the worker runs until the scheduler goes");
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    fn add_chore<T: Send + 'static>(
+        &self,
+        size: usize,
+        work: impl FnOnce(&mut Engine) -> Result<T, Error> + Send + 'static,
+    ) -> Result<Ticket<T>, Error> {
+        let (promise, receiver) = oneshot::channel();
+        let chore = move |engine: &mut Engine| {
+            if let Err(Err(error)) = promise.send(work(engine)) {
+                log::warn!("work whose ticket was dropped has failed: {error}");
+            }
+        };
+        self.shared.change(|queue| queue.add_chore(size, Box::new(chore)))?;
+        Ok(Ticket::new(receiver, None, &self.shared))
+    }
+
+    fn stop(&mut self) -> Option<std::thread::Result<Engine>> {
+        let _no_limit = self.shared.pacer.lift();
+        drop(self.shared.change(queue::Queue::close));
+        self.worker.take().map(JoinHandle::join)
+    }
+}
+
+impl Drop for Scheduler {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

@@ -1,0 +1,85 @@
+use std::sync::Arc;
+
+use crate::{LayerId, MapVersion, Options, Paths, Report, Request};
+
+/// Requests with a higher priority are searched first. The default is 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Priority(pub i32);
+
+/// Requests for a [`Scheduler`](crate::Scheduler), and how to treat them.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Submission {
+    pub(super) layer: LayerId,
+    pub(super) requests: Arc<Vec<Request>>,
+    pub(super) options: Options<'static>,
+    pub(super) priority: Priority,
+    pub(super) is_pinned: bool,
+}
+
+impl Submission {
+    /// `requests` on `layer`.
+    pub fn new(layer: LayerId, requests: impl Into<Vec<Request>>) -> Self {
+        Self {
+            layer,
+            requests: Arc::new(requests.into()),
+            options: Options::default(),
+            priority: Priority::default(),
+            is_pinned: false,
+        }
+    }
+
+    /// Chooses the algorithm and its settings.
+    pub fn options(self, options: impl Into<Options<'static>>) -> Self {
+        Self { options: options.into(), ..self }
+    }
+
+    /// Sets the priority. Within one, the earlier submission goes first.
+    pub fn priority(self, priority: Priority) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Whether to answer on the map exactly as it is at submission, as a lockstep game needs. Later
+    /// edits, and so later requests, then wait for these.
+    pub fn pinned(self, is_pinned: bool) -> Self {
+        Self { is_pinned, ..self }
+    }
+}
+
+/// The result of a [`Submission`].
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub(super) paths: Paths,
+    /// Where each run of requests ends, and the version that it was answered on.
+    pub(super) versions: Vec<(usize, MapVersion)>,
+    pub(super) report: Report,
+}
+
+impl Answer {
+    /// A path for each request, in order.
+    pub fn paths(&self) -> &Paths {
+        &self.paths
+    }
+
+    /// The paths, to keep.
+    pub fn into_paths(self) -> Paths {
+        self.paths
+    }
+
+    /// The oldest version of the map that any request was answered on. If they were pinned, all were.
+    pub fn version(&self) -> MapVersion {
+        self.versions[0].1
+    }
+
+    /// The version that the request at `index` was answered on. A large submission can span edits.
+    pub fn version_of(&self, index: usize) -> Option<MapVersion> {
+        self.versions
+            .get(self.versions.partition_point(|&(end, _)| end <= index))
+            .map(|&(_, version)| version)
+    }
+
+    /// On the batches that held these requests, which may have held others too.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+}

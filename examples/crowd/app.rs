@@ -1,0 +1,147 @@
+//! What happens in a frame, with a window or without.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use pathwave::{
+    Cell, Edit, Engine, FrameBudget, LayerId, Map, MapId, Profile, Scheduler, Terrain, Ticket, wgpu,
+};
+
+use crate::Args;
+use crate::fields::Fields;
+use crate::renderer::{Motion, Renderer};
+use crate::town::{self, N_TEAMS};
+use crate::travellers::Travellers;
+
+const BUDGET: FrameBudget = FrameBudget::Time(Duration::from_millis(4));
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mode {
+    #[default]
+    Field,
+    Diffusion,
+    Hpa,
+}
+
+/// The map and the goals, and the engine that works on them.
+pub struct World {
+    pub scheduler: Scheduler,
+    pub layer: LayerId,
+    /// The game's own copy, which is ahead of the engine's until an edit has been made there too.
+    pub map: Map,
+    pub goals: [Cell; N_TEAMS],
+    pub n_edits: u64,
+    map_id: MapId,
+    is_lockstep: bool,
+}
+
+impl World {
+    /// The result of `ticket`, if that is there. In lockstep it always is, so every run is the same.
+    pub fn collect<T>(&self, ticket: &mut Option<Ticket<T>>) -> Result<Option<T>> {
+        if self.is_lockstep {
+            return Ok(ticket.take().map(|ticket| self.scheduler.finish(ticket)).transpose()?);
+        }
+        let result = ticket.as_mut().and_then(Ticket::try_take);
+        ticket.take_if(|_| result.is_some());
+        Ok(result.transpose()?)
+    }
+}
+
+enum Guide {
+    Fields(Box<Fields>),
+    Paths(Box<Travellers>),
+}
+
+pub struct App {
+    pub world: World,
+    pub renderer: Renderer,
+    guide: Guide,
+    n_agents: u32,
+}
+
+impl App {
+    pub fn new(adapter: &wgpu::Adapter, format: wgpu::TextureFormat, args: &Args) -> Result<Self> {
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let settings = wgpu::DeviceDescriptor { required_features, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&settings))?;
+
+        let (map, mut engine) = (town::map()?, Engine::builder().device(&device, &queue).build()?);
+        let map_id = engine.add_map(map.clone());
+        let layer = engine.add_layer(map_id, Profile::default())?;
+        let scheduler = Scheduler::new(engine)?;
+        let world = World {
+            scheduler,
+            layer,
+            map,
+            goals: town::FIRST_GOALS,
+            n_edits: 0,
+            map_id,
+            is_lockstep: args.headless,
+        };
+
+        let renderer = Renderer::new(device, queue, format, args.agents);
+        renderer.set_map(&world.map);
+        Ok(Self {
+            guide: Guide::new(args.mode, &world, args.agents),
+            world,
+            renderer,
+            n_agents: args.agents,
+        })
+    }
+
+    pub fn set_mode(&mut self, mode: Mode) {
+        self.guide = Guide::new(mode, &self.world, self.n_agents);
+    }
+
+    pub fn draw_frame(&mut self, target: &wgpu::Texture) -> Result<()> {
+        self.world.scheduler.frame(BUDGET);
+        let motion = match &mut self.guide {
+            Guide::Fields(fields) => {
+                fields.update(&self.world)?.map_or(Motion::None, Motion::Along)
+            }
+            Guide::Paths(travellers) => Motion::To(travellers.update(&self.world)?),
+        };
+        self.renderer.draw(motion, self.world.goals, target);
+        Ok(())
+    }
+
+    pub fn move_nearest_goal(&mut self, to: Cell) {
+        let World { goals, map, .. } = &mut self.world;
+        let nearest =
+            goals.iter_mut().min_by_key(|goal| (goal.x - to.x).pow(2) + (goal.y - to.y).pow(2));
+        if let Some(goal) =
+            nearest.filter(|_| map.terrain(to).is_some_and(|it| it != Terrain::WALL))
+        {
+            *goal = to;
+        }
+    }
+
+    /// Paints a thick line of `terrain`.
+    pub fn paint(&mut self, from: Cell, to: Cell, terrain: Terrain) -> Result<()> {
+        let (world, n_steps) =
+            (&mut self.world, (to.x - from.x).abs().max((to.y - from.y).abs()).max(1));
+        let dab = |step: i32| {
+            let (x, y) = (
+                from.x + (to.x - from.x) * step / n_steps,
+                from.y + (to.y - from.y) * step / n_steps,
+            );
+            (0..9).map(move |ix| Cell::new(x + ix % 3 - 1, y + ix / 3 - 1))
+        };
+        let cells = (0..=n_steps).flat_map(dab).filter(|cell| !world.goals.contains(cell));
+        let painted = cells.filter(|&cell| world.map.set_terrain(cell, terrain).is_ok());
+        let edits: Vec<_> = painted.map(|cell| Edit::set_terrain(cell, terrain)).collect();
+        world.scheduler.edit_map(world.map_id, edits)?;
+        world.n_edits += 1;
+        self.renderer.set_map(&world.map);
+        Ok(())
+    }
+}
+
+impl Guide {
+    fn new(mode: Mode, world: &World, n_agents: u32) -> Self {
+        match mode {
+            Mode::Hpa => Self::Paths(Box::new(Travellers::new(world, n_agents))),
+            Mode::Field | Mode::Diffusion => Self::Fields(Box::new(Fields::new(mode))),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+// Writes each path into its own answer, whose status is set last.
+
+fn plan_emit(n_points: u32) -> Step {
+    let answer = state.ticket * params.output_words;
+    let room = params.output_words - RECORD_HEADER_WORDS;
+    let n_before = output.words[answer + 2u];
+    output.words[answer + 2u] = n_before + n_points;
+    if state.phase == PHASE_TRACED && output.words[answer] == STATUS_PENDING {
+        output.words[answer] = status_of(n_before + n_points <= room);
+        output.words[answer + 1u] = atomicLoad(&bound);
+        atomicAdd(&output.n_words, 1u);
+    }
+    let first = min(n_before, room);
+    return finish_emit(answer + RECORD_HEADER_WORDS + first, n_points, min(n_points, room - first));
+}
+
+fn status_of(fits: bool) -> u32 {
+    if atomicLoad(&bound) != UNREACHED {
+        return select(STATUS_TOO_LONG, STATUS_FOUND, fits);
+    }
+    // A move raises an estimate by at most twice its cost. If none can have overflowed, the search
+    // has seen all that leads to the goal.
+    let dearest = step_cost(DIAGONAL, 255u);
+    let may_overflow = saturating_add(saturating_add(state.threshold, dearest), dearest) == UNREACHED;
+    return select(STATUS_NO_PATH, STATUS_COST_OVERFLOW, may_overflow);
+}

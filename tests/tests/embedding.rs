@@ -1,0 +1,314 @@
+//! The engine on an application's device: its limits, its encoder, its buffers and its loss.
+
+use std::process::ExitCode;
+
+use pathwave::{
+    Agent, Algorithm, Backend, Cell, Crowd, DeviceKind, Edit, Engine, Error, FieldSpec, GpuBatch,
+    GpuBatchSpec, Options, Path, Paths, Request, Scheduler, Status, Submission, Terrain, wgpu,
+};
+use pathwave_model::apply_edits;
+use pathwave_tests::application::{Application, GENERAL_ALGORITHMS};
+use pathwave_tests::generate::{self, Dice};
+use pathwave_tests::harness::{self, gpu_test, test};
+use pathwave_tests::reference::Reference;
+use pathwave_tests::scene::{Scene, random_edit};
+use pathwave_tests::solver::{assert_same, engine, for_seeds};
+use pathwave_tests::trials;
+
+fn main() -> ExitCode {
+    let anywhere = trials![test: broken_paths_are_those_that_cannot_be_walked];
+    let on_gpu = trials![gpu_test:
+        a_device_below_the_limits_is_refused_by_name,
+        small_buffers_are_respected,
+        the_application_keeps_its_callbacks,
+        the_cpu_finishes_after_a_loss_in_mid_batch,
+        a_loss_is_an_error_where_the_gpu_was_demanded,
+        no_ticket_is_lost_with_the_device,
+        a_field_is_made_again_after_a_loss,
+        batches_on_the_gpu_equal_the_cpu_s,
+        a_batch_on_the_gpu_goes_on_from_frame_to_frame,
+        a_bad_batch_on_the_gpu_is_an_error,
+        recorded_moves_equal_the_cpu_s,
+    ];
+    harness::run(anywhere.into_iter().chain(on_gpu))
+}
+
+fn town(n_requests: usize) -> Scene {
+    Scene::plain(generate::noise(96, 96, 8, 1, 1), n_requests)
+}
+
+fn broken_paths_are_those_that_cannot_be_walked() {
+    let (mut engine, mut n_broken) = (engine(Backend::Cpu), 0);
+    for_seeds(150, |seed| {
+        let (mut scene, dice) = (Scene::random(seed, 90), &mut Dice::new(seed));
+        scene.requests = generate::requests(
+            &generate::noise(scene.map.width(), scene.map.height(), 0, 1, 1),
+            30,
+            seed,
+        );
+        let map = engine.add_map(scene.map.clone());
+        let layer = engine.add_layer(map, scene.profile.clone()).unwrap();
+        let (paths, version) =
+            (engine.solve(layer, &scene.requests).unwrap(), engine.map_version(map).unwrap());
+        for _ in 0..4 {
+            let edits = [random_edit(dice, &scene.map)];
+            apply_edits(&mut scene.map, &edits).unwrap();
+            engine.edit_map(map, &edits).unwrap();
+        }
+        let reference = Reference::new(&scene.map, &scene.profile);
+        let is_broken = |path: Path<'_>| {
+            let cells: Vec<_> = path.cells().collect();
+            cells.last().is_some_and(|&end| !reference.fits(end))
+                || cells.windows(2).any(|w| {
+                    reference.step_cost(w[0], (w[1].x - w[0].x, w[1].y - w[0].y)).is_none()
+                })
+        };
+        let expected: Vec<_> =
+            (0..paths.len()).filter(|&ix| is_broken(paths.get(ix).unwrap())).collect();
+        n_broken += expected.len();
+        assert_eq!(engine.broken_paths(layer, version, paths.iter()), Ok(expected));
+    });
+    assert!(n_broken > 100);
+}
+
+fn a_device_below_the_limits_is_refused_by_name() {
+    let application = Application::with_limits(wgpu::Limits::downlevel_defaults());
+    let error = application.lend(Backend::Gpu).build().unwrap_err().to_string();
+    assert!(error.contains("max_storage_buffers_per_shader_stage is 4"), "{error}");
+    let (scene, mut engine) = (town(5), application.lend(Backend::PreferGpu).build().unwrap());
+    assert_same(&scene.solve(&mut engine, Algorithm::Auto), &scene.solve_on_cpu());
+}
+
+fn small_buffers_are_respected() {
+    let limits = wgpu::Limits {
+        max_buffer_size: 2 << 20,
+        max_storage_buffer_binding_size: 1 << 20,
+        ..Default::default()
+    };
+    let (application, scene) = (Application::with_limits(limits), town(40));
+    let mut lent = application.lend(Backend::Gpu).build().unwrap();
+    for algorithm in GENERAL_ALGORITHMS.into_iter().chain([Algorithm::Jps]) {
+        assert_same(
+            &scene.solve(&mut lent, algorithm),
+            &scene.solve(&mut engine(Backend::Cpu), algorithm),
+        );
+    }
+    assert_eq!(application.events(), [""; 0]);
+}
+
+fn the_application_keeps_its_callbacks() {
+    let (application, scene) = (Application::default(), town(5));
+    scene.solve(&mut application.lend(Backend::Gpu).build().unwrap(), Algorithm::AStar);
+    let buffer = application.upload(&[0]);
+    application.submit(|encoder| encoder.clear_buffer(&buffer, 0, None));
+    assert!(application.events()[0].contains("COPY_DST"), "{:?}", application.events());
+}
+
+/// Destroys the device when the first progress is reported.
+fn solve_through_a_loss(
+    backend: Backend,
+    scene: &Scene,
+    algorithm: Algorithm,
+) -> Result<Paths, Error> {
+    let (application, mut paths) = (Application::default(), Paths::new());
+    let mut engine = application.lend(backend).gpu_memory(1 << 20).build().unwrap();
+    let (layer, destroy) = (scene.add_to(&mut engine), |_| application.device.destroy());
+    let options = Options::from(algorithm).on_progress(&destroy);
+    let outcome = engine.solve_into(layer, &scene.requests, options, &mut paths);
+    let _ = application.device.poll(wgpu::PollType::Poll);
+    assert_eq!(application.events(), ["Destroyed"], "{algorithm:?}");
+    assert!(matches!(outcome?.gpu_fault, Some(Error::Gpu(_))), "{algorithm:?}");
+
+    let report = engine.solve_into(layer, &scene.requests[..1], algorithm, &mut Paths::new())?;
+    assert_eq!((report.device.kind, report.gpu_fault), (DeviceKind::Cpu, None));
+    Ok(paths)
+}
+
+fn the_cpu_finishes_after_a_loss_in_mid_batch() {
+    for algorithm in GENERAL_ALGORITHMS.into_iter().chain([Algorithm::Jps]) {
+        let scene = town(if algorithm == Algorithm::Diffusion { 30 } else { 2000 });
+        let paths = solve_through_a_loss(Backend::PreferGpu, &scene, algorithm).unwrap();
+        assert_same(&paths, &scene.solve(&mut engine(Backend::Cpu), algorithm));
+    }
+}
+
+fn a_loss_is_an_error_where_the_gpu_was_demanded() {
+    for algorithm in [Algorithm::AStar, Algorithm::Hpa, Algorithm::Field] {
+        let outcome = solve_through_a_loss(Backend::Gpu, &town(2000), algorithm);
+        assert!(matches!(outcome, Err(Error::Gpu(_))), "{algorithm:?}");
+    }
+}
+
+fn no_ticket_is_lost_with_the_device() {
+    let (application, scene) =
+        (Application::with_features(wgpu::Features::TIMESTAMP_QUERY), town(60));
+    let mut engine = application.lend(Backend::PreferGpu).build().unwrap();
+    let (layer, scheduler) = (scene.add_to(&mut engine), Scheduler::new(engine).unwrap());
+    let submit = |_| {
+        scheduler
+            .submit(Submission::new(layer, &*scene.requests).options(Algorithm::AStar))
+            .unwrap()
+    };
+    let tickets: Vec<_> = (0..20).map(submit).collect();
+    let mut n_faults = 0;
+    for ticket in tickets {
+        scheduler.frame(pathwave::FrameBudget::Work(500));
+        let answer = ticket.wait().unwrap();
+        application.device.destroy();
+        assert_same(answer.paths(), &scene.solve_on_cpu());
+        n_faults += usize::from(answer.report().gpu_fault.is_some());
+    }
+    assert!(n_faults > 0);
+}
+
+fn a_field_is_made_again_after_a_loss() {
+    let (application, scene) = (Application::default(), town(1));
+    let mut engine = application.lend(Backend::PreferGpu).build().unwrap();
+    let (layer, spec) = (scene.add_to(&mut engine), FieldSpec::new(scene.requests[0].start()));
+    let mut field = engine.field(layer, &spec).unwrap();
+    let before = engine.read_field(&field).unwrap();
+    application.device.destroy();
+    assert_eq!(engine.read_field(&field), Err(Error::Lost));
+    engine.repair_field(&mut field).unwrap();
+    assert_eq!(engine.read_field(&field), Ok(before));
+}
+
+fn upload(application: &Application, requests: &[Request]) -> wgpu::Buffer {
+    let ends =
+        |request: &Request| [request.start(), request.goals()[0]].map(|cell| [cell.x, cell.y]);
+    application.upload(&requests.iter().map(ends).collect::<Vec<_>>())
+}
+
+/// Searches until all are answered, and returns the buffer's words and the number of frames.
+fn run(
+    application: &Application,
+    batch: &mut GpuBatch,
+    requests: &[Request],
+    work: u32,
+) -> (Vec<u32>, u32) {
+    application.submit(|encoder| batch.start(encoder, &upload(application, requests)).unwrap());
+    for n_frames in 1..1000 {
+        application.submit(|encoder| batch.search(encoder, work));
+        let words = application.read(batch.answers());
+        if words[0] as usize == requests.len() {
+            return (words, n_frames);
+        }
+    }
+    panic!("the batch never ended");
+}
+
+/// Holds `words` to the layout in `docs/embedding.md`.
+fn assert_layout(words: &[u32], max_points: usize, expected: &Paths) {
+    for (answer, path) in words[6..].chunks(3 + max_points).zip(expected.iter()) {
+        let points: Vec<_> =
+            path.turning_points().map(|Cell { x, y }| (x | y << 16) as u32).collect();
+        let statuses: &[u32] = match path.status() {
+            Status::Found if points.len() > max_points => &[7],
+            Status::Found => &[1],
+            Status::NoPath => &[2, 6],
+            Status::OutOfBounds => &[3],
+            Status::StartBlocked => &[4],
+            Status::GoalBlocked => &[5],
+            _ => &[6],
+        };
+        assert!(statuses.contains(&answer[0]), "{} for {path:?}", answer[0]);
+        assert_eq!(
+            answer[1..3],
+            [path.cost().map_or(u32::MAX, |cost| cost.0), points.len() as u32]
+        );
+        assert!(answer[3..].iter().zip(&points).all(|(a, b)| a == b), "{path:?}");
+    }
+}
+
+fn batches_on_the_gpu_equal_the_cpu_s() {
+    let application = Application::default();
+    let mut engine = application.lend(Backend::Auto).build().unwrap();
+    for_seeds(20, |seed| {
+        let (mut scene, dice) = (Scene::random(seed, 80), &mut Dice::new(seed));
+        scene.requests.iter_mut().for_each(|it| *it = Request::new(it.start(), it.goals()[0]));
+        let (map, max_points) = (engine.add_map(scene.map.clone()), dice.pick(&[0, 5, 300]));
+        let layer = engine.add_layer(map, scene.profile.clone()).unwrap();
+        let spec = GpuBatchSpec::new(scene.requests.len() as u32, max_points);
+        let mut batch =
+            engine.gpu_batch(layer, spec.with_scratch_memory(dice.pick(&[0, 4 << 20]))).unwrap();
+        for _ in 0..2 {
+            let (words, _) = run(&application, &mut batch, &scene.requests, 2000);
+            assert_layout(&words, max_points as usize, &scene.solve_on_cpu());
+            // The next start must clear up after searches that are under way.
+            application.submit(|encoder| {
+                batch.start(encoder, &upload(&application, &scene.requests)).unwrap();
+                batch.search(encoder, 1);
+            });
+            let edits = [(); 5].map(|()| random_edit(dice, &scene.map));
+            apply_edits(&mut scene.map, &edits).unwrap();
+            let version = engine.edit_map(map, &edits).unwrap();
+            engine.update_gpu_batch(&mut batch).unwrap();
+            assert_eq!(batch.map_version(), version);
+        }
+    });
+    assert_eq!(application.events(), [""; 0]);
+}
+
+fn a_batch_on_the_gpu_goes_on_from_frame_to_frame() {
+    let (application, mut scene) =
+        (Application::default(), Scene::plain(generate::snake(64, 33), 0));
+    scene.requests = vec![Request::new((0, 0), (63, 32))];
+    let mut engine = application.lend(Backend::Gpu).build().unwrap();
+    let map = engine.add_map(scene.map.clone());
+    let layer = engine.add_layer(map, scene.profile.clone()).unwrap();
+    let mut batch = engine.gpu_batch(layer, GpuBatchSpec::new(1, 64)).unwrap();
+    // It does not see this until it is updated.
+    engine.edit_map(map, &[Edit::set_terrain((9, 0), Terrain::WALL)]).unwrap();
+    let (words, n_frames) = run(&application, &mut batch, &scene.requests, 1);
+    assert!(n_frames > 3);
+    assert_layout(&words, 64, &scene.solve_on_cpu());
+    engine.update_gpu_batch(&mut batch).unwrap();
+    assert_eq!(run(&application, &mut batch, &scene.requests, 5000).0[6], 2);
+}
+
+fn a_bad_batch_on_the_gpu_is_an_error() {
+    let (application, scene) = (Application::default(), town(3));
+    let mut lent = application.lend(Backend::Gpu).gpu_memory(8 << 20).build().unwrap();
+    let layer = scene.add_to(&mut lent);
+    let make = |engine: &mut Engine, n_requests, max_points| {
+        engine.gpu_batch(
+            layer,
+            GpuBatchSpec::new(n_requests, max_points).with_scratch_memory(1 << 20),
+        )
+    };
+    assert!(matches!(make(&mut lent, 0, 9), Err(Error::BatchSize { .. })));
+    assert!(matches!(make(&mut lent, 1000, u32::MAX), Err(Error::BudgetTooSmall { .. })));
+    let mut batch = make(&mut lent, 4, 9).unwrap();
+    application.submit(|encoder| {
+        let error = batch.start(encoder, &upload(&application, &scene.requests)).unwrap_err();
+        assert!(error.to_string().contains("64 bytes, not 48"), "{error}");
+    });
+    assert_eq!(application.events(), [""; 0]);
+}
+
+fn recorded_moves_equal_the_cpu_s() {
+    let (application, scene) = (Application::default(), town(200));
+    let agents: Vec<_> =
+        scene.requests.iter().map(|request| Agent::at(request.start(), 50_000)).collect();
+    let walk = |mut engine: Engine, records: bool| {
+        let (layer, mut crowd) = (scene.add_to(&mut engine), Crowd::new(agents.clone()));
+        let field = engine.field(layer, &FieldSpec::new(agents[0].cell())).unwrap();
+        application
+            .submit(|encoder| assert_eq!(crowd.record_move(encoder, &field), Err(Error::NotOnGpu)));
+        engine.move_crowd(&mut crowd, &field).unwrap();
+        application.submit(|encoder| {
+            for _ in 0..20 {
+                if records {
+                    crowd.record_move(encoder, &field)
+                } else {
+                    engine.move_crowd(&mut crowd, &field)
+                }
+                .unwrap();
+            }
+        });
+        engine.read_crowd(&crowd).unwrap()
+    };
+    let recorded = walk(application.lend(Backend::Auto).build().unwrap(), true);
+    assert_ne!(recorded, agents);
+    assert_eq!(recorded, walk(engine(Backend::Cpu), false));
+}
