@@ -1,6 +1,7 @@
 //! What the benchmarks share: their workloads, their stopwatch and the peers.
 
 pub mod peer;
+pub mod renderer;
 pub mod workload;
 
 use std::time::{Duration, Instant};

@@ -25,7 +25,7 @@ fn to_clip(on_map: vec2f) -> vec4f {
 fn place_agent(@builtin(vertex_index) vertex: u32) -> Point {
     let ix = vertex / 2u;
     let agent = agents[ix];
-    let light = TEAM_COLOURS[ix % 3u] * 0.11 * sqrt(1e5 / f32(scene.n_agents));
+    let light = TEAM_COLOURS[ix % 3u] * 0.16 * sqrt(1e5 / f32(scene.n_agents));
     return Point(to_clip(agent.position - f32(vertex % 2u) * agent.velocity), light);
 }
 

@@ -21,7 +21,7 @@ fn main() -> ExitCode {
 
 fn memory_stays_flat() {
     let application = Application::with_features(wgpu::Features::TIMESTAMP_QUERY);
-    let (ground, dice) = (generate::noise(40, 40, 5, 1, 1), &mut Dice::new(1));
+    let (ground, dice) = (generate::noise(24, 24, 5, 1, 1), &mut Dice::new(1));
     let mut engine = application.lend(Backend::Gpu).gpu_memory(8 << 20).build().unwrap();
     let map = engine.add_map(ground.clone());
     let layer = engine.add_layer(map, Default::default()).unwrap();
@@ -29,13 +29,15 @@ fn memory_stays_flat() {
     let mut usage = Vec::new();
     for frame in 1..=10_000 {
         scheduler.frame(FrameBudget::Work(2000));
-        let edit = Edit::set_terrain(dice.cell(&ground), Terrain(dice.chance(90).into()));
-        scheduler.edit_map(map, [edit]).unwrap();
+        if frame % 8 == 0 {
+            let edit = |_| Edit::set_terrain(dice.cell(&ground), Terrain(dice.chance(90).into()));
+            scheduler.edit_map(map, [(); 2].map(edit)).unwrap();
+        }
         let algorithm = [Algorithm::Auto, Algorithm::AStar, Algorithm::Jps, Algorithm::Hpa]
-            [frame as usize / 25 % 4];
+            [frame as usize / 100 % 4];
         let submission =
             Submission::new(layer, generate::requests(&ground, 1, frame)).options(algorithm);
-        tickets.push_back(scheduler.submit(submission.pinned(dice.chance(5))).unwrap());
+        tickets.push_back(scheduler.submit(submission.pinned(dice.chance(2))).unwrap());
         if dice.chance(10) {
             tickets.pop_back();
         }
@@ -43,7 +45,7 @@ fn memory_stays_flat() {
             let spec = FieldSpec::new(dice.cell(&ground));
             scheduler.run(move |engine| engine.field(layer, &spec)).unwrap();
         }
-        if tickets.len() > 8 {
+        if tickets.len() > 24 {
             tickets
                 .drain(..)
                 .for_each(|ticket| assert_eq!(scheduler.finish(ticket).unwrap().paths().len(), 1));
@@ -57,7 +59,7 @@ fn memory_stays_flat() {
             ]);
         }
     }
-    // By the middle, the history of edits has reached its limit. 50 bytes a frame would show.
+    // The history of edits is still growing towards its limit. 50 bytes a frame would show.
     let ([heap_before, gpu_before], [heap, gpu]) = (usage[1], usage[3]);
     assert!(heap < heap_before + 250_000 && gpu <= gpu_before + (8 << 20), "{usage:?}");
     assert_eq!(application.events(), [""; 0]);

@@ -172,7 +172,7 @@ fn every_pause_and_every_outgrown_slot_gives_the_same_paths() {
         .collect();
     let mut gpu = portable_gpu(64 << 20);
     let resident = gpu.upload(layer).unwrap();
-    let jumps = gpu.build_jumps(layer, &resident).unwrap();
+    let mut jumps = gpu.build_jumps(layer, &resident).unwrap();
     let usual = Tuning::default();
     for tuning in [
         Tuning { near_capacity: Some(1), ..usual },
@@ -182,8 +182,13 @@ fn every_pause_and_every_outgrown_slot_gives_the_same_paths() {
     ] {
         gpu.tune(tuning);
         let mut paths = Paths::new();
-        gpu.jump((layer, &jumps), &trips, &mut PathsWriter::start(&mut paths, trips.len()), |_| {})
-            .unwrap();
+        gpu.jump(
+            (layer, &mut jumps),
+            &trips,
+            &mut PathsWriter::start(&mut paths, trips.len()),
+            |_| {},
+        )
+        .unwrap();
         assert_same(&paths, &expected);
     }
 }

@@ -8,7 +8,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 use clap::Parser;
-use pathwave::{Algorithm, Backend, FrameBudget, Options, Scheduler, Submission, wgpu};
+use pathwave::{
+    Algorithm, Answer, Backend, Cell, Edit, FrameBudget, Map, Options, Scheduler, Submission,
+    Terrain, Ticket, wgpu,
+};
+use pathwave_benches::renderer::Renderer;
 use pathwave_benches::workload::{Selection, Workload};
 use pathwave_model::apply_edits;
 use pathwave_tests::application::Application;
@@ -34,6 +38,12 @@ struct Args {
     /// Hold new requests back while this many wait, to find the rate that can be sustained
     #[arg(long, default_value_t = 500_000)]
     backlog: usize,
+    /// Never take an edit back, so that the map turns to rubble
+    #[arg(long)]
+    rubble: bool,
+    /// What a stand-in for the renderer takes of each frame, in microseconds. A GPU that is mostly idle lowers its clock
+    #[arg(long, default_value_t = 10_000)]
+    renderer: u64,
     /// The budget for a frame, in microseconds
     #[arg(long, default_value_t = 2000)]
     budget: u64,
@@ -53,6 +63,7 @@ struct Log {
 }
 
 fn main() -> Result<()> {
+    env_logger::init();
     let args = Args::parse();
     let application = Application::with_features(wgpu::Features::TIMESTAMP_QUERY);
     println!(
@@ -90,6 +101,29 @@ fn percentiles<T: Copy + Default + Ord, const N: usize>(
     percents.map(|percent| values.get((last * percent).div_ceil(100)).copied().unwrap_or_default())
 }
 
+/// Walls in five open squares of 8 x 8 cells, and clears the five that are a second old.
+fn roadworks(
+    ground: &Map,
+    workload: &Workload,
+    works: &mut VecDeque<Edit>,
+    dice: &mut Dice,
+) -> Vec<Edit> {
+    let mut edits = Vec::from_iter(works.drain(..works.len().saturating_sub(295)));
+    for _ in 0..5 {
+        let open_terrain = |Cell { x, y }| {
+            ground.terrain((x, y)).filter(|&it| workload.profile.weight(it).factor().is_some())
+        };
+        let is_open = |at: &Cell| {
+            (0..64).all(|ix| open_terrain(Cell::new(at.x + ix % 8, at.y + ix / 8)).is_some())
+        };
+        let Some(at) = (0..1000).map(|_| dice.cell(ground)).find(is_open) else { continue };
+        let fill = |terrain| Edit::fill(at, (at.x + 7, at.y + 7), terrain);
+        edits.push(fill(Terrain::WALL));
+        works.extend(open_terrain(at).map(fill));
+    }
+    edits
+}
+
 fn play(
     application: &Application,
     workload: &Workload,
@@ -105,13 +139,17 @@ fn play(
         (Scheduler::new(lent)?, FrameBudget::Time(Duration::from_micros(args.budget)));
     let pool = workload.sample(workload.n_distinct().get().min(1 << 16));
     let (mut requests, mut dice) = (pool.iter().cycle(), Dice::new(1));
+    let (renderer, mut works) =
+        (Renderer::new(application, Duration::from_micros(args.renderer))?, VecDeque::new());
     let (mut tickets, mut log, began) = (VecDeque::new(), Log::default(), Instant::now());
 
     for frame in 0..WARM_UP_FRAMES + args.frames {
-        let (edits, new) = (
-            workload.ten_edits(&mut dice),
-            Vec::from_iter(requests.by_ref().take(args.requests).cloned()),
-        );
+        let edits = if args.rubble {
+            workload.ten_edits(&mut dice).into()
+        } else {
+            roadworks(&ground, workload, &mut works, &mut dice)
+        };
+        let new = Vec::from_iter(requests.by_ref().take(args.requests).cloned());
         apply_edits(&mut ground, &edits)?;
         std::thread::sleep(
             (began + FRAME_TIME * frame as u32).saturating_duration_since(Instant::now()),
@@ -123,9 +161,9 @@ fn play(
         let frame_began = Instant::now();
         let report = scheduler.frame(budget);
         while let Some(answer) =
-            tickets.front_mut().and_then(|(_, ticket)| pathwave::Ticket::try_take(ticket))
+            tickets.front_mut().and_then(|(_, ticket)| Ticket::try_take(ticket))
         {
-            let answer: pathwave::Answer = answer?;
+            let answer: Answer = answer?;
             log.n_on_cpu += usize::from(answer.report().launches == 0);
             log.frames_waited.extend(tickets.pop_front().map(|(submitted, _)| frame - submitted));
         }
@@ -137,6 +175,7 @@ fn play(
             ));
         }
         log.caller_times.push(frame_began.elapsed());
+        renderer.draw();
         log.gpu_times.push(report.gpu_time);
         log.backlogs.push(report.backlog);
     }

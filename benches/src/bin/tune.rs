@@ -100,7 +100,8 @@ fn time_batch(
     paths: &mut Paths,
 ) -> Result<Duration> {
     let resident = &gpu.upload(layer)?;
-    let jumps = (args.algo == Algo::Jps).then(|| gpu.build_jumps(layer, resident)).transpose()?;
+    let mut jumps =
+        (args.algo == Algo::Jps).then(|| gpu.build_jumps(layer, resident)).transpose()?;
     let landmarks =
         (args.algo == Algo::Landmarks).then(|| gpu.build_landmarks(layer, resident)).transpose()?;
     let guidance = if args.algo == Algo::Dijkstra { Guidance::Blind } else { Guidance::Distance };
@@ -108,7 +109,7 @@ fn time_batch(
     let mut triage = Triage::default();
     gpu.take_usage();
     let run = || {
-        let Some(jumps) = &jumps else { return gpu.solve(&batch, paths, |_| {}).map(drop) };
+        let Some(jumps) = &mut jumps else { return gpu.solve(&batch, paths, |_| {}).map(drop) };
         let (mut writer, mut trips) = (PathsWriter::start(paths, requests.len()), Vec::new());
         for (request, request_ix) in requests.iter().zip(0..) {
             match triage.examine(layer, request) {

@@ -80,7 +80,7 @@ impl Engine {
     pub fn edit_map(&mut self, id: MapId, edits: &[Edit]) -> Result<MapVersion, Error> {
         self.world.edit(id, edits, |id, layer, changed| {
             if let Some(gpu) = self.selector.open_gpu() {
-                gpu.refresh(id, layer, changed);
+                gpu.note_edit(id, layer, changed);
             }
         })
     }

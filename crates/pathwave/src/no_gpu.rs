@@ -63,7 +63,7 @@ impl GpuBackend {
         fn has_room_for(&Layer, Method) -> bool;
         fn release_slots();
         fn forget(LayerId);
-        fn refresh(LayerId, &Layer, &[Rect]);
+        fn note_edit(LayerId, &Layer, &[Rect]);
         fn reporting(impl FnOnce(&mut Self) -> Result) -> Result<Report>;
         fn solve(LayerId, &Layer, &[Request], Guidance, &Options<'_>, &mut Paths) -> Result;
 

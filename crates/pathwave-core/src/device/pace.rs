@@ -10,7 +10,7 @@ use std::time::Duration;
 /// What any submission costs, beside its kernels' own work.
 const UNITS_PER_SUBMISSION: u32 = 40;
 /// A launch is not cut finer than this, or it would be all overhead.
-const MOST_PARTS: u32 = 32;
+const LEAST_UNITS: f64 = 100.0;
 
 /// Decides when the engine may submit, and how much.
 pub trait Throttle: Debug + Send + Sync {
@@ -37,11 +37,22 @@ pub enum Allowance {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Load {
     Chores,
+    /// The first launch of a batch.
     Search,
     Trips,
+    /// A further launch of either. As searches end it gets lighter, so the one before says the most.
+    Sequel,
     Fields,
     Diffusion,
     Tables,
+}
+
+const N_LOADS: usize = Load::Tables as usize + 1;
+
+impl Load {
+    pub fn after(self, n_launched: usize) -> Self {
+        if n_launched == 0 { self } else { Self::Sequel }
+    }
 }
 
 /// The size of one submission.
@@ -62,12 +73,12 @@ impl Ration {
 #[derive(Debug)]
 pub(super) struct Pace {
     pub throttle: Arc<dyn Throttle>,
-    micros_per_unit: Mutex<[f64; Load::Tables as usize + 1]>,
+    micros_per_unit: Mutex<[f64; N_LOADS]>,
 }
 
 impl Pace {
     pub fn new(throttle: Arc<dyn Throttle>) -> Self {
-        Self { throttle, micros_per_unit: Mutex::new([2.0; 6]) }
+        Self { throttle, micros_per_unit: Mutex::new([2.0; N_LOADS]) }
     }
 
     /// As many as `pace` allows of `wanted` items, of `units_each`.
@@ -77,9 +88,10 @@ impl Pace {
             Allowance::Work(units) => Some(f64::from(units)),
             Allowance::Time(time) => Some(time.as_secs_f64() * 1e6 / pace.rates()[load as usize]),
         });
-        let affordable =
-            |units: f64| ((units - f64::from(UNITS_PER_SUBMISSION)) / units_each) as u32;
-        let count = allowed.map_or(wanted, affordable).clamp(wanted.div_ceil(MOST_PARTS), wanted);
+        let affordable = |units: f64| {
+            ((units - f64::from(UNITS_PER_SUBMISSION)).max(LEAST_UNITS) / units_each).ceil() as u32
+        };
+        let count = allowed.map_or(wanted, affordable).min(wanted);
         Ration {
             count,
             is_limited: allowed.is_some(),
@@ -90,17 +102,22 @@ impl Pace {
 
     pub fn charge(&self, Ration { load, work, .. }: Ration, time: Option<Duration>) {
         let work = work + UNITS_PER_SUBMISSION;
+        log::trace!("{load:?}: {work} units took {time:?}");
         if let Some(time) = time {
-            let (seen, rate) =
-                (time.as_secs_f64() * 1e6 / f64::from(work), &mut self.rates()[load as usize]);
+            let (seen, mut rates) =
+                ((time.as_secs_f64() * 1e6 / f64::from(work)).max(1.0), self.rates());
+            let rate = &mut rates[load as usize];
             // A launch that was far quicker than usual ran out of work, and says little.
-            let trust = if 2.0 * seen >= *rate { 0.2 } else { 0.005 };
-            *rate = seen.max(*rate + trust * (seen - *rate)).max(1.0);
+            let trust = if 2.0 * seen >= *rate { 0.2 } else { 0.02 };
+            *rate = seen.max(*rate + trust * (seen - *rate));
+            if let Load::Search | Load::Trips | Load::Sequel = load {
+                rates[Load::Sequel as usize] = seen;
+            }
         }
         self.throttle.charge(work, time);
     }
 
-    fn rates(&self) -> MutexGuard<'_, [f64; 6]> {
+    fn rates(&self) -> MutexGuard<'_, [f64; N_LOADS]> {
         self.micros_per_unit.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

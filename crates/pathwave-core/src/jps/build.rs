@@ -40,7 +40,7 @@ impl Gpu {
     ) -> Result<ResidentJumps, GpuError> {
         self.make_room(Self::bytes_for_jumps(layer.extent()))?;
         let table = self.allocate("the jumps", Role::Storage, table_bytes(layer.extent()))?;
-        let mut jumps = ResidentJumps { table, tally: 0 };
+        let mut jumps = ResidentJumps { table, tally: 0, outgrown_capacity: 0 };
         self.refresh_jumps(layer, resident, &mut jumps, &[layer.extent().rect()])?;
         Ok(jumps)
     }

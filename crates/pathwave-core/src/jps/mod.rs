@@ -14,4 +14,6 @@ pub struct ResidentJumps {
     table: Buffer,
     /// The orders that have been sent to be built, wrapping.
     tally: u32,
+    /// The last size of slot that was too small for a search.
+    outgrown_capacity: u64,
 }

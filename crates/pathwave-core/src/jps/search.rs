@@ -53,7 +53,7 @@ impl Gpu {
     /// number answered so far.
     pub fn jump(
         &mut self,
-        (layer, jumps): (&Layer, &ResidentJumps),
+        (layer, jumps): (&Layer, &mut ResidentJumps),
         trips: &[Trip],
         writer: &mut PathsWriter<'_>,
         mut progress: impl FnMut(usize),
@@ -61,7 +61,7 @@ impl Gpu {
         let lanes = self.tuning.lanes.map_or(Lanes::X32, |lanes| lanes.min(Lanes::X128));
         let kernel = self.jps_kernels.get(&self.device, JpsKernel::Search(lanes))?;
         let (mut capacity, mut left) =
-            (self.first_capacity(layer, lanes, trips.len()), longest_first(trips));
+            (self.first_capacity((layer, jumps), lanes, trips.len()), longest_first(trips));
         loop {
             let errand = Errand {
                 kernel: kernel.clone(),
@@ -72,6 +72,9 @@ impl Gpu {
             let n_before = trips.len() - left.len();
             left =
                 self.run_in_slots(&errand, &left, writer, |n_done| progress(n_before + n_done))?;
+            if !left.is_empty() {
+                jumps.outgrown_capacity = capacity;
+            }
             capacity *= GROWTH;
             let larger = appetite(lanes, capacity);
             if left.is_empty()
@@ -84,16 +87,24 @@ impl Gpu {
     }
 
     /// Enough for any search on a map with few corners, unless that leaves too few slots.
-    fn first_capacity(&self, layer: &Layer, lanes: Lanes, n_trips: usize) -> u64 {
+    fn first_capacity(
+        &self,
+        (layer, jumps): (&Layer, &ResidentJumps),
+        lanes: Lanes,
+        n_trips: usize,
+    ) -> u64 {
         let each = appetite(lanes, 1);
-        let n_slots = (self.most_slots(each) / 2).clamp(1, n_trips.max(1) as u64);
-        let affordable =
-            1 << (self.room_for_slots() / n_slots / each.scratch_bytes / 2).max(1).ilog2();
+        let shared_by = |n_slots: u64| -> u64 {
+            1 << (self.room_for_slots() / n_slots.max(1) / each.scratch_bytes).max(1).ilog2()
+        };
+        let affordable = shared_by(self.most_slots(each).min(2 * n_trips as u64));
         let wanted = (2 * estimate_corners(layer) as u64).next_power_of_two();
+        // A second run takes as long as three trips to a slot, so a small batch rather has fewer slots.
+        let learnt = (2 * jumps.outgrown_capacity).min(shared_by(n_trips as u64 / 3));
         let [least, most] = FIRST_CAPACITIES;
         self.tuning
             .near_capacity
-            .map_or(wanted.min(affordable), u64::from)
+            .map_or(wanted.min(affordable).max(learnt), u64::from)
             .next_power_of_two()
             .clamp(least, most)
     }

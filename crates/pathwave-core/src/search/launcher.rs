@@ -103,7 +103,7 @@ impl Launcher {
             .min(self.workspace.plan.output_words as u32);
         let usual_steps = self.shape.params.steps_per_slice;
         let ration = gpu.device.ration(
-            Load::Search,
+            Load::Search.after(self.n_launched),
             self.shape.slices_per_launch * usual_steps,
             UNITS_PER_STEP.into(),
         );

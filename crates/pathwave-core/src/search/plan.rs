@@ -59,18 +59,20 @@ impl Plan {
     ///
     /// The shares do not depend on the layer, so that one workspace serves all.
     pub fn largest(bytes: u64, max_binding_bytes: u64, demand: Demand) -> Option<Self> {
-        let n_jobs = 1 << (bytes / 128 / size_of::<Job>() as u64).clamp(16, MAX_JOBS).ilog2();
+        // No other buffer takes over a 32nd of this, and so each can be bound.
+        let for_others = bytes.min(max_binding_bytes.saturating_mul(16));
+        let n_jobs = 1 << (for_others / 128 / size_of::<Job>() as u64).clamp(16, MAX_JOBS).ilog2();
         let mut plan = Self {
             n_jobs,
             n_goals: demand
                 .total_goals
-                .min(bytes / 64 / WORD_BYTES)
+                .min(for_others / 64 / WORD_BYTES)
                 .min(MAX_GOALS)
                 .max(demand.most_goals)
                 .next_power_of_two()
                 .max(n_jobs),
-            slot_bytes: (bytes / 256 * 8).clamp(Variant::MAX_SLOT_BYTES, MAX_SLOT_BYTES),
-            output_words: (bytes / 128 / WORD_BYTES).clamp(MIN_OUTPUT_WORDS, MAX_OUTPUT_WORDS),
+            slot_bytes: (for_others / 256 * 8).clamp(Variant::MAX_SLOT_BYTES, MAX_SLOT_BYTES),
+            output_words: (for_others / 128 / WORD_BYTES).clamp(MIN_OUTPUT_WORDS, MAX_OUTPUT_WORDS),
             n_pages: 0,
         };
         let n_pages = bytes.checked_sub(plan.bytes())? / (PAGE_BYTES + PAGE_INFO_BYTES);

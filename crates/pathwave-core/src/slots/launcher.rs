@@ -66,7 +66,8 @@ impl Gpu {
             let n_left = trips.len() - filer.n_done;
             let depth = if n_left <= launcher.n_slots as usize { 1 } else { 2 };
             while n_left > 0 && in_flight.len() < depth && (in_flight.is_empty() || !is_limited) {
-                let ration = self.device.ration(Load::Trips, launcher.work_per_slice, 1.0);
+                let ration =
+                    self.device.ration(Load::Trips.after(n_launched), launcher.work_per_slice, 1.0);
                 is_limited = ration.is_limited;
                 let end = trips.len().min(filer.n_done + workspace.plan.n_trips as usize);
                 let n_points = wanted_points

@@ -52,11 +52,18 @@ impl Appetite {
     }
 
     /// What `n_trips` can use of `bytes`, or else the least that works.
-    fn plan_within(self, bytes: u64, n_trips: usize, most_slots: u64) -> Plan {
+    fn plan_within(
+        self,
+        (bytes, max_binding_bytes): (u64, u64),
+        n_trips: usize,
+        most_slots: u64,
+    ) -> Plan {
+        // No ring takes over an eighth of this, and so each can be bound.
+        let for_rings = bytes.min(max_binding_bytes.saturating_mul(8));
         let wanted = (n_trips as u64).next_power_of_two();
-        let n_trips =
-            wanted.min(1 << (bytes / 32 / size_of::<Trip>() as u64).clamp(1, MAX_TRIPS).ilog2());
-        let n_points = (wanted * self.record_points.max(256)).min(bytes / 64).min(MAX_POINTS);
+        let n_trips = wanted
+            .min(1 << (for_rings / 32 / size_of::<Trip>() as u64).clamp(1, MAX_TRIPS).ilog2());
+        let n_points = (wanted * self.record_points.max(256)).min(for_rings / 64).min(MAX_POINTS);
         let for_slots = bytes.saturating_sub(self.plan(n_trips, n_points, 0).bytes());
         match (for_slots / self.shares().iter().sum::<u64>()).min(wanted).min(most_slots) {
             0 => self.plan(1, 0, 1),
@@ -159,7 +166,7 @@ impl Gpu {
             });
         }
         let room = self.room_for_slots();
-        let wanted = appetite.plan_within(room, n_trips, self.most_slots(appetite));
+        let wanted = appetite.plan_within((room, allowed), n_trips, self.most_slots(appetite));
         let idle = self.idle_slots.take();
         let old = idle.as_ref().map_or(Plan::default(), |workspace| workspace.plan);
         let serves = 4 * old.slots_for(appetite) >= 3 * wanted.slots_for(appetite)

@@ -118,7 +118,7 @@ impl GpuBackend {
         &mut self,
         id: LayerId,
         layer: &Layer,
-        mut work: impl FnMut(&mut Gpu, &ResidentJumps) -> Result<T, GpuError>,
+        mut work: impl FnMut(&mut Gpu, &mut ResidentJumps) -> Result<T, GpuError>,
     ) -> Result<T, Error> {
         let need = Need::Bytes(Gpu::bytes_for_jumps(layer.extent()));
         self.with_room_for(id, layer, need, |gpu, resident| {

@@ -5,6 +5,7 @@ use std::collections::hash_map::Entry;
 use pathwave_core::{
     Gpu, GpuError, ResidentHierarchy, ResidentJumps, ResidentLandmarks, ResidentLayer,
 };
+use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Layer, Rect, jumps};
 
 use super::{GpuBackend, convert};
@@ -17,6 +18,8 @@ pub(super) struct Resident {
     pub hierarchy: Option<ResidentHierarchy>,
     pub jumps: Option<ResidentJumps>,
     pub landmarks: Option<ResidentLandmarks>,
+    /// Where the layer has changed since it was last used. Many edits take about as long as one.
+    stale: Vec<Rect>,
 }
 
 /// The room that work needs beside its layer, so that an error can name a budget that is enough.
@@ -37,13 +40,16 @@ enum Sacrifice {
 
 impl Resident {
     fn new(layer: ResidentLayer) -> Self {
-        Self { layer, hierarchy: None, jumps: None, landmarks: None }
+        Self { layer, hierarchy: None, jumps: None, landmarks: None, stale: Vec::new() }
     }
 
     /// A table that cannot catch up is dropped, to be built afresh.
-    fn refresh(&mut self, gpu: &mut Gpu, layer: &Layer, changed: &[Rect]) -> Result<(), GpuError> {
+    fn catch_up(&mut self, gpu: &mut Gpu, layer: &Layer) -> Result<(), GpuError> {
+        if self.stale.is_empty() {
+            return Ok(());
+        }
+        let changed = &std::mem::take(&mut self.stale);
         gpu.refresh(layer, &self.layer, changed)?;
-        self.landmarks = None;
         self.hierarchy = (self.hierarchy.take()).and_then(|hierarchy| {
             gpu.refresh_hierarchy(layer, &self.layer, hierarchy, changed).ok()?
         });
@@ -67,10 +73,13 @@ impl GpuBackend {
         self.residents.remove(&id);
     }
 
-    /// Brings the GPU's copy of a layer up to date, or else drops it, to be copied afresh.
-    pub fn refresh(&mut self, id: LayerId, layer: &Layer, changed: &[Rect]) {
+    /// Notes where a layer has changed. Once catching up would take longer than copying it afresh,
+    /// it is dropped.
+    pub fn note_edit(&mut self, id: LayerId, layer: &Layer, changed: &[Rect]) {
         let Some(resident) = self.residents.get_mut(&id) else { return };
-        if resident.refresh(&mut self.gpu, layer, changed).is_err() {
+        resident.landmarks = None;
+        resident.stale.extend(changed);
+        if resident.stale.len() > 64 + layer.extent().in_tiles(TILE_SIDE).area() {
             self.forget(id);
         }
     }
@@ -100,6 +109,10 @@ impl GpuBackend {
         need: Need,
         mut work: impl FnMut(&mut Gpu, &mut Resident) -> Result<T, GpuError>,
     ) -> Result<T, Error> {
+        if self.residents.get_mut(&id).is_some_and(|it| it.catch_up(&mut self.gpu, layer).is_err())
+        {
+            self.forget(id);
+        }
         let mut sacrifices =
             [Sacrifice::StoredRoutes, Sacrifice::OtherLayers, Sacrifice::OwnTables].into_iter();
         loop {

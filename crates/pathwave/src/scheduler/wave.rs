@@ -10,12 +10,12 @@ use super::Submission;
 use super::queue::BatchId;
 use crate::{Algorithm, DeviceKind, LayerId, Request};
 
-/// The work, not counting waits for budget, that a wave should take.
-const TIME_PER_WAVE: Duration = Duration::from_millis(8);
+/// The work, not counting waits for budget, that a wave may always take.
+const TIME_PER_WAVE: Duration = Duration::from_millis(12);
 const FIRST_SIZE: usize = 32;
 const GREATEST_SIZE: usize = 1 << 16;
 /// A GPU takes about as long for this many searches as for one.
-const LEAST_SIZE_ON_GPU: usize = 2048;
+const LEAST_SIZE_ON_GPU: usize = 512;
 
 /// At least one part, all with one layer and equal settings.
 pub(super) struct Wave(pub Vec<Part>);
@@ -49,41 +49,86 @@ impl Part {
 }
 
 /// How many requests make a wave, as learnt from those before.
+///
+/// A wave on a GPU lasts at least as long as its longest search. So while requests are left
+/// waiting, waves grow for as long as that makes each request markedly cheaper.
 #[derive(Debug, Default)]
-pub(super) struct WaveSizes(HashMap<(LayerId, Algorithm), usize>);
+pub(super) struct WaveSizes(HashMap<(LayerId, Algorithm), (usize, Timing)>);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Timing {
+    pub n_requests: usize,
+    pub elapsed: Duration,
+}
+
+impl Timing {
+    fn rate(self) -> f64 {
+        self.n_requests as f64 / self.elapsed.as_secs_f64()
+    }
+
+    fn next_size(self, size: usize, before: Self) -> usize {
+        let affordable =
+            ((self.rate() * TIME_PER_WAVE.as_secs_f64()) as usize).min(4 * self.n_requests);
+        let [small, large] =
+            if before.n_requests < self.n_requests { [before, self] } else { [self, before] };
+        let is_untried = 4 * small.n_requests > 3 * large.n_requests;
+        let climbed = match () {
+            () if self.n_requests < size => size,
+            () if is_untried || large.rate() > 1.25 * small.rate() => 2 * size,
+            () => size / 2,
+        };
+        climbed.max(affordable).min(GREATEST_SIZE)
+    }
+}
 
 impl WaveSizes {
     pub fn get(&self, submission: &Submission) -> usize {
-        self.0.get(&(submission.layer, submission.options.algorithm)).copied().unwrap_or(FIRST_SIZE)
+        self.0
+            .get(&(submission.layer, submission.options.algorithm))
+            .map_or(FIRST_SIZE, |&(size, _)| size)
     }
 
-    pub fn learn(
-        &mut self,
-        submission: &Submission,
-        (n_requests, elapsed): (usize, Duration),
-        (device, n_threads): (DeviceKind, usize),
-    ) {
+    pub fn learn(&mut self, submission: &Submission, timing: Timing, device: DeviceKind) {
         let least = match device {
-            DeviceKind::Cpu | DeviceKind::SoftwareGpu => 4 * n_threads,
-            DeviceKind::IntegratedGpu => LEAST_SIZE_ON_GPU / 8,
-            DeviceKind::DiscreteGpu => LEAST_SIZE_ON_GPU,
+            DeviceKind::Cpu | DeviceKind::SoftwareGpu => FIRST_SIZE / 4,
+            DeviceKind::IntegratedGpu | DeviceKind::DiscreteGpu => LEAST_SIZE_ON_GPU,
         };
-        let (before, affordable) = (
-            self.get(submission),
-            (n_requests as f64 * TIME_PER_WAVE.div_duration_f64(elapsed)) as usize,
-        );
-        let size = if elapsed > TIME_PER_WAVE {
-            affordable.max(before / 2).min(before)
-        } else {
-            affordable.min(4 * n_requests).max(before)
-        };
-        self.0.insert(
-            (submission.layer, submission.options.algorithm),
-            size.min(GREATEST_SIZE).max(least),
-        );
+        let (size, before) = self
+            .0
+            .entry((submission.layer, submission.options.algorithm))
+            .or_insert((FIRST_SIZE, timing));
+        (*size, *before) = (timing.next_size(*size, *before).max(least), timing);
     }
 
     pub fn retain(&mut self, exists: impl Fn(LayerId) -> bool) {
         self.0.retain(|&(layer, _), _| exists(layer));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The sizes that waves settle between, if each takes `micros`.
+    fn settled(micros: fn(u64) -> u64) -> [usize; 2] {
+        let timing = |n_requests| Timing {
+            n_requests,
+            elapsed: Duration::from_micros(micros(n_requests as u64)),
+        };
+        let next = |&(size, before): &(usize, Timing)| {
+            Some((timing(size).next_size(size, before), timing(size)))
+        };
+        let waves = std::iter::successors(Some((FIRST_SIZE, timing(FIRST_SIZE))), next);
+        waves
+            .skip(20)
+            .take(20)
+            .fold([usize::MAX, 0], |[least, most], (size, _)| [least.min(size), most.max(size)])
+    }
+
+    #[test]
+    fn waves_grow_only_while_their_longest_search_sets_the_time() {
+        assert_eq!(settled(|n| 30_000 + 4 * n), [8192, 32_768]);
+        let [least, most] = settled(|n| 100 * n);
+        assert!(least >= 119 && most <= 240, "{least} to {most}");
     }
 }

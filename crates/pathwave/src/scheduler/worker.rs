@@ -6,7 +6,7 @@ use pathwave_model::PathsWriter;
 
 use super::Answer;
 use super::queue::{Queue, Shared};
-use super::wave::{Part, Wave, WaveSizes};
+use super::wave::{Part, Timing, Wave, WaveSizes};
 use crate::{Engine, Error, MapVersion, Path, Paths, Report};
 
 struct Worker<'a> {
@@ -71,11 +71,8 @@ impl Worker<'_> {
         let report =
             engine.solve_into(leader.layer, &requests, leader.options.without_progress(), paths)?;
         let elapsed = began.elapsed().saturating_sub(shared.pacer.time_waited() - waited_before);
-        sizes.learn(
-            leader,
-            (requests.len(), elapsed),
-            (report.device.kind, engine.cpu.n_threads()),
-        );
+        log::debug!("a wave of {} requests took {elapsed:?}", requests.len());
+        sizes.learn(leader, Timing { n_requests: requests.len(), elapsed }, report.device.kind);
         Ok((engine.world.live(leader.layer)?.version, report))
     }
 
