@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use pathwave::{
     Agent, Algorithm, Backend, Cell, Crowd, DeviceKind, Edit, Engine, Error, FieldSpec, GpuBatch,
-    GpuBatchSpec, Options, Path, Paths, Request, Scheduler, Status, Submission, Terrain, wgpu,
+    GpuBatchSpec, GpuFault, Options, Path, Paths, Request, Scheduler, Status, Submission, Terrain,
+    wgpu,
 };
 use pathwave_model::apply_edits;
 use pathwave_tests::application::{Application, GENERAL_ALGORITHMS};
@@ -77,6 +78,7 @@ fn a_device_below_the_limits_is_refused_by_name() {
     assert!(error.contains("max_storage_buffers_per_shader_stage is 4"), "{error}");
     let (scene, mut engine) = (town(5), application.lend(Backend::PreferGpu).build().unwrap());
     assert_same(&scene.solve(&mut engine, Algorithm::Auto), &scene.solve_on_cpu());
+    assert!(matches!(engine.gpu_fault(), Some(Error::Gpu { fault: GpuFault::Unsuitable, .. })));
 }
 
 fn small_buffers_are_respected() {
@@ -117,7 +119,7 @@ fn solve_through_a_loss(
     let outcome = engine.solve_into(layer, &scene.requests, options, &mut paths);
     let _ = application.device.poll(wgpu::PollType::Poll);
     assert_eq!(application.events(), ["Destroyed"], "{algorithm:?}");
-    assert!(matches!(outcome?.gpu_fault, Some(Error::Gpu(_))), "{algorithm:?}");
+    assert!(matches!(outcome?.gpu_fault, Some(Error::Gpu { .. })), "{algorithm:?}");
 
     let report = engine.solve_into(layer, &scene.requests[..1], algorithm, &mut Paths::new())?;
     assert_eq!((report.device.kind, report.gpu_fault), (DeviceKind::Cpu, None));
@@ -135,7 +137,7 @@ fn the_cpu_finishes_after_a_loss_in_mid_batch() {
 fn a_loss_is_an_error_where_the_gpu_was_demanded() {
     for algorithm in [Algorithm::AStar, Algorithm::Hpa, Algorithm::Field] {
         let outcome = solve_through_a_loss(Backend::Gpu, &town(2000), algorithm);
-        assert!(matches!(outcome, Err(Error::Gpu(_))), "{algorithm:?}");
+        assert!(matches!(outcome, Err(Error::Gpu { .. })), "{algorithm:?}");
     }
 }
 

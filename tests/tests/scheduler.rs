@@ -25,6 +25,7 @@ fn main() -> ExitCode {
     ];
     let anywhere = trials![test:
         higher_priorities_go_first,
+        a_long_batch_lets_edits_and_urgent_requests_by,
         a_full_queue_is_an_error_until_it_drains,
         a_ticket_can_be_awaited_and_gives_its_result_once,
         errors_come_through_their_own_tickets,
@@ -184,13 +185,36 @@ fn higher_priorities_go_first() {
     assert_eq!(*ORDER.lock().unwrap(), [2, 4, 1, 3]);
 }
 
+fn a_long_batch_lets_edits_and_urgent_requests_by() {
+    let scene = Scene::plain(generate::noise(256, 256, 5, 9, 1), 5000);
+    let game = Game::new(engine(Backend::Cpu), &scene);
+    let at_home = vec![Request::new((0, 0), (0, 0)); 9000];
+    for algorithm in [Algorithm::Dijkstra, Algorithm::Field] {
+        let submit = |requests, priority| {
+            game.submission(requests).options(algorithm).priority(Priority(priority))
+        };
+        // These teach it that a wave can be large.
+        game.scheduler.submit(submit(&at_home, 0)).unwrap().wait().unwrap();
+        let mut long = game.scheduler.submit(submit(&scene.requests, 1)).unwrap();
+        std::thread::sleep(Duration::from_millis(20));
+        let _pinned = game.scheduler.submit(submit(&at_home[..1], 0).pinned(true)).unwrap();
+        game.scheduler.edit_map(game.map, []).unwrap().wait().unwrap();
+        game.scheduler.finish(game.scheduler.submit(submit(&at_home[..1], 0)).unwrap()).unwrap();
+        assert!(long.try_take().is_none(), "{algorithm:?}");
+    }
+}
+
 fn a_full_queue_is_an_error_until_it_drains() {
-    let scene = town(9999);
+    let scene = town(10_000);
     let game = Game::new(engine(Backend::Cpu), &scene);
     let (stall, first) = (game.stall(), game.scheduler.submit(game.submission(&scene.requests)));
     let one_more = || game.scheduler.submit(game.submission(&scene.requests[..1]));
     assert!(matches!(one_more(), Err(Error::QueueFull { capacity: 10_000, .. })));
-    assert!(matches!(game.scheduler.edit_map(game.map, []), Err(Error::QueueFull { .. })));
+    // Edits have room of their own.
+    let same = Edit::set_terrain((0, 0), scene.map.terrain((0, 0)).unwrap());
+    assert!(game.scheduler.edit_map(game.map, [same]).is_ok());
+    let too_many = game.scheduler.edit_map(game.map, vec![same; 1 << 22]);
+    assert!(matches!(too_many, Err(Error::QueueFull { .. })));
     drop(stall);
     assert_same(first.unwrap().wait().unwrap().paths(), &scene.solve_on_cpu());
     assert_eq!(one_more().unwrap().wait().unwrap().paths().len(), 1);
@@ -207,7 +231,7 @@ fn a_ticket_can_be_awaited_and_gives_its_result_once() {
     drop(stall);
     let (answer, mut ticket, game) = awaited.join().unwrap();
     assert_same(answer.unwrap().paths(), &scene.solve_on_cpu());
-    assert_eq!(ticket.try_take().map(Result::err), Some(Some(Error::NoAnswer)));
+    assert_eq!(ticket.try_take().map(Result::err), Some(Some(Error::TicketSpent)));
     let empty = game.scheduler.submit(game.submission(&[])).unwrap();
     assert_same(empty.wait().unwrap().paths(), &Paths::new());
 }
@@ -232,9 +256,9 @@ fn a_panic_in_queued_work_fails_the_tickets_behind_it() {
     let (edit, batch) =
         (game.scheduler.edit_map(game.map, []), game.scheduler.submit(game.submission(&[])));
     drop(stall);
-    assert_eq!(panicking.wait(), Err(Error::NoAnswer));
-    assert_eq!(edit.unwrap().wait(), Err(Error::NoAnswer));
-    assert_eq!(batch.unwrap().wait().err(), Some(Error::NoAnswer));
+    assert_eq!(panicking.wait(), Err(Error::Stopped));
+    assert_eq!(edit.unwrap().wait(), Err(Error::Stopped));
+    assert_eq!(batch.unwrap().wait().err(), Some(Error::Stopped));
 }
 
 fn the_engine_comes_back_with_its_edits() {

@@ -108,8 +108,9 @@ impl Identity {
 pub(crate) fn check_limits(limits: &wgpu::Limits) -> Result<(), GpuError> {
     let mut outcome = Ok(());
     portable_limits(limits).check_limits_with_fail_fn(limits, true, |name, needed, allowed| {
-        outcome =
-            Err(GpuError::device(format_args!("its {name} is {allowed}, and must be {needed}")));
+        outcome = Err(GpuError::Unsuitable(format!(
+            "the device's {name} is {allowed}, and must be {needed}"
+        )));
     });
     outcome
 }

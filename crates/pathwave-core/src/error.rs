@@ -19,6 +19,9 @@ pub enum GpuError {
         /// The device's limit.
         allowed: u64,
     },
+    /// The device, or a buffer of the caller's, is not what the work needs.
+    #[error("{0}")]
+    Unsuitable(String),
     /// The device has less memory free than the budget.
     #[error("the GPU is out of memory")]
     OutOfMemory,

@@ -13,6 +13,8 @@ pub(crate) const fn uniform_bytes<T>() -> u64 {
 #[derive(Debug)]
 pub(crate) struct Budget {
     limit: u64,
+    /// So that a shortage that passes does not put an end to all work.
+    least_limit: u64,
     used: Arc<AtomicU64>,
     /// See [`Tuning::device_bytes`](crate::Tuning::device_bytes).
     pub device_bytes: Option<u64>,
@@ -27,7 +29,7 @@ pub(crate) struct Reservation {
 
 impl Budget {
     pub fn new(limit: u64) -> Self {
-        Self { limit, used: Arc::default(), device_bytes: None }
+        Self { limit, least_limit: limit / 32, used: Arc::default(), device_bytes: None }
     }
 
     pub fn used(&self) -> u64 {
@@ -46,9 +48,9 @@ impl Budget {
         Ok(Reservation { bytes, used: Arc::clone(&self.used) })
     }
 
-    /// Makes later work smaller, because the device could not give what was `refused`.
-    pub fn lower_below(&mut self, refused: &Reservation) {
-        self.limit = self.used() - refused.bytes / 2;
+    /// Makes later work smaller, because the device has run out of memory.
+    pub fn halve(&mut self) {
+        self.limit = (self.limit / 2).max(self.least_limit);
         log::warn!("the GPU is out of memory, so its budget is now {} bytes", self.limit);
     }
 

@@ -32,6 +32,7 @@ pub enum Backend {
 #[must_use]
 pub struct EngineBuilder {
     pub(crate) backend: Backend,
+    pub(crate) gpu_ix: usize,
     pub(crate) gpu_memory: u64,
     pub(crate) threads: Option<NonZeroUsize>,
     pub(crate) lent: Option<LentDevice>,
@@ -41,6 +42,12 @@ impl EngineBuilder {
     /// Chooses where searches run.
     pub fn backend(mut self, backend: Backend) -> Self {
         self.backend = backend;
+        self
+    }
+
+    /// Chooses the adapter at `index` among [`gpus`](crate::gpus), instead of the first.
+    pub fn gpu(mut self, index: usize) -> Self {
+        self.gpu_ix = index;
         self
     }
 
@@ -80,6 +87,12 @@ impl EngineBuilder {
 
 impl Default for EngineBuilder {
     fn default() -> Self {
-        Self { backend: Backend::default(), gpu_memory: 256 << 20, threads: None, lent: None }
+        Self {
+            backend: Backend::default(),
+            gpu_ix: 0,
+            gpu_memory: 256 << 20,
+            threads: None,
+            lent: None,
+        }
     }
 }

@@ -50,6 +50,11 @@ impl Engine {
         })
     }
 
+    /// What last went wrong on the GPU and made the CPU take over, if anything has.
+    pub fn gpu_fault(&self) -> Option<&Error> {
+        self.selector.last_fault()
+    }
+
     /// Takes a map, which any number of layers can then share.
     pub fn add_map(&mut self, map: Map) -> MapId {
         self.world.add_map(map)
@@ -78,9 +83,9 @@ impl Engine {
     /// # Errors
     /// If this engine has no such map, or an edit names a cell off it. Nothing is then changed.
     pub fn edit_map(&mut self, id: MapId, edits: &[Edit]) -> Result<MapVersion, Error> {
-        self.world.edit(id, edits, |id, layer, changed| {
+        self.world.edit(id, edits, |id, changed| {
             if let Some(gpu) = self.selector.open_gpu() {
-                gpu.note_edit(id, layer, changed);
+                gpu.note_edit(id, changed);
             }
         })
     }

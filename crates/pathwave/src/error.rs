@@ -45,8 +45,14 @@ pub enum Error {
         budget: u64,
     },
     /// The GPU could not be opened, cannot hold the work, or was lost.
-    #[error("{0}")]
-    Gpu(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Gpu {
+        /// What can be done about it.
+        fault: GpuFault,
+        /// The details.
+        message: String,
+    },
     /// A batch on the GPU would have no requests, or too many.
     #[error("a batch on the GPU takes 1 to {most} requests, not {n_requests}")]
     #[non_exhaustive]
@@ -66,10 +72,25 @@ pub enum Error {
         /// Its capacity.
         capacity: usize,
     },
-    /// The ticket has given its result already, or its scheduler stopped first.
-    #[error("the ticket is spent, or its scheduler has stopped")]
-    NoAnswer,
+    /// The ticket has given its result already.
+    #[error("the ticket has given its result already")]
+    TicketSpent,
+    /// The scheduler was dropped first, or work that was given to it has panicked.
+    #[error("the scheduler has stopped")]
+    Stopped,
     /// The CPU's threads could not be started.
     #[error("the worker threads could not be started: {0}")]
     Threads(String),
+}
+
+/// The kinds of [`Error::Gpu`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GpuFault {
+    /// An allocation failed. The engine has halved its budget, so another try may succeed.
+    OutOfMemory,
+    /// The device's limits, or a buffer of yours, are too small for the work.
+    Unsuitable,
+    /// The device could not be opened, refused a command or was lost.
+    Failed,
 }

@@ -120,7 +120,7 @@ impl Engine {
             }
             (Storage::Gpu(resident), changed, Some(gpu)) => {
                 let outcome = gpu.repair_field(field.layer, &live.layer, &plan, resident, &changed);
-                if let Err(error @ Error::Gpu(_)) = outcome {
+                if let Err(error @ Error::Gpu { .. }) = outcome {
                     field.storage = Storage::Lost;
                     self.selector.recover_from(error)?;
                     return self.repair_field(field);

@@ -64,7 +64,7 @@ pub use crowd::Crowd;
 pub use device::{Device, DeviceKind};
 pub use diffusion::Diffusion;
 pub use engine::Engine;
-pub use error::Error;
+pub use error::{Error, GpuFault};
 pub use field::Field;
 pub use gpu::gpus;
 #[cfg(feature = "any-wgpu")]

@@ -1,4 +1,4 @@
-//! Stands in for `gpu.rs` without the `gpu` feature: a GPU backend that can never be opened.
+//! Stands in for the `gpu` module without the `gpu` feature: a GPU backend that can never be opened.
 
 use std::sync::Arc;
 
@@ -45,7 +45,7 @@ macro_rules! never_called {
 type Result<T = ()> = std::result::Result<T, Error>;
 
 impl GpuBackend {
-    pub fn open(_: fn(DeviceKind) -> bool, _: u64) -> Result<Self> {
+    pub fn open(_: usize, _: fn(DeviceKind) -> bool, _: u64) -> Result<Self> {
         Err(Error::NoGpu)
     }
 
@@ -63,7 +63,7 @@ impl GpuBackend {
         fn has_room_for(&Layer, Method) -> bool;
         fn release_slots();
         fn forget(LayerId);
-        fn note_edit(LayerId, &Layer, &[Rect]);
+        fn note_edit(LayerId, &[Rect]);
         fn reporting(impl FnOnce(&mut Self) -> Result) -> Result<Report>;
         fn solve(LayerId, &Layer, &[Request], Guidance, &Options<'_>, &mut Paths) -> Result;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::gpu::GpuBackend;
 use crate::routing::GPU_START_TIME;
 use crate::scheduler::Pacer;
-use crate::{Backend, DeviceKind, EngineBuilder, Error};
+use crate::{Backend, DeviceKind, EngineBuilder, Error, Report};
 
 /// Where some work runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,7 @@ pub(crate) struct Selector {
     pacer: Option<Arc<Pacer>>,
     /// Why work that was meant for the GPU last ran on the CPU.
     fault: Option<Error>,
+    n_faults: u64,
 }
 
 #[derive(Debug)]
@@ -30,6 +31,7 @@ enum State {
     NoGpu,
     /// No GPU has been looked for yet.
     Unopened {
+        gpu_ix: usize,
         budget_bytes: u64,
         missed_saving: Duration,
     },
@@ -38,16 +40,18 @@ enum State {
 
 impl Selector {
     pub fn new(settings: &EngineBuilder) -> Result<Self, Error> {
-        let (backend, budget_bytes) = (settings.backend, settings.gpu_memory);
-        let mut selector = Self { backend, state: State::NoGpu, pacer: None, fault: None };
+        let &EngineBuilder { backend, gpu_ix, gpu_memory: budget_bytes, .. } = settings;
+        let mut selector =
+            Self { backend, state: State::NoGpu, pacer: None, fault: None, n_faults: 0 };
         match (backend, settings.lent.clone()) {
             (Backend::Cpu, _) => {}
             (_, Some(lent)) => selector.adopt(GpuBackend::borrow(lent, budget_bytes))?,
             (Backend::Auto, None) => {
-                selector.state = State::Unopened { budget_bytes, missed_saving: Duration::ZERO }
+                selector.state =
+                    State::Unopened { gpu_ix, budget_bytes, missed_saving: Duration::ZERO }
             }
             (Backend::Gpu | Backend::PreferGpu, None) => {
-                selector.adopt(GpuBackend::open(|_| true, budget_bytes))?
+                selector.adopt(GpuBackend::open(gpu_ix, |_| true, budget_bytes))?
             }
         }
         Ok(selector)
@@ -74,8 +78,17 @@ impl Selector {
         self.pacer = pacer;
     }
 
-    pub fn take_fault(&mut self) -> Option<Error> {
-        self.fault.take()
+    pub fn last_fault(&self) -> Option<&Error> {
+        self.fault.as_ref()
+    }
+
+    /// Returns what adds to a report the fault that has come since, if any has.
+    pub fn watch_faults(&self) -> impl FnOnce(&Self, Report) -> Report + use<> {
+        let n_before = self.n_faults;
+        move |now, report| Report {
+            gpu_fault: now.fault.clone().filter(|_| now.n_faults > n_before),
+            ..report
+        }
     }
 
     /// Runs `work` on the GPU, unless it belongs on the CPU. A GPU is expected to save `saving`.
@@ -131,7 +144,7 @@ impl Selector {
         work: impl FnOnce(&mut GpuBackend) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let outcome = work(self.open_gpu().ok_or(Error::Lost)?);
-        if let Err(error @ Error::Gpu(_)) = &outcome {
+        if let Err(error @ Error::Gpu { .. }) = &outcome {
             self.recover_from(error.clone())?;
             self.open_gpu().ok_or(Error::Lost)?;
         }
@@ -143,25 +156,28 @@ impl Selector {
         if self.backend == Backend::Gpu {
             return Err(error);
         }
-        if matches!(error, Error::Gpu(_)) && self.open_gpu().is_some_and(|gpu| gpu.is_lost()) {
+        if matches!(error, Error::Gpu { .. }) && self.open_gpu().is_some_and(|gpu| gpu.is_lost()) {
             log::warn!("using the CPU from now on, because the device is lost: {error}");
             self.state = State::NoGpu;
         } else {
             log::warn!("using the CPU: {error}");
         }
-        self.fault = Some(error);
+        (self.fault, self.n_faults) = (Some(error), self.n_faults + 1);
         Ok(())
     }
 
     /// Opens a GPU once going without has cost as much time as opening it does.
     fn open_if_repaid(&mut self, saving: Duration) {
-        let State::Unopened { budget_bytes, missed_saving } = &mut self.state else { return };
+        let State::Unopened { gpu_ix, budget_bytes, missed_saving } = &mut self.state else {
+            return;
+        };
         *missed_saving = missed_saving.saturating_add(saving);
         if *missed_saving < GPU_START_TIME {
             log::info!("using the CPU: the work so far is too small to repay starting a GPU");
             return;
         }
-        let opened = GpuBackend::open(|kind| kind != DeviceKind::SoftwareGpu, *budget_bytes);
+        let opened =
+            GpuBackend::open(*gpu_ix, |kind| kind != DeviceKind::SoftwareGpu, *budget_bytes);
         // The automatic backend recovers from every error.
         _ = self.adopt(opened);
     }

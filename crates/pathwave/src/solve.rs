@@ -96,6 +96,7 @@ impl Engine {
         options: &Options<'_>,
         paths: &mut Paths,
     ) -> Result<Report, Error> {
+        let with_faults = self.selector.watch_faults();
         let report = match self.named_method(layer, options)? {
             Some(Method::Hierarchy(size)) => {
                 self.solve_by_trips(None, Method::Hierarchy(size), layer, requests, options, paths)
@@ -112,7 +113,7 @@ impl Engine {
         if options.is_smoothed {
             self.smooth(layer, paths)?;
         }
-        Ok(Report { gpu_fault: self.selector.take_fault(), ..report })
+        Ok(with_faults(&self.selector, report))
     }
 
     fn solve_automatically(

@@ -158,7 +158,7 @@ impl World {
         &mut self,
         id: MapId,
         edits: &[Edit],
-        mut on_change: impl FnMut(LayerId, &Layer, &[Rect]),
+        mut on_change: impl FnMut(LayerId, &[Rect]),
     ) -> Result<MapVersion, Error> {
         let (map, version) = self.maps.get_mut(&id).ok_or(Error::UnknownMap(id))?;
         let edited = apply_edits(map, edits)?;
@@ -166,7 +166,7 @@ impl World {
         for (&layer, live) in self.layers.iter_mut().filter(|(_, live)| live.map == id) {
             let changed = live.catch_up(map, &edited);
             if !changed.is_empty() {
-                on_change(layer, &live.layer, &changed);
+                on_change(layer, &changed);
             }
         }
         Ok(*version)

@@ -86,7 +86,7 @@ impl Readback {
     /// Whether the results have arrived. Never blocks.
     pub fn is_ready(&self, device: &Device) -> Result<bool, GpuError> {
         if self.mapped.get().is_none() {
-            device.device.poll(wgpu::PollType::Poll).map_err(GpuError::device)?;
+            device.poll(wgpu::PollType::Poll)?;
         }
         let outcome = self.mapped.get().cloned().transpose().map_err(GpuError::device)?;
         Ok(outcome.is_some())
@@ -133,8 +133,7 @@ fn mapped_range(buffer: &wgpu::Buffer, bytes: u64) -> Result<wgpu::BufferView, G
 /// This version panics if the device has been lost since the buffer was mapped.
 #[cfg(all(feature = "wgpu-29", not(feature = "wgpu-31")))]
 fn mapped_range(buffer: &wgpu::Buffer, bytes: u64) -> Result<wgpu::BufferView, GpuError> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| buffer.get_mapped_range(..bytes)))
-        .map_err(|_| GpuError::device("a readback was lost"))
+    super::queue::unless_lost(|| buffer.get_mapped_range(..bytes))
 }
 
 impl Device {

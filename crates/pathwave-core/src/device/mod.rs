@@ -75,7 +75,7 @@ impl Device {
                 _ => self.checked(|| self.device.create_buffer(&settings)),
             };
             if handle == Err(GpuError::OutOfMemory) {
-                budget.lower_below(&reservation);
+                budget.halve();
             }
             return Ok(Buffer::new(handle?, self.spares.shelf(), reservation));
         };
@@ -96,7 +96,7 @@ impl Device {
         if !values.is_empty() {
             let offset = (first_ix * size_of::<T>()) as u64;
             self.queue.write_buffer(&buffer.handle, offset, bytemuck::cast_slice(values));
-            self.traffic.note_write();
+            self.traffic.note_write(size_of_val(values));
         }
     }
 

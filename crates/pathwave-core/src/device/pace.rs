@@ -9,6 +9,7 @@ use std::time::Duration;
 
 /// What any submission costs, beside its kernels' own work.
 const UNITS_PER_SUBMISSION: u32 = 40;
+const BYTES_PER_UNIT: usize = 16 << 10;
 /// A launch is not cut finer than this, or it would be all overhead.
 const LEAST_UNITS: f64 = 100.0;
 
@@ -100,7 +101,12 @@ impl Pace {
         }
     }
 
-    pub fn charge(&self, Ration { load, work, .. }: Ration, time: Option<Duration>) {
+    /// Writes run ahead of the stopwatch, so their time is estimated.
+    pub fn charge(
+        &self,
+        (Ration { load, work, .. }, bytes_written): (Ration, usize),
+        time: Option<Duration>,
+    ) {
         let work = work + UNITS_PER_SUBMISSION;
         log::trace!("{load:?}: {work} units took {time:?}");
         if let Some(time) = time {
@@ -114,7 +120,9 @@ impl Pace {
                 rates[Load::Sequel as usize] = seen;
             }
         }
-        self.throttle.charge(work, time);
+        let upload = (bytes_written / BYTES_PER_UNIT) as u32;
+        self.throttle
+            .charge(work + upload, time.map(|time| time + Duration::from_micros(upload.into())));
     }
 
     fn rates(&self) -> MutexGuard<'_, [f64; N_LOADS]> {

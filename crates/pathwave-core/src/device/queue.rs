@@ -27,14 +27,14 @@ pub(super) struct Traffic(Mutex<State>);
 
 #[derive(Debug, Default)]
 struct State {
-    has_unsent_writes: bool,
+    unsent_bytes: usize,
     last_submission: Option<Submission>,
     pacing: Option<Arc<(Pace, Option<Stopwatch>)>>,
 }
 
 impl Traffic {
-    pub fn note_write(&self) {
-        self.lock().has_unsent_writes = true;
+    pub fn note_write(&self, bytes: usize) {
+        self.lock().unsent_bytes += bytes;
     }
 
     fn pacing(&self) -> Option<Arc<(Pace, Option<Stopwatch>)>> {
@@ -44,6 +44,12 @@ impl Traffic {
     fn lock(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Runs one of the calls in which wgpu panics when the driver reports a lost device.
+pub(super) fn unless_lost<T>(call: impl FnOnce() -> T) -> Result<T, GpuError> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(call))
+        .map_err(|_| GpuError::device("the device was lost"))
 }
 
 impl Device {
@@ -85,7 +91,7 @@ impl Device {
 
     /// Sends the writes that no submission has taken along, which hold memory until then.
     pub fn flush(&self) -> Result<(), GpuError> {
-        let has_unsent_writes = self.traffic.lock().has_unsent_writes;
+        let has_unsent_writes = self.traffic.lock().unsent_bytes > 0;
         if has_unsent_writes { self.checked(|| self.submit(self.commands())) } else { Ok(()) }
     }
 
@@ -99,14 +105,20 @@ impl Device {
     /// A blocking wait holds a lock that a renderer needs to present, so on its device this polls.
     pub(super) fn wait_for(&self, submission: &Submission) -> Result<(), GpuError> {
         let timeout = (self.tenure == Tenure::Borrowed).then_some(Duration::ZERO);
-        loop {
-            match self
-                .device
-                .poll(wgpu::PollType::Wait { submission_index: submission.0.clone(), timeout })
-            {
-                Err(wgpu::PollError::Timeout) => std::thread::sleep(TIME_BETWEEN_LOOKS),
-                outcome => return outcome.map(drop).map_err(GpuError::device),
-            }
+        while !self
+            .poll(wgpu::PollType::Wait { submission_index: submission.0.clone(), timeout })?
+        {
+            std::thread::sleep(TIME_BETWEEN_LOOKS);
+        }
+        Ok(())
+    }
+
+    /// Returns false if the time ran out.
+    pub(super) fn poll(&self, how: wgpu::PollType) -> Result<bool, GpuError> {
+        match unless_lost(|| self.device.poll(how))? {
+            Ok(_) => Ok(true),
+            Err(wgpu::PollError::Timeout) => Ok(false),
+            Err(error) => Err(GpuError::device(error)),
         }
     }
 
@@ -120,11 +132,11 @@ impl Device {
             Some([before, after]) => vec![before, commands, after],
             None => vec![commands],
         };
-        let mut submission = None;
+        let (mut submission, unsent_bytes) = (None, self.traffic.lock().unsent_bytes);
         pace.throttle.in_turn(&mut || submission = Some(self.enqueue(std::mem::take(&mut all))));
         let submission = submission.expect("a throttle runs what it is given");
         pace.charge(
-            ration,
+            (ration, unsent_bytes),
             stopwatch.and_then(|stopwatch| stopwatch.read(self, submission.clone())),
         );
         submission
@@ -134,7 +146,7 @@ impl Device {
         #[cfg_attr(feature = "wgpu-31", expect(clippy::useless_conversion))]
         let submission = Submission(self.queue.submit(commands).into());
         let mut state = self.traffic.lock();
-        (state.has_unsent_writes, state.last_submission) = (false, Some(submission.clone()));
+        (state.unsent_bytes, state.last_submission) = (0, Some(submission.clone()));
         submission
     }
 }

@@ -163,7 +163,7 @@ impl InPlaceSearch {
         let Self { device, spec, layer, workspace, answers, fresh_ledger, setting } = self;
         let needed = u64::from(spec.n_requests) * REQUEST_BYTES;
         if requests.size() < needed {
-            return Err(GpuError::device(format_args!(
+            return Err(GpuError::Unsuitable(format!(
                 "the requests need a buffer of {needed} bytes, not {}",
                 requests.size()
             )));

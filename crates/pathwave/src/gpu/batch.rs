@@ -38,7 +38,8 @@ pub struct GpuBatch {
 
 impl GpuBatch {
     /// Records the start of a batch, which ends any that is in progress. `requests` is a storage
-    /// buffer with a start and a goal for each, as two `vec2i`.
+    /// buffer with a start and a goal for each, as two `vec2i`. One that is off the map is answered at
+    /// once, so use such to fill a batch.
     ///
     /// # Errors
     /// If `requests` is too small or cannot be bound.

@@ -16,7 +16,7 @@ use pathwave_core::{
 pub(crate) use pathwave_core::{ResidentCrowd, ResidentField, ResidentScents};
 
 use crate::scheduler::Pacer;
-use crate::{Device, DeviceKind, Error, GraphId, LayerId, Report};
+use crate::{Device, DeviceKind, Error, GpuFault, GraphId, LayerId, Report};
 pub use batch::{GpuBatch, GpuBatchSpec};
 use residents::Resident;
 
@@ -24,7 +24,7 @@ pub(crate) type LentDevice = (crate::wgpu::Device, crate::wgpu::Queue);
 
 /// Every GPU adapter that the engine could use, best first. Software adapters count.
 ///
-/// The engine takes the first. `WGPU_BACKEND` narrows the list to one graphics API, and
+/// The engine takes the first, unless it is [told](crate::EngineBuilder::gpu) another. `WGPU_BACKEND` narrows the list to one graphics API, and
 /// `WGPU_ADAPTER_NAME` to the adapters whose names contain it.
 pub fn gpus() -> Vec<Device> {
     Adapter::all().iter().map(|adapter| describe(adapter.identity())).collect()
@@ -40,10 +40,16 @@ pub(crate) struct GpuBackend {
 }
 
 impl GpuBackend {
-    /// Opens the best adapter whose kind is `acceptable`.
-    pub fn open(acceptable: fn(DeviceKind) -> bool, budget_bytes: u64) -> Result<Self, Error> {
-        let adapter =
-            Adapter::all().into_iter().find(|it| acceptable(describe(it.identity()).kind));
+    /// Opens the adapter at `gpu_ix` among [`gpus`], if its kind is `acceptable`.
+    pub fn open(
+        gpu_ix: usize,
+        acceptable: fn(DeviceKind) -> bool,
+        budget_bytes: u64,
+    ) -> Result<Self, Error> {
+        let adapter = Adapter::all()
+            .into_iter()
+            .nth(gpu_ix)
+            .filter(|it| acceptable(describe(it.identity()).kind));
         Gpu::open(&adapter.ok_or(Error::NoGpu)?, DeviceLimits::Best, budget_bytes)
             .map(Self::on)
             .map_err(convert)
@@ -116,8 +122,13 @@ fn describe(adapter: &Identity) -> Device {
 
 /// Not a `From`, which would make the backend's error part of the public interface.
 pub(crate) fn convert(error: GpuError) -> Error {
-    match error {
-        GpuError::BudgetTooSmall { needed, budget } => Error::BudgetTooSmall { needed, budget },
-        other => Error::Gpu(other.to_string()),
-    }
+    let fault = match error {
+        GpuError::BudgetTooSmall { needed, budget } => {
+            return Error::BudgetTooSmall { needed, budget };
+        }
+        GpuError::OutOfMemory => GpuFault::OutOfMemory,
+        GpuError::BeyondDeviceLimit { .. } | GpuError::Unsuitable(_) => GpuFault::Unsuitable,
+        GpuError::Device(_) => GpuFault::Failed,
+    };
+    Error::Gpu { fault, message: error.to_string() }
 }

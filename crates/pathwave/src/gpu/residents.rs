@@ -1,5 +1,6 @@
 //! What the GPU holds of each layer, and what makes way when the budget runs short.
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 
 use pathwave_core::{
@@ -19,7 +20,8 @@ pub(super) struct Resident {
     pub jumps: Option<ResidentJumps>,
     pub landmarks: Option<ResidentLandmarks>,
     /// Where the layer has changed since it was last used. Many edits take about as long as one.
-    stale: Vec<Rect>,
+    /// Those that begin in one tile are joined.
+    stale: BTreeMap<(u32, u32), Rect>,
 }
 
 /// The room that work needs beside its layer, so that an error can name a budget that is enough.
@@ -40,7 +42,7 @@ enum Sacrifice {
 
 impl Resident {
     fn new(layer: ResidentLayer) -> Self {
-        Self { layer, hierarchy: None, jumps: None, landmarks: None, stale: Vec::new() }
+        Self { layer, hierarchy: None, jumps: None, landmarks: None, stale: BTreeMap::new() }
     }
 
     /// A table that cannot catch up is dropped, to be built afresh.
@@ -48,7 +50,11 @@ impl Resident {
         if self.stale.is_empty() {
             return Ok(());
         }
-        let changed = &std::mem::take(&mut self.stale);
+        let changed = &Vec::from_iter(std::mem::take(&mut self.stale).into_values());
+        let area = |rect: &Rect| rect.rows().len() * rect.columns().len();
+        let everywhere = [layer.extent().rect()];
+        let overlaps_much = changed.iter().map(area).sum::<usize>() > layer.extent().area();
+        let changed = if overlaps_much { &everywhere[..] } else { changed };
         gpu.refresh(layer, &self.layer, changed)?;
         self.hierarchy = (self.hierarchy.take()).and_then(|hierarchy| {
             gpu.refresh_hierarchy(layer, &self.layer, hierarchy, changed).ok()?
@@ -73,14 +79,13 @@ impl GpuBackend {
         self.residents.remove(&id);
     }
 
-    /// Notes where a layer has changed. Once catching up would take longer than copying it afresh,
-    /// it is dropped.
-    pub fn note_edit(&mut self, id: LayerId, layer: &Layer, changed: &[Rect]) {
+    pub fn note_edit(&mut self, id: LayerId, changed: &[Rect]) {
         let Some(resident) = self.residents.get_mut(&id) else { return };
         resident.landmarks = None;
-        resident.stale.extend(changed);
-        if resident.stale.len() > 64 + layer.extent().in_tiles(TILE_SIDE).area() {
-            self.forget(id);
+        for &rect in changed {
+            let joined =
+                resident.stale.entry((rect.top / TILE_SIDE, rect.left / TILE_SIDE)).or_insert(rect);
+            *joined = joined.hull(rect);
         }
     }
 

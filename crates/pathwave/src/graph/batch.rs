@@ -115,6 +115,7 @@ impl Engine {
     ) -> Result<Report, Error> {
         let live = self.graphs.get(&id).ok_or(Error::UnknownGraph(id))?;
         live.guidance(options, false)?;
+        let with_faults = self.selector.watch_faults();
         self.graph_sorting.sort(&live.graph, requests, options, &mut writer);
         let least_crowd = match options.algorithm {
             Algorithm::Field => 1,
@@ -150,10 +151,7 @@ impl Engine {
         }
         writer.truncate(requests.len());
         options.report_progress(requests.len());
-        Ok(Report {
-            gpu_fault: self.selector.take_fault(),
-            ..Report::of_parts(reports, self.cpu.n_threads())
-        })
+        Ok(with_faults(&self.selector, Report::of_parts(reports, self.cpu.n_threads())))
     }
 
     /// Answers the crowds of at least `least_crowd`, a few at a time if the graph is large, and

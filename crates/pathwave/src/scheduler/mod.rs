@@ -59,8 +59,8 @@ impl Scheduler {
         Self::with_capacity(engine, 1 << 20)
     }
 
-    /// Like [`new`](Self::new), with room for `capacity` requests. An edit counts as one, and so does
-    /// other work.
+    /// Like [`new`](Self::new), with room for `capacity` requests. Edits and other work have room of
+    /// their own, for four million.
     ///
     /// # Errors
     /// If its thread cannot be started.
@@ -75,6 +75,7 @@ impl Scheduler {
     }
 
     /// Queues requests. Each is answered on a map that has at least the edits made before this call.
+    /// Dropping the ticket cancels them.
     ///
     /// # Errors
     /// If the queue is full. Whatever [`Engine::solve`] can fail with comes through the ticket.
@@ -99,7 +100,8 @@ impl Scheduler {
 
     /// Queues any other use of the engine: fields, graphs, new layers, [broken
     /// paths](Engine::broken_paths). It runs in order with the edits and within the frame budget,
-    /// whether or not the ticket is kept. Later requests wait for it.
+    /// whether or not the ticket is kept. Later requests wait for it. If it panics, the scheduler
+    /// [stops](Error::Stopped).
     ///
     /// # Errors
     /// If the queue is full.
@@ -127,6 +129,8 @@ impl Scheduler {
     }
 
     /// Runs `work` while the engine submits nothing, as configuring a surface on its device needs.
+    ///
+    /// `work` must not wait for a ticket, which would then never come.
     pub fn hold<T>(&self, work: impl FnOnce() -> T) -> T {
         self.shared.pacer.hold(work)
     }
@@ -151,7 +155,8 @@ impl Scheduler {
                 log::warn!("work whose ticket was dropped has failed: {error}");
             }
         };
-        self.shared.change(|queue| queue.add_chore(size, Box::new(chore)))?;
+        let mut chore = Some(Box::new(chore) as queue::Chore);
+        self.shared.change(|queue| queue.add_chore(size, &mut chore))?;
         Ok(Ticket::new(receiver, None, &self.shared))
     }
 

@@ -11,9 +11,12 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use futures_channel::oneshot;
 
-use super::wave::{Part, Wave};
+use super::wave::{Part, Wave, times_heavier};
 use super::{Answer, Pacer, Priority, Submission};
 use crate::{Engine, Error};
+
+/// Apart from that for requests, whose backlog depends on timing and so must never refuse an edit.
+const CHORE_CAPACITY: usize = 1 << 22;
 
 pub(super) type Chore = Box<dyn FnOnce(&mut Engine) + Send>;
 pub(super) type Promise = oneshot::Sender<Result<Answer, Error>>;
@@ -47,12 +50,12 @@ impl Shared {
 
     /// Blocks until there is work, and returns the number of chores. `None` once all is done.
     pub fn wait_for_work(&self) -> Option<usize> {
-        let is_idle = |queue: &mut Queue| queue.load == 0 && !queue.is_closed;
+        let is_idle = |queue: &mut Queue| queue.load() == 0 && !queue.is_closed;
         let queue = self
             .has_changed
             .wait_while(self.lock(), is_idle)
             .unwrap_or_else(PoisonError::into_inner);
-        (queue.load > 0).then_some(queue.chores.len())
+        (queue.load() > 0).then_some(queue.chores.len())
     }
 }
 
@@ -79,7 +82,9 @@ pub(super) struct Batch {
 #[derive(Default)]
 pub(super) struct Queue {
     capacity: usize,
-    load: usize,
+    n_requests: usize,
+    chore_load: usize,
+    n_waves: u64,
     is_closed: bool,
     /// Each with its size.
     chores: VecDeque<(usize, Chore)>,
@@ -92,12 +97,13 @@ pub(super) struct Queue {
 
 impl Queue {
     pub fn load(&self) -> usize {
-        self.load
+        self.n_requests + self.chore_load
     }
 
-    pub fn add_chore(&mut self, size: usize, chore: Chore) -> Result<(), Error> {
-        self.admit(size)?;
-        self.chores.push_back((size, chore));
+    /// A chore that is refused stays where it is. It may own a ticket, so must be dropped outside the lock.
+    pub fn add_chore(&mut self, size: usize, chore: &mut Option<Chore>) -> Result<(), Error> {
+        self.chore_load = self.admit(size, self.chore_load, CHORE_CAPACITY)?;
+        self.chores.extend(chore.take().map(|chore| (size, chore)));
         Ok(())
     }
 
@@ -106,7 +112,7 @@ impl Queue {
         submission: Submission,
         promise: Promise,
     ) -> Result<BatchId, Error> {
-        self.admit(submission.requests.len())?;
+        self.n_requests = self.admit(submission.requests.len(), self.n_requests, self.capacity)?;
         let (id, rank) = (self.next_id, Rank::Usual(Reverse(submission.priority)));
         self.next_id.0 += 1;
         self.ranking.insert((rank, id));
@@ -125,7 +131,7 @@ impl Queue {
         let batch = self.batches.remove(&id)?;
         self.ranking.remove(&(batch.rank, id));
         self.pinned.remove(&id);
-        self.load -= batch.submission.requests.len().max(1);
+        self.n_requests -= batch.submission.requests.len().max(1);
         Some(batch)
     }
 
@@ -157,17 +163,19 @@ impl Queue {
     }
 
     pub fn note_chore_done(&mut self, size: usize) {
-        self.load -= size.max(1);
+        self.chore_load -= size.max(1);
     }
 
     /// The most pressing requests that can run together now: about as many as `size_for` says.
     pub fn take_wave(&mut self, size_for: impl FnOnce(&Submission) -> usize) -> Option<Wave> {
         let is_ready = |id: &BatchId| self.batches[id].epoch <= self.n_chores_begun;
         let ranked = self.ranking.iter().map(|&(_, id)| id);
-        // A pinned batch that holds up a more pressing one takes its place.
-        let in_the_way = self
-            .first_pinned()
-            .filter(|_| ranked.clone().next().is_some_and(|first| !is_ready(&first)));
+        // A pinned batch takes the place of a more pressing one that it holds up, and every other
+        // turn if it holds up chores.
+        let in_the_way = self.first_pinned().filter(|_| {
+            ranked.clone().next().is_some_and(|first| !is_ready(&first))
+                || !self.chores.is_empty() && self.n_waves.is_multiple_of(2)
+        });
         let leader_id = in_the_way.or_else(|| ranked.clone().find(is_ready))?;
         let Batch { submission: leader, rank, .. } = &self.batches[&leader_id];
         let mut room = size_for(leader);
@@ -183,14 +191,16 @@ impl Queue {
                 && (submission.layer, submission.options.settings())
                     == (leader.layer, leader.options.settings())
             {
-                let part = Part::new(id, submission, *n_taken, room);
-                room = room.saturating_sub(part.range.len());
+                let weight = times_heavier(submission, leader.effort);
+                let part = Part::new(id, submission, *n_taken, room.div_ceil(weight));
+                room = room.saturating_sub(part.range.len() * weight);
                 parts.push(part);
             }
         }
         for part in &parts {
             self.batches.entry(part.id).and_modify(|batch| batch.n_taken = part.range.end);
         }
+        self.n_waves += 1;
         Some(Wave(parts))
     }
 
@@ -199,22 +209,20 @@ impl Queue {
         self.pinned.first().copied().filter(|id| self.batches[id].epoch == self.n_chores_begun)
     }
 
-    fn admit(&mut self, size: usize) -> Result<(), Error> {
-        if self.is_closed {
-            return Err(Error::NoAnswer);
+    /// Returns `load` with `size` more.
+    fn admit(&self, size: usize, load: usize, capacity: usize) -> Result<usize, Error> {
+        match load.saturating_add(size.max(1)) {
+            _ if self.is_closed => Err(Error::Stopped),
+            load if load > capacity => Err(Error::QueueFull { capacity }),
+            load => Ok(load),
         }
-        if size.max(1) > self.capacity - self.load {
-            return Err(Error::QueueFull { capacity: self.capacity });
-        }
-        self.load += size.max(1);
-        Ok(())
     }
 }
 
 impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Queue")
-            .field("load", &self.load)
+            .field("load", &self.load())
             .field("capacity", &self.capacity)
             .finish_non_exhaustive()
     }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{LayerId, MapVersion, Options, Paths, Report, Request};
+use crate::{LayerId, Map, MapVersion, Options, Paths, Report, Request, forecast};
 
 /// Requests with a higher priority are searched first. The default is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,14 +15,28 @@ pub struct Submission {
     pub(super) options: Options<'static>,
     pub(super) priority: Priority,
     pub(super) is_pinned: bool,
+    /// How heavy its requests are on the whole, in no particular unit.
+    pub(super) effort: f64,
 }
 
 impl Submission {
     /// `requests` on `layer`.
     pub fn new(layer: LayerId, requests: impl Into<Vec<Request>>) -> Self {
+        let requests = requests.into();
+        let effort_of = |request: &Request| {
+            let (start, goal) =
+                (request.start(), request.goals().first().copied().unwrap_or_default());
+            f64::from(
+                goal.x.abs_diff(start.x).max(goal.y.abs_diff(start.y)).clamp(8, Map::MAX_SIDE),
+            )
+            .powi(2)
+        };
+        let sample = forecast::sample(&requests).map(effort_of);
+        let n_sampled = sample.len().max(1) as f64;
         Self {
             layer,
-            requests: Arc::new(requests.into()),
+            effort: (sample.sum::<f64>() / n_sampled).max(1.0),
+            requests: Arc::new(requests),
             options: Options::default(),
             priority: Priority::default(),
             is_pinned: false,

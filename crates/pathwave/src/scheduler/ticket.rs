@@ -15,6 +15,7 @@ pub struct Ticket<T> {
     receiver: oneshot::Receiver<Result<T, Error>>,
     batch: Option<BatchId>,
     shared: Arc<Shared>,
+    is_spent: bool,
 }
 
 impl<T> Ticket<T> {
@@ -23,12 +24,12 @@ impl<T> Ticket<T> {
         batch: Option<BatchId>,
         shared: &Arc<Shared>,
     ) -> Self {
-        Self { receiver, batch, shared: Arc::clone(shared) }
+        Self { receiver, batch, shared: Arc::clone(shared), is_spent: false }
     }
 
     /// The result, if it is there. This never blocks.
     pub fn try_take(&mut self) -> Option<Result<T, Error>> {
-        self.receiver.try_recv().unwrap_or(Some(Err(Error::NoAnswer)))
+        self.receiver.try_recv().transpose().map(|sent| self.spend(sent))
     }
 
     /// Blocks until the result is there. The frame budget holds for as long as frames keep coming.
@@ -44,6 +45,11 @@ impl<T> Ticket<T> {
     /// Takes a submission's requests off the queue. Edits and other work are still done.
     pub fn cancel(self) {}
 
+    fn spend(&mut self, sent: Result<Result<T, Error>, oneshot::Canceled>) -> Result<T, Error> {
+        let was_spent = std::mem::replace(&mut self.is_spent, true);
+        sent.unwrap_or(Err(if was_spent { Error::TicketSpent } else { Error::Stopped }))
+    }
+
     pub(super) fn finish(self) -> Result<T, Error> {
         let shared = Arc::clone(&self.shared);
         shared.change(|queue| queue.hurry(self.batch));
@@ -56,7 +62,7 @@ impl<T> Future for Ticket<T> {
     type Output = Result<T, Error>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        Pin::new(&mut self.receiver).poll(context).map(|sent| sent.unwrap_or(Err(Error::NoAnswer)))
+        Pin::new(&mut self.receiver).poll(context).map(|sent| self.spend(sent))
     }
 }
 

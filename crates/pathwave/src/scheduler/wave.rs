@@ -31,11 +31,9 @@ impl Part {
     pub fn new(id: BatchId, submission: &Submission, first: usize, room: usize) -> Self {
         let Submission { requests, options, .. } = submission;
         let end = requests.len().min(first + room);
-        let shares = |request: &&Request| match options.algorithm {
-            Algorithm::Field | Algorithm::Diffusion => true,
-            Algorithm::Auto => request.goals() == requests[end - 1].goals(),
-            _ => false,
-        };
+        let may_share =
+            matches!(options.algorithm, Algorithm::Auto | Algorithm::Field | Algorithm::Diffusion);
+        let shares = |request: &&Request| may_share && request.goals() == requests[end - 1].goals();
         Self {
             id,
             submission: submission.clone(),
@@ -48,12 +46,25 @@ impl Part {
     }
 }
 
+/// How many requests of `effort` one of `submission` counts for. Small differences are chance.
+pub(super) fn times_heavier(submission: &Submission, effort: f64) -> usize {
+    ((submission.effort / effort / 4.0) as usize).max(1)
+}
+
 /// How many requests make a wave, as learnt from those before.
 ///
 /// A wave on a GPU lasts at least as long as its longest search. So while requests are left
 /// waiting, waves grow for as long as that makes each request markedly cheaper.
 #[derive(Debug, Default)]
-pub(super) struct WaveSizes(HashMap<(LayerId, Algorithm), (usize, Timing)>);
+pub(super) struct WaveSizes(HashMap<(LayerId, Algorithm), Lesson>);
+
+#[derive(Clone, Copy, Debug)]
+struct Lesson {
+    size: usize,
+    /// Of the requests that `size` is for.
+    effort: f64,
+    last: Timing,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Timing {
@@ -73,6 +84,9 @@ impl Timing {
             if before.n_requests < self.n_requests { [before, self] } else { [self, before] };
         let is_untried = 4 * small.n_requests > 3 * large.n_requests;
         let climbed = match () {
+            () if self.n_requests < size && self.elapsed > TIME_PER_WAVE => {
+                size.min(4 * self.n_requests)
+            }
             () if self.n_requests < size => size,
             () if is_untried || large.rate() > 1.25 * small.rate() => 2 * size,
             () => size / 2,
@@ -83,21 +97,25 @@ impl Timing {
 
 impl WaveSizes {
     pub fn get(&self, submission: &Submission) -> usize {
-        self.0
-            .get(&(submission.layer, submission.options.algorithm))
-            .map_or(FIRST_SIZE, |&(size, _)| size)
+        let lesson = self.0.get(&(submission.layer, submission.options.algorithm));
+        lesson.map_or(FIRST_SIZE, |lesson| {
+            (lesson.size / times_heavier(submission, lesson.effort)).max(FIRST_SIZE / 4)
+        })
     }
 
     pub fn learn(&mut self, submission: &Submission, timing: Timing, device: DeviceKind) {
+        let (key, size) = ((submission.layer, submission.options.algorithm), self.get(submission));
         let least = match device {
-            DeviceKind::Cpu | DeviceKind::SoftwareGpu => FIRST_SIZE / 4,
-            DeviceKind::IntegratedGpu | DeviceKind::DiscreteGpu => LEAST_SIZE_ON_GPU,
+            DeviceKind::IntegratedGpu | DeviceKind::DiscreteGpu
+                if !matches!(key.1, Algorithm::Field | Algorithm::Diffusion) =>
+            {
+                LEAST_SIZE_ON_GPU
+            }
+            _ => 1,
         };
-        let (size, before) = self
-            .0
-            .entry((submission.layer, submission.options.algorithm))
-            .or_insert((FIRST_SIZE, timing));
-        (*size, *before) = (timing.next_size(*size, *before).max(least), timing);
+        let before = self.0.get(&key).map_or(timing, |lesson| lesson.last);
+        let size = timing.next_size(size, before).max(least);
+        self.0.insert(key, Lesson { size, effort: submission.effort, last: timing });
     }
 
     pub fn retain(&mut self, exists: impl Fn(LayerId) -> bool) {
