@@ -106,7 +106,8 @@ impl Workload {
 
     fn read(path: &Path) -> Result<Self> {
         let file = read_map(path)?;
-        let queries = read_queries(path.with_extension("map.scen"), &file.map)?;
+        let queries: Vec<_> =
+            read_queries(path.with_extension("map.scen"), &file.map)?.collect::<Result<_, _>>()?;
         ensure!(!queries.is_empty(), "the scenario of {} is empty", path.display());
         let name = path.file_stem().context("a map needs a name")?.to_string_lossy().into();
         let requests = queries.iter().map(|query| Request::new(query.start, query.goal)).collect();

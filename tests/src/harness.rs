@@ -40,6 +40,7 @@ pub fn on_both_backends(name: &str, body: fn(Backend)) -> [Trial; 2] {
 
 /// Runs `trials` as the standard harness would.
 pub fn run(trials: impl IntoIterator<Item = Trial>) -> ExitCode {
+    env_logger::init();
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().collect()).exit_code()
 }
 

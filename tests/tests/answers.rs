@@ -174,7 +174,10 @@ fn published_lengths() {
     assert!(!maps.is_empty(), "PATHWAVE_DATA should hold folders of Moving AI maps");
     for path in maps {
         let file = read_map(&path).unwrap();
-        let all = read_queries(path.with_extension("map.scen"), &file.map).unwrap();
+        let all: Vec<_> = read_queries(path.with_extension("map.scen"), &file.map)
+            .unwrap()
+            .map(Result::unwrap)
+            .collect();
         let queries: Vec<_> = all.iter().step_by(all.len().div_ceil(20)).collect();
         let requests = queries.iter().map(|query| Request::new(query.start, query.goal)).collect();
         let paths = Scene { map: file.map, profile: file.profile, requests }.solve_on_cpu();

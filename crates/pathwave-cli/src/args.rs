@@ -1,12 +1,13 @@
 //! The command line. Doc comments here are the help text.
 
-use std::num::{IntErrorKind, NonZeroUsize};
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use pathwave::{Algorithm, Backend, Cell, ClusterSize, DiagonalRule, StepCosts};
+use pathwave::{Algorithm, Backend, ClusterSize, DiagonalRule, StepCosts};
 
 const MAX_THREADS: u64 = 1024;
 /// A benchmark holds all its requests and paths at once.
@@ -51,7 +52,11 @@ pub enum Command {
     /// Time a batch of requests, and check the answers
     Bench(BenchArgs),
     /// List the GPUs that can be used, best first
-    Devices,
+    Devices {
+        /// Test each of them against the CPU
+        #[arg(long)]
+        check: bool,
+    },
 }
 
 #[derive(Debug, Args)]
@@ -61,7 +66,7 @@ pub enum Command {
     override_usage = "pathwave solve <MAP> <QUERIES | --from X,Y --to X,Y | --random N> [OPTIONS]"
 )]
 pub struct SolveArgs {
-    /// A Moving AI .map, a .txt of `.`, `#` and the weights 1 to 9, or a DIMACS .gr graph
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, .csv or .npy weights, or a DIMACS .gr graph
     pub map: PathBuf,
     /// A Moving AI .scen, or CSV with the columns start_x,start_y,goal_x,goal_y (start,goal for a graph)
     pub queries: Option<PathBuf>,
@@ -98,7 +103,7 @@ pub struct SolveArgs {
 #[derive(Debug, Args)]
 #[command(args_override_self = true)]
 pub struct BenchArgs {
-    /// A Moving AI .map, a .txt of `.`, `#` and the weights 1 to 9, or a DIMACS .gr graph
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, .csv or .npy weights, or a DIMACS .gr graph
     pub map: PathBuf,
     /// A Moving AI .scen or a CSV file, repeated in turn up to N [default: random requests]
     #[arg(value_name = "QUERIES")]
@@ -124,11 +129,11 @@ pub struct BenchArgs {
 #[derive(Debug, Args)]
 #[command(args_override_self = true)]
 pub struct FieldArgs {
-    /// A Moving AI .map, or a .txt of `.`, `#` and the weights 1 to 9
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, or .csv or .npy weights
     pub map: PathBuf,
     /// The goals, each with an optional cost of arriving there
-    #[arg(long, value_name = "X,Y[,COST]", value_parser = priced_cell, num_args = 1.., required = true)]
-    pub to: Vec<(Cell, f64)>,
+    #[arg(long, value_name = "X,Y[,COST]", value_parser = priced_place, num_args = 1.., required = true)]
+    pub to: Vec<(Place, f64)>,
     /// The kind of field
     #[arg(long, value_enum, default_value_t = FieldKind::Distance)]
     pub kind: FieldKind,
@@ -144,9 +149,17 @@ pub struct FieldArgs {
     pub engine: EngineArgs,
 }
 
+impl BenchArgs {
+    /// How many of a file's queries are needed.
+    pub fn most_queries(&self) -> usize {
+        self.queries.map_or(MAX_BENCH_QUERIES as usize, usize::from)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Place {
-    Cell(Cell),
+    /// A cell, or with `--world` a position.
+    Pair([f64; 2]),
     Node(i64),
 }
 
@@ -184,21 +197,21 @@ pub enum BenchFormat {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Movement")]
 pub struct RuleArgs {
-    /// When a diagonal step is allowed, by the two cells beside it
-    #[arg(long, value_name = "RULE", default_value = "both-free", value_parser = one_of(DIAGONAL_RULES))]
-    pub diagonal: DiagonalRule,
-    /// What a straight and a diagonal step cost
-    #[arg(long, value_name = "S,D", default_value = "169,239", value_parser = step_costs)]
-    pub step_costs: StepCosts,
-    /// The unit covers N x N cells
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub unit_size: u32,
+    /// The unit's weights, size and steps, as TOML. The options below override it
+    #[arg(long, value_name = "FILE.toml")]
+    pub profile: Option<PathBuf>,
+    /// When a diagonal step is allowed, by the two cells beside it [default: both-free]
+    #[arg(long, value_name = "RULE", value_parser = one_of(DIAGONAL_RULES))]
+    pub diagonal: Option<DiagonalRule>,
+    /// What a straight and a diagonal step cost [default: 169,239]
+    #[arg(long, value_name = "S,D", value_parser = step_costs)]
+    pub step_costs: Option<StepCosts>,
+    /// The unit covers N x N cells [default: 1]
+    #[arg(long, value_name = "N")]
+    pub unit_size: Option<u32>,
     /// Closed moves, as CSV with the columns x,y,direction
     #[arg(long, value_name = "FILE")]
     pub closed: Option<PathBuf>,
-    /// The positions of a graph's nodes [default: the .co file beside it, if there is one]
-    #[arg(long, value_name = "FILE.co")]
-    pub coordinates: Option<PathBuf>,
     /// If no goal can be reached, go to the reachable cell nearest to one
     #[arg(long)]
     pub partial: bool,
@@ -208,6 +221,34 @@ pub struct RuleArgs {
     /// Answer over_limit for a path that costs more, in the units of the output
     #[arg(long, value_name = "COST", value_parser = cost, allow_negative_numbers = true)]
     pub cost_limit: Option<f64>,
+    #[command(flatten)]
+    pub format: FormatArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Reading the map")]
+pub struct FormatArgs {
+    /// On a ROS map, give positions and costs in metres
+    #[arg(long)]
+    pub world: bool,
+    /// In an image, grey levels below this are walls [default: 128, or 1 with --grey-weights]
+    #[arg(long, value_name = "0..255")]
+    pub threshold: Option<u8>,
+    /// In an image, darker pixels are dearer: white has weight 1
+    #[arg(long, alias = "gray-weights")]
+    pub grey_weights: bool,
+    /// In a Tiled map, the layer of walls [default: collision, if there is one]
+    #[arg(long, value_name = "NAME")]
+    pub collision_layer: Option<String>,
+    /// In a Tiled map, the only layers whose tiles' properties count
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub layers: Vec<String>,
+    /// In a Tiled map, the property that holds a tile's weight [default: weight]
+    #[arg(long, value_name = "NAME")]
+    pub weight_property: Option<String>,
+    /// The positions of a graph's nodes [default: the .co file beside it, if there is one]
+    #[arg(long, value_name = "FILE.co")]
+    pub coordinates: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -236,6 +277,22 @@ pub struct EngineArgs {
     pub threads: Option<NonZeroUsize>,
 }
 
+/// Joins each `--to` to a position such as `-1.5,2`, which would otherwise pass for an option.
+pub fn arguments() -> Vec<OsString> {
+    let (mut words, mut follows_to) = (Vec::<OsString>::new(), false);
+    for word in std::env::args_os() {
+        let is_place = word.to_str().is_some_and(|word| priced_place(word).is_ok());
+        follows_to = word == "--to" || follows_to && is_place;
+        if follows_to && is_place {
+            words.pop_if(|last| last == "--to");
+            words.push(OsString::from_iter([OsString::from("--to="), word]));
+        } else {
+            words.push(word);
+        }
+    }
+    words
+}
+
 fn one_of<T: Copy + Send + Sync>(
     choices: &'static [(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> {
@@ -254,24 +311,21 @@ fn pair<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<(T, T)> {
     parse(first.trim()).zip(parse(second.trim()))
 }
 
-fn cell(text: &str) -> Result<Cell, &'static str> {
-    // A coordinate beyond 32 bits is off the map like any other, which is a status and no error.
-    let coordinate = |text: &str| match text.parse::<i32>().map_err(|error| *error.kind()) {
-        Err(IntErrorKind::PosOverflow) => Some(i32::MAX),
-        Err(IntErrorKind::NegOverflow) => Some(i32::MIN),
-        parsed => parsed.ok(),
-    };
-    pair(text, coordinate).map(Cell::from).ok_or("expected two whole numbers, such as 12,7")
-}
-
 fn place(text: &str) -> Result<Place, &'static str> {
-    text.trim().parse().map(Place::Node).or_else(|_| cell(text).map(Place::Cell))
+    let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
+    let place = text
+        .trim()
+        .parse()
+        .map(Place::Node)
+        .ok()
+        .or(pair(text, number).map(|at| Place::Pair(at.into())));
+    place.ok_or("expected two whole numbers, such as 12,7")
 }
 
-fn priced_cell(text: &str) -> Result<(Cell, f64), &'static str> {
+fn priced_place(text: &str) -> Result<(Place, f64), &'static str> {
     match text.match_indices(',').nth(1) {
-        Some((comma, _)) => Ok((cell(&text[..comma])?, cost(text[comma + 1..].trim())?)),
-        None => Ok((cell(text)?, 0.0)),
+        Some((comma, _)) => Ok((place(&text[..comma])?, cost(text[comma + 1..].trim())?)),
+        None => Ok((place(text)?, 0.0)),
     }
 }
 

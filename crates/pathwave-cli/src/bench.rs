@@ -5,20 +5,21 @@ use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use pathwave::{Algorithm, Engine, Options, Paths, Report, Request, Status};
-use pathwave_io::read_queries;
 use serde_json::{Value, json};
 
 use crate::args::{BenchArgs, BenchFormat};
 use crate::failure::Failure;
 use crate::progress::Progress;
+use crate::scene::{RandomRequests, Scene};
 use crate::verify;
-use crate::world::RandomRequests;
 
 pub const DEFAULT_RANDOM_QUERIES: usize = 4096;
 
 pub fn run(args: &BenchArgs) -> Result<(), Failure> {
-    let (map, profile) = args.rules.load(&args.map)?;
-    let queries = args.query_file.as_ref().map(|path| read_queries(path, &map)).transpose()?;
+    let scene = Scene::load(&args.map, &args.rules)?;
+    let read = |path| scene.queries(path)?.take(args.most_queries()).collect::<Result<Vec<_>, _>>();
+    let queries = args.query_file.as_deref().map(read).transpose()?;
+    let Scene { map, profile, units, .. } = scene;
     if let Some((path, _)) = args.query_file.as_ref().zip(queries.as_ref().filter(|q| q.is_empty()))
     {
         return Err(Failure::BadInput(format!("{}: there are no queries to time", path.display())));
@@ -45,7 +46,7 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     let request = |ix: usize| {
         let query = queries.as_ref().map(|queries| queries[ix % queries.len()]);
         let given = query.map(|query| Request::new(query.start, query.goal));
-        Ok(args.rules.apply(given.map_or_else(|| random.next(&engine), Ok)?))
+        Ok(args.rules.apply(given.map_or_else(|| random.next(&engine), Ok)?, &units))
     };
     let requests = (0..n_requests).map(request).collect::<Result<Vec<_>, Failure>>()?;
 
@@ -59,7 +60,7 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
         verify::repeats_agree(&paths, queries.len())?;
         if !matches!(args.engine.algo, Algorithm::Hpa | Algorithm::Diffusion) && !args.engine.smooth
         {
-            verify::compare_published_lengths(&paths, queries, &args.rules);
+            verify::compare_published_lengths(&paths, queries, &args.rules, profile.step_costs());
         }
     }
     verify::sample_matches_the_cpu(
@@ -87,7 +88,7 @@ pub fn time_runs<A: Clone + Default + PartialEq>(
     (n_requests, n_distinct): (usize, usize),
     mut solve: impl FnMut(Options<'_>, &mut A) -> Result<Report, pathwave::Error>,
 ) -> Result<Timing<A>, Failure> {
-    let progress = Progress::new(n_requests * (1 + args.runs.get()));
+    let progress = Progress::new(Some(n_requests * (1 + args.runs.get())));
     let pass_length = NonZeroUsize::new(n_distinct).unwrap_or(NonZeroUsize::MAX);
     let mut timed_run = |run_ix: usize, answers: &mut A| {
         let show = |n_answered| progress.show(run_ix * n_requests + n_answered);

@@ -6,7 +6,7 @@ use pathwave::DeviceKind;
 
 use crate::failure::Failure;
 
-pub fn run() -> Result<(), Failure> {
+pub fn list() -> Result<(), Failure> {
     let gpus = pathwave::gpus();
     let name_width = gpus.iter().map(|gpu| gpu.name.len()).max().unwrap_or(0).max(16);
     let mut out = io::stdout().lock();

@@ -1,36 +1,32 @@
 //! `pathwave field`.
 
-use pathwave::{Cost, DiffusionRun, Engine, FieldGrid, FieldSpec, LayerId};
+use pathwave::{Cell, Cost, DiffusionRun, Engine, FieldGrid, FieldSpec, LayerId};
 use pathwave_io::{Picture, Plane, write_field};
 
 use crate::args::{FieldArgs, FieldKind, FieldPlane, has_extension};
 use crate::failure::Failure;
+use crate::scene::Scene;
+use crate::units::Units;
 
 pub fn run(args: &FieldArgs) -> Result<(), Failure> {
-    let real_path = |path: &std::path::PathBuf| path.canonicalize().ok();
-    if args
-        .rules
-        .closed
-        .as_ref()
-        .and_then(real_path)
-        .is_some_and(|closed| real_path(&args.out) == Some(closed))
-    {
-        return Err(Failure::BadInput(format!(
-            "{}: --out would overwrite --closed",
-            args.out.display()
-        )));
-    }
-    let (map, profile) = args.rules.load(&args.map)?;
+    let scene = Scene::load(&args.map, &args.rules)?;
+    scene.check_output(&args.out)?;
+    let Scene { map, profile, units, .. } = scene;
+    let goals =
+        args.to.iter().map(|&(goal, length)| Ok((units.cell(goal)?, units.nearest_cost(length))));
+    let goals = &goals.collect::<Result<Vec<_>, Failure>>()?;
     let picture = has_extension(&args.out, "png").then(|| Picture::new(&map, &profile));
     let mut engine = args.engine.start()?;
     let map = engine.add_map(map);
     let layer = engine.add_layer(map, profile)?;
 
     let (grid, costs) = match args.kind {
-        FieldKind::Distance => distance(&mut engine, layer, args)?,
-        FieldKind::Diffusion => diffusion(&mut engine, layer, args)?,
+        FieldKind::Distance => {
+            distance(&mut engine, layer, goals, args.rules.cost_limit(&units), &units)?
+        }
+        FieldKind::Diffusion => diffusion(&mut engine, layer, goals, args)?,
     };
-    for &(goal, _) in &args.to {
+    for &(goal, _) in goals {
         if !engine.fits(layer, goal)? {
             log::warn!("the unit does not fit at the goal {goal}, so nothing leads there");
         }
@@ -54,18 +50,17 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
 fn distance(
     engine: &mut Engine,
     layer: LayerId,
-    args: &FieldArgs,
+    goals: &[(Cell, Cost)],
+    limit: Option<Cost>,
+    units: &Units,
 ) -> Result<(FieldGrid, Vec<f64>), Failure> {
-    let step_costs = args.rules.step_costs;
-    let cost = |steps: f64| Cost((steps * f64::from(step_costs.straight())).round() as u32);
-    let spec =
-        FieldSpec::with_starting_costs(args.to.iter().map(|&(goal, steps)| (goal, cost(steps))));
-    let field = engine.field(layer, &spec.with_cost_limit(args.rules.cost_limit()))?;
+    let spec = FieldSpec::with_starting_costs(goals.iter().copied());
+    let field = engine.field(layer, &spec.with_cost_limit(limit))?;
     let grid = engine.read_field(&field)?;
     let cells =
         (0..grid.height() as i32).flat_map(|y| (0..grid.width() as i32).map(move |x| (x, y)));
     let costs = cells
-        .map(|cell| grid.sample(cell).cost.map_or(f64::INFINITY, |cost| step_costs.in_steps(cost)))
+        .map(|cell| grid.sample(cell).cost.map_or(f64::INFINITY, |cost| units.length(cost)))
         .collect();
     Ok((grid, costs))
 }
@@ -74,6 +69,7 @@ fn distance(
 fn diffusion(
     engine: &mut Engine,
     layer: LayerId,
+    goals: &[(Cell, Cost)],
     args: &FieldArgs,
 ) -> Result<(FieldGrid, Vec<f64>), Failure> {
     if args.rules.cost_limit.is_some()
@@ -84,10 +80,8 @@ fn diffusion(
             "a diffusion has no cost limit, no starting costs and no plane of goals".into(),
         ));
     }
-    let run = args
-        .to
-        .iter()
-        .fold(DiffusionRun::until_settled(), |run, &(goal, _)| run.with_goal(goal, 1));
+    let run =
+        goals.iter().fold(DiffusionRun::until_settled(), |run, &(goal, _)| run.with_goal(goal, 1));
     let mut diffusion = engine.diffusion(layer)?;
     engine.diffuse(&mut diffusion, &run)?;
     let costs =

@@ -9,12 +9,12 @@ use pathwave::{
 };
 use pathwave_io::{GraphFile, NodeNames, read_graph, read_graph_queries};
 
-use crate::args::{BenchArgs, RuleArgs, SolveArgs, SolveFormat};
+use crate::args::{BenchArgs, FormatArgs, Place, RuleArgs, SolveArgs, SolveFormat};
 use crate::bench::{DEFAULT_RANDOM_QUERIES, SetUp, time_runs};
 use crate::failure::Failure;
 use crate::print::{abridge, table_row};
 use crate::progress::Progress;
-use crate::solve::{BATCH_SIZE, Summary};
+use crate::solve::{BATCH_SIZE, Summary, open_queries};
 use crate::verify;
 
 /// A start and its goals, as the file names them.
@@ -22,27 +22,22 @@ type Query = (i64, Vec<i64>);
 
 pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
     refuse("--image", args.image.is_some())?;
-    let goals = args.to.iter().map(|goal| goal.node()).collect::<Result<Vec<_>, _>>()?;
-    let own = args.from.map(|start| start.node().map(|start| (start, goals))).transpose()?;
+    let goals = args.to.iter().map(node_name).collect::<Result<Vec<_>, _>>()?;
+    let own = args.from.as_ref().map(node_name).transpose()?.map(|start| (start, goals));
     let GraphFile { graph, names, .. } = load(&args.map, &args.rules)?;
-    let listed = args.queries.as_ref().map_or(Ok(Vec::new()), read_graph_queries)?;
-    let n_random = args.random.unwrap_or(0);
-    let progress =
-        Progress::new((listed.len() + usize::from(own.is_some())).saturating_add(n_random));
-    let random = random_queries(graph.n_nodes(), &names, args.seed).take(n_random);
-    let mut queries = listed
-        .into_iter()
-        .map(|(start, goal)| (start, vec![goal]))
-        .chain(own)
-        .chain(random)
-        .peekable();
+    let (listed, n_requests) = open_queries(args, |path| read_graph_queries(path.to_owned()))?;
+    let progress = Progress::new(n_requests);
+    let random = random_queries(graph.n_nodes(), &names, args.seed).take(args.random.unwrap_or(0));
+    let listed =
+        listed.into_iter().flatten().map(|row| row.map(|(start, goal)| (start, vec![goal])));
+    let mut queries = listed.chain(own.into_iter().chain(random).map(Ok)).peekable();
 
     let mut engine = args.engine.start()?;
     let graph = engine.add_graph(graph);
     let (mut out, mut routes, mut summary, mut n_done) =
         (BufWriter::new(io::stdout().lock()), Routes::new(), Summary::default(), 0);
     while n_done == 0 || queries.peek().is_some() {
-        let batch: Vec<_> = queries.by_ref().take(BATCH_SIZE).collect();
+        let batch: Vec<_> = queries.by_ref().take(BATCH_SIZE).collect::<Result<_, _>>()?;
         let requests: Vec<_> =
             batch.iter().map(|query| request(query, &names, &args.rules)).collect();
         let (show, began) = (|n_answered| progress.show(n_done + n_answered), Instant::now());
@@ -71,9 +66,10 @@ pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
 pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     let GraphFile { mut graph, names, .. } = load(&args.map, &args.rules)?;
     let queries: Vec<Query> = match &args.query_file {
-        Some(path) => {
-            read_graph_queries(path)?.into_iter().map(|(start, goal)| (start, vec![goal])).collect()
-        }
+        Some(path) => read_graph_queries(path)?
+            .take(args.most_queries())
+            .map(|row| row.map(|(start, goal)| (start, vec![goal])))
+            .collect::<Result<_, _>>()?,
         None => random_queries(graph.n_nodes(), &names, args.seed)
             .take(args.queries.map_or(DEFAULT_RANDOM_QUERIES, usize::from))
             .collect(),
@@ -112,25 +108,50 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     timing.print(args.format, SetUp { first, warm }, routes.iter().map(|route| route.status()))
 }
 
+fn node_name(&place: &Place) -> Result<i64, Failure> {
+    match place {
+        Place::Node(name) => Ok(name),
+        Place::Pair([x, y]) => {
+            Err(Failure::BadInput(format!("a node of a graph is one whole number, not {x},{y}")))
+        }
+    }
+}
+
 fn refuse(option: &'static str, is_given: bool) -> Result<(), Failure> {
     if is_given { Err(pathwave::Error::NeedsGrid(option).into()) } else { Ok(()) }
 }
 
 fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
-    refuse("--diagonal", rules.diagonal != DiagonalRule::default())?;
-    refuse("--step-costs", rules.step_costs != StepCosts::default())?;
-    refuse("--unit-size", rules.unit_size != 1)?;
+    let FormatArgs {
+        world,
+        threshold,
+        grey_weights,
+        collision_layer,
+        layers,
+        weight_property,
+        coordinates,
+    } = &rules.format;
+    refuse("--world", *world)?;
+    refuse("--threshold", threshold.is_some())?;
+    refuse("--grey-weights", *grey_weights)?;
+    refuse("--collision-layer", collision_layer.is_some())?;
+    refuse("--layers", !layers.is_empty())?;
+    refuse("--weight-property", weight_property.is_some())?;
+    refuse("--profile", rules.profile.is_some())?;
+    refuse("--diagonal", rules.diagonal.unwrap_or_default() != DiagonalRule::default())?;
+    refuse("--step-costs", rules.step_costs.unwrap_or_default() != StepCosts::default())?;
+    refuse("--unit-size", rules.unit_size.unwrap_or(1) != 1)?;
     refuse("--closed", rules.closed.is_some())?;
     refuse("--partial", rules.partial)?;
     refuse("--escape", rules.escape)?;
     let beside = path.with_extension("co");
-    if rules.coordinates.is_none() && beside.is_file() {
+    if coordinates.is_none() && beside.is_file() {
         match read_graph(path, Some(&beside)) {
             Err(error) if error.path() == beside => log::warn!("going without positions: {error}"),
             outcome => return Ok(outcome?),
         }
     }
-    Ok(read_graph(path, rules.coordinates.as_deref())?)
+    Ok(read_graph(path, coordinates.as_deref())?)
 }
 
 fn random_queries(n_nodes: u32, names: &NodeNames, seed: u64) -> impl Iterator<Item = Query> {

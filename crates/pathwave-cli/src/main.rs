@@ -8,9 +8,11 @@ mod field;
 mod graph;
 mod print;
 mod progress;
+mod scene;
+mod self_test;
 mod solve;
+mod units;
 mod verify;
-mod world;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -21,7 +23,7 @@ use log::LevelFilter;
 use args::{Cli, Command, has_extension};
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(args::arguments());
     let level = if cli.verbose { LevelFilter::Info } else { LevelFilter::Warn };
     env_logger::Builder::new()
         .filter_module("pathwave", level)
@@ -34,7 +36,9 @@ fn main() -> ExitCode {
         Command::Solve(args) => solve::run(args),
         Command::Field(args) => field::run(args),
         Command::Bench(args) => bench::run(args),
-        Command::Devices => devices::run(),
+        Command::Devices { check } => {
+            devices::list().and_then(|()| if *check { self_test::run() } else { Ok(()) })
+        }
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

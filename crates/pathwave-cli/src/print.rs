@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use pathwave::{Cell, Path, Paths, Request, StepCosts};
+use pathwave::{Cell, Path, Paths, Request};
 
 use crate::args::{SolveArgs, SolveFormat};
+use crate::units::Units;
 
 /// A table cuts a longer path short, unless every cell was asked for.
 const MAX_TABLE_POINTS: usize = 6;
@@ -13,14 +14,14 @@ pub struct Printer<W> {
     out: W,
     format: SolveFormat,
     every_cell: bool,
-    step_costs: StepCosts,
+    units: Units,
     /// Held back until there are answers, so that a failed run prints nothing.
     header: Option<String>,
     points: Vec<Cell>,
 }
 
 impl<W: Write> Printer<W> {
-    pub fn new(out: W, args: &SolveArgs) -> Self {
+    pub fn new(out: W, args: &SolveArgs, units: Units) -> Self {
         let header = match args.format {
             SolveFormat::Table => {
                 Some(table_row(["start", "goal", "status", "cost", "steps", "path"]))
@@ -28,8 +29,7 @@ impl<W: Write> Printer<W> {
             SolveFormat::Csv => Some("start_x,start_y,goal_x,goal_y,status,cost,path".into()),
             SolveFormat::Jsonl => None,
         };
-        let (format, every_cell, step_costs) = (args.format, args.cells, args.rules.step_costs);
-        Self { out, format, every_cell, step_costs, header, points: Vec::new() }
+        Self { out, format: args.format, every_cell: args.cells, units, header, points: Vec::new() }
     }
 
     pub fn print(&mut self, requests: &[Request], paths: &Paths) -> io::Result<()> {
@@ -41,7 +41,7 @@ impl<W: Write> Printer<W> {
             } else {
                 self.points.extend(path.turning_points());
             }
-            let cost = path.cost().map(|cost| self.step_costs.in_steps(cost));
+            let cost = path.cost().map(|cost| self.units.length(cost));
             match self.format {
                 SolveFormat::Table => self.table(request, path, cost)?,
                 SolveFormat::Jsonl => self.jsonl(path, cost)?,
@@ -61,32 +61,25 @@ impl<W: Write> Printer<W> {
     fn jsonl(&mut self, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
         let cost = cost.map_or("null".into(), |cost| cost.to_string());
         write!(self.out, r#"{{"status":"{}","cost":{cost},"path":["#, path.status())?;
-        for (ix, Cell { x, y }) in self.points.iter().enumerate() {
+        for (ix, [x, y]) in self.points.iter().map(|&cell| self.units.spell(cell)).enumerate() {
             write!(self.out, "{}[{x},{y}]", if ix == 0 { "" } else { "," })?;
         }
         writeln!(self.out, "]{}}}", if path.is_whole() { "" } else { r#","whole":false"# })
     }
 
     fn csv(&mut self, request: &Request, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
-        let (start, goal) = (request.start(), goal_of(request, path));
+        let [[start_x, start_y], [goal_x, goal_y]] =
+            [request.start(), goal_of(request, path)].map(|cell| self.units.spell(cell));
         let cost = cost.map_or(String::new(), |cost| cost.to_string());
-        write!(
-            self.out,
-            "{},{},{},{},{},{cost},",
-            start.x,
-            start.y,
-            goal.x,
-            goal.y,
-            path.status()
-        )?;
-        for (ix, Cell { x, y }) in self.points.iter().enumerate() {
+        write!(self.out, "{start_x},{start_y},{goal_x},{goal_y},{},{cost},", path.status())?;
+        for (ix, [x, y]) in self.points.iter().map(|&cell| self.units.spell(cell)).enumerate() {
             write!(self.out, "{}{x} {y}", if ix == 0 { "" } else { ";" })?;
         }
         writeln!(self.out)
     }
 
     fn table(&mut self, request: &Request, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
-        let spell = |Cell { x, y }| format!("{x},{y}");
+        let spell = |cell| self.units.spell(cell).map(|at| format!("{at:.3}")).join(",");
         let mut points: Vec<_> = self.points.iter().copied().map(spell).collect();
         if !self.every_cell {
             abridge(&mut points);

@@ -9,10 +9,13 @@ const PATIENCE: Duration = Duration::from_millis(500);
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn new(n_requests: usize) -> Self {
-        let template = "{wide_bar} {human_pos}/{human_len} requests, {eta} left";
+    pub fn new(n_requests: Option<usize>) -> Self {
+        let template = match n_requests {
+            Some(_) => "{wide_bar} {human_pos}/{human_len} requests, {eta} left",
+            None => "{human_pos} requests",
+        };
         let style = ProgressStyle::with_template(template).expect("the template is well formed");
-        let bar = ProgressBar::new(n_requests as u64).with_style(style);
+        let bar = ProgressBar::new(n_requests.unwrap_or(0) as u64).with_style(style);
         Self(bar.with_finish(ProgressFinish::AndClear))
     }
 

@@ -5,22 +5,39 @@ use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
 
 use pathwave::{Path, Paths, Report, Request, Status};
-use pathwave_io::{Picture, read_queries};
+use pathwave_io::{FileError, Picture};
 
-use crate::args::{Place, SolveArgs, SolveFormat};
+use crate::args::{SolveArgs, SolveFormat};
 use crate::failure::Failure;
 use crate::print::Printer;
 use crate::progress::Progress;
-use crate::world::RandomRequests;
+use crate::scene::{RandomRequests, Scene};
 
-/// Requests are solved and printed this many at a time, which bounds the memory that paths take.
-pub const BATCH_SIZE: usize = 1 << 18;
+/// Requests are read, solved and printed this many at a time, which bounds the memory that they take.
+pub const BATCH_SIZE: usize = 1 << 16;
+
+/// The rows of the file of queries, if there is one, and the number of all requests, if it is known.
+///
+/// A plain file is first read through, so that a fault in it is found before anything is printed.
+pub fn open_queries<T, I: Iterator<Item = Result<T, FileError>>>(
+    args: &SolveArgs,
+    open: impl Fn(&std::path::Path) -> Result<I, FileError>,
+) -> Result<(Option<I>, Option<usize>), FileError> {
+    let n_others = args.random.unwrap_or(0).saturating_add(args.from.is_some().into());
+    let Some(path) = &args.queries else { return Ok((None, Some(n_others))) };
+    let count =
+        || open(path)?.try_fold(n_others, |count, row| row.map(|_| count.saturating_add(1)));
+    let n_requests = path.is_file().then(count).transpose()?;
+    Ok((Some(open(path)?), n_requests))
+}
 
 pub fn run(args: &SolveArgs) -> Result<(), Failure> {
-    let goals = args.to.iter().map(|goal| goal.cell()).collect::<Result<Vec<_>, _>>()?;
-    let start = args.from.map(Place::cell).transpose()?;
-    let (map, profile) = args.rules.load(&args.map)?;
-    let queries = args.queries.as_ref().map_or(Ok(Vec::new()), |path| read_queries(path, &map))?;
+    let scene = Scene::load(&args.map, &args.rules)?;
+    args.image.iter().try_for_each(|image| scene.check_output(image))?;
+    let (queries, n_requests) = open_queries(args, |path| scene.queries(path))?;
+    let Scene { map, profile, units, .. } = scene;
+    let goals = args.to.iter().map(|&goal| units.cell(goal)).collect::<Result<Vec<_>, _>>()?;
+    let start = args.from.map(|start| units.cell(start)).transpose()?;
     let mut picture = args.image.as_ref().map(|_| Picture::new(&map, &profile));
     let mut engine = args.engine.start()?;
     let map = engine.add_map(map);
@@ -30,19 +47,26 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
         let graph = engine.abstract_graph(layer, args.engine.cluster_size)?;
         picture.draw_graph(graph.pitch, &graph.entrances, &graph.arcs);
     }
-    let n_given = queries.len() + usize::from(args.from.is_some());
-    let n_requests = n_given.saturating_add(args.random.unwrap_or(0));
-    let mut given = (queries.iter().map(|query| Request::new(query.start, query.goal)))
-        .chain(start.map(|start| Request::to_any(start, goals)));
-    let mut random = RandomRequests::new(engine.map(map)?, layer, args.seed);
+    let listed =
+        queries.into_iter().flatten().map(|row| row.map(|it| Request::new(it.start, it.goal)));
+    let mut given = listed.chain(start.map(|start| Ok(Request::to_any(start, goals))));
+    let (mut random, mut n_random) =
+        (RandomRequests::new(engine.map(map)?, layer, args.seed), args.random.unwrap_or(0));
 
-    let mut printer = Printer::new(BufWriter::new(io::stdout().lock()), args);
+    let mut printer = Printer::new(BufWriter::new(io::stdout().lock()), args, units);
     let progress = Progress::new(n_requests);
     let (mut paths, mut summary) = (Paths::new(), Summary::default());
-    for first_ix in (0..n_requests).step_by(BATCH_SIZE) {
-        let requests = (0..BATCH_SIZE.min(n_requests - first_ix))
-            .map(|_| Ok(args.rules.apply(given.next().map_or_else(|| random.next(&engine), Ok)?)))
-            .collect::<Result<Vec<_>, Failure>>()?;
+    for first_ix in (0..).step_by(BATCH_SIZE) {
+        let mut batch: Vec<_> = given.by_ref().take(BATCH_SIZE).collect::<Result<_, _>>()?;
+        while n_random > 0 && batch.len() < BATCH_SIZE {
+            batch.push(random.next(&engine)?);
+            n_random -= 1;
+        }
+        if batch.is_empty() {
+            break;
+        }
+        let requests: Vec<_> =
+            batch.into_iter().map(|request| args.rules.apply(request, &units)).collect();
         let show = |n_answered| progress.show(first_ix + n_answered);
         let options = args.engine.options().on_progress(&show);
         let began = Instant::now();

@@ -23,13 +23,20 @@ pub fn repeats_agree(paths: &[impl PartialEq], period: usize) -> Result<(), Fail
 }
 
 /// Warns of costs other than those that the scenario states, if that was for the same rules.
-pub fn compare_published_lengths(paths: &[Path<'_>], queries: &[Query], rules: &RuleArgs) {
-    let movement = (rules.diagonal, rules.step_costs, rules.unit_size);
-    let is_standard = movement == (DiagonalRule::BothFree, StepCosts::default(), 1)
+pub fn compare_published_lengths(
+    paths: &[Path<'_>],
+    queries: &[Query],
+    rules: &RuleArgs,
+    step_costs: StepCosts,
+) {
+    let is_standard = rules.diagonal.unwrap_or_default() == DiagonalRule::BothFree
+        && rules.unit_size.unwrap_or(1) == 1
+        && step_costs == StepCosts::default()
+        && rules.profile.is_none()
         && rules.closed.is_none()
         && rules.cost_limit.is_none();
     let differs = |(path, query): &(&Path<'_>, &Query)| {
-        let length = path.cost().map_or(f64::INFINITY, |cost| rules.step_costs.in_steps(cost));
+        let length = path.cost().map_or(f64::INFINITY, |cost| step_costs.in_steps(cost));
         let is_off = |stated: f64| {
             (length - stated).abs() > PUBLISHED_ROUNDING + RELATIVE_TOLERANCE * stated
         };

@@ -280,3 +280,73 @@ fn smoothed_and_unfinished_paths_show_as_such() {
             .ends_with(r#""path":[[0,0]],"whole":false}"#)
     );
 }
+
+#[test]
+fn a_ros_map_is_walked_in_metres() {
+    let desk = Desk::new();
+    desk.save("room.pgm", "P2 3 2 255 254 254 254 254 0 205");
+    desk.save("room.yaml", "image: room.pgm\nresolution: 0.1\norigin: [-1, -1, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196");
+    desk.save("bold.toml", "diagonal = 'always'\nweights.unknown = 2");
+    let solve =
+        |more| desk.output(&format!("solve room.yaml --world --format jsonl --from -1,-1 {more}"));
+    let expected =
+        r#"{"status":"found","cost":0.3,"path":[[-0.95,-0.95],[-0.95,-0.85],[-0.75,-0.85]]}"#;
+    assert_eq!(solve("--to -0.71,-0.81 --cost-limit 0.3").trim(), expected);
+    assert!(solve("--to -0.71,-0.81 --cost-limit 0.29").contains("over_limit"));
+    assert!(solve("--to -0.75,-0.95").contains("goal_blocked"));
+    assert!(
+        solve("--to -0.75,-0.95 --profile bold.toml --diagonal never").contains(r#""cost":0.5,"#)
+    );
+
+    desk.output("field room.yaml --world --to -0.95,-0.95 -0.75,-0.85,1 --out costs.csv");
+    assert_eq!(
+        std::fs::read_to_string(desk.0.path().join("costs.csv")).unwrap(),
+        "0.1,0.2,0.3\n0,inf,inf\n"
+    );
+    for (line, cause) in [
+        ("solve swamp.txt --world --random 1", "needs a ROS"),
+        ("solve room.yaml --from 0.5,0 --to 0,0", "need --world"),
+    ] {
+        let Outcome { status, stderr, .. } = desk.run(line);
+        assert!(status == 2 && stderr.contains(cause), "{stderr}");
+    }
+}
+
+#[test]
+fn an_output_never_replaces_an_input() {
+    let desk = Desk::new();
+    desk.output("solve swamp.txt --random 1 --image drawn.png");
+    desk.save("grid.csv", "1,2\n");
+    desk.save("drawn.yaml", "{image: drawn.png, resolution: 1, origin: [0, 0, 0], occupied_thresh: 0.6, free_thresh: 0.2}");
+    for line in [
+        "solve drawn.png --random 1 --image ./drawn.png",
+        "field drawn.yaml --to 0,0 --out drawn.png",
+        "field grid.csv --to 0,0 --out grid.csv",
+    ] {
+        let Outcome { status, stderr, .. } = desk.run(line);
+        assert!(status == 2 && stderr.contains("would overwrite"), "{stderr}");
+    }
+}
+
+#[test]
+fn a_long_file_streams_through_unless_it_has_a_fault() {
+    let (desk, rows) = (Desk::new(), "0,0,1,0\n".repeat(70_000));
+    desk.save("long.csv", &rows);
+    assert_eq!(
+        desk.output("solve swamp.txt long.csv --random 3 --format jsonl").lines().count(),
+        70_003
+    );
+    desk.save("long.csv", &(rows + "0,0,x,0\n"));
+    let Outcome { status, stdout, stderr } = desk.run("solve swamp.txt long.csv");
+    assert!(status == 2 && stdout.is_empty() && stderr.contains("long.csv:70001"), "{stderr}");
+}
+
+#[test]
+fn every_adapter_passes_its_self_test() {
+    let Outcome { status, stdout, stderr } = Desk::new().run("devices --check");
+    if stderr.contains("no GPU adapter") && std::env::var_os("PATHWAVE_REQUIRE_GPU").is_none() {
+        assert_eq!(status, 1);
+    } else {
+        assert!(status == 0 && stdout.contains("ok, 23 checks"), "{stdout}{stderr}");
+    }
+}

@@ -1,6 +1,8 @@
 //! What can be proved of the shaders without a device: that every variant is valid, translates
 //! for each graphics API, keeps within the portable limits, and lays out data as the host does.
 
+mod chromium;
+
 use std::mem::offset_of;
 
 use naga::back::{hlsl, msl, spv};

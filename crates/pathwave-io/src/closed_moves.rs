@@ -3,15 +3,16 @@ use std::path::Path;
 use pathwave_model::{Map, Side};
 
 use crate::FileError;
-use crate::lines::{excerpt, whole_number};
-use crate::table::read_table;
+use crate::lines::excerpt;
+use crate::numbers::whole_number;
+use crate::table::Table;
 
 /// `map`, with the moves closed that a CSV file lists under the columns `x,y,direction`.
 ///
 /// # Errors
 /// If the file cannot be read, or names a cell off the map or a direction other than E, S, W or N.
 pub fn read_closed_moves(path: impl AsRef<Path>, mut map: Map) -> Result<Map, FileError> {
-    read_table(path.as_ref(), ["x", "y", "direction"], |[x, y, direction]| {
+    let rows = Table::open(path.as_ref(), ["x", "y", "direction"])?.rows(|[x, y, direction]| {
         let cell = (whole_number("x", x)?, whole_number("y", y)?);
         let side = match direction.to_lowercase().as_str() {
             "e" | "east" => Side::East,
@@ -26,6 +27,7 @@ pub fn read_closed_moves(path: impl AsRef<Path>, mut map: Map) -> Result<Map, Fi
             }
         };
         map.close_move(cell, side).map_err(|error| error.to_string())
-    })?;
+    });
+    rows.collect::<Result<(), _>>()?;
     Ok(map)
 }

@@ -7,8 +7,9 @@ use pathwave_model::Cost;
 use pathwave_model::graph::{Graph, NodeId};
 
 use crate::FileError;
-use crate::lines::{Lines, excerpt, wide_number};
-use crate::table::read_table;
+use crate::lines::{Lines, excerpt};
+use crate::numbers::{real_number, wide_number};
+use crate::table::Table;
 
 /// So many nodes without an arc mean that the numbers are not meant to be counted through.
 const MAX_BARE_NODES: u64 = 1 << 20;
@@ -82,14 +83,13 @@ pub fn read_graph(
 /// Reads CSV with the columns `start,goal`, which hold [names](NodeNames) of nodes.
 ///
 /// # Errors
-/// If the file cannot be read or understood.
-pub fn read_graph_queries(path: impl AsRef<Path>) -> Result<Vec<(i64, i64)>, FileError> {
-    let mut queries = Vec::new();
-    read_table(path.as_ref(), ["start", "goal"], |[start, goal]| {
-        queries.push((wide_number("start", start)?, wide_number("goal", goal)?));
-        Ok(())
-    })?;
-    Ok(queries)
+/// If the file cannot be opened or has no such columns. The rows are read as they are needed, and
+/// end with the first that is faulty.
+pub fn read_graph_queries<P: AsRef<Path>>(
+    path: P,
+) -> Result<impl Iterator<Item = Result<(i64, i64), FileError>> + use<P>, FileError> {
+    let table = Table::open(path.as_ref(), ["start", "goal"])?;
+    Ok(table.rows(|[start, goal]| Ok((wide_number("start", start)?, wide_number("goal", goal)?))))
 }
 
 fn is_comment(line: &str) -> bool {
@@ -182,10 +182,7 @@ fn read_positions(path: &Path, names: &NodeNames) -> Result<Vec<[f64; 3]>, FileE
         };
         let mut position = [0.0; 3];
         for (at, text) in position.iter_mut().zip(axes) {
-            let number = text.parse().ok().filter(|at: &f64| at.is_finite());
-            *at = number.ok_or_else(|| {
-                lines.error(format_args!("a coordinate must be a number, not `{}`", excerpt(text)))
-            })?;
+            *at = real_number("a coordinate", text).map_err(|cause| lines.error(cause))?;
         }
         // Without a `p` line, the graph may not know of a node that has no arcs.
         if let Some(node) =

@@ -18,6 +18,17 @@ impl FileError {
         Self { line: Some(line), ..Self::new(path, cause) }
     }
 
+    /// At the line of `text` that holds the byte at `offset`.
+    pub(crate) fn at_offset(
+        path: &Path,
+        text: &str,
+        offset: usize,
+        cause: impl fmt::Display,
+    ) -> Self {
+        let n_before = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        Self::at_line(path, n_before as u64 + 1, cause)
+    }
+
     /// The file.
     pub fn path(&self) -> &Path {
         &self.path

@@ -1,4 +1,4 @@
-//! Reads map and query files for Pathwave, writes fields, and draws both paths and fields.
+//! Reads maps, graphs, profiles and queries for Pathwave, writes fields, and draws both paths and fields.
 //!
 //! Every error names its file and, where there is one, its line.
 
@@ -7,9 +7,11 @@ mod dimacs;
 mod error;
 mod field_file;
 mod lines;
-mod map_file;
+mod maps;
+mod numbers;
 mod output;
 mod picture;
+mod profile;
 mod queries;
 mod table;
 
@@ -17,6 +19,7 @@ pub use closed_moves::read_closed_moves;
 pub use dimacs::{GraphFile, NodeNames, read_graph, read_graph_queries};
 pub use error::FileError;
 pub use field_file::{Plane, write_field};
-pub use map_file::{MapFile, read_map};
+pub use maps::{MapFile, MapReader, read_map};
 pub use picture::Picture;
-pub use queries::{Query, read_queries};
+pub use profile::read_profile;
+pub use queries::{Query, read_queries, read_world_queries};

@@ -1,17 +1,18 @@
-//! Text files line by line, however they were saved, and the numbers in them.
+//! Text files line by line, however they were saved.
 
 use std::fmt;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::FileError;
 
 /// Far above any real line, and low enough that a file without line ends cannot fill memory.
 const MAX_LINE_BYTES: u64 = 1 << 20;
+const NOT_TEXT: &str = "this is not UTF-8 text: it holds a zero byte";
 
-pub(crate) struct Lines<'a> {
-    path: &'a Path,
+pub(crate) struct Lines {
+    path: PathBuf,
     reader: BufReader<File>,
     bytes: Vec<u8>,
     /// The current line, trimmed.
@@ -21,10 +22,9 @@ pub(crate) struct Lines<'a> {
     number: u64,
 }
 
-impl<'a> Lines<'a> {
-    pub fn open(path: &'a Path) -> Result<Self, FileError> {
-        let file = File::open(path).map_err(|error| FileError::new(path, error))?;
-        let reader = BufReader::new(file);
+impl Lines {
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        let (reader, path) = (BufReader::new(open(path)?), path.to_owned());
         Ok(Self { path, reader, bytes: Vec::new(), text: String::new(), indent: 0, number: 0 })
     }
 
@@ -45,7 +45,7 @@ impl<'a> Lines<'a> {
                 );
             }
             if self.bytes.contains(&0) {
-                return Err(self.error("this is not UTF-8 text: it holds a zero byte"));
+                return Err(self.error(NOT_TEXT));
             }
             let text = String::from_utf8_lossy(&self.bytes);
             self.indent = text
@@ -75,37 +75,44 @@ impl<'a> Lines<'a> {
 
     /// An error on the current line.
     pub fn error(&self, cause: impl fmt::Display) -> FileError {
-        FileError::at_line(self.path, self.number, cause)
+        FileError::at_line(&self.path, self.number, cause)
     }
 
     /// An error in the file as a whole.
     pub fn file_error(&self, cause: impl fmt::Display) -> FileError {
-        FileError::new(self.path, cause)
+        FileError::new(&self.path, cause)
     }
 }
 
-/// A whole number, also if it is spelt `3.0`. One beyond 32 bits becomes the nearest within them,
-/// which is as far off any map.
-pub(crate) fn whole_number(name: &str, text: &str) -> Result<i32, String> {
-    wide_number(name, text).map(|number| number.clamp(i32::MIN.into(), i32::MAX.into()) as i32)
+/// All of a text file that may have up to `max_bytes`, without its byte-order mark.
+pub(crate) fn read_text(path: &Path, max_bytes: u64) -> Result<String, FileError> {
+    let too_large =
+        || FileError::new(path, format_args!("the file is over {max_bytes} bytes long"));
+    let (file, mut bytes) = (open(path)?, Vec::new());
+    if file.metadata().is_ok_and(|about| about.len() > max_bytes) {
+        return Err(too_large());
+    }
+    file.take(max_bytes + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| FileError::new(path, error))?;
+    if bytes.len() as u64 > max_bytes {
+        return Err(too_large());
+    }
+    if bytes.contains(&0) {
+        return Err(FileError::new(path, NOT_TEXT));
+    }
+    Ok(String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
+        .into_owned())
 }
 
-/// Like [`whole_number`], in 64 bits.
-pub(crate) fn wide_number(name: &str, text: &str) -> Result<i64, String> {
-    let text = text.trim();
-    if text.is_empty() {
-        return Err(format!("{name} is missing"));
-    }
-    // `1.000` is a thousand in much of the world, so it is not taken for one.
-    let (digits, decimals) = text.split_once('.').unwrap_or((text, ""));
-    if decimals == "000" {
-        return Err(format!("{name} is `{text}`, which is ambiguous; write it without the point"));
-    }
-    let is_whole = decimals.bytes().all(|digit| digit == b'0');
-    match digits.parse::<i128>() {
-        Ok(number) if is_whole => Ok(number.clamp(i64::MIN.into(), i64::MAX.into()) as i64),
-        _ => Err(format!("{name} must be a whole number, not `{}`", excerpt(text))),
-    }
+pub(crate) fn open(path: &Path) -> Result<File, FileError> {
+    File::open(path).map_err(|error| FileError::new(path, error))
+}
+
+/// A file that another names. It must be a plain one, because a device or a pipe might never end.
+pub(crate) fn named_in(path: &Path, name: &str) -> Result<PathBuf, String> {
+    let named = path.with_file_name("").join(name.replace('\\', "/"));
+    if named.is_file() { Ok(named) } else { Err(format!("there is no file {}", named.display())) }
 }
 
 /// The start of `text`, safe to print in a message.
@@ -119,21 +126,4 @@ pub(crate) fn excerpt(text: &str) -> String {
 /// The extension of `path` in lower case, or nothing.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn whole_numbers_are_read_as_people_write_them() {
-        for (text, number) in
-            [("3", 3), (" -4 ", -4), ("+5", 5), ("3.0", 3), ("99999999999", i32::MAX)]
-        {
-            assert_eq!(whole_number("x", text), Ok(number));
-        }
-        for text in ["", "3.5", "1.000", "1e3", "three", "."] {
-            assert!(whole_number("x", text).is_err(), "{text}");
-        }
-    }
 }

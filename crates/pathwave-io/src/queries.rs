@@ -1,10 +1,11 @@
 use std::path::Path;
 
-use pathwave_model::{Cell, Map};
+use pathwave_model::{Cell, Map, Placement};
 
 use crate::FileError;
-use crate::lines::{Lines, excerpt, extension, whole_number};
-use crate::table::read_table;
+use crate::lines::{Lines, extension};
+use crate::numbers::{real_number, whole_number};
+use crate::table::{Table, until_an_error};
 
 /// A start and a goal from a file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,30 +22,56 @@ pub struct Query {
 /// Reads a Moving AI `.scen` for `map`, or else CSV with the columns
 /// `start_x,start_y,goal_x,goal_y`.
 ///
+/// The rows are read as they are needed, and end with the first that is faulty, such as one for a map
+/// of another size.
+///
 /// # Errors
-/// If the file cannot be read or understood, or is a scenario for a map of another size.
-pub fn read_queries(path: impl AsRef<Path>, map: &Map) -> Result<Vec<Query>, FileError> {
-    let (path, mut queries) = (path.as_ref(), Vec::new());
+/// If the file cannot be opened, or its header is not understood.
+pub fn read_queries(path: impl AsRef<Path>, map: &Map) -> Result<Box<Queries>, FileError> {
+    let (path, size) = (path.as_ref(), (map.width() as i32, map.height() as i32));
     if extension(path) != "scen" {
-        read_table(path, COORDINATES, |row| query(row, None).map(|query| queries.push(query)))?;
-        return Ok(queries);
+        return Ok(Box::new(Table::open(path, COORDINATES)?.rows(|row| query(row, None))));
     }
     let mut lines = Lines::open(path)?;
     if !lines.advance()? {
         return Err(lines.file_error("the file is empty; expected `version 1`"));
     }
     let header = lines.text().to_lowercase();
-    let mut has_row = match header.split_whitespace().collect::<Vec<_>>()[..] {
-        ["version", "1" | "1.0"] => lines.advance()?,
+    let mut is_on_a_row = match header.split_whitespace().collect::<Vec<_>>()[..] {
+        ["version", "1" | "1.0"] => false,
         ["version", ..] => return Err(lines.error("only scenarios of version 1 can be read")),
         _ => true,
     };
-    while has_row {
-        queries.push(scenario_row(lines.text(), map).map_err(|cause| lines.error(cause))?);
-        has_row = lines.advance()?;
-    }
-    Ok(queries)
+    Ok(Box::new(until_an_error(move || {
+        let has_row = std::mem::take(&mut is_on_a_row) || lines.advance()?;
+        has_row
+            .then(|| scenario_row(lines.text(), size))
+            .transpose()
+            .map_err(|cause| lines.error(cause))
+    })))
 }
+
+/// Like [`read_queries`], for CSV whose coordinates are positions in the world.
+///
+/// # Errors
+/// As for `read_queries`, and for a scenario, which is always in cells.
+pub fn read_world_queries(
+    path: impl AsRef<Path>,
+    placement: Placement,
+) -> Result<Box<Queries>, FileError> {
+    let path = path.as_ref();
+    if extension(path) == "scen" {
+        return Err(FileError::new(path, "a scenario is in cells, not in positions in the world"));
+    }
+    Ok(Box::new(Table::open(path, COORDINATES)?.rows(move |fields| {
+        let number = |ix: usize| real_number(COORDINATES[ix], fields[ix]);
+        let [start, goal] = [[number(0)?, number(1)?], [number(2)?, number(3)?]]
+            .map(|at| placement.cell_at_f64(at));
+        Ok(Query { start, goal, published_length: None })
+    })))
+}
+
+type Queries = dyn Iterator<Item = Result<Query, FileError>> + Send;
 
 const COORDINATES: [&str; 4] = ["start_x", "start_y", "goal_x", "goal_y"];
 
@@ -54,7 +81,7 @@ fn query(fields: [&str; 4], published_length: Option<f64>) -> Result<Query, Stri
     Ok(Query { start, goal, published_length })
 }
 
-fn scenario_row(line: &str, map: &Map) -> Result<Query, String> {
+fn scenario_row(line: &str, (map_width, map_height): (i32, i32)) -> Result<Query, String> {
     // The fields are counted from the end, because the map's name may hold spaces.
     let fields: Vec<_> = line.split_whitespace().collect();
     let [_bucket, _name, .., width, height, start_x, start_y, goal_x, goal_y, length] = fields[..]
@@ -65,14 +92,10 @@ fn scenario_row(line: &str, map: &Map) -> Result<Query, String> {
         ));
     };
     let (width, height) = (whole_number("width", width)?, whole_number("height", height)?);
-    if (width, height) != (map.width() as i32, map.height() as i32) {
+    if (width, height) != (map_width, map_height) {
         return Err(format!(
-            "the scenario is for a {width} x {height} map, but the map is {} x {}",
-            map.width(),
-            map.height()
+            "the scenario is for a {width} x {height} map, but the map is {map_width} x {map_height}"
         ));
     }
-    let length = (length.parse().ok().filter(|length: &f64| length.is_finite()))
-        .ok_or_else(|| format!("length must be a number, not `{}`", excerpt(length)))?;
-    query([start_x, start_y, goal_x, goal_y], Some(length))
+    query([start_x, start_y, goal_x, goal_y], Some(real_number("length", length)?))
 }

@@ -7,33 +7,62 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use crate::FileError;
 use crate::lines::{Lines, excerpt};
 
-const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b' '];
+/// With any of the others, a comma may be a decimal one.
+pub(crate) const DELIMITERS: [u8; 5] = [b';', b'\t', b'|', b',', b' '];
 
-/// Calls `read_row` with the fields under `columns` of each row.
+/// The rows of a table, read as they are needed.
 ///
 /// Titles above the header and other columns are passed over. A file with no header must have
-/// just these columns, in this order.
-pub(crate) fn read_table<const N: usize>(
-    path: &Path,
-    columns: [&str; N],
-    mut read_row: impl FnMut([&str; N]) -> Result<(), String>,
-) -> Result<(), FileError> {
-    let mut lines = Lines::open(path)?;
-    let mut layout = find_layout(&mut lines, columns)?;
-    let mut has_row = layout.starts_with_data || lines.advance()?;
-    while has_row {
-        let fields = layout.splitter.split(lines.text());
-        if fields.iter().skip(layout.n_columns).any(|field| !field.is_empty()) {
-            let (found, expected) = (fields.len(), layout.n_columns);
-            return Err(lines.error(format_args!("the row has {found} fields, not {expected}")));
-        }
-        if fields.iter().any(|field| !field.is_empty()) {
-            let row = layout.places.map(|place| fields.get(place).map_or("", String::as_str));
-            read_row(row).map_err(|cause| lines.error(cause))?;
-        }
-        has_row = lines.advance()?;
+/// just the columns wanted, in their order.
+pub(crate) struct Table<const N: usize> {
+    lines: Lines,
+    layout: Layout<N>,
+}
+
+impl<const N: usize> Table<N> {
+    pub fn open(path: &Path, columns: [&str; N]) -> Result<Self, FileError> {
+        let mut lines = Lines::open(path)?;
+        find_layout(&mut lines, columns).map(|layout| Self { lines, layout })
     }
-    Ok(())
+
+    /// What `read` makes of the wanted fields of each row.
+    pub fn rows<T, R>(
+        mut self,
+        mut read: R,
+    ) -> impl Iterator<Item = Result<T, FileError>> + use<N, T, R>
+    where
+        R: FnMut([&str; N]) -> Result<T, String>,
+    {
+        until_an_error(move || {
+            let Self { lines, layout: Layout { splitter, places, n_columns, starts_with_data } } =
+                &mut self;
+            while std::mem::take(starts_with_data) || lines.advance()? {
+                let fields = splitter.split(lines.text());
+                if fields.iter().skip(*n_columns).any(|field| !field.is_empty()) {
+                    return Err(lines.error(format_args!(
+                        "the row has {} fields, not {n_columns}",
+                        fields.len()
+                    )));
+                }
+                if fields.iter().any(|field| !field.is_empty()) {
+                    let row = places.map(|place| fields.get(place).map_or("", String::as_str));
+                    return read(row).map(Some).map_err(|cause| lines.error(cause));
+                }
+            }
+            Ok(None)
+        })
+    }
+}
+
+/// What `next` gives, up to its end or its first error.
+pub(crate) fn until_an_error<T>(
+    mut next: impl FnMut() -> Result<Option<T>, FileError>,
+) -> impl Iterator<Item = Result<T, FileError>> {
+    let mut has_failed = false;
+    std::iter::from_fn(move || {
+        let item = if has_failed { None } else { next().transpose() };
+        item.inspect(|item| has_failed = item.is_err())
+    })
 }
 
 struct Layout<const N: usize> {
@@ -46,7 +75,7 @@ struct Layout<const N: usize> {
 
 /// Reads up to the header, or to the first row if there is none.
 fn find_layout<const N: usize>(
-    lines: &mut Lines<'_>,
+    lines: &mut Lines,
     columns: [&str; N],
 ) -> Result<Layout<N>, FileError> {
     let expected = format!("expected a header with the columns {}", columns.join(","));
@@ -54,8 +83,9 @@ fn find_layout<const N: usize>(
     while lines.advance()? {
         let mut has_numbers = false;
         for mut splitter in DELIMITERS.map(Splitter::new) {
-            let names: Vec<_> =
-                splitter.split(lines.text()).iter().map(|f| simplified(f)).collect();
+            // NumPy writes its header as a comment.
+            let fields = splitter.split(lines.text().trim_start_matches(['#', ' ']));
+            let names: Vec<_> = fields.iter().map(|field| simplified(field)).collect();
             let n_columns = names.len();
             let places_of =
                 |column| (0..n_columns).filter(|&ix| names[ix] == simplified(column)).collect();
@@ -67,8 +97,11 @@ fn find_layout<const N: usize>(
                 let places = places.map(|places| places[0]);
                 return Ok(Layout { splitter, places, n_columns, starts_with_data: false });
             }
-            let is_data =
-                n_columns > 1 && names[..2].iter().all(|name| name.parse::<f64>().is_ok());
+            let is_data = !lines.text().starts_with('#')
+                && n_columns > 1
+                && fields[..2]
+                    .iter()
+                    .all(|field| field.replacen(',', ".", 1).parse::<f64>().is_ok());
             if is_data && n_columns == N && first_fault.is_none() {
                 let places = std::array::from_fn(|ix| ix);
                 return Ok(Layout { splitter, places, n_columns, starts_with_data: true });
@@ -91,7 +124,7 @@ fn simplified(name: &str) -> String {
 }
 
 /// Splits one line at a time, so that line numbers stay exact.
-struct Splitter {
+pub(crate) struct Splitter {
     reader: Reader,
     delimiter: u8,
     unquoted: Vec<u8>,
@@ -99,14 +132,14 @@ struct Splitter {
 }
 
 impl Splitter {
-    fn new(delimiter: u8) -> Self {
+    pub fn new(delimiter: u8) -> Self {
         let reader = ReaderBuilder::new().delimiter(delimiter).build();
         Self { reader, delimiter, unquoted: Vec::new(), fields: Vec::new() }
     }
 
-    fn split(&mut self, line: &str) -> &[String] {
+    pub fn split(&mut self, line: &str) -> &[String] {
         self.reader.reset();
-        self.fields.clear();
+        let mut n_fields = 0;
         self.unquoted.resize(line.len() + 1, 0);
         let (mut rest, mut length) = (line.as_bytes(), 0);
         loop {
@@ -120,10 +153,17 @@ impl Splitter {
                         String::from_utf8_lossy(&self.unquoted[..std::mem::take(&mut length)]);
                     // A run of spaces is one delimiter.
                     if self.delimiter != b' ' || !field.is_empty() {
-                        self.fields.push(field.trim().to_owned());
+                        // The strings are kept from line to line.
+                        if n_fields == self.fields.len() {
+                            self.fields.push(String::new());
+                        }
+                        field.trim().clone_into(&mut self.fields[n_fields]);
+                        n_fields += 1;
                     }
                 }
-                ReadFieldResult::End | ReadFieldResult::OutputFull => return &self.fields,
+                ReadFieldResult::End | ReadFieldResult::OutputFull => {
+                    return &self.fields[..n_fields];
+                }
             }
         }
     }

@@ -1,22 +1,15 @@
 //! Files are read the same however they were saved, and a fault is named with its line.
 
-use std::path::PathBuf;
+mod desk;
 
+use desk::{assert_fault, saved};
 use pathwave_io::{
     FileError, MapFile, Query, read_closed_moves, read_graph, read_map, read_queries,
 };
 use pathwave_model::graph::NodeId;
 use pathwave_model::{Cell, Map, Side, Terrain};
-use tempfile::TempDir;
 
 const MAP: &str = "type octile\nheight 2\nwidth 3\nmap\n.@G\nSTW\n";
-
-fn saved(name: &str, text: impl AsRef<[u8]>) -> (TempDir, PathBuf) {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(name);
-    std::fs::write(&path, text).unwrap();
-    (folder, path)
-}
 
 fn map(name: &str, text: &str) -> Result<MapFile, FileError> {
     read_map(&saved(name, text).1)
@@ -27,20 +20,12 @@ fn open_map() -> Map {
 }
 
 fn queries(name: &str, text: &str) -> Result<Vec<Query>, FileError> {
-    read_queries(&saved(name, text).1, &open_map())
+    read_queries(&saved(name, text).1, &open_map())?.collect()
 }
 
 fn weights(file: &MapFile) -> Vec<u8> {
     let weight = |x, y| file.profile.weight(file.map.terrain((x, y)).unwrap()).factor();
     (0..2).flat_map(|y| (0..3).map(move |x| weight(x, y).map_or(0, u8::from))).collect()
-}
-
-#[track_caller]
-fn assert_fault<T: std::fmt::Debug>(outcome: Result<T, FileError>, line: Option<u64>, cause: &str) {
-    let error = outcome.unwrap_err();
-    let message = error.to_string();
-    assert!(error.line() == line && message.contains(cause), "{message}");
-    assert!(message.starts_with(&*error.path().to_string_lossy()), "{message}");
 }
 
 #[test]
@@ -73,8 +58,8 @@ fn a_faulty_map_is_refused_at_its_line() {
     assert_fault(map("a.txt", ".\0.\0"), Some(1), "not UTF-8");
     assert_fault(map("a.txt", "  ..#\n..#  \n"), Some(2), "indented");
     assert_fault(map("a.txt", ""), None, "empty");
-    assert_fault(map("a.txt", &".".repeat(16_385)), None, "16385 x 1 cells is not supported");
-    assert_fault(map("a.doc", "..."), None, "expected .map or .txt");
+    assert_fault(map("a.txt", &".".repeat(16_385)), Some(1), "16385 x 1 cells is not supported");
+    assert_fault(map("a.doc", "..."), None, "expected .map, .txt");
     assert_fault(map("a.map", &MAP.replace("height 2", "height 9")), Some(6), "after 2 of 9 rows");
     assert_fault(map("a.map", &MAP.replace("height 2", "height 1")), Some(6), "more rows");
     assert_fault(map("a.map", &MAP.replace("width 3", "width -3")), Some(3), "1 to 16384");
@@ -92,6 +77,8 @@ fn queries_survive_the_ways_of_saving_them() {
         ("q.csv", "Night shift\n\nname,goalY,goalX,startY,startX\n\"a, b\",\"-3\", 2,1,0\n"),
         ("q.tsv", "note\tstart_x\tstart_y\tgoal_x\tgoal_y\n\t0\t1\t2\t-3\n"),
         ("q.txt", "start_x  start_y goal_x goal_y\n0   1 2 -3\n"),
+        ("q.csv", "# start_x start_y goal_x goal_y\n0.0e+00 1.0e+00 2.0e+00 -3.0e+00\n"),
+        ("q.csv", "0,0;1,0;2,0;-3,0\n"),
         ("q.scen", "version 1\n0\tmaps/a.map\t3\t2\t0\t1\t2\t-3\t4.5\n"),
         ("q.scen", "version 1.0\r\n0 my maps/old.map 3 2 0 1 2 -3 4.5"),
     ];

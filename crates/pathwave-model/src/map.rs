@@ -68,6 +68,14 @@ impl Map {
         Ok(Self { extent, terrain, closed: Vec::new() })
     }
 
+    /// Checks a size before anything is allocated for it.
+    ///
+    /// # Errors
+    /// If it is beyond the limits.
+    pub fn check_size(width: u32, height: u32) -> Result<(), ModelError> {
+        checked_extent(width, height).map(drop)
+    }
+
     /// The number of columns.
     pub fn width(&self) -> u32 {
         self.extent.width

@@ -20,51 +20,98 @@ use crate::{Cell, Profile};
 /// # Ok::<(), pathwave_model::ModelError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
 pub struct Placement {
     origin: [f64; 2],
-    cell_size: [f64; 2],
+    cell_size: f64,
+    yaw_sin_cos: (f64, f64),
+    /// The map's height, if its rows run against the world's y.
+    n_flipped_rows: Option<f64>,
     /// From the corner of the cell that a unit stands on to its centre, in cells.
     centre: f64,
 }
 
 impl Placement {
-    /// Square cells, where `origin` is the outer corner of cell (0, 0).
+    /// Square cells, where `origin` is the map's corner with the least x and y.
     pub fn new(origin: impl Into<[f32; 2]>, cell_size: f32) -> Self {
-        Self { origin: origin.into().map(f64::from), cell_size: [cell_size.into(); 2], centre: 0.5 }
+        Self::new_f64(origin.into().map(f64::from), cell_size.into())
     }
 
-    /// For a world whose y grows upwards, so that rows run against it.
-    #[must_use]
-    pub fn with_y_up(self) -> Self {
-        Self { cell_size: [self.cell_size[0], -self.cell_size[0]], ..self }
+    /// Like [`new`](Self::new), for a world too large for single precision.
+    pub fn new_f64(origin: [f64; 2], cell_size: f64) -> Self {
+        Self { origin, cell_size, yaw_sin_cos: (0.0, 1.0), n_flipped_rows: None, centre: 0.5 }
+    }
+
+    /// For a world whose y grows upwards. The origin is then at the last of `map_height` rows.
+    pub fn with_y_up(self, map_height: u32) -> Self {
+        Self { n_flipped_rows: Some(map_height.into()), ..self }
+    }
+
+    /// Turns the map about its origin, from the world's x axis towards its y axis.
+    pub fn with_yaw(self, radians: f64) -> Self {
+        Self { yaw_sin_cos: radians.sin_cos(), ..self }
     }
 
     /// For the unit of `profile`.
-    #[must_use]
     pub fn for_unit(self, profile: &Profile) -> Self {
         Self { centre: if profile.unit_size().is_multiple_of(2) { 1.0 } else { 0.5 }, ..self }
+    }
+
+    /// The side of a cell.
+    pub fn cell_size(self) -> f64 {
+        self.cell_size
     }
 
     /// The cell that a unit at `position` stands on. It may be off the map, and is if the position is
     /// no number.
     pub fn cell_at(self, position: impl Into<[f32; 2]>) -> Cell {
-        let position = position.into();
-        let along = |axis: usize| {
-            (f64::from(position[axis]) - self.origin[axis]) / self.cell_size[axis] + 0.5
-                - self.centre
-        };
-        [0, 1]
-            .map(along)
-            .map(|cells| if cells.is_nan() { i32::MIN } else { cells.floor() as i32 })
-            .into()
+        self.cell_at_f64(position.into().map(f64::from))
+    }
+
+    /// Like [`cell_at`](Self::cell_at), in double precision.
+    pub fn cell_at_f64(self, [x, y]: [f64; 2]) -> Cell {
+        let ((sin, cos), shift) = (self.yaw_sin_cos, self.centre - 0.5);
+        let (dx, dy) = (x - self.origin[0], y - self.origin[1]);
+        let [x, y] = [cos * dx + sin * dy, cos * dy - sin * dx].map(|at| at / self.cell_size);
+        let row =
+            self.n_flipped_rows.map_or((y - shift).floor(), |n| n - 1.0 - (y + shift).floor());
+        [(x - shift).floor(), row].map(|at| if at.is_nan() { i32::MIN } else { at as i32 }).into()
     }
 
     /// The position of a unit that stands on `cell`.
     pub fn position_of<P: From<[f32; 2]>>(self, cell: impl Into<Cell>) -> P {
-        let Cell { x, y } = cell.into();
-        let along = |(axis, at): (usize, i32)| {
-            (self.origin[axis] + (f64::from(at) + self.centre) * self.cell_size[axis]) as f32
-        };
-        [(0, x), (1, y)].map(along).into()
+        self.position_of_f64(cell).map(|at| at as f32).into()
+    }
+
+    /// Like [`position_of`](Self::position_of), in double precision.
+    pub fn position_of_f64(self, cell: impl Into<Cell>) -> [f64; 2] {
+        let (Cell { x, y }, (sin, cos)) = (cell.into(), self.yaw_sin_cos);
+        let [x, y] = [x, y].map(|at| f64::from(at) + self.centre);
+        let [x, y] = [x, self.n_flipped_rows.map_or(y, |n| n - y)].map(|at| at * self.cell_size);
+        [self.origin[0] + cos * x - sin * y, self.origin[1] + sin * x + cos * y]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turned_map_with_y_up_converts_both_ways() {
+        let ground = Placement::new_f64([10.0, 20.0], 2.0).with_y_up(4);
+        assert_eq!(ground.position_of_f64((0, 3)), [11.0, 21.0]);
+        assert_eq!(ground.cell_at_f64([12.0, 22.0]), Cell::new(1, 2));
+        assert_eq!(ground.cell_at_f64([f64::NAN, 22.0]).x, i32::MIN);
+
+        let turned = ground.with_yaw(std::f64::consts::FRAC_PI_2);
+        assert_eq!(turned.position_of::<[f32; 2]>((2, 3)), [9.0, 25.0]);
+        for size in 1..=4 {
+            let unit = turned.for_unit(&Profile::default().with_unit_size(size).unwrap());
+            let [x, y] = unit.position_of_f64((-3, 7));
+            assert_eq!(
+                [-0.9, 0.9].map(|by| unit.cell_at_f64([x + by, y + by])),
+                [Cell::new(-3, 7); 2]
+            );
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! Sees to it that the GPU tests have something to run on.
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{cargo, run};
+use crate::{apt, cargo};
 
 const PACKAGES: [&str; 2] = ["mesa-vulkan-drivers", "libvulkan1"];
 
@@ -13,18 +13,14 @@ pub fn ensure_one() -> Result<()> {
         eprintln!("The GPU tests will run on {name}.");
         return Ok(());
     }
-    if !succeeds("apt-get", &["--version"]) {
+    if !apt::is_available() {
         bail!(
             "there is no GPU adapter. Install your GPU's driver, or lavapipe, Mesa's software \
              Vulkan driver (Fedora: mesa-vulkan-drivers; Arch: vulkan-swrast)"
         );
     }
-    eprintln!("There is no GPU adapter. Installing lavapipe with apt-get: {}", PACKAGES.join(" "));
-    // One broken source fails the update, though the install may work all the same.
-    if let Err(error) = run(apt_get().arg("update")) {
-        eprintln!("warning: {error}");
-    }
-    run(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(PACKAGES))?;
+    eprintln!("There is no GPU adapter, so the tests need lavapipe.");
+    apt::install(&PACKAGES)?;
     let name = find()?.context("lavapipe is installed, but wgpu still finds no adapter")?;
     eprintln!("The GPU tests will run on {name}.");
     Ok(())
@@ -37,15 +33,4 @@ fn find() -> Result<Option<String>> {
     ensure!(output.status.success(), "the tests could not be built");
     let report = String::from_utf8_lossy(&output.stdout);
     Ok(report.lines().find_map(|line| line.strip_prefix("adapter: ")).map(str::to_owned))
-}
-
-fn apt_get() -> Command {
-    let is_root = Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n");
-    let mut command = Command::new(if is_root { "env" } else { "sudo" });
-    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"]);
-    command
-}
-
-fn succeeds(program: &str, arguments: &[&str]) -> bool {
-    Command::new(program).args(arguments).output().is_ok_and(|output| output.status.success())
 }

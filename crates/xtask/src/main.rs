@@ -1,8 +1,11 @@
 //! Chores of the Pathwave workspace.
 
 mod adapter;
+mod apt;
+mod install;
+mod portability;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -19,6 +22,10 @@ enum Chore {
     },
     /// Check the formatting, the lints, the documentation and the builds with each wgpu and without
     Lint,
+    /// Compile the shaders in Chromium, and run some tests on SwiftShader and under Vulkan's validation. Installs them if need be
+    Portability,
+    /// Install the command and use the library away from the checkout, from packages and from git
+    Install,
 }
 
 fn main() -> Result<()> {
@@ -27,6 +34,8 @@ fn main() -> Result<()> {
             adapter::ensure_one()?;
             run(cargo("test --workspace").args(arguments).env("PATHWAVE_REQUIRE_GPU", "1"))
         }
+        Chore::Portability => portability::check(),
+        Chore::Install => install::check(),
         Chore::Lint => {
             run(&mut cargo("fmt --all --check"))?;
             run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
@@ -43,12 +52,18 @@ fn main() -> Result<()> {
     }
 }
 
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
 /// A cargo command in the workspace's root.
 fn cargo(arguments: &str) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    command
-        .args(arguments.split(' '))
-        .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+    command.args(arguments.split_whitespace()).current_dir(root());
+    // A debug build would use the validation layers wherever they are installed, and be far slower.
+    if std::env::var_os("WGPU_VALIDATION").is_none() {
+        command.env("WGPU_VALIDATION", "0");
+    }
     // Without this, Mesa prints a harmless error each time that a test looks for an adapter.
     if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
         command.env("XDG_RUNTIME_DIR", std::env::temp_dir());

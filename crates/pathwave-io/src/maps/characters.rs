@@ -4,36 +4,19 @@ use std::path::Path;
 
 use pathwave_model::{Map, Profile, Terrain, Weight};
 
+use super::{MapFile, Spelling};
 use crate::FileError;
-use crate::lines::{Lines, excerpt, extension, whole_number};
+use crate::lines::{Lines, excerpt};
+use crate::numbers::whole_number;
 
-/// A map, and the profile that gives its terrain the meaning that its format has.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct MapFile {
-    /// The cells. In a text format, a terrain is the code of its character: `Terrain(b'W')`.
-    pub map: Map,
-    /// The format's own weights, and otherwise the defaults.
-    pub profile: Profile,
+pub(super) fn read_moving_ai(path: &Path) -> Result<MapFile, FileError> {
+    let mut lines = Lines::open(path)?;
+    let size = read_moving_ai_header(&mut lines)?;
+    read_rows(&mut lines, &MOVING_AI, Some(size))
 }
 
-/// Reads a Moving AI `.map`, or a `.txt` of rows of `.`, `#` and the weights `1` to `9`.
-///
-/// # Errors
-/// If the file cannot be read or understood, or the map is beyond the limits of [`Map`].
-pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, FileError> {
-    let path = path.as_ref();
-    let mut lines = Lines::open(path)?;
-    match extension(path).as_str() {
-        "map" => {
-            let size = read_moving_ai_header(&mut lines)?;
-            read_rows(&mut lines, &MOVING_AI, Some(size))
-        }
-        "txt" => read_rows(&mut lines, &PLAIN, None),
-        _ => {
-            Err(lines.file_error("the name does not tell the map's format: expected .map or .txt"))
-        }
-    }
+pub(super) fn read_plain(path: &Path) -> Result<MapFile, FileError> {
+    read_rows(&mut Lines::open(path)?, &PLAIN, None)
 }
 
 struct Legend {
@@ -66,7 +49,7 @@ struct Size {
     height: usize,
 }
 
-fn read_moving_ai_header(lines: &mut Lines<'_>) -> Result<Size, FileError> {
+fn read_moving_ai_header(lines: &mut Lines) -> Result<Size, FileError> {
     let (mut width, mut height) = (None, None);
     while lines.advance()? {
         let side = |name, text| match whole_number(name, text) {
@@ -81,10 +64,9 @@ fn read_moving_ai_header(lines: &mut Lines<'_>) -> Result<Size, FileError> {
             (["type", _], _) => {}
             (["width", text], _) => width = side("width", text)?,
             (["height", text], _) => height = side("height", text)?,
-            (["map"], Some((width, height))) if width * height <= Map::MAX_CELLS => {
-                return Ok(Size { width, height });
+            (["map"], Some((width, height))) => {
+                return check_size(lines, width, height).map(|()| Size { width, height });
             }
-            (["map"], Some(_)) => return Err(too_many_cells(lines)),
             (["map"], None) => {
                 return Err(lines.error("`width` and `height` must come before `map`"));
             }
@@ -101,7 +83,7 @@ fn read_moving_ai_header(lines: &mut Lines<'_>) -> Result<Size, FileError> {
 
 /// Memory follows the rows that are really there, whatever a header has `declared`.
 fn read_rows(
-    lines: &mut Lines<'_>,
+    lines: &mut Lines,
     legend: &Legend,
     declared: Option<Size>,
 ) -> Result<MapFile, FileError> {
@@ -130,9 +112,7 @@ fn read_rows(
             );
         }
         height += 1;
-        if width * height > Map::MAX_CELLS {
-            return Err(too_many_cells(lines));
-        }
+        check_size(lines, width, height)?;
         symbols.extend_from_slice(row.as_bytes());
     }
     if let Some(Size { height: expected, .. }) = declared.filter(|size| size.height != height) {
@@ -142,9 +122,12 @@ fn read_rows(
     let map =
         Map::new(width as u32, height as u32, &symbols).map_err(|error| lines.file_error(error))?;
     let weight = |Terrain(symbol)| Weight::new((legend.weight_of)(symbol).unwrap_or(0));
-    Ok(MapFile { map, profile: Profile::default().with_weights(weight) })
+    Ok(MapFile {
+        spelling: Spelling::Characters,
+        ..MapFile::new(map, Profile::default().with_weights(weight))
+    })
 }
 
-fn too_many_cells(lines: &Lines<'_>) -> FileError {
-    lines.error(format_args!("the map has more than the {} cells supported", Map::MAX_CELLS))
+pub(super) fn check_size(lines: &Lines, width: usize, height: usize) -> Result<(), FileError> {
+    Map::check_size(width as u32, height as u32).map_err(|error| lines.error(error))
 }

@@ -1,0 +1,163 @@
+//! Turns the arguments that all commands share into an engine, a layer and requests.
+
+use std::path::{Path, PathBuf};
+
+use pathwave::{
+    Algorithm, Cell, Cost, Engine, LayerId, Map, Options, Profile, Refinement, Request,
+};
+use pathwave_io::{
+    FileError, MapFile, MapReader, Query, read_closed_moves, read_profile, read_queries,
+    read_world_queries,
+};
+
+use crate::args::{EngineArgs, FormatArgs, RuleArgs};
+use crate::failure::Failure;
+use crate::units::Units;
+
+/// The tries at a random cell before the nearest one that fits is taken instead.
+const RANDOM_TRIES: usize = 1000;
+
+impl EngineArgs {
+    pub fn options(&self) -> Options<'static> {
+        let refinement = self.refine.map_or(Refinement::Whole, Refinement::FirstSteps);
+        Options::from(self.algo)
+            .cluster_size(self.cluster_size)
+            .refinement(refinement)
+            .smooth(self.smooth)
+    }
+
+    pub fn start(&self) -> Result<Engine, Failure> {
+        if self.refine.is_some() && self.algo != Algorithm::Hpa {
+            return Err(Failure::BadInput("--refine needs --algo hpa".into()));
+        }
+        let mut builder = Engine::builder().backend(self.backend).gpu_memory(self.memory.as_u64());
+        if let Some(threads) = self.threads {
+            builder = builder.threads(threads);
+        }
+        Ok(builder.build()?)
+    }
+}
+
+/// A map, and the unit that walks it.
+pub struct Scene {
+    pub map: Map,
+    pub profile: Profile,
+    pub units: Units,
+    /// The files that it was read from.
+    inputs: Vec<PathBuf>,
+}
+
+impl FormatArgs {
+    fn reader(&self) -> MapReader {
+        let mut reader = MapReader::default().grey_weights(self.grey_weights).layers(&self.layers);
+        reader = self.threshold.into_iter().fold(reader, MapReader::threshold);
+        reader = self.collision_layer.iter().fold(reader, MapReader::collision_layer);
+        self.weight_property.iter().fold(reader, MapReader::weight_property)
+    }
+}
+
+impl Scene {
+    pub fn load(path: &Path, rules: &RuleArgs) -> Result<Self, Failure> {
+        if rules.format.coordinates.is_some() {
+            return Err(Failure::BadInput("--coordinates needs a .gr graph".into()));
+        }
+        let file = rules.format.reader().read(path)?;
+        let mut profile = rules
+            .profile
+            .as_ref()
+            .map_or(Ok(file.profile.clone()), |path| read_profile(path, &file))?;
+        profile = rules.diagonal.into_iter().fold(profile, Profile::with_diagonal_rule);
+        profile = rules.step_costs.into_iter().fold(profile, Profile::with_step_costs);
+        profile = rules.unit_size.into_iter().try_fold(profile, Profile::with_unit_size)?;
+
+        let MapFile { map, placement, companions: mut inputs, .. } = file;
+        let placement = placement.filter(|_| rules.format.world).map(|it| it.for_unit(&profile));
+        if rules.format.world && placement.is_none() {
+            return Err(Failure::BadInput(format!(
+                "{}: --world needs a ROS .yaml, which says where its map lies",
+                path.display()
+            )));
+        }
+        inputs.extend(
+            [Some(path.into()), rules.closed.clone(), rules.profile.clone()].into_iter().flatten(),
+        );
+        let map =
+            rules.closed.iter().try_fold(map, |map, closed| read_closed_moves(closed, map))?;
+        Ok(Self {
+            map,
+            units: Units { step_costs: profile.step_costs(), placement },
+            profile,
+            inputs,
+        })
+    }
+
+    pub fn queries(
+        &self,
+        path: &Path,
+    ) -> Result<impl Iterator<Item = Result<Query, FileError>> + use<>, FileError> {
+        match self.units.placement {
+            Some(placement) => read_world_queries(path, placement),
+            None => read_queries(path, &self.map),
+        }
+    }
+
+    /// Refuses an `output` that is one of the scene's own files.
+    pub fn check_output(&self, output: &Path) -> Result<(), Failure> {
+        let real = |path: &Path| path.canonicalize().ok();
+        match real(output)
+            .filter(|output| self.inputs.iter().any(|input| real(input).as_ref() == Some(output)))
+        {
+            Some(_) => Err(Failure::BadInput(format!(
+                "{}: the output would overwrite an input",
+                output.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl RuleArgs {
+    /// `request`, under these rules.
+    pub fn apply(&self, request: Request, units: &Units) -> Request {
+        request
+            .with_partial(self.partial)
+            .with_escape(self.escape)
+            .with_cost_limit(self.cost_limit(units))
+    }
+
+    pub fn cost_limit(&self, units: &Units) -> Option<Cost> {
+        self.cost_limit.map(|length| units.highest_cost_within(length))
+    }
+}
+
+/// Seeded requests between cells where the unit fits.
+pub struct RandomRequests {
+    rng: fastrand::Rng,
+    layer: LayerId,
+    width: i32,
+    height: i32,
+}
+
+impl RandomRequests {
+    pub fn new(map: &Map, layer: LayerId, seed: u64) -> Self {
+        let (width, height) = (map.width() as i32, map.height() as i32);
+        Self { rng: fastrand::Rng::with_seed(seed), layer, width, height }
+    }
+
+    pub fn next(&mut self, engine: &Engine) -> Result<Request, Failure> {
+        Ok(Request::new(self.open_cell(engine)?, self.open_cell(engine)?))
+    }
+
+    fn open_cell(&mut self, engine: &Engine) -> Result<Cell, Failure> {
+        let mut cell = Cell::default();
+        for _ in 0..RANDOM_TRIES {
+            cell = Cell::new(self.rng.i32(0..self.width), self.rng.i32(0..self.height));
+            if engine.fits(self.layer, cell)? {
+                return Ok(cell);
+            }
+        }
+        let nowhere =
+            || Failure::BadInput("no random request can be made: the unit fits nowhere".into());
+        engine.nearest_fit(self.layer, cell)?.ok_or_else(nowhere)
+    }
+}

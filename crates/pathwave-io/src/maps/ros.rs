@@ -1,0 +1,125 @@
+//! The maps of ROS's map_server, read as Nav2 reads them. A cell's terrain is its occupancy.
+
+use std::path::Path;
+
+use pathwave_model::{Placement, Profile, Terrain, Weight};
+use serde::Deserialize;
+
+use super::raster::{Pixel, read_pixels};
+use super::{MapFile, Spelling};
+use crate::FileError;
+use crate::lines::{named_in, read_text};
+
+/// ROS's −1.
+pub(crate) const UNKNOWN: Terrain = Terrain(255);
+const OCCUPIED: Terrain = Terrain(100);
+const MAX_YAML_BYTES: u64 = 1 << 14;
+
+#[derive(Debug, Deserialize)]
+#[serde(expecting = "a map_server file, with `image`, `resolution` and `origin`")]
+struct Description {
+    image: String,
+    resolution: f64,
+    origin: [f64; 3],
+    occupied_thresh: f32,
+    free_thresh: f32,
+    mode: Option<String>,
+    negate: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Trinary,
+    Scale,
+    Raw,
+}
+
+/// What the pixels mean.
+#[derive(Clone, Copy, Debug)]
+struct Legend {
+    mode: Mode,
+    is_negated: bool,
+    free: f32,
+    occupied: f32,
+}
+
+pub(super) fn read(path: &Path) -> Result<MapFile, FileError> {
+    let text = read_text(path, MAX_YAML_BYTES)?;
+    let at_key = |key: &str, cause: &str| {
+        FileError::at_offset(path, &text, text.find(&format!("{key}:")).unwrap_or(0), cause)
+    };
+    let description: Description =
+        serde_norway::from_str(&text).map_err(|error| match error.location() {
+            Some(place) => FileError::at_line(path, place.line() as u64, error),
+            None => FileError::new(path, error),
+        })?;
+    let legend =
+        description.check().map_err(|(key, rule)| at_key(key, &format!("{key} must be {rule}")))?;
+    let image = named_in(path, &description.image).map_err(|cause| at_key("image", &cause))?;
+
+    let map = read_pixels(&image, |pixel| legend.occupancy(pixel))?;
+    let [x, y, yaw] = description.origin;
+    let placement =
+        Placement::new_f64([x, y], description.resolution).with_y_up(map.height()).with_yaw(yaw);
+    let weight = |terrain: Terrain| {
+        if terrain < OCCUPIED { Weight::new(1 + terrain.0) } else { Weight::BLOCKED }
+    };
+    let profile = Profile::default().with_weights(weight);
+    Ok(MapFile {
+        map,
+        profile,
+        placement: Some(placement),
+        companions: vec![image],
+        spelling: Spelling::Occupancies,
+    })
+}
+
+impl Description {
+    /// Fails with the first key that breaks its rule, and the rule.
+    fn check(&self) -> Result<Legend, (&'static str, &'static str)> {
+        let mode = match self.mode.as_deref().unwrap_or("trinary").to_lowercase().as_str() {
+            "trinary" => Mode::Trinary,
+            "scale" => Mode::Scale,
+            "raw" => Mode::Raw,
+            _ => return Err(("mode", "trinary, scale or raw")),
+        };
+        let is_negated = match self.negate.as_deref().unwrap_or("0").to_lowercase().as_str() {
+            "1" | "1.0" | "true" | "yes" | "on" => true,
+            "0" | "0.0" | "false" | "no" | "off" => false,
+            _ => return Err(("negate", "0 or 1")),
+        };
+        let (free, occupied) = (self.free_thresh, self.occupied_thresh);
+        match () {
+            () if !(1e-9..=1e9).contains(&self.resolution) => {
+                Err(("resolution", "above 0, in metres"))
+            }
+            () if !self.origin.iter().all(|at| at.abs() < 1e15) => {
+                Err(("origin", "three finite numbers"))
+            }
+            () if mode != Mode::Raw && !(0.0..=1.0).contains(&occupied) => {
+                Err(("occupied_thresh", "0 to 1"))
+            }
+            () if mode != Mode::Raw && !(0.0..=occupied).contains(&free) => {
+                Err(("free_thresh", "0 to occupied_thresh"))
+            }
+            () => Ok(Legend { mode, is_negated, free, occupied }),
+        }
+    }
+}
+
+impl Legend {
+    /// In single precision, like Nav2, so that a level on a threshold falls on the same side.
+    fn occupancy(self, Pixel { grey, alpha }: Pixel) -> Terrain {
+        let (shade, Self { free, occupied, .. }) = (f32::from(grey) / 255.0, self);
+        let share = if self.is_negated { shade } else { 1.0 - shade };
+        match self.mode {
+            Mode::Raw if grey <= OCCUPIED.0 => Terrain(grey),
+            Mode::Raw => UNKNOWN,
+            _ if alpha < u8::MAX => UNKNOWN,
+            _ if share <= free => Terrain(0),
+            _ if share >= occupied => OCCUPIED,
+            Mode::Scale => Terrain(((share - free) / (occupied - free) * 100.0).round() as u8),
+            Mode::Trinary => UNKNOWN,
+        }
+    }
+}

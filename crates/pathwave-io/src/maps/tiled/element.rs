@@ -1,0 +1,130 @@
+//! Tiled's files as a tree of elements, in the terms of its XML format.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::FileError;
+use crate::lines::{excerpt, extension, read_text};
+use crate::numbers::{real_number, whole_number};
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+pub(super) const MAX_DEPTH: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Element {
+    pub tag: String,
+    pub attributes: Vec<(String, String)>,
+    pub children: Vec<Element>,
+    pub text: String,
+    pub source: Source,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Source {
+    pub path: Rc<PathBuf>,
+    pub line: u64,
+}
+
+/// Finds the lines of places in a text. That is quick if they are asked for in order.
+pub(super) struct LineFinder<'a> {
+    text: &'a str,
+    offset: usize,
+    source: Source,
+}
+
+impl LineFinder<'_> {
+    pub fn at(&mut self, offset: usize) -> Source {
+        let offset = offset.min(self.text.len());
+        let between = &self.text.as_bytes()[offset.min(self.offset)..offset.max(self.offset)];
+        let n_lines = between.iter().filter(|&&byte| byte == b'\n').count() as u64;
+        self.source.line = if offset < self.offset {
+            self.source.line - n_lines
+        } else {
+            self.source.line + n_lines
+        };
+        self.offset = offset;
+        self.source.clone()
+    }
+}
+
+impl Source {
+    pub fn error(&self, cause: impl Display) -> FileError {
+        FileError::at_line(&self.path, self.line, cause)
+    }
+
+    pub fn too_deep(&self) -> FileError {
+        self.error(format_args!("this is nested over {MAX_DEPTH} deep"))
+    }
+}
+
+impl Element {
+    /// Reads a file in either format, whose root must be a `tag`.
+    pub fn read(path: &Path, tag: &str) -> Result<Self, FileError> {
+        let text = &read_text(path, MAX_FILE_BYTES)?;
+        let lines =
+            LineFinder { text, offset: 0, source: Source { path: Rc::new(path.into()), line: 1 } };
+        let root = match extension(path).as_str() {
+            "tmj" | "tsj" | "json" => super::json::parse(text, tag, lines),
+            _ => super::xml::parse(text, lines),
+        }?;
+        if root.tag == tag {
+            Ok(root)
+        } else {
+            Err(root.source.error(format_args!("this is no Tiled {tag}")))
+        }
+    }
+
+    pub fn new(tag: impl Into<String>, source: Source) -> Self {
+        Self {
+            tag: tag.into(),
+            attributes: Vec::new(),
+            children: Vec::new(),
+            text: String::new(),
+            source,
+        }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn name(&self) -> &str {
+        self.attribute("name").unwrap_or_default()
+    }
+
+    pub fn whole(&self, name: &str) -> Result<u32, FileError> {
+        let number = whole_number(name, self.attribute(name).unwrap_or_default())
+            .map_err(|cause| self.error(cause))?;
+        number.try_into().map_err(|_| self.error(format_args!("{name} must not be negative")))
+    }
+
+    /// 0 if it is left out.
+    pub fn real(&self, name: &str) -> Result<f64, FileError> {
+        real_number(name, self.attribute(name).unwrap_or("0")).map_err(|cause| self.error(cause))
+    }
+
+    pub fn all(&self, tag: &'static str) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(move |child| child.tag == tag)
+    }
+
+    /// The value of a custom property, whose name may be in any letter case.
+    pub fn property(&self, name: &str) -> Option<&str> {
+        let mut properties = self.all("properties").flat_map(|list| list.all("property"));
+        let property = properties.find(|property| property.name().eq_ignore_ascii_case(name))?;
+        Some(property.attribute("value").unwrap_or(&property.text).trim())
+    }
+
+    /// An error that names the element.
+    pub fn error(&self, cause: impl Display) -> FileError {
+        match (self.name(), self.attribute("id")) {
+            ("", None) => self.source.error(cause),
+            ("", Some(id)) => {
+                self.source.error(format_args!("{} {}: {cause}", self.tag, excerpt(id)))
+            }
+            (name, _) => {
+                self.source.error(format_args!("{} `{}`: {cause}", self.tag, excerpt(name)))
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! `.tmj` and `.tsj`, turned into the elements that their XML twins have.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::element::{Element, LineFinder, MAX_DEPTH};
+use crate::FileError;
+
+struct Parser<'a> {
+    text: &'a str,
+    lines: LineFinder<'a>,
+}
+
+pub(super) fn parse<'a>(
+    text: &'a str,
+    tag: &str,
+    lines: LineFinder<'a>,
+) -> Result<Element, FileError> {
+    let mut parser = Parser { text, lines };
+    let root = parser.read(text)?;
+    parser.element(tag, root, 0)
+}
+
+impl<'a> Parser<'a> {
+    /// `part` lies within the text.
+    fn offset_of(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    fn read<T: Deserialize<'a>>(&mut self, part: &'a str) -> Result<T, FileError> {
+        serde_json::from_str(part).map_err(|error| {
+            let (mut source, message) = (self.lines.at(self.offset_of(part)), error.to_string());
+            source.line += error.line().saturating_sub(1) as u64;
+            source.error(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause))
+        })
+    }
+
+    fn element(
+        &mut self,
+        tag: &str,
+        value: &'a RawValue,
+        depth: usize,
+    ) -> Result<Element, FileError> {
+        let mut element = Element::new(tag, self.lines.at(self.offset_of(value.get())));
+        if depth == MAX_DEPTH {
+            return Err(element.source.too_deep());
+        }
+        for (key, value) in self.read::<BTreeMap<String, &RawValue>>(value.get())? {
+            self.add(&mut element, key, value, depth + 1)?;
+        }
+        let kind = element.attribute("type").map(str::to_owned);
+        match (tag, kind) {
+            ("layer" | "map", Some(kind)) if kind != "tilelayer" => element.tag = kind,
+            _ => {}
+        }
+        if let Some(data) = element.children.iter_mut().find(|child| child.tag == "data") {
+            data.attributes = element
+                .attributes
+                .extract_if(.., |(key, _)| key == "encoding" || key == "compression")
+                .collect();
+        }
+        Ok(element)
+    }
+
+    fn add(
+        &mut self,
+        parent: &mut Element,
+        key: String,
+        value: &'a RawValue,
+        depth: usize,
+    ) -> Result<(), FileError> {
+        let text = value.get();
+        let child =
+            |parser: &mut Self| Element::new(&*key, parser.lines.at(parser.offset_of(text)));
+        let added = match (key.as_str(), text.as_bytes()[0]) {
+            ("data", b'[') => {
+                vec![Element { text: text.trim_matches(['[', ']']).into(), ..child(self) }]
+            }
+            ("data", _) => vec![Element { text: self.read(text)?, ..child(self) }],
+            ("layers" | "tilesets" | "tiles" | "objects", b'[') => {
+                self.list(&key[..key.len() - 1], text, depth)?
+            }
+            ("properties", b'[') => {
+                vec![Element { children: self.list("property", text, depth)?, ..child(self) }]
+            }
+            ("properties" | "tiles" | "tileproperties", b'{') if text.contains('"') => {
+                return Err(child(self)
+                    .source
+                    .error("this is the JSON of Tiled before 1.2; save it with a later version"));
+            }
+            ("objectgroup", b'{') => vec![self.element(&key, value, depth)?],
+            ("ellipse" | "point" | "capsule", b't')
+            | ("polygon" | "polyline" | "text", b'[' | b'{') => vec![child(self)],
+            (_, b'[' | b'{' | b'n') => Vec::new(),
+            (_, first) => {
+                parent
+                    .attributes
+                    .push((key, if first == b'"' { self.read(text)? } else { text.into() }));
+                Vec::new()
+            }
+        };
+        parent.children.extend(added);
+        Ok(())
+    }
+
+    fn list(&mut self, tag: &str, text: &'a str, depth: usize) -> Result<Vec<Element>, FileError> {
+        self.read::<Vec<&RawValue>>(text)?
+            .into_iter()
+            .map(|item| self.element(tag, item, depth))
+            .collect()
+    }
+}

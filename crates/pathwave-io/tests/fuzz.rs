@@ -1,0 +1,107 @@
+//! No damage to a file makes a reader panic or hang. `PATHWAVE_FUZZ_CASES` runs more cases.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use pathwave_io::{
+    read_closed_moves, read_graph, read_graph_queries, read_map, read_profile, read_queries,
+};
+
+const SAMPLES: [(&str, &[u8]); 14] = [
+    ("a.map", b"type octile\nheight 2\nwidth 3\nmap\n.@G\nSTW\n"),
+    ("a.txt", b".#9\n12.\n"),
+    ("a.csv", b"title\n,0,1\n0,1,\"2\"\n1,3.0,inf\n"),
+    ("a.npy", b"\x93NUMPY\x01\x00\x3a\x00{'descr': '<u2', 'fortran_order': True, 'shape': (1, 2), }\x01\x00\x02\x00"),
+    ("a.pgm", b"P2 2 2 255 0 100 205 255"),
+    ("a.yaml", b"image: whole.pgm\nmode: scale\nresolution: 0.05\norigin: [0, 1, 2]\nnegate: 0\noccupied_thresh: 0.6\nfree_thresh: 0.2\n"),
+    ("a.tmx", br#"<map width="2" height="1" tilewidth="8" tileheight="8"><tileset firstgid="1"><tile id="0"><properties><property name="weight" value="3"/></properties></tile></tileset><group offsetx="1"><layer><data encoding="base64" compression="zlib">eJxjZGBgYAJiAAAYAAQ=</data></layer></group><objectgroup name="collision"><object x="1" y="2" width="3" height="4"/></objectgroup></map>"#),
+    ("a.tmj", br#"{"width":2,"height":1,"tilewidth":8,"tileheight":8,"tilesets":[{"firstgid":1,"tiles":[{"id":0,"properties":[{"name":"collides","value":true}]}]}],"layers":[{"type":"tilelayer","data":[1,2]},{"type":"objectgroup","objects":[{"gid":1,"y":8,"width":8,"height":8}]}]}"#),
+    ("a.gr", b"c roads\np sp 3 2\na 1 2 5\na 2 3 0\n"),
+    ("a.co", b"p aux sp co 2\nv 1 -7 0\nv 2 0.5 1 2\n"),
+    ("a.toml", b"unit_size = 2\ndiagonal = 'never'\nstep_costs = [10, 14]\n[weights]\n1-9 = 3\n'#' = 'blocked'\n"),
+    ("a.scen", b"version 1\n0\ta.map\t2\t2\t0\t1\t1\t0\t1.41\n"),
+    ("a.queries", b"title\nstart_x;start_y;goal_x;goal_y;start;goal\n0;\"1\";1.0;0;1;2\n"),
+    ("a.closed", b"x,y,direction\n0,1,E\n"),
+];
+const WORDS: [&str; 20] = [
+    "0",
+    "-1",
+    "255",
+    "256",
+    "2000",
+    "16385",
+    "4294967295",
+    "9223372036854775807",
+    "1e308",
+    "nan",
+    "\n",
+    "\r",
+    "\"",
+    ",",
+    "[",
+    "{",
+    "<a>",
+    "\u{feff}",
+    "é",
+    " ",
+];
+
+/// Returns whether the file was accepted.
+fn read(path: &Path) -> bool {
+    let grid = || read_map(path.with_file_name("whole.pgm")).unwrap();
+    match path.extension().unwrap().to_str().unwrap() {
+        "gr" => read_graph(path, None).is_ok(),
+        "co" => read_graph(path.with_file_name("whole.gr"), Some(path)).is_ok(),
+        "toml" => {
+            read_profile(path, &grid()).is_ok()
+                | read_profile(path, &read_map(path.with_file_name("whole.txt")).unwrap()).is_ok()
+        }
+        "closed" => read_closed_moves(path, grid().map).is_ok(),
+        "scen" | "queries" => {
+            read_queries(path, &grid().map).is_ok_and(|mut rows| rows.all(|row| row.is_ok()))
+                | read_graph_queries(path).is_ok_and(|mut rows| rows.all(|row| row.is_ok()))
+        }
+        _ => read_map(path).is_ok(),
+    }
+}
+
+fn damage(bytes: &mut Vec<u8>, dice: &mut fastrand::Rng) {
+    let (from, word) = (dice.usize(..=bytes.len()), WORDS[dice.usize(..WORDS.len())]);
+    let span = from..bytes.len().min(from + dice.usize(..24));
+    let digits = from..from + bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let (replaced, by) = match dice.u8(..6) {
+        0 => (span, Vec::new()),
+        1 => (from..from, bytes[span].repeat(dice.usize(1..40))),
+        2 => (from..bytes.len().min(from + 1), vec![dice.u8(..)]),
+        3 => (from..bytes.len(), Vec::new()),
+        _ => (digits, word.into()),
+    };
+    bytes.splice(replaced, by);
+}
+
+#[test]
+fn damaged_files_are_read_or_refused() {
+    let n_cases = std::env::var("PATHWAVE_FUZZ_CASES").map_or(1500, |count| count.parse().unwrap());
+    let (folder, dice) = (tempfile::tempdir().unwrap(), &mut fastrand::Rng::with_seed(1));
+    let save = |name, bytes: &[u8]| {
+        let path = folder.path().join(name);
+        std::fs::write(&path, bytes).map(|()| path).unwrap()
+    };
+    save("whole.pgm", SAMPLES[4].1);
+    save("whole.txt", SAMPLES[1].1);
+    save("whole.gr", b"a 1 2 3");
+    for (name, sample) in SAMPLES {
+        assert!(read(&save(name, sample)), "{name}");
+        for _ in 0..n_cases {
+            let mut bytes = sample.to_vec();
+            (0..dice.u8(1..4)).for_each(|_| damage(&mut bytes, dice));
+            let (path, began) = (save(name, &bytes), Instant::now());
+            let survives = std::panic::catch_unwind(|| read(&path)).is_ok();
+            assert!(
+                survives && began.elapsed() < Duration::from_secs(20),
+                "{name}: {}",
+                bytes.escape_ascii()
+            );
+        }
+    }
+}

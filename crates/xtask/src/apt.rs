@@ -1,0 +1,27 @@
+//! Installs what a chore needs, on Debian and its kin.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::run;
+
+pub fn is_available() -> bool {
+    Command::new("apt-get").arg("--version").output().is_ok_and(|output| output.status.success())
+}
+
+pub fn install(packages: &[&str]) -> Result<()> {
+    eprintln!("Installing with apt-get: {}", packages.join(" "));
+    // One broken source fails the update, though the install may work all the same.
+    if let Err(error) = run(apt_get().arg("update")) {
+        eprintln!("warning: {error}");
+    }
+    run(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(packages))
+}
+
+fn apt_get() -> Command {
+    let is_root = Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n");
+    let mut command = Command::new(if is_root { "env" } else { "sudo" });
+    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"]);
+    command
+}
