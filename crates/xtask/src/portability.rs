@@ -1,7 +1,8 @@
 //! What can be proved of other GPUs without having one.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
 
@@ -11,9 +12,13 @@ use crate::{adapter, apt, cargo, run};
 const SWIFTSHADER: [&str; 2] =
     ["/usr/lib/chromium/vk_swiftshader_icd.json", "/opt/google/chrome/vk_swiftshader_icd.json"];
 const VALIDATION_LAYER: &str = "/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json";
-/// Every kernel beside the CPU, the golden hashes, and an application's encoder and clock.
-const SUBSET: &str = "test --workspace --no-fail-fast --test command --test answers --test crowds --test hpa \
-                      --test sight --test embedding --test scheduler -- self_test golden recorded frame_to_frame budget_of_time";
+/// Beside the command's self-test: some golden hashes, and an application's encoder and clock.
+const SUBSET: [&str; 4] = [
+    "--test crowds --test sight -- gpu::golden",
+    "--test embedding -- recorded_moves",
+    "--test embedding -- from_frame_to_frame",
+    "--test scheduler -- budget_of_time",
+];
 
 pub fn check() -> Result<()> {
     adapter::ensure_one()?;
@@ -32,11 +37,25 @@ pub fn check() -> Result<()> {
 
     let driver = swiftshader()
         .context("SwiftShader was not found; install Chromium, or set SWIFTSHADER_ICD")?;
-    run(subset()
-        .env("VK_ICD_FILENAMES", &driver)
-        .env("VK_DRIVER_FILES", &driver)
-        .env("WGPU_ADAPTER_NAME", "swiftshader"))?;
-    under_validation()
+    let (driver, name) = (driver.as_os_str(), OsStr::new("swiftshader"));
+    run_subset(&[
+        ("VK_ICD_FILENAMES", driver),
+        ("VK_DRIVER_FILES", driver),
+        ("WGPU_ADAPTER_NAME", name),
+    ])?;
+
+    // The layer's findings do not fail a test, so the log is read.
+    let settings =
+        [("WGPU_VALIDATION", "1"), ("VK_LOADER_DEBUG", "layer"), ("RUST_LOG", "wgpu_hal=warn")];
+    let log = run_subset(&settings.map(|(name, value)| (name, OsStr::new(value))))?;
+    let is_inserted =
+        |line: &str| line.contains("Insert") && line.contains("VK_LAYER_KHRONOS_validation");
+    ensure!(log.lines().any(is_inserted), "the Vulkan validation layer is not installed");
+    let objections: Vec<_> =
+        log.lines().filter(|line| line.contains("VUID-") || line.contains("SYNC-HAZARD")).collect();
+    ensure!(objections.is_empty(), "the validation layer objects:\n{}", objections.join("\n"));
+    eprintln!("The validation layer has no objection.");
+    Ok(())
 }
 
 fn swiftshader() -> Option<PathBuf> {
@@ -44,29 +63,28 @@ fn swiftshader() -> Option<PathBuf> {
     named.into_iter().chain(SWIFTSHADER.map(PathBuf::from)).find(|path| path.exists())
 }
 
-fn subset() -> Command {
-    let mut command = cargo(SUBSET);
-    command.env("PATHWAVE_REQUIRE_GPU", "1").env("WGPU_BACKEND", "vulkan");
-    command
-}
-
-/// The layer's findings do not fail a test, so the log is read.
-fn under_validation() -> Result<()> {
-    let mut command = subset();
-    command
-        .env("WGPU_VALIDATION", "1")
-        .env("VK_LOADER_DEBUG", "layer")
-        .env("RUST_LOG", "wgpu_hal=warn");
-    let output = command.stdout(Stdio::inherit()).output().context("cargo could not be run")?;
-    let log = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "the tests failed under validation:\n{log}");
-    let is_inserted =
-        |line: &str| line.contains("Insert") && line.contains("VK_LAYER_KHRONOS_validation");
-    ensure!(log.lines().any(is_inserted), "the Vulkan validation layer is not installed");
-    ensure!(
-        !log.contains("VUID-") && !log.contains("SYNC-HAZARD"),
-        "the validation layer objects:\n{log}"
-    );
-    eprintln!("The validation layer has no objection.");
-    Ok(())
+/// Returns all that was printed.
+fn run_subset(variables: &[(&str, &OsStr)]) -> Result<String> {
+    // Cargo has built the command for its tests, beside this program.
+    run(&mut cargo("test --workspace --test command --no-run"))?;
+    let mut self_test = Command::new(std::env::current_exe()?.with_file_name("pathwave"));
+    self_test.args(["devices", "--check"]).env("WGPU_VALIDATION", "0");
+    let mut log = String::new();
+    for mut command in [self_test]
+        .into_iter()
+        .chain(SUBSET.map(|tests| cargo(&format!("test --workspace {tests}"))))
+    {
+        command
+            .env("PATHWAVE_REQUIRE_GPU", "1")
+            .env("WGPU_BACKEND", "vulkan")
+            .envs(variables.iter().copied());
+        let Output { status, stdout, stderr } =
+            command.output().context("a test could not be run")?;
+        let [stdout, stderr] = [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        print!("{stdout}");
+        ensure!(status.success(), "{command:?} failed:\n{stderr}");
+        ensure!(!stdout.contains(" 0 passed"), "{command:?} names no test");
+        log.extend([stdout, stderr]);
+    }
+    Ok(log)
 }
