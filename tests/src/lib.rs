@@ -1,9 +1,12 @@
 //! What the tests and the benchmarks share: an independent reference, and generated inputs.
 
-/// Compiles and runs the README's example.
+/// Compiles and runs the manual's examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
-struct Readme;
+#[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/hpa.md")]
+#[doc = include_str!("../../docs/graphs.md")]
+struct Manual;
 
 pub mod application;
 pub mod generate;

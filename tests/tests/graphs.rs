@@ -65,8 +65,12 @@ fn random_graphs_match_the_reference(backend: Backend) {
         let node = |dice: &mut Dice| {
             NodeId(if dice.chance(1) { n_nodes } else { dice.roll(0..=n_nodes - 1) })
         };
+        // So many plain requests get a tree for every node.
+        let is_crowded = n_nodes <= 30 && dice.chance(30);
+        let (n_requests, goal_counts): (_, &[_]) =
+            if is_crowded { (24 * n_nodes, &[1]) } else { (30, &[1, 1, 1, 1, 0, 3]) };
         let ask = |_| {
-            let goals: Vec<_> = (0..dice.pick(&[1, 1, 1, 1, 0, 3])).map(|_| node(dice)).collect();
+            let goals: Vec<_> = (0..dice.pick(goal_counts)).map(|_| node(dice)).collect();
             let limit = dice.chance(15).then(|| Cost(dice.pick(&[0, 2, 900])));
             let start = node(dice);
             (
@@ -74,7 +78,7 @@ fn random_graphs_match_the_reference(backend: Backend) {
                 GraphRequest::to_any(start, goals).with_cost_limit(limit),
             )
         };
-        let (expected, requests): (Vec<_>, Vec<_>) = (0..30).map(ask).unzip();
+        let (expected, requests): (Vec<_>, Vec<_>) = (0..n_requests).map(ask).unzip();
         for algorithm in EXACT {
             let (routes, _) = solve(&mut engine, &graph, &requests, algorithm).unwrap();
             let answers: Vec<_> = routes

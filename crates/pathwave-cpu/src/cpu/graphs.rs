@@ -52,23 +52,25 @@ impl Cpu {
         self.install(|| rows.into_par_iter().zip(goals).map(grow).collect())
     }
 
-    /// Answers those of `trips` for whose index there is a tree, and returns how many. They must be in
-    /// the order of their requests.
+    /// Answers those of `n_trips` that have a tree, and returns how many. They must be in the order
+    /// of their requests.
     pub fn follow_trees<'a>(
         &self,
-        trips: &[GraphTrip],
-        tree_of: impl Fn(usize) -> Option<&'a Tree> + Sync,
+        n_trips: usize,
+        trip_at: impl Fn(usize) -> (GraphTrip, Option<&'a Tree>) + Sync,
         writer: &mut PathsWriter<'_>,
     ) -> usize {
-        let tasks = (0..trips.len())
+        let tasks = (0..n_trips)
             .into_par_iter()
             .step_by(TRIPS_PER_TASK)
-            .map(|first| first..trips.len().min(first + TRIPS_PER_TASK));
-        let route =
-            |ix: usize| Some((trips[ix].request_ix as usize, tree_of(ix)?.route(&trips[ix])?));
+            .map(|first| first..n_trips.min(first + TRIPS_PER_TASK));
+        let route = |ix: usize| {
+            let (trip, tree) = trip_at(ix);
+            Some((trip.request_ix as usize, tree?.route(trip)?))
+        };
         // The lengths are known, so each route is written where it stays.
         let measure = |task: Range<usize>| {
-            let end = trips[task.end - 1].request_ix as usize + 1;
+            let end = trip_at(task.end - 1).0.request_ix as usize + 1;
             (end, task.filter_map(route).map(|(_, (_, nodes))| nodes.len()).sum())
         };
         let fill = |(task, mut share): (Range<usize>, PathsShare<'_>)| {

@@ -49,6 +49,11 @@ impl GraphRequest {
             Goals::Set(goals) => goals,
         }
     }
+
+    /// The highest cost to accept, if there is one.
+    pub fn cost_limit(&self) -> Option<Cost> {
+        self.cost_limit
+    }
 }
 
 /// A request that is known to have a route.

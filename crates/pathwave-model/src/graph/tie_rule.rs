@@ -86,7 +86,7 @@ impl Tree {
 
     /// The cost and the nodes of the route for `trip`, if there is one within its bound.
     #[inline]
-    pub fn route(&self, trip: &GraphTrip) -> Option<(Cost, impl ExactSizeIterator<Item = NodeId>)> {
+    pub fn route(&self, trip: GraphTrip) -> Option<(Cost, impl ExactSizeIterator<Item = NodeId>)> {
         let mut here = trip.start;
         let cost = Some(self.costs[here.ix()]).filter(|&cost| cost <= trip.bound)?;
         let step = move |_| {

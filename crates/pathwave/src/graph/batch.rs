@@ -6,7 +6,7 @@ use pathwave_model::PathsWriter;
 use pathwave_model::graph::{GraphSearch, GraphTriage, GraphTrip};
 
 use crate::{
-    Algorithm, Engine, Error, Graph, GraphId, GraphRequest, NodeId, Options, Report, Status,
+    Algorithm, Cost, Engine, Error, Graph, GraphId, GraphRequest, NodeId, Options, Report, Status,
     routing,
 };
 
@@ -105,6 +105,14 @@ impl Sorting {
     }
 }
 
+/// Whether a small graph has so many agents that each node may as well have its tree.
+fn repays_every_tree(graph: &Graph, requests: &[GraphRequest], options: &Options<'_>) -> bool {
+    (1..=SMALL_GRAPH).contains(&graph.n_nodes())
+        && requests.len() >= 2 * TRIPS_PER_TREE * graph.n_nodes() as usize
+        && options.pass_of(requests.len() - 1) == 0
+        && requests.iter().all(|request| request.goals().len() == 1)
+}
+
 impl Engine {
     pub(super) fn run_graph_batch(
         &mut self,
@@ -116,20 +124,72 @@ impl Engine {
         let live = self.graphs.get(&id).ok_or(Error::UnknownGraph(id))?;
         live.guidance(options, false)?;
         let with_faults = self.selector.watch_faults();
-        self.graph_sorting.sort(&live.graph, requests, options, &mut writer);
+        let (reports, n_found) = if repays_every_tree(&live.graph, requests, options) {
+            self.follow_every_tree(id, requests, &mut writer)?
+        } else {
+            self.answer_by_crowds(id, requests, options, &mut writer)?
+        };
+        let mut triage = GraphTriage::default();
+        for (request_ix, request) in
+            requests.iter().enumerate().take_while(|_| n_found < requests.len())
+        {
+            if writer.answer_to(request_ix).0.cost().is_none() {
+                let search = triage.examine(&self.graphs[&id].graph, request);
+                writer
+                    .refuse(request_ix, search.map_or_else(|status| status, |it| it.beyond_bound));
+            }
+        }
+        writer.truncate(requests.len());
+        options.report_progress(requests.len());
+        Ok(with_faults(&self.selector, Report::of_parts(reports, self.cpu.n_threads())))
+    }
+
+    /// Needs no sorting, which one thread would take longer for than all take for the rest.
+    fn follow_every_tree(
+        &mut self,
+        id: GraphId,
+        requests: &[GraphRequest],
+        writer: &mut PathsWriter<'_>,
+    ) -> Result<(Vec<Report>, usize), Error> {
+        let (graph, cpu) = (&self.graphs[&id].graph, &self.cpu);
+        let nodes: Vec<_> = graph.nodes().collect();
+        let (rows, report) =
+            super::table::cost_rows((&mut self.selector, cpu), (id, graph), &nodes, &nodes)?;
+        let trees = cpu.grow_trees(graph, &nodes, rows);
+        let trip_at = |ix: usize| {
+            let (start, goal) = (requests[ix].start(), requests[ix].goals()[0]);
+            let bound = requests[ix].cost_limit().map_or(Cost::MAX, |limit| limit.min(Cost::MAX)).0;
+            (
+                GraphTrip { start, goal, bound, request_ix: ix as u32 },
+                trees.get(goal.ix()).filter(|_| start.ix() < nodes.len()),
+            )
+        };
+        Ok((vec![report], cpu.follow_trees(requests.len(), trip_at, writer)))
+    }
+
+    /// Returns at most the number of requests that have a route.
+    fn answer_by_crowds(
+        &mut self,
+        id: GraphId,
+        requests: &[GraphRequest],
+        options: &Options<'_>,
+        writer: &mut PathsWriter<'_>,
+    ) -> Result<(Vec<Report>, usize), Error> {
+        let graph = &self.graphs[&id].graph;
+        self.graph_sorting.sort(graph, requests, options, writer);
         let least_crowd = match options.algorithm {
             Algorithm::Field => 1,
             Algorithm::Auto => TRIPS_PER_TREE,
-            _ if live.graph.n_nodes() <= SMALL_GRAPH => TRIPS_PER_TREE,
+            _ if graph.n_nodes() <= SMALL_GRAPH => TRIPS_PER_TREE,
             _ => usize::MAX,
         };
-        let (mut reports, n_by_trees) = self.follow_trees(id, least_crowd, &mut writer)?;
-        let is_all_found = n_by_trees == requests.len() && self.graph_sorting.choices.is_empty();
+        let (mut reports, n_by_trees) = self.follow_trees(id, least_crowd, writer)?;
+        let n_found = if self.graph_sorting.choices.is_empty() { n_by_trees } else { 0 };
         reports.extend(self.search_graph(
             id,
             &self.graph_sorting.loners(least_crowd),
             options,
-            &mut writer,
+            writer,
         )?);
 
         for (request_ix, answers) in self.graph_sorting.choices.drain(..) {
@@ -141,17 +201,7 @@ impl Engine {
                 writer.answer(request_ix, Status::Found, cost, &nodes);
             }
         }
-        let mut triage = GraphTriage::default();
-        for (request_ix, request) in requests.iter().enumerate().take_while(|_| !is_all_found) {
-            if writer.answer_to(request_ix).0.cost().is_none() {
-                let search = triage.examine(&self.graphs[&id].graph, request);
-                writer
-                    .refuse(request_ix, search.map_or_else(|status| status, |it| it.beyond_bound));
-            }
-        }
-        writer.truncate(requests.len());
-        options.report_progress(requests.len());
-        Ok(with_faults(&self.selector, Report::of_parts(reports, self.cpu.n_threads())))
+        Ok((reports, n_found))
     }
 
     /// Answers the crowds of at least `least_crowd`, a few at a time if the graph is large, and
@@ -181,7 +231,11 @@ impl Engine {
             let (trees, mut tree_of) =
                 (cpu.grow_trees(graph, &goals, rows), vec![None; crowds.len()]);
             some.iter().zip(&trees).for_each(|(&ix, tree)| tree_of[ix] = Some(tree));
-            n_found += cpu.follow_trees(trips, |ix| tree_of[crowd_ixs[ix] as usize], writer);
+            n_found += cpu.follow_trees(
+                trips.len(),
+                |ix| (trips[ix], tree_of[crowd_ixs[ix] as usize]),
+                writer,
+            );
             Ok(report)
         };
         let parts = large.chunks((MAX_TREE_COSTS / nodes.len().max(1)).max(1));
