@@ -20,18 +20,25 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
     let map = engine.add_map(map);
     let layer = engine.add_layer(map, profile)?;
 
+    for (&(goal, _), (place, _)) in goals.iter().zip(&args.to) {
+        let map = engine.map(map)?;
+        if map.terrain(goal).is_none() {
+            return Err(Failure::BadInput(format!(
+                "the goal {place} is outside the {} x {} map",
+                map.width(),
+                map.height()
+            )));
+        }
+        if !engine.fits(layer, goal)? {
+            log::warn!("the unit does not fit at the goal {place}, so nothing leads there");
+        }
+    }
     let (grid, costs) = match args.kind {
         FieldKind::Distance => {
             distance(&mut engine, layer, goals, args.rules.cost_limit(&units), &units)?
         }
         FieldKind::Diffusion => diffusion(&mut engine, layer, goals, args)?,
     };
-    for &(goal, _) in goals {
-        if !engine.fits(layer, goal)? {
-            log::warn!("the unit does not fit at the goal {goal}, so nothing leads there");
-        }
-    }
-
     let plane = match args.plane {
         FieldPlane::Cost => Plane::Numbers(&costs),
         FieldPlane::Direction => Plane::Direction,

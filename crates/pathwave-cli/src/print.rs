@@ -79,7 +79,7 @@ impl<W: Write> Printer<W> {
     }
 
     fn table(&mut self, request: &Request, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
-        let spell = |cell| self.units.spell(cell).map(|at| format!("{at:.3}")).join(",");
+        let spell = |cell| self.units.spell(cell).map(|at| format!("{at:.2}")).join(",");
         let mut points: Vec<_> = self.points.iter().copied().map(spell).collect();
         if !self.every_cell {
             abridge(&mut points);
@@ -105,7 +105,7 @@ pub fn abridge(points: &mut Vec<String>) {
 }
 
 pub fn table_row([start, goal, status, cost, steps, path]: [&str; 6]) -> String {
-    format!("{start:<11} {goal:<11} {status:<13} {cost:>10} {steps:>7}  {path}")
+    format!("{start:<13} {goal:<13} {status:<13} {cost:>10} {steps:>7}  {path}")
 }
 
 /// The goal that was reached, or else the first.

@@ -136,7 +136,7 @@ fn bad_input_exits_with_2_and_says_why() {
         ("solve swamp.txt --random 1 --image swamp.txt", "must end in .png"),
         ("solve swamp.txt --random 1 --image no/such.png", "no folder"),
         ("solve swamp.txt assets/warehouse.map.scen", "scen:2: the scenario is for a 46 x 22 map"),
-        ("field swamp.txt --to 5,0 --out kept.png", "(5, 0) is outside the 5 x 3 map"),
+        ("field swamp.txt --to 5,0 --out kept.png", "5,0 is outside the 5 x 3 map"),
         ("field swamp.txt --to 0,0 --out f.txt", ".png or .csv or .npy"),
         ("bench swamp.txt --queries 0", "--queries"),
     ] {

@@ -33,8 +33,18 @@ pub fn read_queries(path: impl AsRef<Path>, map: &Map) -> Result<Box<Queries>, F
         return Ok(Box::new(Table::open(path, COORDINATES)?.rows(|row| query(row, None))));
     }
     let mut lines = Lines::open(path)?;
-    if !lines.advance()? {
-        return Err(lines.file_error("the file is empty; expected `version 1`"));
+    let is_title = |line: &str| {
+        line.split_whitespace().count() < 9
+            && !line.to_lowercase().starts_with("version")
+            && !line.starts_with(|first: char| first.is_ascii_digit())
+    };
+    loop {
+        if !lines.advance()? {
+            return Err(lines.file_error("there is no scenario; expected `version 1`"));
+        }
+        if !is_title(lines.text()) {
+            break;
+        }
     }
     let header = lines.text().to_lowercase();
     let mut is_on_a_row = match header.split_whitespace().collect::<Vec<_>>()[..] {

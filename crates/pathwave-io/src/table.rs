@@ -37,7 +37,11 @@ impl<const N: usize> Table<N> {
             let Self { lines, layout: Layout { splitter, places, n_columns, starts_with_data } } =
                 &mut self;
             while std::mem::take(starts_with_data) || lines.advance()? {
+                let has_open_quote = splitter.has_open_quote(lines.text());
                 let fields = splitter.split(lines.text());
+                if has_open_quote {
+                    return Err(lines.error("a quote is not closed; a field must not span lines"));
+                }
                 if fields.iter().skip(*n_columns).any(|field| !field.is_empty()) {
                     return Err(lines.error(format_args!(
                         "the row has {} fields, not {n_columns}",
@@ -79,9 +83,9 @@ fn find_layout<const N: usize>(
     columns: [&str; N],
 ) -> Result<Layout<N>, FileError> {
     let expected = format!("expected a header with the columns {}", columns.join(","));
-    let mut first_fault = None;
+    let (mut first_fault, mut has_strange_header) = (None, false);
     while lines.advance()? {
-        let mut has_numbers = false;
+        let (mut has_numbers, mut could_be_header) = (false, false);
         for mut splitter in DELIMITERS.map(Splitter::new) {
             // NumPy writes its header as a comment.
             let fields = splitter.split(lines.text().trim_start_matches(['#', ' ']));
@@ -102,12 +106,14 @@ fn find_layout<const N: usize>(
                 && fields[..2]
                     .iter()
                     .all(|field| field.replacen(',', ".", 1).parse::<f64>().is_ok());
-            if is_data && n_columns == N && first_fault.is_none() {
+            if is_data && n_columns == N && !has_strange_header {
                 let places = std::array::from_fn(|ix| ix);
                 return Ok(Layout { splitter, places, n_columns, starts_with_data: true });
             }
-            has_numbers |= is_data;
+            has_numbers |= is_data && n_columns >= N;
+            could_be_header |= n_columns == N;
         }
+        has_strange_header |= could_be_header;
         let found = excerpt(lines.text());
         first_fault.get_or_insert_with(|| lines.error(format_args!("{expected}, not `{found}`")));
         if has_numbers {
@@ -137,6 +143,11 @@ impl Splitter {
         Self { reader, delimiter, unquoted: Vec::new(), fields: Vec::new() }
     }
 
+    fn has_open_quote(&self, line: &str) -> bool {
+        let opens = |field: &str| field.trim_start().starts_with('"');
+        line.matches('"').count() % 2 == 1 && line.split(char::from(self.delimiter)).any(opens)
+    }
+
     pub fn split(&mut self, line: &str) -> &[String] {
         self.reader.reset();
         let mut n_fields = 0;
@@ -157,7 +168,7 @@ impl Splitter {
                         if n_fields == self.fields.len() {
                             self.fields.push(String::new());
                         }
-                        field.trim().clone_into(&mut self.fields[n_fields]);
+                        field.trim().trim_matches('"').clone_into(&mut self.fields[n_fields]);
                         n_fields += 1;
                     }
                 }

@@ -78,6 +78,9 @@ fn queries_survive_the_ways_of_saving_them() {
         ("q.tsv", "note\tstart_x\tstart_y\tgoal_x\tgoal_y\n\t0\t1\t2\t-3\n"),
         ("q.txt", "start_x  start_y goal_x goal_y\n0   1 2 -3\n"),
         ("q.csv", "# start_x start_y goal_x goal_y\n0.0e+00 1.0e+00 2.0e+00 -3.0e+00\n"),
+        ("q.csv", "Night shift\n\"0\", \"1\", \"2\", \"-3\"\n"),
+        ("q.csv", "2026 10 run\nstart_x,start_y,goal_x,goal_y,note\n0,1,2,-3,5\" pipe\n"),
+        ("q.scen", "Night shift\nversion 1\n0 a.map 3 2 0 1 2 -3 4.5"),
         ("q.csv", "0,0;1,0;2,0;-3,0\n"),
         ("q.scen", "version 1\n0\tmaps/a.map\t3\t2\t0\t1\t2\t-3\t4.5\n"),
         ("q.scen", "version 1.0\r\n0 my maps/old.map 3 2 0 1 2 -3 4.5"),
@@ -97,6 +100,7 @@ fn faulty_queries_are_refused_at_their_line() {
         Some(4),
         "goal_x must be a whole number, not `1.5`",
     );
+    assert_fault(csv("0,0,1,\"1\n0,0,1,1\"\n"), Some(2), "quote is not closed");
     assert_fault(csv("0,0,1\n"), Some(2), "goal_y is missing");
     assert_fault(csv("0,0,1,5,1\n"), Some(2), "5 fields, not 4");
     assert_fault(queries("q.csv", "x,y,u,v\n0,0,1,1\n"), Some(1), "expected a header");

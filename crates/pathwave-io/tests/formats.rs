@@ -98,6 +98,8 @@ fn an_image_that_lies_is_refused() {
     );
     assert_fault(read("a.pgm", "P5 8192 8192 65535 abc"), None, "cut short");
     assert_fault(read("a.png", &encoded(grey(), ImageFormat::Png)[..50]), None, "");
+    assert_fault(read("a.pgm", "P5\r\n2 1\r\n255\r\nab"), None, "more than the 2 x 1 pixels");
+    assert_fault(read("a.ppm", "P6 8192 8192 65535 abc"), None, "over 128 MiB");
     assert_fault(read("a.png", "...\n"), None, "no PNG");
 }
 
@@ -146,11 +148,13 @@ fn a_faulty_ros_file_is_refused_at_its_line() {
 #[test]
 fn a_grid_of_weights_survives_the_ways_of_saving_it() {
     let floats = [1.0_f32, f32::INFINITY, 255.0, 4.0, 5.0, 6.0].map(f32::to_be_bytes).concat();
-    let ways: [(_, Vec<u8>); 8] = [
+    let ways: [(_, Vec<u8>); 10] = [
         ("a.csv", "1,0,255\n4,5,6\n".into()),
         ("a.csv", "\u{feff}Floor 2;;\r\n\"1\";0,0;255;\r\n;;\r\n4;5.0;6".into()),
         ("a.csv", "# the east wing\n1.000e+00 inf 2.55e+02\n4  5  6\n".into()),
         ("a.csv", ",0,1,2\n0,1,0,255\n1,4,5,6\n".into()),
+        ("a.csv", "2026 warehouse\n\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1,0,255\n\"2\",4,5,6\n".into()),
+        ("a.csv", "# 2 2\n1 0 255\n4 5 6\n".into()),
         ("a.tsv", "c0\tc1\tc2\n1\t0\t255\n4\t5\t6\n".into()),
         ("a.npy", numpy("|u1", "False", "(2, 3)", &[1, 0, 255, 4, 5, 6])),
         (
@@ -182,6 +186,12 @@ fn a_faulty_grid_of_weights_is_refused() {
     assert_fault(read("a.csv", "1,1\n1,256\n"), Some(2), "not `256`");
     assert_fault(read("a.csv", "1,1\n1.5,1\n"), Some(2), "not `1.5`");
     assert_fault(read("a.csv", "1,1\n1\n"), Some(2), "1 cells, but the map is 2 wide");
+    for first_row in ["#,#,#", "X,X,1", "NA,NA,NA", "wall,1,2"] {
+        assert_fault(read("a.csv", format!("{first_row}\n1,1,1\n")), Some(1), "column 1");
+    }
+    assert_fault(read("a.csv", ",0,1\n0,1,1\n1,,\n2,1,1"), Some(3), "0 cells");
+    assert_fault(read("a.csv", "0,1,2,3\n1,1,1,1\n"), Some(1), "may number the columns");
+    assert_fault(read("a.csv", "0,1\n1,1\n2,1\n3,1\n"), None, "may number the rows");
     let array = |kind, shape, data: &[u8]| read("a.npy", numpy(kind, "False", shape, data));
     assert_fault(array("|i1", "(2, 2)", &[1, 1, 255, 1]), None, "at [1, 0]: a weight");
     assert_fault(array("|b1", "(1, 1)", &[1]), None, "true could mean");

@@ -44,6 +44,11 @@ fn read_with(reader: MapReader, name: &str, text: &str) -> Result<Vec<u8>, FileE
     let (folder, path) = saved(name, text);
     std::fs::write(folder.path().join("set.tsx"), format!("<tileset>{TILES}</tileset>")).unwrap();
     std::fs::write(folder.path().join("set.tsj"), format!("{{{JSON_TILES}}}")).unwrap();
+    std::fs::write(
+        folder.path().join("rock.tx"),
+        r#"<template><object class="Collider"/></template>"#,
+    )
+    .unwrap();
     let map = reader.read(path)?.map;
     Ok((0..6).map(|ix| map.terrain((ix % 3, ix / 3)).unwrap().0).collect())
 }
@@ -188,6 +193,12 @@ fn rectangles_are_walls_and_other_shapes_are_refused() {
         Some(7),
         "rotated",
     );
+    assert_fault(objects("Things", r#"template="rock.tx">"#), Some(7), "template objects");
+    assert_eq!(
+        objects("No collision", r#"y="16" width="16" height="16" gid="2">"#).unwrap(),
+        [5, 1, 1, 1, 1, 1]
+    );
+    assert_eq!(read(&layer("Collisions", "3,0,0,0,0,0")).unwrap(), [0, 1, 1, 1, 1, 1]);
     let ellipse =
         r#"{"type": "objectgroup", "name": "collision", "objects": [{"id": 1, "ellipse": true}]}"#;
     assert_fault(
@@ -216,6 +227,17 @@ fn what_cannot_be_read_rightly_is_refused_by_name() {
         "more than the map's 6 cells",
     );
     assert_fault(read(&"<group>".repeat(100_000)), Some(6), "nested over 64 deep");
+    assert_fault(read(&"<a/>".repeat(300_000)), Some(6), "over 262144 elements");
+    assert_fault(
+        read(&r#"<tileset firstgid="9" source="set.tsx"/>"#.repeat(2000)),
+        Some(6),
+        "over 1024 tilesets",
+    );
+    assert_fault(
+        with(r#"tilecount="4" columns="0""#, r#"tilecount="2" columns="2""#),
+        Some(6),
+        "tile 3 is in no tileset",
+    );
     let json = |text: &str| read_with(MapReader::default(), "a.json", text);
     assert_fault(json(&tmj("\n{,}", JSON_TILES)), Some(3), "key must be a string");
     assert_fault(

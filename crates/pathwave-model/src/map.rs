@@ -72,6 +72,7 @@ impl Map {
     ///
     /// # Errors
     /// If it is beyond the limits.
+    #[doc(hidden)]
     pub fn check_size(width: u32, height: u32) -> Result<(), ModelError> {
         checked_extent(width, height).map(drop)
     }

@@ -19,6 +19,7 @@ impl Scent {
     pub const NONE: Self = Self(0);
 
     /// The value of a goal of `strength`, rounded down to 21 bits.
+    #[doc(hidden)]
     pub fn of_strength(strength: u32) -> Self {
         Self::of(strength, UNIT_EXPONENT)
     }

@@ -31,6 +31,10 @@
 //! # Features
 //! `gpu`, on by default, brings in wgpu 30. `wgpu-29` or `wgpu-31` selects that version instead.
 //! Without any of them the engine runs on the CPU alone.
+//!
+//! # Stability
+//! What is documented here keeps working in later releases. Items that are hidden from these pages
+//! serve Pathwave's own crates, and may change.
 
 mod builder;
 mod by_fields;

@@ -3,8 +3,8 @@ use std::num::NonZeroUsize;
 
 use crate::{ClusterSize, Refinement};
 
-/// How paths are found. All but `Hpa` and `Diffusion` return the same path, so the choice among them is one
-/// of speed alone.
+/// How paths are found. All but `Hpa` and `Diffusion` return the same path, so the choice among
+/// them is one of speed alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Algorithm {
@@ -74,6 +74,7 @@ impl<'a> Options<'a> {
 
     /// For benchmarks whose requests repeat after `length`, so that each repeat is searched anew:
     /// no field is shared from one pass to the next, and HPA* stores no routes of its own accord.
+    #[doc(hidden)]
     pub fn in_passes_of(mut self, length: NonZeroUsize) -> Self {
         self.pass_length = Some(length);
         self

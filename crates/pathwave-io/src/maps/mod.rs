@@ -1,6 +1,7 @@
 //! Maps, in whichever format their names tell. `docs/formats.md` describes each.
 
 mod characters;
+mod numpy;
 mod raster;
 mod ros;
 mod tiled;
@@ -119,7 +120,7 @@ impl MapReader {
             "txt" => characters::read_plain(path),
             "yaml" | "yml" => ros::read(path),
             "csv" | "tsv" => weights::read_csv(path),
-            "npy" => weights::read_numpy(path),
+            "npy" => numpy::read(path),
             _ => refuse(
                 "the name does not tell the map's format: expected .map, .txt, .png, .pgm, .bmp, .yaml, .tmx, .tmj, .json, .csv or .npy",
             ),

@@ -23,7 +23,9 @@ struct Description {
     origin: [f64; 3],
     occupied_thresh: f32,
     free_thresh: f32,
+    #[serde(alias = "Mode", alias = "MODE")]
     mode: Option<String>,
+    #[serde(alias = "Negate", alias = "NEGATE")]
     negate: Option<String>,
 }
 

@@ -46,6 +46,7 @@ impl FieldGrid {
     }
 }
 
+#[doc(hidden)]
 impl From<FieldWords> for FieldGrid {
     fn from(words: FieldWords) -> Self {
         Self(words)

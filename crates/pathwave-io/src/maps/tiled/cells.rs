@@ -21,7 +21,9 @@ pub(super) fn for_each_tile(
     let data = layer.all("data").next().ok_or_else(|| layer.error("it has no data"))?;
     let mut n_read = 0;
     for number in numbers(data).map_err(|cause| layer.error(cause))? {
-        match number.map_err(|cause| layer.error(cause))? & TILE_BITS {
+        match number.map_err(|cause| layer.error(format_args!("after {n_read} cells, {cause}")))?
+            & TILE_BITS
+        {
             _ if n_read == n_cells => {
                 return Err(layer.error(format_args!("it has more than the map's {n_cells} cells")));
             }

@@ -9,6 +9,8 @@ use crate::lines::{excerpt, extension, read_text};
 use crate::numbers::{real_number, whole_number};
 
 const MAX_FILE_BYTES: u64 = 1 << 30;
+/// Each takes a few hundred bytes.
+const MAX_ELEMENTS: usize = 1 << 18;
 pub(super) const MAX_DEPTH: usize = 64;
 
 #[derive(Debug)]
@@ -26,14 +28,25 @@ pub(super) struct Source {
     pub line: u64,
 }
 
-/// Finds the lines of places in a text. That is quick if they are asked for in order.
-pub(super) struct LineFinder<'a> {
+/// Follows a parser through a text. Finding lines is quick if they are asked for in order.
+pub(super) struct Tracker<'a> {
     text: &'a str,
     offset: usize,
     source: Source,
+    n_elements: usize,
 }
 
-impl LineFinder<'_> {
+impl Tracker<'_> {
+    pub fn count_element(&mut self) -> Result<(), FileError> {
+        self.n_elements += 1;
+        if self.n_elements > MAX_ELEMENTS {
+            return Err(self
+                .source
+                .error(format_args!("the file has over {MAX_ELEMENTS} elements")));
+        }
+        Ok(())
+    }
+
     pub fn at(&mut self, offset: usize) -> Source {
         let offset = offset.min(self.text.len());
         let between = &self.text.as_bytes()[offset.min(self.offset)..offset.max(self.offset)];
@@ -62,10 +75,14 @@ impl Element {
     /// Reads a file in either format, whose root must be a `tag`.
     pub fn read(path: &Path, tag: &str) -> Result<Self, FileError> {
         let text = &read_text(path, MAX_FILE_BYTES)?;
-        let lines =
-            LineFinder { text, offset: 0, source: Source { path: Rc::new(path.into()), line: 1 } };
+        let lines = Tracker {
+            text,
+            offset: 0,
+            n_elements: 0,
+            source: Source { path: Rc::new(path.into()), line: 1 },
+        };
         let root = match extension(path).as_str() {
-            "tmj" | "tsj" | "json" => super::json::parse(text, tag, lines),
+            "tmj" | "tsj" | "tj" | "json" => super::json::parse(text, tag, lines),
             _ => super::xml::parse(text, lines),
         }?;
         if root.tag == tag {

@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::element::{Element, LineFinder, MAX_DEPTH};
+use super::element::{Element, MAX_DEPTH, Tracker};
 use crate::FileError;
 
 struct Parser<'a> {
     text: &'a str,
-    lines: LineFinder<'a>,
+    lines: Tracker<'a>,
 }
 
 pub(super) fn parse<'a>(
     text: &'a str,
     tag: &str,
-    lines: LineFinder<'a>,
+    lines: Tracker<'a>,
 ) -> Result<Element, FileError> {
     let mut parser = Parser { text, lines };
     let root = parser.read(text)?;
@@ -44,6 +44,7 @@ impl<'a> Parser<'a> {
         depth: usize,
     ) -> Result<Element, FileError> {
         let mut element = Element::new(tag, self.lines.at(self.offset_of(value.get())));
+        self.lines.count_element()?;
         if depth == MAX_DEPTH {
             return Err(element.source.too_deep());
         }
@@ -90,7 +91,7 @@ impl<'a> Parser<'a> {
                     .source
                     .error("this is the JSON of Tiled before 1.2; save it with a later version"));
             }
-            ("objectgroup", b'{') => vec![self.element(&key, value, depth)?],
+            ("objectgroup" | "object", b'{') => vec![self.element(&key, value, depth)?],
             ("ellipse" | "point" | "capsule", b't')
             | ("polygon" | "polyline" | "text", b'[' | b'{') => vec![child(self)],
             (_, b'[' | b'{' | b'n') => Vec::new(),

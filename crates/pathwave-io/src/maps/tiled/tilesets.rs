@@ -1,7 +1,9 @@
 //! What the tiles of a map mean for a unit.
 
-use std::collections::HashMap;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use pathwave_model::Terrain;
 
@@ -10,6 +12,8 @@ use crate::FileError;
 use crate::lines::{excerpt, named_in};
 use crate::maps::weights::{no_weight, weight};
 
+const MAX_TILESETS: usize = 1024;
+
 /// What a tile, an object or a layer says of itself.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Traits {
@@ -17,6 +21,8 @@ pub(super) struct Traits {
     pub weight: Option<Terrain>,
     /// It has collision shapes, and does not say whether it collides.
     pub is_shaped: bool,
+    /// As an object, it does not stand on its lower left corner.
+    pub is_realigned: bool,
 }
 
 impl Traits {
@@ -35,61 +41,90 @@ impl Traits {
         });
         let is_shaped = collides.is_none()
             && element.all("objectgroup").any(|shapes| shapes.all("object").next().is_some());
-        Ok(Self { collides: collides.transpose()?, weight: weight.transpose()?, is_shaped })
+        Ok(Self {
+            collides: collides.transpose()?,
+            weight: weight.transpose()?,
+            is_shaped,
+            is_realigned: false,
+        })
     }
 }
 
-/// A fault is kept until a tile that it concerns is used.
-type Tiles = Result<HashMap<u32, Result<Traits, FileError>>, FileError>;
+#[derive(Debug)]
+struct Tileset {
+    /// A fault is kept until its tile is used.
+    tiles: HashMap<u32, Result<Traits, FileError>>,
+    /// Unless its tiles have images of their own, whose numbers can have gaps.
+    n_tiles: Option<u32>,
+}
 
 pub(super) struct Tilesets {
     /// Each with the number of its first tile, in order.
-    sets: Vec<(u32, Tiles)>,
+    sets: Vec<(u32, Option<Rc<Tileset>>)>,
+    /// The error for the first whose file is not there.
+    pub missing: Option<FileError>,
     pub files: Vec<PathBuf>,
+}
+
+impl Tileset {
+    fn new(set: &Element, weight_property: &str) -> Result<Rc<Self>, FileError> {
+        let is_realigned =
+            !matches!(set.attribute("objectalignment"), None | Some("unspecified" | "bottomleft"));
+        let traits = |tile| {
+            Traits::of(tile, weight_property).map(|traits| Traits { is_realigned, ..traits })
+        };
+        let tiles = set
+            .all("tile")
+            .map(|tile| Ok((tile.whole("id")?, traits(tile))))
+            .collect::<Result<_, _>>()?;
+        let is_one_image = set.whole("columns").is_ok_and(|columns| columns > 0);
+        Ok(Rc::new(Self { tiles, n_tiles: set.whole("tilecount").ok().filter(|_| is_one_image) }))
+    }
 }
 
 impl Tilesets {
     pub fn read(map: &Element, weight_property: &str) -> Result<Self, FileError> {
-        let tiles_of = |set: &Element| {
-            set.all("tile")
-                .map(|tile| Ok((tile.whole("id")?, Traits::of(tile, weight_property))))
-                .collect()
-        };
-        let (mut sets, mut files) = (Vec::new(), Vec::new());
+        let (mut sets, mut by_file, mut missing) = (Vec::new(), BTreeMap::new(), None);
         for set in map.all("tileset") {
-            let tiles = match set
-                .attribute("source")
-                .map(|source| named_in(&map.source.path, source))
-            {
-                None => tiles_of(set),
-                Some(Err(cause)) => Err(set.error(format_args!("a tileset is missing: {cause}"))),
-                Some(Ok(file)) => {
-                    let tiles = Element::read(&file, "tileset").and_then(|set| tiles_of(&set));
-                    files.push(file);
-                    tiles
-                }
-            };
+            if sets.len() == MAX_TILESETS {
+                return Err(set.error(format_args!("there are over {MAX_TILESETS} tilesets")));
+            }
+            let tiles =
+                match set.attribute("source").map(|source| named_in(&map.source.path, source)) {
+                    None => Some(Tileset::new(set, weight_property)?),
+                    Some(Err(cause)) => {
+                        missing.get_or_insert_with(|| {
+                            set.error(format_args!("a tileset is missing: {cause}"))
+                        });
+                        None
+                    }
+                    Some(Ok(file)) => Some(Rc::clone(
+                        match by_file.entry(file.canonicalize().unwrap_or(file.clone())) {
+                            Entry::Occupied(entry) => entry.into_mut(),
+                            Entry::Vacant(entry) => entry.insert(Tileset::new(
+                                &Element::read(&file, "tileset")?,
+                                weight_property,
+                            )?),
+                        },
+                    )),
+                };
             sets.push((set.whole("firstgid")?, tiles));
         }
         sets.sort_by_key(|&(first, _)| first);
-        Ok(Self { sets, files })
-    }
-
-    /// Fails if any tileset could not be read.
-    pub fn check(&self) -> Result<(), FileError> {
-        self.sets.iter().find_map(|(_, tiles)| tiles.as_ref().err()).cloned().map_or(Ok(()), Err)
+        Ok(Self { sets, missing, files: by_file.into_keys().collect() })
     }
 
     pub fn any(&self, has: impl Fn(&Traits) -> bool) -> bool {
-        let mut tiles = self.sets.iter().flat_map(|(_, tiles)| tiles).flat_map(HashMap::values);
+        let mut tiles =
+            self.sets.iter().flat_map(|(_, set)| set).flat_map(|set| set.tiles.values());
         tiles.any(|traits| traits.as_ref().map_or(true, &has))
     }
 
-    /// `None` if the tile is in no tileset that could be read.
+    /// `None` if the tile is in no tileset that is there.
     pub fn traits(&self, tile: u32) -> Result<Option<Traits>, FileError> {
         match self.sets[..self.sets.partition_point(|&(first, _)| first <= tile)].last() {
-            Some((first, Ok(tiles))) => {
-                tiles.get(&(tile - first)).cloned().unwrap_or(Ok(Traits::default())).map(Some)
+            Some((first, Some(set))) if set.n_tiles.is_none_or(|count| tile - first < count) => {
+                set.tiles.get(&(tile - first)).cloned().unwrap_or(Ok(Traits::default())).map(Some)
             }
             _ => Ok(None),
         }

@@ -3,10 +3,10 @@
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::element::{Element, LineFinder, MAX_DEPTH, Source};
+use super::element::{Element, MAX_DEPTH, Source, Tracker};
 use crate::FileError;
 
-pub(super) fn parse(text: &str, mut lines: LineFinder<'_>) -> Result<Element, FileError> {
+pub(super) fn parse(text: &str, mut lines: Tracker<'_>) -> Result<Element, FileError> {
     let (mut reader, mut open) = (Reader::from_str(text), Vec::<Element>::new());
     reader.config_mut().expand_empty_elements = true;
     loop {
@@ -30,7 +30,9 @@ pub(super) fn parse(text: &str, mut lines: LineFinder<'_>) -> Result<Element, Fi
                 (Some(cell), Some(data)) if data.tag == "data" && cell.tag == "tile" => {
                     data.text.extend([cell.attribute("gid").unwrap_or("0"), ","])
                 }
-                (Some(child), Some(parent)) => parent.children.push(child),
+                (Some(child), Some(parent)) => {
+                    lines.count_element().map(|()| parent.children.push(child))?
+                }
                 (root, _) => return root.ok_or_else(|| source.error("this closes no element")),
             },
             Event::Eof => return Err(source.error("the file ends before its XML does")),

@@ -1,13 +1,17 @@
 //! The command line. Doc comments here are the help text.
 
-use std::ffi::OsString;
+mod values;
+
+use std::fmt;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bytesize::ByteSize;
-use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use pathwave::{Algorithm, Backend, ClusterSize, DiagonalRule, StepCosts};
+
+pub use values::{arguments, has_extension};
+use values::{cluster_size, cost, count, one_of, output_path, place, priced_place, step_costs};
 
 const MAX_THREADS: u64 = 1024;
 /// A benchmark holds all its requests and paths at once.
@@ -163,6 +167,15 @@ pub enum Place {
     Node(i64),
 }
 
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pair([x, y]) => write!(f, "{x},{y}"),
+            Self::Node(name) => name.fmt(f),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum FieldKind {
     /// The exact cost to go
@@ -275,87 +288,4 @@ pub struct EngineArgs {
     /// CPU threads [default: all]
     #[arg(long, value_name = "N", value_parser = count(MAX_THREADS))]
     pub threads: Option<NonZeroUsize>,
-}
-
-/// Joins each `--to` to a position such as `-1.5,2`, which would otherwise pass for an option.
-pub fn arguments() -> Vec<OsString> {
-    let (mut words, mut follows_to) = (Vec::<OsString>::new(), false);
-    for word in std::env::args_os() {
-        let is_place = word.to_str().is_some_and(|word| priced_place(word).is_ok());
-        follows_to = word == "--to" || follows_to && is_place;
-        if follows_to && is_place {
-            words.pop_if(|last| last == "--to");
-            words.push(OsString::from_iter([OsString::from("--to="), word]));
-        } else {
-            words.push(word);
-        }
-    }
-    words
-}
-
-fn one_of<T: Copy + Send + Sync>(
-    choices: &'static [(&'static str, T)],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|given| {
-        let choice = choices.iter().find(|&&(name, _)| name == given);
-        choice.map(|&(_, value)| value).ok_or("no such choice")
-    })
-}
-
-fn count(most: u64) -> impl TypedValueParser<Value = NonZeroUsize> {
-    RangedU64ValueParser::<usize>::new().range(1..=most).try_map(NonZeroUsize::try_from)
-}
-
-fn pair<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<(T, T)> {
-    let (first, second) = text.split_once(',')?;
-    parse(first.trim()).zip(parse(second.trim()))
-}
-
-fn place(text: &str) -> Result<Place, &'static str> {
-    let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
-    let place = text
-        .trim()
-        .parse()
-        .map(Place::Node)
-        .ok()
-        .or(pair(text, number).map(|at| Place::Pair(at.into())));
-    place.ok_or("expected two whole numbers, such as 12,7")
-}
-
-fn priced_place(text: &str) -> Result<(Place, f64), &'static str> {
-    match text.match_indices(',').nth(1) {
-        Some((comma, _)) => Ok((place(&text[..comma])?, cost(text[comma + 1..].trim())?)),
-        None => Ok((place(text)?, 0.0)),
-    }
-}
-
-fn step_costs(text: &str) -> Result<StepCosts, String> {
-    let (straight, diagonal) = pair(text, |text| text.parse().ok())
-        .ok_or("expected two whole numbers below 2^32, such as 10,14")?;
-    StepCosts::new(straight, diagonal).map_err(|error| error.to_string())
-}
-
-fn cluster_size(text: &str) -> Result<ClusterSize, String> {
-    let size = text.parse().map_err(|_| "expected a whole number, such as 16")?;
-    ClusterSize::new(size).map_err(|error| error.to_string())
-}
-
-fn cost(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&cost| cost >= 0.0).ok_or("expected a number that is not negative")
-}
-
-pub fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-/// Checked now, so that a slip in the name does not cost a long run.
-fn output_path(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
-    let path = PathBuf::from(text);
-    if !extensions.iter().any(|wanted| has_extension(&path, wanted)) {
-        return Err(format!("the name must end in .{}", extensions.join(" or .")));
-    }
-    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => Err(format!("there is no folder {}", folder.display())),
-        None => Ok(path),
-    }
 }

@@ -1,0 +1,93 @@
+//! From the words of the command line to values.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use pathwave::{ClusterSize, StepCosts};
+
+use super::Place;
+
+/// Joins each `--to` to a position such as `-1.5,2`, which would otherwise pass for an option.
+pub fn arguments() -> Vec<OsString> {
+    let (mut words, mut follows_to) = (Vec::<OsString>::new(), false);
+    for word in std::env::args_os() {
+        let is_place = word.to_str().is_some_and(|word| priced_place(word).is_ok());
+        follows_to = word == "--to" || follows_to && is_place;
+        if follows_to && is_place {
+            words.pop_if(|last| last == "--to");
+            words.push(OsString::from_iter([OsString::from("--to="), word]));
+        } else {
+            words.push(word);
+        }
+    }
+    words
+}
+
+pub(super) fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|given| {
+        let choice = choices.iter().find(|&&(name, _)| name == given);
+        choice.map(|&(_, value)| value).ok_or("no such choice")
+    })
+}
+
+pub(super) fn count(most: u64) -> impl TypedValueParser<Value = NonZeroUsize> {
+    RangedU64ValueParser::<usize>::new().range(1..=most).try_map(NonZeroUsize::try_from)
+}
+
+fn pair<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<(T, T)> {
+    let (first, second) = text.split_once(',')?;
+    parse(first.trim()).zip(parse(second.trim()))
+}
+
+pub(super) fn place(text: &str) -> Result<Place, &'static str> {
+    let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
+    let place = text
+        .trim()
+        .parse()
+        .map(Place::Node)
+        .ok()
+        .or(pair(text, number).map(|at| Place::Pair(at.into())));
+    place.ok_or("expected two whole numbers, such as 12,7, or with --world two in metres")
+}
+
+pub(super) fn priced_place(text: &str) -> Result<(Place, f64), &'static str> {
+    match text.match_indices(',').nth(1) {
+        Some((comma, _)) => Ok((place(&text[..comma])?, cost(text[comma + 1..].trim())?)),
+        None => Ok((place(text)?, 0.0)),
+    }
+}
+
+pub(super) fn step_costs(text: &str) -> Result<StepCosts, String> {
+    let (straight, diagonal) = pair(text, |text| text.parse().ok())
+        .ok_or("expected two whole numbers below 2^32, such as 10,14")?;
+    StepCosts::new(straight, diagonal).map_err(|error| error.to_string())
+}
+
+pub(super) fn cluster_size(text: &str) -> Result<ClusterSize, String> {
+    let size = text.parse().map_err(|_| "expected a whole number, such as 16")?;
+    ClusterSize::new(size).map_err(|error| error.to_string())
+}
+
+pub(super) fn cost(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&cost| cost >= 0.0).ok_or("expected a number that is not negative")
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// Checked now, so that a slip in the name does not cost a long run.
+pub(super) fn output_path(text: &str, extensions: &[&str]) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    if !extensions.iter().any(|wanted| has_extension(&path, wanted)) {
+        return Err(format!("the name must end in .{}", extensions.join(" or .")));
+    }
+    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        Some(folder) => Err(format!("there is no folder {}", folder.display())),
+        None => Ok(path),
+    }
+}
