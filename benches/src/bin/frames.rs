@@ -22,7 +22,7 @@ use pathwave_tests::solver::engine;
 
 const FRAME_TIME: Duration = Duration::from_micros(16_667);
 /// These compile the kernels, and teach the engine what its launches take.
-const WARM_UP_FRAMES: usize = 60;
+const WARM_UP_FRAMES: usize = 180;
 
 #[derive(Debug, Parser)]
 #[command(about)]
