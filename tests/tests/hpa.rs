@@ -108,7 +108,8 @@ fn edits_leave_what_a_fresh_build_gives(backend: Backend) {
             }
             let edits: Vec<_> =
                 (0..dice.roll(1..=8)).map(|_| random_edit(&mut dice, &scene.map)).collect();
-            live.edit_map(map, &edits).unwrap();
+            // The GPU catches up with several versions at once.
+            edits.chunks(3).for_each(|edits| _ = live.edit_map(map, edits).unwrap());
             scene.map = live.map(map).unwrap().clone();
             let paths = solve(&mut live, layer, &scene.requests, hpa(size));
             assert_same(&paths, &scene.solve(&mut fresh, hpa(size)));

@@ -95,7 +95,8 @@ fn check_edits(
         for _ in 0..4 {
             let edits: Vec<_> =
                 (0..dice.roll(1..=8)).map(|_| edit(&mut dice, &scene.map)).collect();
-            live.edit_map(map, &edits).unwrap();
+            // The GPU catches up with several versions at once.
+            edits.chunks(3).for_each(|edits| _ = live.edit_map(map, edits).unwrap());
             scene.map = live.map(map).unwrap().clone();
             live.solve_into(layer, &scene.requests, algorithm, &mut paths).unwrap();
             assert_same(&paths, &scene.solve_on_cpu());

@@ -27,7 +27,9 @@ pub fn open_queries<T, I: Iterator<Item = Result<T, FileError>>>(
     let Some(path) = &args.queries else { return Ok((None, Some(n_others))) };
     let count =
         || open(path)?.try_fold(n_others, |count, row| row.map(|_| count.saturating_add(1)));
-    let n_requests = path.is_file().then(count).transpose()?;
+    // On some systems, /dev/stdin opens where it was left.
+    let can_be_read_twice = path.is_file() && !path.starts_with("/dev");
+    let n_requests = can_be_read_twice.then(count).transpose()?;
     Ok((Some(open(path)?), n_requests))
 }
 
