@@ -1,4 +1,4 @@
-//! Numbers as people and programs write them. Each function takes the `name` to use in its error.
+//! Numbers as people and programs write them. A `name` is for the error.
 
 use crate::lines::excerpt;
 
@@ -39,14 +39,15 @@ pub(crate) fn real_number(name: &str, text: &str) -> Result<f64, String> {
         Some((whole, decimals)) if decimals.len() == 3 && !matches!(whole, "0" | "-0") => {
             Err(ambiguous(name, text))
         }
-        _ => (text
-            .trim()
-            .replacen(',', ".", 1)
-            .parse()
-            .ok()
-            .filter(|number: &f64| number.is_finite()))
-        .ok_or_else(|| format!("{name} must be a number, not `{}`", excerpt(text))),
+        _ => any_number(text.trim())
+            .filter(|number| number.is_finite())
+            .ok_or_else(|| format!("{name} must be a number, not `{}`", excerpt(text))),
     }
+}
+
+/// With a decimal point or comma, infinity too.
+pub(crate) fn any_number(text: &str) -> Option<f64> {
+    text.parse().or_else(|_| text.replacen(',', ".", 1).parse()).ok()
 }
 
 fn ambiguous(name: &str, text: &str) -> String {

@@ -6,6 +6,7 @@ use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
 use crate::FileError;
 use crate::lines::{Lines, excerpt};
+use crate::numbers::any_number;
 
 /// With any of the others, a comma may be a decimal one.
 pub(crate) const DELIMITERS: [u8; 5] = [b';', b'\t', b'|', b',', b' '];
@@ -37,11 +38,10 @@ impl<const N: usize> Table<N> {
             let Self { lines, layout: Layout { splitter, places, n_columns, starts_with_data } } =
                 &mut self;
             while std::mem::take(starts_with_data) || lines.advance()? {
-                let has_open_quote = splitter.has_open_quote(lines.text());
-                let fields = splitter.split(lines.text());
-                if has_open_quote {
+                if splitter.has_open_quote(lines.text()) {
                     return Err(lines.error("a quote is not closed; a field must not span lines"));
                 }
+                let fields = splitter.split(lines.text());
                 if fields.iter().skip(*n_columns).any(|field| !field.is_empty()) {
                     return Err(lines.error(format_args!(
                         "the row has {} fields, not {n_columns}",
@@ -103,9 +103,7 @@ fn find_layout<const N: usize>(
             }
             let is_data = !lines.text().starts_with('#')
                 && n_columns > 1
-                && fields[..2]
-                    .iter()
-                    .all(|field| field.replacen(',', ".", 1).parse::<f64>().is_ok());
+                && fields[..2].iter().all(|field| any_number(field).is_some());
             if is_data && n_columns == N && !has_strange_header {
                 let places = std::array::from_fn(|ix| ix);
                 return Ok(Layout { splitter, places, n_columns, starts_with_data: true });

@@ -62,5 +62,5 @@ pub use scent::{Scent, damped, diffused};
 pub use sight::{Ground, Segment};
 pub use status::Status;
 pub use tie_rule::trace;
-pub use triage::{Outcomes, Search, Triage};
+pub use triage::{Outcomes, Search, Triage, bound_for};
 pub use trip::Trip;

@@ -76,7 +76,7 @@ impl Triage {
 }
 
 /// The highest cost worth finding under `limit`, and the status of a route that costs more.
-pub(crate) fn bound_for(limit: Option<Cost>) -> (Cost, Status) {
+pub fn bound_for(limit: Option<Cost>) -> (Cost, Status) {
     match limit {
         Some(limit) if limit <= Cost::MAX => (limit, Status::OverLimit),
         _ => (Cost::MAX, Status::CostOverflow),

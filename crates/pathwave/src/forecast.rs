@@ -3,7 +3,7 @@
 //! A GPU runs one search more slowly than a core does, and wins only by running many at once. The
 //! constants are from the figures in `docs/performance.md`. All times are in seconds.
 
-use pathwave_model::{Guidance, Layer, Request, Status, Triage};
+use pathwave_model::{Cell, Guidance, Layer, Request, Status, Triage};
 
 use crate::method::Method;
 use crate::selector::Side;
@@ -18,6 +18,11 @@ pub(crate) fn sample(requests: &[Request]) -> impl ExactSizeIterator<Item = &Req
     requests.iter().step_by(requests.len().div_ceil(N_SAMPLES) | 1)
 }
 
+/// As the crow flies. The cells may be off the map.
+pub(crate) fn steps_between(from: Cell, to: Cell) -> u32 {
+    from.x.abs_diff(to.x).max(from.y.abs_diff(to.y))
+}
+
 /// The size of one search, or of many together.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Effort {
@@ -30,11 +35,7 @@ pub(crate) struct Effort {
 
 impl Effort {
     pub fn of(layer: &Layer, request: &Request) -> Self {
-        let start = request.start();
-        let steps = request
-            .goals()
-            .iter()
-            .map(|goal| goal.x.abs_diff(start.x).max(goal.y.abs_diff(start.y)));
+        let steps = request.goals().iter().map(|&goal| steps_between(request.start(), goal));
         let (extent, length) = (layer.extent(), steps.min().unwrap_or(0));
         Self::across(layer, length.min(extent.width.max(extent.height)).into())
     }
@@ -185,5 +186,40 @@ impl Forecast<'_> {
             Side::Cpu => on_one_core / self.n_threads as f64,
             Side::Gpu => on_gpu,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use pathwave_model::{Map, Profile, Terrain};
+
+    use super::*;
+    use crate::routing::{self, GPU_START_TIME};
+
+    fn saving(n_requests: usize, length: i32) -> Duration {
+        let map = Map::from_fn(512, 512, |_| Terrain::OPEN).unwrap();
+        let requests = vec![Request::new((0, 0), (length, length / 2)); n_requests];
+        let layer = &Layer::new(&map, Profile::default());
+        let forecast = Forecast { layer, corner_share: 0.0, jump_factor: 1.0, n_threads: 16 };
+        let on = |side| forecast.batch(Method::A_STAR, side, Workload::sample(layer, &requests));
+        routing::saving(on(Side::Cpu), on(Side::Gpu))
+    }
+
+    #[test]
+    fn a_handful_of_requests_stays_on_the_cpu() {
+        assert_eq!([saving(0, 400), saving(8, 400), saving(500, 3)], [Duration::ZERO; 3]);
+    }
+
+    #[test]
+    fn requests_that_need_no_search_count_for_nothing() {
+        assert_eq!(saving(20_000, 600), Duration::ZERO);
+    }
+
+    #[test]
+    fn only_a_large_batch_repays_starting_a_gpu() {
+        assert!((Duration::from_nanos(1)..GPU_START_TIME).contains(&saving(1000, 400)));
+        assert!(saving(20_000, 400) > GPU_START_TIME);
     }
 }

@@ -3,14 +3,12 @@
 //! A table is built once going without has cost as much time as building it does. So the engine
 //! never takes much more than twice what it would with knowledge of the batches to come.
 
-use std::time::Duration;
-
 use pathwave_model::jumps;
 
 use crate::forecast::{Effort, Forecast, Workload};
 use crate::method::Method;
 use crate::selector::Side;
-use crate::{Engine, Error, LayerId, Options, Request};
+use crate::{Engine, Error, LayerId, Options, Request, routing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Plan {
@@ -74,8 +72,7 @@ impl Engine {
         let [on_cpu, on_gpu] =
             [Side::Cpu, Side::Gpu].map(|side| self.best_offer(id, methods, side, workload));
         let (on_cpu, on_gpu) = (on_cpu?, on_gpu?);
-        let saving = Duration::try_from_secs_f64((on_cpu.total - on_gpu.total).max(0.0));
-        let chosen = match self.selector.side_for(|| saving.unwrap_or(Duration::MAX)) {
+        let chosen = match self.selector.side_for(|| routing::saving(on_cpu.total, on_gpu.total)) {
             Side::Cpu => on_cpu,
             // It may only now be open, and able to tell what it has room for.
             Side::Gpu => self.best_offer(id, methods, Side::Gpu, workload)?,

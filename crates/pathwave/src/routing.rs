@@ -11,12 +11,17 @@ use crate::forecast::{N_SAMPLES, SECONDS_PER_GPU_BATCH};
 /// About how long it takes to open a GPU and compile the kernels.
 pub(crate) const GPU_START_TIME: Duration = Duration::from_millis(300);
 
+/// From the seconds that each side should take.
+pub(crate) fn saving(cpu: f64, gpu: f64) -> Duration {
+    Duration::try_from_secs_f64((cpu - gpu).max(0.0)).unwrap_or(Duration::MAX)
+}
+
 /// For `n_fields` distance fields.
 pub(crate) fn gpu_saving_on_fields(layer: &Layer, n_fields: usize, n_threads: usize) -> Duration {
     const SECONDS_PER_CPU_CELL: f64 = 40e-9;
     let cpu = (layer.n_open_cells() * n_fields.div_ceil(n_threads)) as f64 * SECONDS_PER_CPU_CELL;
     let gpu = SECONDS_PER_GPU_BATCH + n_fields as f64 * SECONDS_PER_GPU_BATCH / 10.0;
-    Duration::from_secs_f64((cpu - gpu).max(0.0))
+    saving(cpu, gpu)
 }
 
 /// For a diffusion that runs until it has crossed the map.
@@ -25,7 +30,7 @@ pub(crate) fn gpu_saving_on_diffusion(layer: &Layer, n_threads: usize) -> Durati
     let extent = layer.extent();
     let cell_steps = extent.area() as f64 * f64::from(extent.width.max(extent.height));
     let cpu = cell_steps / n_threads as f64 * SECONDS_PER_CPU_CELL;
-    Duration::from_secs_f64((cpu - SECONDS_PER_GPU_BATCH).max(0.0))
+    saving(cpu, SECONDS_PER_GPU_BATCH)
 }
 
 /// For HPA*. The CPU builds only the clusters that its searches touch.
@@ -47,7 +52,7 @@ pub(crate) fn gpu_saving_on_trips(
     let cpu = (building + scale * lengths.sum::<f64>() * CPU_SECONDS_PER_CELL_OF_LENGTH)
         / n_threads as f64;
     let gpu = 2.0 * SECONDS_PER_GPU_BATCH + trips.len() as f64 * GPU_SECONDS_PER_TRIP;
-    Duration::from_secs_f64((cpu - gpu).max(0.0))
+    saving(cpu, gpu)
 }
 
 /// For lines of sight.
@@ -57,7 +62,7 @@ pub(crate) fn gpu_saving_on_sight(segments: &[Segment], n_threads: usize) -> Dur
     let n_steps: u64 = segments.iter().map(|segment| u64::from(segment.n_steps())).sum();
     let cpu = n_steps as f64 * CPU_SECONDS_PER_STEP / n_threads as f64;
     let gpu = SECONDS_PER_GPU_BATCH + segments.len() as f64 * GPU_SECONDS_PER_SEGMENT;
-    Duration::from_secs_f64((cpu - gpu).max(0.0))
+    saving(cpu, gpu)
 }
 
 /// For `n_searches` on a graph.
@@ -79,7 +84,7 @@ pub(crate) fn gpu_saving_on_graph(
     let gpu = SECONDS_PER_GPU_BATCH
         + n_nodes.sqrt() * GPU_SECONDS_PER_ARC_OF_LENGTH
         + n_searches as f64 * share * n_nodes * GPU_SECONDS_PER_NODE;
-    Duration::from_secs_f64((cpu - gpu).max(0.0))
+    saving(cpu, gpu)
 }
 
 /// Whether `n_searches` on a graph save more than its landmarks take: nine trees on one thread.

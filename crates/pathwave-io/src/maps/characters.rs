@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pathwave_model::{Map, Profile, Terrain, Weight};
 
-use super::{MapFile, Spelling};
+use super::{MapFile, Spelling, check_size};
 use crate::FileError;
 use crate::lines::{Lines, excerpt};
 use crate::numbers::whole_number;
@@ -126,8 +126,4 @@ fn read_rows(
         spelling: Spelling::Characters,
         ..MapFile::new(map, Profile::default().with_weights(weight))
     })
-}
-
-pub(super) fn check_size(lines: &Lines, width: usize, height: usize) -> Result<(), FileError> {
-    Map::check_size(width as u32, height as u32).map_err(|error| lines.error(error))
 }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use pathwave_model::{Map, Placement, Profile};
 
 use crate::FileError;
-use crate::lines::extension;
+use crate::lines::{Lines, extension};
 
 /// A map, and the profile that gives its terrain the meaning that its format has.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +44,11 @@ impl MapFile {
     fn new(map: Map, profile: Profile) -> Self {
         Self { map, profile, placement: None, companions: Vec::new(), spelling: Spelling::Numbers }
     }
+}
+
+/// For a map that is read row by row.
+fn check_size(lines: &Lines, width: usize, height: usize) -> Result<(), FileError> {
+    Map::check_size(width as u32, height as u32).map_err(|error| lines.error(error))
 }
 
 /// Reads a map with the usual settings of a [`MapReader`].

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use pathwave_model::{Map, Profile, Terrain};
 
-use super::MapFile;
-use super::characters::check_size;
+use super::{MapFile, check_size};
 use crate::FileError;
 use crate::lines::{Lines, excerpt};
+use crate::numbers::any_number;
 use crate::table::{DELIMITERS, Splitter};
 
 /// From this length on, 0, 1, 2 and so on are likelier to be labels than weights.
@@ -29,10 +29,6 @@ pub(super) fn no_weight(found: impl ToString) -> String {
         "a weight must be a whole number from 1 to 255, or 0 for a wall, not `{}`",
         excerpt(&found.to_string())
     )
-}
-
-fn number(field: &str) -> Option<f64> {
-    field.parse().or_else(|_| field.replacen(',', ".", 1).parse()).ok()
 }
 
 pub(super) fn read_csv(path: &Path) -> Result<MapFile, FileError> {
@@ -61,7 +57,7 @@ pub(super) fn read_csv(path: &Path) -> Result<MapFile, FileError> {
             check_size(&lines, width, height)?;
             for (field, column) in fields.iter().zip(1 + n_labels..) {
                 let fault = || lines.error(format_args!("column {column}: {}", no_weight(field)));
-                cells.push(number(field).and_then(weight).ok_or_else(fault)?);
+                cells.push(any_number(field).and_then(weight).ok_or_else(fault)?);
             }
         }
         has_row = lines.advance()?;
@@ -100,20 +96,22 @@ fn find_first_row(lines: &mut Lines) -> Result<(Splitter, usize), FileError> {
         let is_comment = lines.text().rfind('#') == Some(0)
             && delimiter.is_none_or(|it| it == b' ' || corner != "#");
         let is_distinct = fields.iter().collect::<HashSet<_>>().len() == fields.len();
-        let are_names =
-            |fields: &[String]| is_distinct && fields.iter().all(|field| number(field).is_none());
+        let are_names = |fields: &[String]| {
+            is_distinct && fields.iter().all(|field| any_number(field).is_none())
+        };
         let is_word = |field: &String| field.chars().filter(|it| it.is_alphabetic()).count() > 3;
         let is_prose = is_distinct
             && delimiter == Some(b' ')
             && fields.iter().any(is_word)
-            && fields.iter().filter(|it| number(it).is_some()).count() <= fields.len().div_ceil(2);
+            && fields.iter().filter(|it| any_number(it).is_some()).count()
+                <= fields.len().div_ceil(2);
         let numbers_columns = counts_from(0, others) || counts_from(1, others);
         match () {
             () if is_comment || is_prose => {}
             () if corner.is_empty() && (numbers_columns || are_names(others)) => {
                 return Ok((splitter, 1));
             }
-            () if number(corner).is_none()
+            () if any_number(corner).is_none()
                 && others.len() >= LEAST_RUN_OF_LABELS
                 && numbers_columns =>
             {

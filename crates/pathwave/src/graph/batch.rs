@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use pathwave_model::PathsWriter;
 use pathwave_model::graph::{GraphSearch, GraphTriage, GraphTrip};
+use pathwave_model::{PathsWriter, bound_for};
 
 use crate::{
     Algorithm, Cost, Engine, Error, Graph, GraphId, GraphRequest, NodeId, Options, Report, Status,
@@ -158,7 +158,7 @@ impl Engine {
         let trees = cpu.grow_trees(graph, &nodes, rows);
         let trip_at = |ix: usize| {
             let (start, goal) = (requests[ix].start(), requests[ix].goals()[0]);
-            let bound = requests[ix].cost_limit().map_or(Cost::MAX, |limit| limit.min(Cost::MAX)).0;
+            let (Cost(bound), _) = bound_for(requests[ix].cost_limit());
             (
                 GraphTrip { start, goal, bound, request_ix: ix as u32 },
                 trees.get(goal.ix()).filter(|_| start.ix() < nodes.len()),

@@ -24,12 +24,9 @@ impl Submission {
     pub fn new(layer: LayerId, requests: impl Into<Vec<Request>>) -> Self {
         let requests = requests.into();
         let effort_of = |request: &Request| {
-            let (start, goal) =
-                (request.start(), request.goals().first().copied().unwrap_or_default());
-            f64::from(
-                goal.x.abs_diff(start.x).max(goal.y.abs_diff(start.y)).clamp(8, Map::MAX_SIDE),
-            )
-            .powi(2)
+            let goal = request.goals().first().copied().unwrap_or_default();
+            f64::from(forecast::steps_between(request.start(), goal).clamp(8, Map::MAX_SIDE))
+                .powi(2)
         };
         let sample = forecast::sample(&requests).map(effort_of);
         let n_sampled = sample.len().max(1) as f64;
