@@ -5,7 +5,7 @@ fn gains(start: vec4u, here: vec4u) -> vec4i {
     return select(gain, abs(gain), params.is_symmetric != 0u);
 }
 
-// No more than the cost of any trip between places with these marks.
+// No more than the cost of any query between places with these marks.
 fn bound_by_marks(start: vec4u, here: vec4u) -> u32 {
     let low = gains(start & vec4u(0xffffu), here & vec4u(0xffffu));
     let both = max(low, gains(start >> vec4u(16u), here >> vec4u(16u)));

@@ -4,7 +4,7 @@ fn heuristic(node: u32) -> u32 {
     if params.guidance == BLIND {
         return 0u;
     }
-    let start = guide[state.trip.start];
+    let start = guide[state.query.start];
     if params.guidance == BY_LANDMARKS {
         return bound_by_marks(start, guide[node]);
     }

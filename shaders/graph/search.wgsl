@@ -1,6 +1,6 @@
-// Best-first search on a graph, from the goal back to the start, one workgroup a trip.
+// Best-first search on a graph, from the goal back to the start, one workgroup a query.
 //
-// A lane takes one node, and offers its cost to the nodes that can step into it. A trip without a
+// A lane takes one node, and offers its cost to the nodes that can step into it. A query without a
 // start settles every node, and reports the costs of some.
 
 struct Params {
@@ -19,7 +19,7 @@ struct Params {
 
 struct Progress {
     phase: u32,
-    trip: Trip,
+    query: Query,
     band: Band,
     n_cleared: u32,
     // The trace's queue: the place that it has come to, the next exit to try there, and its length.
@@ -44,7 +44,7 @@ struct Block {
 @group(0) @binding(6) var<storage, read> blocks: array<Block>;
 // Where each node's exits begin in this same array, and then the exits: a node and a weight.
 @group(0) @binding(7) var<storage, read> exits: array<u32>;
-// Each node's position or marks. For trips without a start, the nodes to report.
+// Each node's position or marks. For queries without a start, the nodes to report.
 @group(0) @binding(8) var<storage, read> guide: array<vec4u>;
 
 const PHASE_SEARCHING = 1u;
@@ -98,7 +98,7 @@ fn offer(node: u32, cost: u32) -> u32 {
 }
 
 fn open(node: u32, cost: u32, estimate: u32) {
-    if node == state.trip.start {
+    if node == state.query.start {
         atomicMin(&tallies.bound, cost);
     }
     push(Item(node, cost, estimate));
@@ -132,17 +132,17 @@ fn expand(lane: u32) {
 fn seed(lane: u32) {
     deque = Deque();
     if lane == 0u {
-        open(state.trip.goal, 0u, offer(state.trip.goal, 0u));
+        open(state.query.goal, 0u, offer(state.query.goal, 0u));
     }
 }
 
 fn plan_step() -> u32 {
     if state.phase == PHASE_IDLE {
-        if !take_trip() {
+        if !take_query() {
             return STEP_PAUSE;
         }
         state.phase = PHASE_SEARCHING;
-        open_list(heuristic(state.trip.goal), state.trip.bound);
+        open_list(heuristic(state.query.goal), state.query.bound);
     }
     if state.phase != PHASE_SEARCHING {
         return plan_trace();

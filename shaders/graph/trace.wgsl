@@ -31,8 +31,8 @@ fn begin_trace(lane: u32) {
         return;
     }
     state.n_points = params.n_probes;
-    if state.trip.start != NO_START && atomicLoad(&scratch[cost_ix(state.trip.start)]) <= state.trip.bound {
-        enqueue(0u, state.trip.start, atomicLoad(&tallies.bound), 0u);
+    if state.query.start != NO_START && atomicLoad(&scratch[cost_ix(state.query.start)]) <= state.query.bound {
+        enqueue(0u, state.query.start, atomicLoad(&tallies.bound), 0u);
         state.phase = PHASE_TRACING;
         state.n_queued = 1u;
         state.next_level = 1u;
@@ -66,7 +66,7 @@ fn try_exits(lane: u32) {
 
 fn move_on(here: u32, n_left: u32, has_room: bool) {
     state.n_queued += countOneBits(atomicExchange(&tight, 0u));
-    if here == state.trip.goal {
+    if here == state.query.goal {
         state.phase = PHASE_UNWINDING;
         state.n_points = state.depth + 1u;
     } else if !has_room {
@@ -113,11 +113,11 @@ fn plan_trace() -> u32 {
 fn emit(lane: u32) {
     for (var ix = state.place + lane; ix < state.n_emitted; ix += LANES) {
         var word_ix = queue_ix(ix, 1u);
-        if state.trip.start == NO_START {
+        if state.query.start == NO_START {
             word_ix = cost_ix(guide[ix / 4u][ix % 4u]);
         }
         put_point(ix - state.place, atomicLoad(&scratch[word_ix]));
     }
-    // The next trip may now clear them.
+    // The next query may now clear them.
     storageBarrier();
 }

@@ -23,7 +23,7 @@ const PHASE_FOLLOWING = 3u;
 
 struct Progress {
     phase: u32,
-    trip: Trip,
+    query: Query,
     n_cleared: u32,
     // Which of the two open lists is being filled, its length, and its least estimate.
     parity: u32,
@@ -82,14 +82,14 @@ fn is_built() -> bool {
     return graph[TALLY] == params.tally;
 }
 
-fn begin_trip(phase: u32) -> bool {
-    if !take_trip() {
+fn begin_query(phase: u32) -> bool {
+    if !take_query() {
         return false;
     }
     state.phase = phase;
-    state.here = state.trip.start;
+    state.here = state.query.start;
     state.via = NO_CLUSTER;
-    state.to_go = state.trip.bound;
+    state.to_go = state.query.bound;
     state.heading = NO_HEADING;
     return true;
 }

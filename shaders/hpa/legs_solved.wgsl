@@ -13,7 +13,7 @@ fn solve_and_count(cluster: Cluster, seed: u32, sense: u32, lane: u32) {
 // The ways out of the start run as those from a port do, and the ways to the goal as those to one.
 fn connect(lane: u32) {
     for (var sense = TO_PORT; sense <= FROM_PORT; sense++) {
-        let cell = select(state.trip.start, state.trip.goal, sense == TO_PORT);
+        let cell = select(state.query.start, state.query.goal, sense == TO_PORT);
         let cluster = cluster_at(home_of(cell));
         solve_and_count(cluster, cell, sense, lane);
         if lane < cluster.n_ports && sense == TO_PORT {

@@ -18,12 +18,12 @@ fn link(cluster: Cluster, cell: u32, port_ix: u32, sense: u32) -> u32 {
 }
 
 fn connect(lane: u32) {
-    let first = cluster_at(home_of(state.trip.start));
-    let last = cluster_at(home_of(state.trip.goal));
+    let first = cluster_at(home_of(state.query.start));
+    let last = cluster_at(home_of(state.query.goal));
     for (var ix = lane; ix < first.n_ports + last.n_ports; ix += LANES) {
         // One call for both ends keeps the lanes in step.
         let is_first = ix < first.n_ports;
-        let cell = select(state.trip.goal, state.trip.start, is_first);
+        let cell = select(state.query.goal, state.query.start, is_first);
         let port_ix = select(ix - first.n_ports, ix, is_first);
         let cost = link(cluster_at(select(last.ix, first.ix, is_first)), cell, port_ix, select(FROM_PORT, TO_PORT, is_first));
         if is_first {

@@ -38,7 +38,7 @@ fn walk(leg: Leg, room: vec2u) -> Walked {
     let origin = marked & ~FAR_SIDE;
     var inside = select(origin % params.grid.pitch, vec2u(params.grid.pitch), marked >= FAR_SIDE);
     let corner = origin - inside;
-    let is_backwards = pack_cell(origin) == state.trip.goal;
+    let is_backwards = pack_cell(origin) == state.query.goal;
 
     let first_heading = flow_at(leg.field_ix, inside) - FLOW_FIRST_MOVE;
     var heading = first_heading;
@@ -75,10 +75,10 @@ fn reserve() -> bool {
     }
     leg_notes[state.n_legs] = 2u * n_points;
 
-    let is_within_bound = atomicLoad(&price) <= state.trip.bound;
+    let is_within_bound = atomicLoad(&price) <= state.query.bound;
     let is_last = is_refined() || !is_within_bound;
     n_points += u32(is_last);
-    let flags = select(CONTINUED, select(UNFINISHED, 0u, state.here == state.trip.goal), is_last);
+    let flags = select(CONTINUED, select(UNFINISHED, 0u, state.here == state.query.goal), is_last);
     if !put_record(select(UNREACHED, atomicLoad(&price), is_within_bound), n_points, flags) {
         return false;
     }

@@ -1,4 +1,4 @@
-// The cost to the goal from a search of the trip's own, in the slot's row.
+// The cost to the goal from a search of the query's own, in the slot's row.
 
 const FIRST_PHASE = PHASE_CLEARING;
 const MAX_GUIDES = 1u;
@@ -13,7 +13,7 @@ fn link_to_goal(cluster: Cluster, port_ix: u32) -> u32 {
 }
 
 fn cost_by_first_port(port_ix: u32) -> u32 {
-    let first = cluster_at(home_of(state.trip.start));
+    let first = cluster_at(home_of(state.query.start));
     if port_ix >= first.n_ports {
         return UNREACHED;
     }

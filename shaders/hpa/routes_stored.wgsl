@@ -19,8 +19,8 @@ fn guide_by(last: Cluster, port_ix: u32) -> vec2u {
 
 // Tries every pair of a first and a last port, and keeps the last ports of all that are cheapest.
 fn find_price(lane: u32) {
-    let first = cluster_at(home_of(state.trip.start));
-    let last = cluster_at(home_of(state.trip.goal));
+    let first = cluster_at(home_of(state.query.start));
+    let last = cluster_at(home_of(state.query.goal));
     for (var port_ix = lane; port_ix < last.n_ports; port_ix += LANES) {
         let guide = guide_by(last, port_ix);
         var least = UNREACHED;

@@ -23,7 +23,7 @@ fn scratch_ix(part: u32, ix: u32) -> u32 {
 
 // The octile distance to the start.
 fn heuristic(cell: u32) -> u32 {
-    let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.trip.start))));
+    let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.query.start))));
     return params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y);
 }
 
@@ -109,7 +109,7 @@ fn relax(lane: u32) {
 fn seed(lane: u32) {
     // The row is clear.
     storageBarrier();
-    let last = cluster_at(home_of(state.trip.goal));
+    let last = cluster_at(home_of(state.query.goal));
     if lane < last.n_ports {
         offer(port_cell(last, lane), port_node(last, lane), link_to_goal(last, lane), NO_CLUSTER);
     }

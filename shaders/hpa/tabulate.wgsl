@@ -1,12 +1,12 @@
 // Fills the table of stored routes: for each entrance, a search that runs until it has the cost
-// from every node. A trip here has the entrance for its goal, and the row in place of a request.
+// from every node. A query here has the entrance for its goal, and the row in place of a request.
 
 fn own_row() -> u32 {
-    return state.trip.request_ix * params.row_words;
+    return state.query.request_ix * params.row_words;
 }
 
 fn link_to_goal(cluster: Cluster, port_ix: u32) -> u32 {
-    return select(UNREACHED, 0u, port_cell(cluster, port_ix) == state.trip.goal);
+    return select(UNREACHED, 0u, port_cell(cluster, port_ix) == state.query.goal);
 }
 
 fn tighten_bound(lane: u32) {}
@@ -18,7 +18,7 @@ fn plan_step() -> u32 {
         }
         state.phase = PHASE_IDLE;
     }
-    if state.phase == PHASE_IDLE && !begin_trip(PHASE_CLEARING) {
+    if state.phase == PHASE_IDLE && !begin_query(PHASE_CLEARING) {
         return STEP_PAUSE;
     }
     return plan_search();

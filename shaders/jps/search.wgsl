@@ -1,4 +1,4 @@
-// Jump point search from the goal back to the start, one workgroup a trip.
+// Jump point search from the goal back to the start, one workgroup a query.
 //
 // Two kinds of item are open. An *arrival* is the end of a straight jump, and takes a lane. A *ray*
 // is a diagonal, whose next few cells take a lane each and jump along both axes.
@@ -30,7 +30,7 @@ struct Params {
 
 struct Progress {
     phase: u32,
-    trip: Trip,
+    query: Query,
     band: Band,
     n_cleared: u32,
     // The trace has come to `here` along `heading`, and looks for a jump point along `diagonal`.
@@ -90,7 +90,7 @@ fn packed(item: Item) -> vec2u {
 
 // The octile distance to the start.
 fn heuristic(cell: u32) -> u32 {
-    let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.trip.start))));
+    let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.query.start))));
     return params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y);
 }
 
@@ -120,7 +120,7 @@ struct Fan {
 // Opens a jump in each straight direction of `fan` that leads somewhere, and a ray in each diagonal.
 fn spread(fan: Fan) {
     var useful = fan.directions & promising(fan.jumps);
-    let gap = vec2i(unpack_cell(state.trip.start)) - vec2i(unpack_cell(fan.cell));
+    let gap = vec2i(unpack_cell(state.query.start)) - vec2i(unpack_cell(fan.cell));
     let to_start = u32(abs(gap.x + gap.y));
     var meets_start = 0u;
     if any(gap == vec2i()) {
@@ -146,7 +146,7 @@ fn route(heading: u32, length: u32, next_rank: u32) -> u32 {
 }
 
 fn open(cell: u32, cost: u32, mark: u32, detail: u32) {
-    if cell == state.trip.start {
+    if cell == state.query.start {
         atomicMin(&tallies.bound, cost);
     }
     push(Item(cell | mark, detail, saturating_add(cost, heuristic(cell))));
@@ -160,7 +160,7 @@ fn visit(item: vec2u, n_steps: u32) -> Fan {
     if n_steps == 0u {
         let rank = (item.y >> RANK_SHIFT) & 7u;
         // Only the cheapest arrival yet goes on, or one as cheap and from a better direction.
-        let is_news = (stake(cell, item.y) >> RANK_SHIFT) > (item.y >> RANK_SHIFT) && cell != state.trip.start;
+        let is_news = (stake(cell, item.y) >> RANK_SHIFT) > (item.y >> RANK_SHIFT) && cell != state.query.start;
         return Fan(cell, cost, jumps, select(0u, onward(jumps, opposite(direction_of_rank(rank))), is_news), rank);
     }
     let diagonal = item.y & 7u;
@@ -168,7 +168,7 @@ fn visit(item: vec2u, n_steps: u32) -> Fan {
     if n_steps > reach_of(table[jumps_ix(item.x)], diagonal) {
         return Fan();
     }
-    if cell == state.trip.start {
+    if cell == state.query.start {
         open(cell, cost, 0u, rank << RANK_SHIFT);
         return Fan();
     }
@@ -199,7 +199,7 @@ fn expand(lane: u32) {
 }
 
 fn seed(lane: u32) {
-    let goal = state.trip.goal;
+    let goal = state.query.goal;
     deque = Deque();
     if lane < 8u {
         spread(Fan(goal, 0u, table[jumps_ix(goal)], 1u << lane, 0u));
@@ -210,11 +210,11 @@ fn seed(lane: u32) {
 
 fn plan_step() -> u32 {
     if state.phase == PHASE_IDLE {
-        if !take_trip() {
+        if !take_query() {
             return STEP_PAUSE;
         }
         state.phase = PHASE_SEARCHING;
-        open_list(heuristic(state.trip.goal), state.trip.bound / params.weight);
+        open_list(heuristic(state.query.goal), state.query.bound / params.weight);
     }
     if state.phase != PHASE_SEARCHING {
         return plan_trace();

@@ -12,7 +12,7 @@ var<workgroup> nearest: atomic<u32>;
 
 fn begin_trace() -> u32 {
     state.phase = select(PHASE_TRACING, PHASE_TRACED, atomicLoad(&tallies.is_outgrown) != 0u);
-    state.here = state.trip.start;
+    state.here = state.query.start;
     state.heading = NO_HEADING;
     state.diagonal = NO_HEADING;
     state.to_go = atomicLoad(&tallies.bound);
@@ -42,7 +42,7 @@ fn follow(found: u32) {
         return;
     }
     go(state.diagonal % 8u, found >> ROUTE_BITS);
-    if state.here == state.trip.goal {
+    if state.here == state.query.goal {
         add_point();
         state.phase = PHASE_TRACED;
         return;

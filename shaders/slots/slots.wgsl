@@ -1,13 +1,13 @@
-// Runs trips, one at a time in each workgroup, as a series of short steps. `slots/wire.rs` is the
+// Runs queries, one at a time in each workgroup, as a series of short steps. `slots/wire.rs` is the
 // host's side.
 //
-// Lane 0 plans a step, and all lanes run it. A trip can pause between any two steps, and waits in
+// Lane 0 plans a step, and all lanes run it. A query can pause between any two steps, and waits in
 // the workgroup's slot for the next dispatch. The kernel gives `Slot`, a `state` with a `phase` and
-// a `trip`, `is_built`, `resume`, `plan_step`, `run_step` and `suspend`.
+// a `query`, `is_built`, `resume`, `plan_step`, `run_step` and `suspend`.
 
 struct Schedule {
-    // `trips` is a ring whose length is a power of two. Tickets below `n_tickets` have a trip.
-    trip_mask: u32,
+    // `queries` is a ring whose length is a power of two. Tickets below `n_tickets` have a query.
+    query_mask: u32,
     n_tickets: u32,
     // The output has room for this many records, and after them this many points.
     max_records: u32,
@@ -16,7 +16,7 @@ struct Schedule {
     work_per_slice: u32,
 }
 
-struct Trip {
+struct Query {
     start: u32,
     goal: u32,
     bound: u32,
@@ -40,7 +40,7 @@ struct Output {
 }
 
 @group(0) @binding(0) var<uniform> schedule: Schedule;
-@group(0) @binding(1) var<storage, read> trips: array<Trip>;
+@group(0) @binding(1) var<storage, read> queries: array<Query>;
 @group(0) @binding(2) var<storage, read_write> slots: Slots;
 @group(0) @binding(3) var<storage, read_write> output: Output;
 @group(0) @binding(4) var<storage, read_write> scratch: array<atomic<u32>>;
@@ -60,19 +60,19 @@ var<workgroup> n_expansions: u32;
 
 var<private> slot_ix: u32;
 
-// Starts the next trip, if there is one.
-fn take_trip() -> bool {
+// Starts the next query, if there is one.
+fn take_query() -> bool {
     let ticket = atomicAdd(&slots.next_ticket, 1u);
     if ticket >= schedule.n_tickets {
         atomicMin(&slots.next_ticket, schedule.n_tickets);
         return false;
     }
     state = Progress();
-    state.trip = trips[ticket & schedule.trip_mask];
+    state.query = queries[ticket & schedule.query_mask];
     return true;
 }
 
-// Returns whether there was room. If not, the trip waits for the next launch.
+// Returns whether there was room. If not, the query waits for the next launch.
 fn put_record(cost: u32, n_points: u32, flags: u32) -> bool {
     first_point = atomicAdd(&output.n_points, n_points);
     is_output_full = true;
@@ -83,7 +83,7 @@ fn put_record(cost: u32, n_points: u32, flags: u32) -> bool {
     if record_ix >= schedule.max_records {
         return false;
     }
-    output.words[4u * record_ix] = state.trip.request_ix;
+    output.words[4u * record_ix] = state.query.request_ix;
     output.words[4u * record_ix + 1u] = cost;
     output.words[4u * record_ix + 2u] = first_point;
     output.words[4u * record_ix + 3u] = n_points | flags;

@@ -8,7 +8,7 @@ use pathwave::{
     Routes, Status,
 };
 use pathwave_core::{Lanes, Tuning};
-use pathwave_model::graph::{GraphTrip, Guide};
+use pathwave_model::graph::{GraphQuery, Guide};
 use pathwave_tests::generate::Dice;
 use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
 use pathwave_tests::roadmap::Roadmap;
@@ -157,14 +157,14 @@ fn every_pause_and_every_outgrown_slot_gives_the_same_routes() {
     let requests = any_pairs(&graph, 16);
     let (expected, _) =
         solve(&mut engine(Backend::Cpu), &graph, &requests, Algorithm::Dijkstra).unwrap();
-    let trip = |(request, request_ix): (&GraphRequest, _)| GraphTrip {
+    let query = |(request, request_ix): (&GraphRequest, _)| GraphQuery {
         start: request.start(),
         goal: request.goals()[0],
         bound: Cost::MAX.0,
         request_ix,
     };
-    let (trips, mut gpu): (Vec<_>, _) =
-        (requests.iter().zip(0..).map(trip).collect(), portable_gpu(16 << 20));
+    let (queries, mut gpu): (Vec<_>, _) =
+        (requests.iter().zip(0..).map(query).collect(), portable_gpu(16 << 20));
     let (mut resident, usual) = (gpu.upload_graph(&graph).unwrap(), Tuning::default());
     for tuning in [
         Tuning { near_capacity: Some(1), ..usual },
@@ -176,8 +176,8 @@ fn every_pause_and_every_outgrown_slot_gives_the_same_routes() {
         let mut routes = Routes::new();
         gpu.search_graph(
             (&mut resident, Guide::Blind),
-            &trips,
-            &mut routes.start(trips.len()),
+            &queries,
+            &mut routes.start(queries.len()),
             |_| {},
         )
         .unwrap();

@@ -8,8 +8,8 @@ use pathwave::{
     Profile, Refinement, Request, Status, Terrain,
 };
 use pathwave_core::{Routing, Tuning};
-use pathwave_model::hierarchy::Lattice;
-use pathwave_model::{Cost, Layer, PathsWriter, Trip};
+use pathwave_model::hpa::Lattice;
+use pathwave_model::{Cost, Layer, PathsWriter, Query};
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
 use pathwave_tests::reference::Reference;
@@ -201,7 +201,7 @@ fn routes_that_others_lose_are_found(backend: Backend) {
         cost_of(pillar, Profile::default(), Request::new((4, 0), (29, 0)).with_escape(true)),
         25 * 169
     );
-    // A short trip across a line, far from any entrance.
+    // A short query across a line, far from any entrance.
     assert_eq!(
         cost_of(open_where(20, 20, &|_| true), Profile::default(), Request::new((3, 2), (5, 2))),
         2 * 169
@@ -289,14 +289,14 @@ fn every_kernel_and_every_pause_gives_the_same_paths() {
     let layer = &Layer::new(&scene.map, scene.profile.clone());
     let (point, lattice) =
         (|cell| layer.extent().point(cell).unwrap(), Lattice::new(layer.extent(), size));
-    let trips: Vec<_> = (scene.requests.iter().zip(0..))
-        .map(|(request, request_ix)| Trip {
+    let queries: Vec<_> = (scene.requests.iter().zip(0..))
+        .map(|(request, request_ix)| Query {
             start: point(request.start()),
             goal: point(request.goals()[0]),
             bound: Cost::MAX.0,
             request_ix,
         })
-        .filter(|trip| trip.start.steps_to(trip.goal) > lattice.short_trip())
+        .filter(|query| query.start.steps_to(query.goal) > lattice.short_query())
         .collect();
     let expected = scene.solve(&mut engine(Backend::Cpu), hpa(size.get()));
 
@@ -317,8 +317,8 @@ fn every_kernel_and_every_pause_gives_the_same_paths() {
             let (routing, mut paths) = (&mut Routing { layer, resident, hierarchy }, Paths::new());
             assert_eq!(gpu.store_routes(routing).unwrap(), most_table_bytes.is_none());
             let writer = &mut PathsWriter::start(&mut paths, scene.requests.len());
-            gpu.route(routing, &trips, Refinement::Whole, writer, |_| {}).unwrap();
-            for ix in trips.iter().map(|trip| trip.request_ix as usize) {
+            gpu.route(routing, &queries, Refinement::Whole, writer, |_| {}).unwrap();
+            for ix in queries.iter().map(|query| query.request_ix as usize) {
                 assert_eq!(
                     paths.get(ix),
                     expected.get(ix),

@@ -8,7 +8,7 @@ use pathwave::{
     Paths, Profile, Request, Side, Status, StepCosts, Terrain, Weight,
 };
 use pathwave_core::{Lanes, Tuning};
-use pathwave_model::{Layer, PathsWriter, Trip};
+use pathwave_model::{Layer, PathsWriter, Query};
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
 use pathwave_tests::scene::{Scene, random_edit};
@@ -163,8 +163,8 @@ fn every_pause_and_every_outgrown_slot_gives_the_same_paths() {
     let scene = Scene::plain(generate::noise(120, 100, 15, 1, 4), 24);
     let (layer, expected) = (&Layer::new(&scene.map, scene.profile.clone()), scene.solve_on_cpu());
     let point = |cell| layer.extent().point(cell).unwrap();
-    let trips: Vec<_> = (scene.requests.iter().zip(0..))
-        .map(|(request, request_ix)| Trip {
+    let queries: Vec<_> = (scene.requests.iter().zip(0..))
+        .map(|(request, request_ix)| Query {
             start: point(request.start()),
             goal: point(request.goals()[0]),
             bound: Cost::MAX.0,
@@ -185,8 +185,8 @@ fn every_pause_and_every_outgrown_slot_gives_the_same_paths() {
         let mut paths = Paths::new();
         gpu.jump(
             (layer, &mut jumps),
-            &trips,
-            &mut PathsWriter::start(&mut paths, trips.len()),
+            &queries,
+            &mut PathsWriter::start(&mut paths, queries.len()),
             |_| {},
         )
         .unwrap();

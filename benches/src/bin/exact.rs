@@ -9,7 +9,7 @@ use clap::Parser;
 use pathwave::{Algorithm, Backend, Engine, Error, Options, Paths};
 use pathwave_benches::workload::{Selection, Workload};
 use pathwave_benches::{thousands_per_second, time};
-use pathwave_model::{Layer, jumps};
+use pathwave_model::{Layer, jps};
 use pathwave_tests::generate::Dice;
 
 /// A slow algorithm gets a smaller batch, which takes about this long.
@@ -53,7 +53,7 @@ fn measure(engine: &mut Engine, workload: &Workload, args: &Args) -> Result<()> 
     print!(
         "| {} | {:.1}% |",
         workload.name,
-        100.0 * jumps::estimate_corners(&layer) as f64 / layer.n_open_cells() as f64
+        100.0 * jps::estimate_corners(&layer) as f64 / layer.n_open_cells() as f64
     );
     let (map, mut expected) = (engine.add_map(workload.map.clone()), None);
     for algorithm in [Algorithm::AStar, Algorithm::Landmarks, Algorithm::Jps, Algorithm::Auto] {

@@ -8,7 +8,7 @@ use pathwave_benches::workload::Selection;
 use pathwave_benches::{thousands_per_second, time};
 use pathwave_core::{Adapter, Batch, DeviceLimits, Gpu, Lanes, Tuning};
 use pathwave_cpu::Cpu;
-use pathwave_model::{Guidance, Layer, PathsWriter, Request, Search, Triage, Trip};
+use pathwave_model::{Guidance, Layer, PathsWriter, Query, Request, Search, Triage};
 use std::time::Duration;
 
 #[derive(Debug, Parser)]
@@ -110,16 +110,16 @@ fn time_batch(
     gpu.take_usage();
     let run = || {
         let Some(jumps) = &mut jumps else { return gpu.solve(&batch, paths, |_| {}).map(drop) };
-        let (mut writer, mut trips) = (PathsWriter::start(paths, requests.len()), Vec::new());
+        let (mut writer, mut queries) = (PathsWriter::start(paths, requests.len()), Vec::new());
         for (request, request_ix) in requests.iter().zip(0..) {
             match triage.examine(layer, request) {
                 Ok(Search { start, goals, bound, .. }) => {
-                    trips.push(Trip { start, goal: goals[0], bound: bound.0, request_ix })
+                    queries.push(Query { start, goal: goals[0], bound: bound.0, request_ix })
                 }
                 Err(status) => writer.refuse(request_ix as usize, status),
             }
         }
-        gpu.jump((layer, jumps), &trips, &mut writer, |_| {})
+        gpu.jump((layer, jumps), &queries, &mut writer, |_| {})
     };
     Ok(time(args.runs, run)?.0)
 }

@@ -5,13 +5,13 @@ use bytemuck::Pod;
 use pathwave_model::{Layer, Paths, Rect};
 
 use crate::adapter::{Identity, check_limits};
+use crate::astar::Searcher;
 use crate::device::{Buffer, Device, Kernels, Role, Tenure, Throttle};
 use crate::field::kernels::FieldKernel;
 use crate::graph::GraphKernel;
 use crate::hpa::kernels::HpaKernel;
 use crate::jps::JpsKernel;
 use crate::memory::Budget;
-use crate::search::Searcher;
 use crate::sight::SightKernel;
 use crate::slots::Workspace;
 use crate::{

@@ -10,6 +10,7 @@ pub extern crate wgpu_30 as wgpu;
 pub extern crate wgpu_31 as wgpu;
 
 mod adapter;
+mod astar;
 mod crowd;
 mod device;
 mod diffusion;
@@ -22,7 +23,6 @@ mod jps;
 mod landmarks;
 mod memory;
 mod resident;
-mod search;
 mod shader;
 #[cfg(test)]
 mod shader_tests;
@@ -31,6 +31,7 @@ mod slots;
 mod tuning;
 
 pub use adapter::{Adapter, AdapterKind, DeviceLimits, Identity};
+pub use astar::{Batch, InPlaceSearch, InPlaceSpec, SearchRun, SearchStats};
 pub use crowd::ResidentCrowd;
 pub use device::{Allowance, Throttle};
 pub use diffusion::ResidentScents;
@@ -42,5 +43,4 @@ pub use hpa::{ResidentHierarchy, Routing};
 pub use jps::ResidentJumps;
 pub use landmarks::ResidentLandmarks;
 pub use resident::ResidentLayer;
-pub use search::{Batch, InPlaceSearch, InPlaceSpec, SearchRun, SearchStats};
 pub use tuning::{Lanes, Tuning};

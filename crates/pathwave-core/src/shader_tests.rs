@@ -9,25 +9,25 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, TypeInner};
 
-use pathwave_model::Trip;
+use pathwave_model::Query;
 
 use crate::Lanes;
+use crate::astar::kernels::{Ground, SearchKernel, Variant};
+use crate::astar::wire::{self, Job, LedgerHeader, OutputHeader, Params};
 use crate::diffusion::wire::{ClockHeader, Params as DiffusionParams, Source};
 use crate::field::kernels::FieldKernel;
 use crate::field::wire::{AgendaHeader, Params as FieldParams, Probe, Seed, TileState};
 use crate::graph::GraphKernel;
 use crate::graph::wire::{self as graph, Block, Params as GraphParams};
 use crate::hpa::kernels::{HpaKernel, Source as HpaSource};
-use crate::hpa::wire::{self as hpa, BuildParams, Grid, Order, Params as TripParams};
+use crate::hpa::wire::{self as hpa, BuildParams, Grid, Order, Params as QueryParams};
 use crate::jps::JpsKernel;
 use crate::jps::wire::{self as jps, BuildParams as JumpBuildParams, Params as JumpParams};
 use crate::landmarks::Params as MarkParams;
-use crate::search::kernels::{Ground, SearchKernel, Variant};
-use crate::search::wire::{self, Job, LedgerHeader, OutputHeader, Params};
 use crate::shader::{Recipe, Shader};
 use crate::sight::{Params as SightParams, SightKernel};
 use crate::slots::open_list;
-use crate::slots::wire::{self as slots, OutputHeader as TripOutput, Schedule};
+use crate::slots::wire::{self as slots, OutputHeader as QueryOutput, Schedule};
 
 const SLOT_LANES: [Lanes; 3] = [Lanes::X32, Lanes::X64, Lanes::X128];
 
@@ -50,11 +50,11 @@ fn shaders() -> impl Iterator<Item = Shader> {
     ]
     .map(FieldKernel::shader);
     let sources = [HpaSource::Stored, HpaSource::OnDemand];
-    let trips = sources
+    let queries = sources
         .into_iter()
-        .flat_map(move |routes| sources.map(|legs| HpaKernel::Trip { routes, legs }));
+        .flat_map(move |routes| sources.map(|legs| HpaKernel::Query { routes, legs }));
     let hpa =
-        [HpaKernel::Entrances, HpaKernel::Survey, HpaKernel::Tabulate].into_iter().chain(trips);
+        [HpaKernel::Entrances, HpaKernel::Survey, HpaKernel::Tabulate].into_iter().chain(queries);
     let searches = variants()
         .flat_map(|v| [SearchKernel::Search(v), SearchKernel::Steward(v), SearchKernel::Sweep(v)]);
     let guided = variants().filter(|v| v.near_capacity == 2 * v.lanes.count()).flat_map(|v| {
@@ -287,7 +287,7 @@ fn the_host_lays_out_the_hierarchy_as_the_shaders_do() {
     assert_same_layout!(
         module,
         "Params",
-        TripParams {
+        QueryParams {
             grid,
             per_long,
             per_short,
@@ -332,13 +332,13 @@ fn the_host_lays_out_slots_and_jumps_as_the_shaders_do() {
         assert_same_layout!(
             module,
             "Schedule",
-            Schedule { trip_mask, n_tickets, max_records, max_points, work_per_slice }
+            Schedule { query_mask, n_tickets, max_records, max_points, work_per_slice }
         );
-        assert_same_layout!(module, "Trip", Trip { start, goal, bound, request_ix });
+        assert_same_layout!(module, "Query", Query { start, goal, bound, request_ix });
         assert_same_layout!(
             module,
             "Output",
-            TripOutput { n_records, n_points, n_signed_off, n_expansions, slice_is_over }
+            QueryOutput { n_records, n_points, n_signed_off, n_expansions, slice_is_over }
         );
         assert_eq!(
             layout(module, "Slot").1 as u64,

@@ -10,9 +10,9 @@ use pathwave_model::{
     Direction, FieldLayout, FieldPlan, FieldWords, FlowCode, Layer, Moves, Point, Rect,
 };
 
+use crate::astar::{Open, Rules};
 use crate::buckets::Buckets;
 use crate::pruning::{Pruning, WeightedPruning};
-use crate::search::{Open, Rules};
 
 const UNREACHED: u32 = u32::MAX;
 

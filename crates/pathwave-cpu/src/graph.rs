@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use pathwave_model::Cost;
-use pathwave_model::graph::{Graph, GraphTrip, Guide, NodeId, Tracer};
-use pathwave_model::landmarks::{Marks, N_LANDMARKS, Scale};
+use pathwave_model::graph::{Graph, GraphQuery, Guide, NodeId, Tracer};
+use pathwave_model::landmarks::{LandmarkCosts, N_LANDMARKS, Scale};
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -28,13 +28,13 @@ impl GraphSearcher {
         &mut self,
         graph: &Graph,
         guide: Guide<'_>,
-        trip: GraphTrip,
+        query: GraphQuery,
     ) -> Option<(Cost, &[NodeId])> {
-        self.settle(graph, trip.goal, (Some(trip.start), trip.bound), |node| {
-            guide.bound(trip.start, node)
+        self.settle(graph, query.goal, (Some(query.start), query.bound), |node| {
+            guide.bound(query.start, node)
         });
-        let cost = Some(self.costs[trip.start.ix()]).filter(|&cost| cost <= trip.bound)?;
-        self.tracer.trace(graph, &mut self.costs, (trip.start, trip.goal), &mut self.route);
+        let cost = Some(self.costs[query.start.ix()]).filter(|&cost| cost <= query.bound)?;
+        self.tracer.trace(graph, &mut self.costs, (query.start, query.goal), &mut self.route);
         Some((Cost(cost), &self.route))
     }
 
@@ -45,16 +45,16 @@ impl GraphSearcher {
     }
 
     /// Each landmark is the node that is farthest from those before it, so they come one by one.
-    pub fn landmarks(&mut self, graph: &Graph) -> (Scale, Vec<Marks>) {
+    pub fn landmarks(&mut self, graph: &Graph) -> (Scale, Vec<LandmarkCosts>) {
         // A node that little else can reach would say nothing of the rest.
-        let candidates = graph.heartland();
+        let candidates = graph.largest_component();
         let mut nearest =
             candidates.first().map_or(Vec::new(), |&node| self.costs_to(graph, node).to_vec());
         let radius = nearest.iter().copied().filter(|&cost| cost != UNREACHED).max().unwrap_or(0);
         // Marks reach at least twice that radius.
         let shift = (u32::BITS - (radius >> 15).leading_zeros()).min(16);
         let scale = Scale { shift, is_symmetric: graph.exits() == graph.entries() };
-        let mut marks = vec![Marks::default(); nearest.len()];
+        let mut marks = vec![LandmarkCosts::default(); nearest.len()];
         for ix in 0..N_LANDMARKS {
             let Some(&landmark) = candidates.iter().max_by_key(|node| nearest[node.ix()]) else {
                 break;

@@ -1,4 +1,4 @@
-use pathwave_model::landmarks::{Marks, Scale};
+use pathwave_model::landmarks::{LandmarkCosts, Scale};
 use pathwave_model::{FieldWords, Layer, Point};
 use rayon::prelude::*;
 
@@ -7,13 +7,13 @@ use rayon::prelude::*;
 pub struct Landmarks {
     pub(crate) scale: Scale,
     /// Row by row.
-    pub(crate) marks: Vec<Marks>,
+    pub(crate) marks: Vec<LandmarkCosts>,
 }
 
 impl Landmarks {
     pub(crate) fn new(layer: &Layer, fields: &[FieldWords]) -> Self {
         let (scale, extent) = (Scale::of(layer), layer.extent());
-        let mut marks = vec![Marks::default(); extent.area()];
+        let mut marks = vec![LandmarkCosts::default(); extent.area()];
         marks.par_chunks_mut(extent.width as usize).enumerate().for_each(|(y, row)| {
             for (marks, x) in row.iter_mut().zip(0..) {
                 let point = Point::new(x, y as u32);

@@ -2,20 +2,20 @@
 //!
 //! This crate is an internal part of `pathwave`, and its interface may change in any release.
 
+mod astar;
 mod buckets;
 mod costs;
 mod cpu;
 mod diffusion;
 mod field;
 mod graph;
-mod hierarchy;
+mod hpa;
 mod jps;
 mod landmarks;
 mod pruning;
-mod search;
 mod smoothing;
 
 pub use cpu::{Batch, Cpu, SearchStats, ThreadPoolError};
-pub use hierarchy::Hierarchy;
+pub use hpa::Hierarchy;
 pub use jps::Jumps;
 pub use landmarks::Landmarks;

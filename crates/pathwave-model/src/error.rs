@@ -1,5 +1,5 @@
 use crate::graph::Graph;
-use crate::hierarchy::ClusterSize;
+use crate::hpa::ClusterSize;
 use crate::{Cell, Map};
 
 /// Why a map or a profile could not be made or changed.

@@ -1,6 +1,6 @@
 //! Lower bounds from the stored cost to a few landmarks.
 //!
-//! A trip from `start` to a cell cannot cost less than it brings the unit nearer to any landmark.
+//! A query from `start` to a cell cannot cost less than it brings the unit nearer to any landmark.
 
 use crate::{Cell, FieldPlan, FieldSpec, Layer};
 
@@ -10,14 +10,14 @@ pub const N_LANDMARKS: usize = 8;
 /// The cost from one place to each landmark, in units of a [`Scale`], rounded down and capped.
 ///
 /// Capping only weakens a bound, so a landmark that cannot be reached needs no mark of its own.
-pub type Marks = [u16; N_LANDMARKS];
+pub type LandmarkCosts = [u16; N_LANDMARKS];
 
-/// How costs become [`Marks`], and those a bound.
+/// How costs become [`LandmarkCosts`], and those a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scale {
     /// The base-2 logarithm of the unit.
     pub shift: u32,
-    /// Whether every trip costs the same both ways, so that moving away from a landmark counts too.
+    /// Whether every query costs the same both ways, so that moving away from a landmark counts too.
     pub is_symmetric: bool,
 }
 
@@ -34,9 +34,9 @@ impl Scale {
         (cost >> self.shift).try_into().unwrap_or(u16::MAX)
     }
 
-    /// No more than the cost of any trip between places with these marks.
+    /// No more than the cost of any query between places with these marks.
     #[inline]
-    pub fn bound(self, from: &Marks, to: &Marks) -> u32 {
+    pub fn bound(self, from: &LandmarkCosts, to: &LandmarkCosts) -> u32 {
         let back = if self.is_symmetric { u16::MAX } else { 0 };
         let gain =
             |ix: usize| from[ix].saturating_sub(to[ix]) | to[ix].saturating_sub(from[ix]) & back;
@@ -45,7 +45,7 @@ impl Scale {
     }
 }
 
-/// A distance field for each landmark. They lie in the largest region, which most trips are in.
+/// A distance field for each landmark. They lie in the largest region, which most queries are in.
 pub fn plans(layer: &Layer) -> Vec<FieldPlan> {
     let (extent, regions) = (layer.extent(), layer.regions());
     let largest = regions.largest(extent);

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use pathwave_cpu::Cpu;
 use pathwave_model::Damage;
 
-use crate::by_trips::TripBuffers;
+use crate::by_queries::QueryBuffers;
 use crate::graph::{LiveGraph, Sorting};
 use crate::ids::{EngineId, GraphId};
 use crate::selector::Selector;
@@ -20,7 +20,7 @@ pub struct Engine {
     pub(crate) graphs: HashMap<GraphId, LiveGraph>,
     pub(crate) cpu: Cpu,
     pub(crate) selector: Selector,
-    pub(crate) trip_buffers: TripBuffers,
+    pub(crate) query_buffers: QueryBuffers,
     pub(crate) graph_sorting: Sorting,
 }
 
@@ -45,7 +45,7 @@ impl Engine {
             graphs: HashMap::new(),
             cpu: Cpu::new(settings.threads).map_err(|error| Error::Threads(error.to_string()))?,
             selector: Selector::new(settings)?,
-            trip_buffers: TripBuffers::default(),
+            query_buffers: QueryBuffers::default(),
             graph_sorting: Sorting::default(),
         })
     }

@@ -96,7 +96,7 @@ impl Workload {
         workload
     }
 
-    /// So many trips across half the map that any set-up is repaid.
+    /// So many queries across half the map that any set-up is repaid.
     pub fn endless(layer: &Layer) -> Self {
         let longest = Effort::across(layer, (layer.extent().area() as f64).sqrt() / 2.0);
         Self { total: longest.times(1e12), longest, n_partial: 0.0 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pathwave_model::hierarchy::Lattice;
+use pathwave_model::hpa::Lattice;
 
 use crate::{Cell, ClusterSize, Engine, Error, LayerId};
 

@@ -38,8 +38,8 @@
 
 mod builder;
 mod by_fields;
+mod by_queries;
 mod by_search;
-mod by_trips;
 mod crowd;
 mod device;
 mod diffusion;
@@ -80,8 +80,8 @@ pub use options::{Algorithm, Options};
 #[cfg(feature = "any-wgpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
 pub use pathwave_model::graph::{Graph, GraphRequest, NodeId, Route, Routes};
-pub use pathwave_model::hierarchy::{ClusterSize, Refinement};
-pub use pathwave_model::jumps::JumpRefusal;
+pub use pathwave_model::hpa::{ClusterSize, Refinement};
+pub use pathwave_model::jps::JumpRefusal;
 pub use pathwave_model::{
     Agent, Cell, Cost, DiagonalRule, DiffusionRun, Edit, FieldDetail, FieldGrid, FieldSample,
     FieldSpec, Flow, Map, ModelError, Path, Paths, Placement, Profile, Request, Scent, Side,

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use pathwave_model::graph::{GraphTrip, Guide};
+use pathwave_model::graph::{GraphQuery, Guide};
 use pathwave_model::{
-    Agent, DiffusionPlan, FieldPlan, FieldWords, Ground, Guidance, Layer, PathsWriter, Rect, Scent,
-    Segment, Trip,
+    Agent, DiffusionPlan, FieldPlan, FieldWords, Ground, Guidance, Layer, PathsWriter, Query, Rect,
+    Scent, Segment,
 };
 
 use crate::method::Method;
@@ -67,14 +67,14 @@ impl GpuBackend {
         fn reporting(impl FnOnce(&mut Self) -> Result) -> Result<Report>;
         fn solve(LayerId, &Layer, &[Request], Guidance, &Options<'_>, &mut Paths) -> Result;
 
-        fn jump(LayerId, &Layer, &[Trip], &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
+        fn jump(LayerId, &Layer, &[Query], &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
         fn look(LayerId, &Layer, &[Segment]) -> Result<Vec<Option<Ground>>>;
         fn store_routes(LayerId, &Layer, ClusterSize) -> Result<bool>;
-        fn route(LayerId, &Layer, &[Trip], &Options<'_>, &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
+        fn route(LayerId, &Layer, &[Query], &Options<'_>, &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
 
         fn prepare_graph(GraphId, &Graph) -> Result;
         fn forget_graph(GraphId);
-        fn search_graph(GraphId, (&Graph, Guide<'_>), &[GraphTrip], &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
+        fn search_graph(GraphId, (&Graph, Guide<'_>), &[GraphQuery], &mut PathsWriter<'_>, &dyn Fn(usize)) -> Result;
         fn cost_rows(GraphId, &Graph, &[NodeId], &[NodeId]) -> Result<Vec<Vec<u32>>>;
 
         fn build_fields(LayerId, &Layer, &[FieldPlan]) -> Result<Vec<ResidentField>>;

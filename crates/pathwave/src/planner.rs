@@ -3,7 +3,7 @@
 //! A table is built once going without has cost as much time as building it does. So the engine
 //! never takes much more than twice what it would with knowledge of the batches to come.
 
-use pathwave_model::jumps;
+use pathwave_model::jps;
 
 use crate::forecast::{Effort, Forecast, Workload};
 use crate::method::Method;
@@ -59,7 +59,7 @@ impl Engine {
     /// The exact methods that can run on a layer.
     pub(crate) fn exact_methods(&self, id: LayerId) -> Result<&'static [Method], Error> {
         const ALL: &[Method] = &[Method::A_STAR, Method::LANDMARKS, Method::Jumps];
-        Ok(if jumps::check(self.world.layer(id)?).is_ok() { ALL } else { &ALL[..2] })
+        Ok(if jps::check(self.world.layer(id)?).is_ok() { ALL } else { &ALL[..2] })
     }
 
     /// The fastest of `methods` for `workload`, and where. This may open the GPU.
@@ -202,7 +202,7 @@ impl Engine {
     fn forecast(&mut self, id: LayerId) -> Result<Forecast<'_>, Error> {
         let live = self.world.live_mut(id)?;
         let layer = &live.layer;
-        let measure = || jumps::estimate_corners(layer) as f64 / layer.n_open_cells().max(1) as f64;
+        let measure = || jps::estimate_corners(layer) as f64 / layer.n_open_cells().max(1) as f64;
         let corner_share = *live.experience.corner_share.get_or_insert_with(measure);
         let jump_factor = live.experience.jump_record.map_or(1.0, |[seen, guessed]| seen / guessed);
         Ok(Forecast { layer, corner_share, jump_factor, n_threads: self.cpu.n_threads() })

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use pathwave_model::graph::{Graph, Guide};
-use pathwave_model::{Layer, Segment, Trip};
+use pathwave_model::{Layer, Query, Segment};
 
 use crate::forecast::{N_SAMPLES, SECONDS_PER_GPU_BATCH};
 
@@ -34,24 +34,24 @@ pub(crate) fn gpu_saving_on_diffusion(layer: &Layer, n_threads: usize) -> Durati
 }
 
 /// For HPA*. The CPU builds only the clusters that its searches touch.
-pub(crate) fn gpu_saving_on_trips(
+pub(crate) fn gpu_saving_on_queries(
     layer: &Layer,
-    trips: &[Trip],
+    queries: &[Query],
     cpu_has_clusters: bool,
     n_threads: usize,
 ) -> Duration {
     const CPU_SECONDS_PER_CELL_BUILT: f64 = 1e-6;
     const CPU_SECONDS_PER_CELL_OF_LENGTH: f64 = 0.1e-6;
-    const GPU_SECONDS_PER_TRIP: f64 = 0.2e-6;
-    let sample = trips.iter().step_by(trips.len().div_ceil(N_SAMPLES).max(1));
-    let scale = trips.len() as f64 / sample.len().max(1) as f64;
-    let lengths = sample.map(|trip| f64::from(trip.start.steps_to(trip.goal)));
+    const GPU_SECONDS_PER_QUERY: f64 = 0.2e-6;
+    let sample = queries.iter().step_by(queries.len().div_ceil(N_SAMPLES).max(1));
+    let scale = queries.len() as f64 / sample.len().max(1) as f64;
+    let lengths = sample.map(|query| f64::from(query.start.steps_to(query.goal)));
     let n_touched = (scale * lengths.clone().map(|length| length * length).sum::<f64>())
         .min(layer.n_open_cells() as f64);
     let building = if cpu_has_clusters { 0.0 } else { n_touched * CPU_SECONDS_PER_CELL_BUILT };
     let cpu = (building + scale * lengths.sum::<f64>() * CPU_SECONDS_PER_CELL_OF_LENGTH)
         / n_threads as f64;
-    let gpu = 2.0 * SECONDS_PER_GPU_BATCH + trips.len() as f64 * GPU_SECONDS_PER_TRIP;
+    let gpu = 2.0 * SECONDS_PER_GPU_BATCH + queries.len() as f64 * GPU_SECONDS_PER_QUERY;
     saving(cpu, gpu)
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pathwave_model::{Guidance, PathsWriter, jumps};
+use pathwave_model::{Guidance, PathsWriter, jps};
 
 use crate::forecast::{self, Workload};
 use crate::method::Method;
@@ -98,9 +98,14 @@ impl Engine {
     ) -> Result<Report, Error> {
         let with_faults = self.selector.watch_faults();
         let report = match self.named_method(layer, options)? {
-            Some(Method::Hierarchy(size)) => {
-                self.solve_by_trips(None, Method::Hierarchy(size), layer, requests, options, paths)
-            }
+            Some(Method::Hierarchy(size)) => self.solve_by_queries(
+                None,
+                Method::Hierarchy(size),
+                layer,
+                requests,
+                options,
+                paths,
+            ),
             Some(method) => {
                 let plan = self.plan_for(layer, &[method], requests)?;
                 self.follow_plan(plan, layer, requests, options, paths)
@@ -178,7 +183,7 @@ impl Engine {
             Method::Search(guidance) => {
                 self.search(side, layer, &some, guidance, &Options::default(), &mut answers)
             }
-            _ => self.solve_by_trips(
+            _ => self.solve_by_queries(
                 Some(side),
                 method,
                 layer,
@@ -210,7 +215,7 @@ impl Engine {
     ) -> Result<Report, Error> {
         log::info!("searching by {method:?}");
         let Method::Search(guidance) = method else {
-            return self.solve_by_trips(Some(side), method, layer, requests, options, paths);
+            return self.solve_by_queries(Some(side), method, layer, requests, options, paths);
         };
         if let Some(gpu) = self.selector.open_gpu().filter(|_| side == Side::Gpu) {
             gpu.release_slots();
@@ -224,7 +229,7 @@ impl Engine {
             Algorithm::AStar => Method::A_STAR,
             Algorithm::Dijkstra => Method::Search(Guidance::Blind),
             Algorithm::Landmarks => Method::LANDMARKS,
-            Algorithm::Jps => jumps::check(self.world.layer(layer)?).map(|()| Method::Jumps)?,
+            Algorithm::Jps => jps::check(self.world.layer(layer)?).map(|()| Method::Jumps)?,
             Algorithm::Hpa => Method::Hierarchy(options.cluster_size),
             Algorithm::Auto | Algorithm::Field | Algorithm::Diffusion => return Ok(None),
         }))

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use pathwave_cpu::{Cpu, Hierarchy, Jumps, Landmarks};
-use pathwave_model::{Guidance, Layer, Rect, apply_edits, jumps};
+use pathwave_model::{Guidance, Layer, Rect, apply_edits, jps};
 
 use crate::method::Method;
 use crate::planner::Experience;
@@ -42,7 +42,7 @@ struct CpuTables {
 impl CpuTables {
     fn refresh(&mut self, layer: &Layer, changed: &[Rect]) {
         self.landmarks = None;
-        self.jumps.take_if(|_| jumps::check(layer).is_err());
+        self.jumps.take_if(|_| jps::check(layer).is_err());
         self.jumps.iter_mut().for_each(|jumps| jumps.refresh(layer, changed));
         self.hierarchy.iter_mut().for_each(|(_, hierarchy)| hierarchy.refresh(layer, changed));
     }

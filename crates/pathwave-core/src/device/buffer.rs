@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use wgpu::BufferUsages as Usage;
 
-use super::spares::Shelf;
+use super::pool::Shelf;
 use crate::memory::Reservation;
 
 /// What a buffer is for.

@@ -4,8 +4,8 @@ mod buffer;
 mod commands;
 mod kernel;
 mod pace;
+mod pool;
 mod queue;
-mod spares;
 mod stopwatch;
 
 use std::sync::Arc;
@@ -19,9 +19,9 @@ pub(crate) use commands::{Commands, Dispatch, Readback};
 pub(crate) use kernel::{Access, Bindings, Kernel, Kernels};
 pub use pace::{Allowance, Throttle};
 pub(crate) use pace::{Load, Ration};
+use pool::Spares;
 pub(crate) use queue::Tenure;
 use queue::Traffic;
-use spares::Spares;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Device {

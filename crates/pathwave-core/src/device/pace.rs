@@ -40,7 +40,7 @@ pub(crate) enum Load {
     Chores,
     /// The first launch of a batch.
     Search,
-    Trips,
+    Queries,
     /// A further launch of either. As searches end it gets lighter, so the one before says the most.
     Sequel,
     Fields,
@@ -116,7 +116,7 @@ impl Pace {
             // A launch that was far quicker than usual ran out of work, and says little.
             let trust = if 2.0 * seen >= *rate { 0.2 } else { 0.02 };
             *rate = seen.max(*rate + trust * (seen - *rate));
-            if let Load::Search | Load::Trips | Load::Sequel = load {
+            if let Load::Search | Load::Queries | Load::Sequel = load {
                 rates[Load::Sequel as usize] = seen;
             }
         }

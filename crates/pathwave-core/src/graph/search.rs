@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use pathwave_model::graph::{GraphTrip, Guide, NodeId};
-use pathwave_model::{Cost, Paths, PathsWriter, Trip};
+use pathwave_model::graph::{GraphQuery, Guide, NodeId};
+use pathwave_model::{Cost, Paths, PathsWriter, Query};
 
 use super::wire::{self, PROGRESS_WORDS, Params, RECORD_POINTS};
 use super::{GraphKernel, ResidentGraph};
@@ -41,11 +41,11 @@ pub(super) fn ample_bytes(n_blocks: u32, capacity: u64) -> u64 {
 }
 
 impl Gpu {
-    /// Answers `trips`, and calls `progress` with the number answered so far.
+    /// Answers `queries`, and calls `progress` with the number answered so far.
     pub fn search_graph(
         &mut self,
         (resident, guide): (&mut ResidentGraph, Guide<'_>),
-        trips: &[GraphTrip],
+        queries: &[GraphQuery],
         writer: &mut PathsWriter<'_>,
         progress: impl FnMut(usize),
     ) -> Result<(), GpuError> {
@@ -72,7 +72,7 @@ impl Gpu {
             Some((_, buffer)) => buffer,
             None => self.upload_array("the graph's guide", words)?,
         };
-        self.run_on_graph((resident, &guide), params, trips, writer, progress)?;
+        self.run_on_graph((resident, &guide), params, queries, writer, progress)?;
         resident.guide = Some((params.guidance, guide));
         Ok(())
     }
@@ -84,18 +84,18 @@ impl Gpu {
         goals: &[NodeId],
         probes: &[NodeId],
     ) -> Result<Vec<Vec<u32>>, GpuError> {
-        let trip = |(&goal, request_ix)| GraphTrip {
+        let query = |(&goal, request_ix)| GraphQuery {
             start: wire::NO_START,
             goal,
             bound: Cost::MAX.0,
             request_ix,
         };
-        let (trips, mut rows): (Vec<_>, _) =
-            (goals.iter().zip(0..).map(trip).collect(), Paths::new());
+        let (queries, mut rows): (Vec<_>, _) =
+            (goals.iter().zip(0..).map(query).collect(), Paths::new());
         let mut writer = PathsWriter::start(&mut rows, goals.len());
         let params = Params { n_probes: probes.len() as u32, ..Params::default() };
         let probes = self.upload_array("the nodes to report", probes)?;
-        self.run_on_graph((resident, &probes), params, &trips, &mut writer, |_| {})?;
+        self.run_on_graph((resident, &probes), params, &queries, &mut writer, |_| {})?;
         Ok((0..goals.len())
             .map(|ix| bytemuck::cast_slice(writer.answer_to(ix).1).to_vec())
             .collect())
@@ -105,13 +105,13 @@ impl Gpu {
         &mut self,
         (resident, guide): (&mut ResidentGraph, &Buffer),
         params: Params,
-        trips: &[GraphTrip],
+        queries: &[GraphQuery],
         writer: &mut PathsWriter<'_>,
         mut progress: impl FnMut(usize),
     ) -> Result<(), GpuError> {
         let ResidentGraph { n_nodes, n_blocks, usual_weight, ref blocks, ref exits, .. } =
             *resident;
-        let lanes = self.graph_lanes(n_nodes, trips.len());
+        let lanes = self.graph_lanes(n_nodes, queries.len());
         let kernel = self.graph_kernels.get(&self.device, GraphKernel(lanes))?;
         let band = |usual| {
             usual_weight.div_ceil(2).saturating_mul(self.tuning.band_steps.unwrap_or(usual).into())
@@ -120,7 +120,7 @@ impl Gpu {
         let mut capacity = self.tuning.near_capacity.map_or(resident.capacity, |items| {
             u64::from(items.max(lanes.count())).next_power_of_two()
         });
-        let mut left: Cow<'_, [Trip]> = bytemuck::cast_slice(trips).into();
+        let mut left: Cow<'_, [Query]> = bytemuck::cast_slice(queries).into();
         while !left.is_empty() {
             let appetite = appetite(n_blocks, lanes, capacity);
             if self.room() < appetite.least_bytes() {
@@ -142,12 +142,12 @@ impl Gpu {
                 },
                 buffers: &[Some(blocks), Some(exits), Some(guide)],
             };
-            let n_before = trips.len() - left.len();
+            let n_before = queries.len() - left.len();
             left = self
                 .run_in_slots(&errand, &left, writer, |n_done| progress(n_before + n_done))?
                 .into();
             // Smaller slots are more, so a rare long search is not provided for.
-            if 8 * left.len() > trips.len() {
+            if 8 * left.len() > queries.len() {
                 resident.capacity = GROWTH * capacity;
             }
             capacity *= GROWTH;
@@ -156,8 +156,8 @@ impl Gpu {
     }
 
     /// Wide workgroups pay where fronts are long, or too few searches run to fill the device.
-    fn graph_lanes(&self, n_nodes: u32, n_trips: usize) -> Lanes {
-        let is_wide = self.kind != AdapterKind::Software && (n_nodes > 1 << 16 || n_trips < 1024);
+    fn graph_lanes(&self, n_nodes: u32, n_queries: usize) -> Lanes {
+        let is_wide = self.kind != AdapterKind::Software && (n_nodes > 1 << 16 || n_queries < 1024);
         self.tuning
             .lanes
             .map_or(if is_wide { Lanes::X128 } else { Lanes::X32 }, |lanes| lanes.min(Lanes::X128))

@@ -1,6 +1,6 @@
 //! Builds clusters: all of a layer, or those that an edit has touched.
 
-use pathwave_model::hierarchy::{Atlas, Cluster, ClusterSize, Numbering, Shortlist};
+use pathwave_model::hpa::{Cluster, ClusterSize, EntranceMap, Numbering, RouteRows};
 use pathwave_model::{Extent, Layer, Rect};
 
 use super::kernels::HpaKernel;
@@ -22,11 +22,11 @@ fn with_slack(needed: u64, least_slack: u64) -> u64 {
 impl Layout {
     /// The layout, and the orders that build all of it.
     fn new(layer: &Layer, size: ClusterSize) -> (Self, Vec<Order>) {
-        let atlas = Atlas::new(layer, size);
-        let n_clusters = atlas.lattice().grid.area();
-        let clusters = atlas.lattice().clusters();
+        let entrances = EntranceMap::new(layer, size);
+        let n_clusters = entrances.lattice().grid.area();
+        let clusters = entrances.lattice().clusters();
         let mut layout = Self {
-            atlas,
+            entrances,
             block_words: Numbering::starting_at(
                 (n_clusters as u64 + 1) * u64::from(CLUSTER_HEADER_WORDS),
             ),
@@ -39,7 +39,7 @@ impl Layout {
 
     /// Finds room for `cluster` as it is now.
     fn place(&mut self, cluster: Cluster) -> Order {
-        let outline = self.atlas.outline(cluster);
+        let outline = self.entrances.outline(cluster);
         let (n_ports, [block, fields]) =
             (u64::from(outline.n_ports()), &mut self.places[cluster.ix()]);
         *block = self.block_words.resize(block.clone(), n_ports * (2 + n_ports));
@@ -54,7 +54,7 @@ impl Layout {
     }
 
     fn row_words(&self) -> u64 {
-        with_slack(self.atlas.n_node_numbers() as u64, 64)
+        with_slack(self.entrances.n_node_numbers() as u64, 64)
     }
 
     fn graph_bytes(&self) -> u64 {
@@ -65,11 +65,11 @@ impl Layout {
     fn least_bytes(&self) -> u64 {
         self.graph_bytes()
             + ORDER_BYTES
-            + HpaKernel::least_bytes(self.atlas.lattice(), self.row_words())
+            + HpaKernel::least_bytes(self.entrances.lattice(), self.row_words())
     }
 
     fn field_bytes(&self) -> u64 {
-        self.field_numbers.end() * wire::field_bytes(self.atlas.lattice())
+        self.field_numbers.end() * wire::field_bytes(self.entrances.lattice())
     }
 }
 
@@ -96,12 +96,12 @@ impl Gpu {
         size: ClusterSize,
     ) -> Result<ResidentHierarchy, GpuError> {
         let (layout, orders) = Layout::new(layer, size);
-        let (lattice, least_bytes) = (layout.atlas.lattice(), layout.least_bytes());
+        let (lattice, least_bytes) = (layout.entrances.lattice(), layout.least_bytes());
         let Some(room) = self.room().checked_sub(least_bytes) else {
             return Err(self.too_small_to_search(layer, least_bytes));
         };
 
-        // Fields spare a trip the most work for their size, so they have the first claim.
+        // Fields spare a query the most work for their size, so they have the first claim.
         let field_bytes = with_slack(layout.field_numbers.end(), 64) * wire::field_bytes(lattice);
         let most = self
             .tuning
@@ -113,7 +113,7 @@ impl Gpu {
         let mut hierarchy = ResidentHierarchy {
             fields: fields.transpose()?,
             graph: self.allocate("the abstract graph", Role::Storage, layout.graph_bytes())?,
-            shortlist: Shortlist::new(&layout.atlas),
+            route_rows: RouteRows::new(&layout.entrances),
             row_words: layout.row_words(),
             layout,
             tally: 0,
@@ -134,9 +134,9 @@ impl Gpu {
         changed: &[Rect],
     ) -> Result<Option<ResidentHierarchy>, GpuError> {
         let (row_of_base, layout) = (hierarchy.row_of_base(), &mut hierarchy.layout);
-        let touched = layout.atlas.refresh(layer, changed);
+        let touched = layout.entrances.refresh(layer, changed);
         let orders: Vec<_> = touched.into_iter().map(|cluster| layout.place(cluster)).collect();
-        let still_fits = layout.atlas.n_node_numbers() as u64 <= hierarchy.row_words
+        let still_fits = layout.entrances.n_node_numbers() as u64 <= hierarchy.row_words
             && layout.block_words.end() <= row_of_base
             && hierarchy
                 .fields
@@ -145,7 +145,7 @@ impl Gpu {
         if !still_fits {
             return Ok(None);
         }
-        hierarchy.shortlist = Shortlist::new(&layout.atlas);
+        hierarchy.route_rows = RouteRows::new(&layout.entrances);
         self.build_clusters(layer, resident, &mut hierarchy, &orders)?;
         Ok(Some(hierarchy))
     }
@@ -175,7 +175,7 @@ impl Gpu {
         ];
         let bindings = device.bind(&survey, &buffers)?;
         let params = BuildParams {
-            grid: Grid::new(layer, layout.atlas.lattice()),
+            grid: Grid::new(layer, layout.entrances.lattice()),
             stores_fields: fields.is_some().into(),
         };
         device.checked(|| {
@@ -185,7 +185,7 @@ impl Gpu {
             {
                 let n_ports = orders
                     .iter()
-                    .map(|order| layout.atlas.outline(Cluster(order.cluster_ix)).n_ports());
+                    .map(|order| layout.entrances.outline(Cluster(order.cluster_ix)).n_ports());
                 *tally = tally.wrapping_add(n_ports.clone().sum());
                 let ports =
                     Extent { width: n_ports.fold(1, u32::max), height: orders.len() as u32 };

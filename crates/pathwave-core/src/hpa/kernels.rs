@@ -1,7 +1,7 @@
 //! The HPA* kernels, joined from their pieces.
 
 use pathwave_model::FlowCode;
-use pathwave_model::hierarchy::{ClusterSize, Lattice};
+use pathwave_model::hpa::{ClusterSize, Lattice};
 use pathwave_model::tiling::TILE_SHIFT;
 
 use super::wire;
@@ -9,7 +9,7 @@ use crate::device::Access::{self, Read, ReadWrite, Uniform};
 use crate::shader::{Recipe, Shader, wgsl};
 use crate::slots::{self, Appetite};
 
-/// Whether something is looked up, or worked out by each trip that needs it.
+/// Whether something is looked up, or worked out by each query that needs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Source {
     Stored,
@@ -21,14 +21,14 @@ pub(crate) enum HpaKernel {
     Entrances,
     Survey,
     Tabulate,
-    Trip { routes: Source, legs: Source },
+    Query { routes: Source, legs: Source },
 }
 
 impl HpaKernel {
     /// What a slot needs, if it refines `n_legs` hops at a time.
     pub(super) fn appetite(self, lattice: Lattice, row_words: u64, n_legs: u64) -> Appetite {
-        let has_own_row = matches!(self, Self::Trip { routes: Source::OnDemand, .. });
-        let has_own_fields = matches!(self, Self::Trip { legs: Source::OnDemand, .. });
+        let has_own_row = matches!(self, Self::Query { routes: Source::OnDemand, .. });
+        let has_own_fields = matches!(self, Self::Query { legs: Source::OnDemand, .. });
         let searches = has_own_row || self == Self::Tabulate;
         Appetite {
             lanes: self.lanes(),
@@ -45,15 +45,15 @@ impl HpaKernel {
 
     /// The least memory in which any of these kernels runs.
     pub(super) fn least_bytes(lattice: Lattice, row_words: u64) -> u64 {
-        let hungriest = Self::Trip { routes: Source::OnDemand, legs: Source::OnDemand };
+        let hungriest = Self::Query { routes: Source::OnDemand, legs: Source::OnDemand };
         hungriest.appetite(lattice, row_words, 1).least_bytes()
     }
 
     fn lanes(self) -> u32 {
         match self {
-            // A trip of look-ups has work for few lanes, and waits on memory.
-            Self::Trip { routes: Source::Stored, legs: Source::Stored } => 32,
-            Self::Tabulate | Self::Trip { routes: Source::OnDemand, .. } => 256,
+            // A query of look-ups has work for few lanes, and waits on memory.
+            Self::Query { routes: Source::Stored, legs: Source::Stored } => 32,
+            Self::Tabulate | Self::Query { routes: Source::OnDemand, .. } => 256,
             _ => wire::MAX_PORTS,
         }
     }
@@ -86,8 +86,8 @@ impl Recipe for HpaKernel {
             Self::Tabulate => {
                 in_slots("tabulate").with_pieces(&[SEARCH, wgsl!("hpa/tabulate.wgsl")])
             }
-            Self::Trip { routes, legs } => in_slots("trip")
-                .with_pieces(&[wgsl!("hpa/trip.wgsl"), wgsl!("hpa/refine.wgsl")])
+            Self::Query { routes, legs } => in_slots("query")
+                .with_pieces(&[wgsl!("hpa/query.wgsl"), wgsl!("hpa/refine.wgsl")])
                 .with_pieces(match routes {
                     Source::Stored => &[wgsl!("hpa/routes_stored.wgsl")],
                     Source::OnDemand => &[SEARCH, wgsl!("hpa/routes_searched.wgsl")],

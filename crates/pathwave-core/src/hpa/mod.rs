@@ -10,7 +10,7 @@ pub(crate) mod wire;
 
 use std::ops::Range;
 
-use pathwave_model::hierarchy::{Atlas, Lattice, Numbering, Shortlist};
+use pathwave_model::hpa::{EntranceMap, Lattice, Numbering, RouteRows};
 
 use crate::device::Buffer;
 use kernels::Source;
@@ -27,14 +27,14 @@ pub struct ResidentHierarchy {
     fields: Option<Buffer>,
     /// The ports that have been sent to be surveyed, wrapping.
     tally: u32,
-    shortlist: Shortlist,
+    route_rows: RouteRows,
     table: Option<Buffer>,
 }
 
 /// Where each cluster is kept.
 #[derive(Debug)]
 struct Layout {
-    atlas: Atlas,
+    entrances: EntranceMap,
     block_words: Numbering,
     field_numbers: Numbering,
     /// Each cluster's run of those two.
@@ -44,12 +44,12 @@ struct Layout {
 impl ResidentHierarchy {
     /// The lines that cut the layer into clusters.
     pub fn lattice(&self) -> Lattice {
-        self.layout.atlas.lattice()
+        self.layout.entrances.lattice()
     }
 
     /// Frees the stored routes, and returns whether there were any.
     pub fn drop_routes(&mut self) -> bool {
-        self.shortlist = Shortlist::new(&self.layout.atlas);
+        self.route_rows = RouteRows::new(&self.layout.entrances);
         self.table.take().is_some()
     }
 

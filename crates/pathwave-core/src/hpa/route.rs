@@ -1,7 +1,7 @@
-//! Answers trips: from the table where their goal's routes are stored, and else by a search.
+//! Answers queries: from the table where their goal's routes are stored, and else by a search.
 
-use pathwave_model::hierarchy::{Choice, Refinement, Shortlist};
-use pathwave_model::{Cost, Guidance, Heuristic, Layer, Paths, PathsWriter, Trip};
+use pathwave_model::hpa::{Choice, Refinement, RouteRows};
+use pathwave_model::{Cost, Guidance, Heuristic, Layer, Paths, PathsWriter, Query};
 
 use super::ResidentHierarchy;
 use super::kernels::{HpaKernel, Source};
@@ -23,51 +23,51 @@ impl Gpu {
     /// Stores the routes between all pairs of entrances, and returns false if there are too many.
     pub fn store_routes(&mut self, routing: &mut Routing<'_>) -> Result<bool, GpuError> {
         let capacity = self.table_capacity(routing.hierarchy);
-        let ResidentHierarchy { layout, shortlist, .. } = &mut *routing.hierarchy;
-        if Shortlist::rows_for_all(&layout.atlas) > capacity {
+        let ResidentHierarchy { layout, route_rows, .. } = &mut *routing.hierarchy;
+        if RouteRows::rows_for_all(&layout.entrances) > capacity {
             return Ok(false);
         }
-        let choice = shortlist.choose_all(&layout.atlas);
+        let choice = route_rows.choose_all(&layout.entrances);
         self.tabulate(routing, &choice, capacity).map(|()| true)
     }
 
-    /// Notes the goals of `trips`, and stores the routes to those that now repay it.
+    /// Notes the goals of `queries`, and stores the routes to those that now repay it.
     pub fn store_popular_routes(
         &mut self,
         routing: &mut Routing<'_>,
-        trips: &[Trip],
+        queries: &[Query],
     ) -> Result<(), GpuError> {
         let capacity = self.table_capacity(routing.hierarchy);
-        let ResidentHierarchy { layout, shortlist, .. } = &mut *routing.hierarchy;
-        let choice = shortlist.choose(&layout.atlas, trips, capacity);
+        let ResidentHierarchy { layout, route_rows, .. } = &mut *routing.hierarchy;
+        let choice = route_rows.choose(&layout.entrances, queries, capacity);
         self.tabulate(routing, &choice, capacity)
     }
 
-    /// Answers `trips`, and calls `progress` with the number answered so far.
+    /// Answers `queries`, and calls `progress` with the number answered so far.
     pub fn route(
         &mut self,
         routing: &mut Routing<'_>,
-        trips: &[Trip],
+        queries: &[Query],
         refinement: Refinement,
         writer: &mut PathsWriter<'_>,
         mut progress: impl FnMut(usize),
     ) -> Result<(), GpuError> {
-        let (lattice, shortlist, legs) =
-            (routing.hierarchy.lattice(), &routing.hierarchy.shortlist, routing.hierarchy.legs());
-        let kernel = |routes| HpaKernel::Trip { routes, legs };
-        if lattice.clusters().all(|cluster| shortlist.has(cluster)) {
-            return self.run_trips(
+        let (lattice, route_rows, legs) =
+            (routing.hierarchy.lattice(), &routing.hierarchy.route_rows, routing.hierarchy.legs());
+        let kernel = |routes| HpaKernel::Query { routes, legs };
+        if lattice.clusters().all(|cluster| route_rows.has(cluster)) {
+            return self.run_queries(
                 routing,
                 kernel(Source::Stored),
-                trips,
+                queries,
                 refinement,
                 writer,
                 progress,
             );
         }
-        let (stored, others): (Vec<Trip>, Vec<Trip>) =
-            trips.iter().partition(|trip| shortlist.has(lattice.home(trip.goal)));
-        self.run_trips(
+        let (stored, others): (Vec<Query>, Vec<Query>) =
+            queries.iter().partition(|query| route_rows.has(lattice.home(query.goal)));
+        self.run_queries(
             routing,
             kernel(Source::Stored),
             &stored,
@@ -76,7 +76,7 @@ impl Gpu {
             &mut progress,
         )?;
         let progress = |n_done| progress(stored.len() + n_done);
-        self.run_trips(routing, kernel(Source::OnDemand), &others, refinement, writer, progress)
+        self.run_queries(routing, kernel(Source::OnDemand), &others, refinement, writer, progress)
     }
 
     /// The rows that the table has room for, or would have.
@@ -108,7 +108,7 @@ impl Gpu {
             return Ok(());
         }
         self.fill_rows(routing, choice, capacity).inspect_err(|_| {
-            routing.hierarchy.shortlist = Shortlist::new(&routing.hierarchy.layout.atlas);
+            routing.hierarchy.route_rows = RouteRows::new(&routing.hierarchy.layout.entrances);
         })
     }
 
@@ -127,11 +127,11 @@ impl Gpu {
             self.device.write(
                 &hierarchy.graph,
                 hierarchy.row_of_base() as usize,
-                hierarchy.shortlist.row_of(),
+                hierarchy.route_rows.row_of(),
             );
         })?;
         let searches: Vec<_> = (choice.ports.iter().zip(choice.first_row..))
-            .map(|(port, row)| Trip {
+            .map(|(port, row)| Query {
                 start: port.point,
                 goal: port.point,
                 bound: Cost::MAX.0,
@@ -140,7 +140,7 @@ impl Gpu {
             .collect();
         let mut no_paths = Paths::new();
         let writer = &mut PathsWriter::start(&mut no_paths, 0);
-        self.run_trips(
+        self.run_queries(
             routing,
             HpaKernel::Tabulate,
             &searches,
@@ -150,16 +150,16 @@ impl Gpu {
         )
     }
 
-    fn run_trips(
+    fn run_queries(
         &mut self,
         Routing { layer, resident, hierarchy }: &mut Routing<'_>,
         recipe: HpaKernel,
-        trips: &[Trip],
+        queries: &[Query],
         refinement: Refinement,
         writer: &mut PathsWriter<'_>,
         progress: impl FnMut(usize),
     ) -> Result<(), GpuError> {
-        if trips.is_empty() {
+        if queries.is_empty() {
             return Ok(());
         }
         let lattice = hierarchy.lattice();
@@ -170,7 +170,7 @@ impl Gpu {
         let heuristic = Heuristic::new(layer, guidance);
         let points = self.tuning.output_words.map_or(self.room_for_slots() / 256, u64::from);
         let n_legs = (points / wire::leg_points(lattice)).clamp(1, wire::MAX_LEGS.into());
-        let has_own_rows = matches!(recipe, HpaKernel::Trip { routes: Source::OnDemand, .. });
+        let has_own_rows = matches!(recipe, HpaKernel::Query { routes: Source::OnDemand, .. });
         let rows = hierarchy.table.as_ref().filter(|_| !has_own_rows);
         let errand = Errand {
             kernel: self.hpa_kernels.get(&self.device, recipe)?,
@@ -195,6 +195,6 @@ impl Gpu {
                 rows,
             ],
         };
-        self.run_in_slots(&errand, trips, writer, progress).map(drop)
+        self.run_in_slots(&errand, queries, writer, progress).map(drop)
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use pathwave_model::Layer;
-use pathwave_model::hierarchy::{ClusterSize, Lattice};
+use pathwave_model::hpa::{ClusterSize, Lattice};
 use pathwave_model::tiling::TILE_SIDE;
 
 pub(crate) const CLUSTER_HEADER_WORDS: u32 = 8;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pathwave_model::jumps::MAX_REACH;
+use pathwave_model::jps::MAX_REACH;
 use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Extent, Layer, Rect};
 

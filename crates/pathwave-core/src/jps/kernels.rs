@@ -1,7 +1,7 @@
 //! The jump point kernels, joined from their pieces.
 
 use pathwave_model::Map;
-use pathwave_model::jumps::{MAX_REACH, STOP_EVERY};
+use pathwave_model::jps::{MAX_REACH, STOP_EVERY};
 use pathwave_model::tiling::TILE_SHIFT;
 
 use super::wire;

@@ -1,8 +1,8 @@
 //! Runs jump point searches in small slots, and those that outgrow them again in larger ones.
 
-use pathwave_model::jumps::estimate_corners;
+use pathwave_model::jps::estimate_corners;
 use pathwave_model::tiling::TILE_SIDE;
-use pathwave_model::{Heuristic, Layer, PathsWriter, Trip};
+use pathwave_model::{Heuristic, Layer, PathsWriter, Query};
 
 use super::wire::{ENTRY_BYTES, PROGRESS_WORDS, Params, ROUTE_BITS};
 use super::{JpsKernel, ResidentJumps};
@@ -30,38 +30,38 @@ pub(super) fn least_bytes() -> u64 {
     appetite(Lanes::X64, FIRST_CAPACITIES[0]).least_bytes()
 }
 
-/// `trips` in a few classes of length, so that a batch does not end with the GPU waiting for a long one.
-fn longest_first(trips: &[Trip]) -> Vec<Trip> {
+/// `queries` in a few classes of length, so that a batch does not end with the GPU waiting for a long one.
+fn longest_first(queries: &[Query]) -> Vec<Query> {
     const N_CLASSES: usize = 16;
-    let length = |trip: &Trip| trip.start.steps_to(trip.goal);
-    let shift =
-        (trips.iter().map(length).fold(1, u32::max).ilog2() + 1).saturating_sub(N_CLASSES.ilog2());
-    let class = |trip: &Trip| N_CLASSES - 1 - (length(trip) >> shift) as usize;
+    let length = |query: &Query| query.start.steps_to(query.goal);
+    let shift = (queries.iter().map(length).fold(1, u32::max).ilog2() + 1)
+        .saturating_sub(N_CLASSES.ilog2());
+    let class = |query: &Query| N_CLASSES - 1 - (length(query) >> shift) as usize;
     let mut places = [0; N_CLASSES + 1];
-    trips.iter().for_each(|trip| places[class(trip) + 1] += 1);
+    queries.iter().for_each(|query| places[class(query) + 1] += 1);
     (1..N_CLASSES).for_each(|ix| places[ix] += places[ix - 1]);
-    let mut sorted = trips.to_vec();
-    for trip in trips {
-        sorted[places[class(trip)]] = *trip;
-        places[class(trip)] += 1;
+    let mut sorted = queries.to_vec();
+    for query in queries {
+        sorted[places[class(query)]] = *query;
+        places[class(query)] += 1;
     }
     sorted
 }
 
 impl Gpu {
-    /// Answers `trips`, except any that are too large for the budget, and calls `progress` with the
+    /// Answers `queries`, except any that are too large for the budget, and calls `progress` with the
     /// number answered so far.
     pub fn jump(
         &mut self,
         (layer, jumps): (&Layer, &mut ResidentJumps),
-        trips: &[Trip],
+        queries: &[Query],
         writer: &mut PathsWriter<'_>,
         mut progress: impl FnMut(usize),
     ) -> Result<(), GpuError> {
         let lanes = self.tuning.lanes.map_or(Lanes::X32, |lanes| lanes.min(Lanes::X128));
         let kernel = self.jps_kernels.get(&self.device, JpsKernel::Search(lanes))?;
         let (mut capacity, mut left) =
-            (self.first_capacity((layer, jumps), lanes, trips.len()), longest_first(trips));
+            (self.first_capacity((layer, jumps), lanes, queries.len()), longest_first(queries));
         loop {
             let errand = Errand {
                 kernel: kernel.clone(),
@@ -69,7 +69,7 @@ impl Gpu {
                 params: self.jump_params(layer, jumps, lanes, capacity),
                 buffers: &[Some(&jumps.table)],
             };
-            let n_before = trips.len() - left.len();
+            let n_before = queries.len() - left.len();
             left =
                 self.run_in_slots(&errand, &left, writer, |n_done| progress(n_before + n_done))?;
             if !left.is_empty() {
@@ -91,16 +91,16 @@ impl Gpu {
         &self,
         (layer, jumps): (&Layer, &ResidentJumps),
         lanes: Lanes,
-        n_trips: usize,
+        n_queries: usize,
     ) -> u64 {
         let each = appetite(lanes, 1);
         let shared_by = |n_slots: u64| -> u64 {
             1 << (self.room_for_slots() / n_slots.max(1) / each.scratch_bytes).max(1).ilog2()
         };
-        let affordable = shared_by(self.most_slots(each).min(2 * n_trips as u64));
+        let affordable = shared_by(self.most_slots(each).min(2 * n_queries as u64));
         let wanted = (2 * estimate_corners(layer) as u64).next_power_of_two();
-        // A second run takes as long as three trips to a slot, so a small batch rather has fewer slots.
-        let learnt = (2 * jumps.outgrown_capacity).min(shared_by(n_trips as u64 / 3));
+        // A second run takes as long as three queries to a slot, so a small batch rather has fewer slots.
+        let learnt = (2 * jumps.outgrown_capacity).min(shared_by(n_queries as u64 / 3));
         let [least, most] = FIRST_CAPACITIES;
         self.tuning
             .near_capacity

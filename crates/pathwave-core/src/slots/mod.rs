@@ -1,9 +1,9 @@
 //! The scheduler of `shaders/slots/`, for searches whose memory is known before they start.
 //!
-//! Each workgroup has a *slot*, and takes one trip after another from a queue. A *launch* is one
-//! dispatch of a few milliseconds and its readback. Trips carry on from one launch to the next.
+//! Each workgroup has a *slot*, and takes one query after another from a queue. A *launch* is one
+//! dispatch of a few milliseconds and its readback. Queries carry on from one launch to the next.
 
-mod filer;
+mod collector;
 mod launcher;
 pub(crate) mod open_list;
 pub(crate) mod wire;

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 pub(crate) const CONTINUED: u32 = 1 << 31;
 /// Marks the last record of a path that was not refined to its end.
 pub(crate) const UNFINISHED: u32 = 1 << 30;
-/// Marks the record of a trip that needs a larger slot.
+/// Marks the record of a query that needs a larger slot.
 pub(crate) const OUTGROWN: u32 = 1 << 29;
 /// `Slots`, up to its array.
 pub(crate) const SLOTS_HEADER_BYTES: u64 = 4;
@@ -14,7 +14,7 @@ pub(crate) const SLOTS_HEADER_BYTES: u64 = 4;
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Schedule {
-    pub trip_mask: u32,
+    pub query_mask: u32,
     pub n_tickets: u32,
     pub max_records: u32,
     pub max_points: u32,

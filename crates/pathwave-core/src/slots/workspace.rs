@@ -1,13 +1,13 @@
-//! The buffers that trips run in, and how large they are.
+//! The buffers that queries run in, and how large they are.
 
-use pathwave_model::Trip;
+use pathwave_model::Query;
 
 use super::wire::{OutputHeader, Record, SLOTS_HEADER_BYTES, Schedule};
 use crate::device::{Buffer, Role};
 use crate::memory::uniform_bytes;
 use crate::{AdapterKind, Gpu, GpuError};
 
-const MAX_TRIPS: u64 = 1 << 18;
+const MAX_QUERIES: u64 = 1 << 18;
 const MAX_POINTS: u64 = 1 << 23;
 /// Room for the parameters of any kernel.
 const PARAMS_BYTES: u64 = 128;
@@ -30,7 +30,7 @@ pub(crate) struct Appetite {
 /// The capacity of each buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Plan {
-    pub n_trips: u64,
+    pub n_queries: u64,
     pub n_points: u64,
     /// What all slots share of each of [`Appetite::shares`].
     pools: [u64; 4],
@@ -46,28 +46,28 @@ impl Appetite {
         [self.slot_bytes, self.scratch_bytes, self.extra_bytes[0], self.extra_bytes[1]]
     }
 
-    fn plan(self, n_trips: u64, n_points: u64, n_slots: u64) -> Plan {
+    fn plan(self, n_queries: u64, n_points: u64, n_slots: u64) -> Plan {
         let n_points = n_points.max(self.record_points).max(1).next_multiple_of(POINTS_PER_RECORD);
-        Plan { n_trips, n_points, pools: self.shares().map(|share| n_slots * share) }
+        Plan { n_queries, n_points, pools: self.shares().map(|share| n_slots * share) }
     }
 
-    /// What `n_trips` can use of `bytes`, or else the least that works.
+    /// What `n_queries` can use of `bytes`, or else the least that works.
     fn plan_within(
         self,
         (bytes, max_binding_bytes): (u64, u64),
-        n_trips: usize,
+        n_queries: usize,
         most_slots: u64,
     ) -> Plan {
         // No ring takes over an eighth of this, and so each can be bound.
         let for_rings = bytes.min(max_binding_bytes.saturating_mul(8));
-        let wanted = (n_trips as u64).next_power_of_two();
-        let n_trips = wanted
-            .min(1 << (for_rings / 32 / size_of::<Trip>() as u64).clamp(1, MAX_TRIPS).ilog2());
+        let wanted = (n_queries as u64).next_power_of_two();
+        let n_queries = wanted
+            .min(1 << (for_rings / 32 / size_of::<Query>() as u64).clamp(1, MAX_QUERIES).ilog2());
         let n_points = (wanted * self.record_points.max(256)).min(for_rings / 64).min(MAX_POINTS);
-        let for_slots = bytes.saturating_sub(self.plan(n_trips, n_points, 0).bytes());
+        let for_slots = bytes.saturating_sub(self.plan(n_queries, n_points, 0).bytes());
         match (for_slots / self.shares().iter().sum::<u64>()).min(wanted).min(most_slots) {
             0 => self.plan(1, 0, 1),
-            n_slots => self.plan(n_trips, n_points, n_slots),
+            n_slots => self.plan(n_queries, n_points, n_slots),
         }
     }
 }
@@ -81,7 +81,7 @@ impl Plan {
 
     fn union(self, other: Self) -> Self {
         Self {
-            n_trips: self.n_trips.max(other.n_trips),
+            n_queries: self.n_queries.max(other.n_queries),
             n_points: self.n_points.max(other.n_points),
             pools: std::array::from_fn(|ix| self.pools[ix].max(other.pools[ix])),
         }
@@ -92,14 +92,14 @@ impl Plan {
         self.pools.map(|bytes| SLOTS_HEADER_BYTES + bytes)
     }
 
-    fn trip_bytes(self) -> u64 {
-        self.n_trips * size_of::<Trip>() as u64
+    fn query_bytes(self) -> u64 {
+        self.n_queries * size_of::<Query>() as u64
     }
 
     fn bytes(self) -> u64 {
         let fixed = uniform_bytes::<Schedule>() + PARAMS_BYTES;
         fixed
-            + self.trip_bytes()
+            + self.query_bytes()
             + self.pool_bytes().iter().sum::<u64>()
             + 3 * output_bytes(self.n_points)
     }
@@ -117,7 +117,7 @@ pub(crate) struct Workspace {
     pub(super) plan: Plan,
     pub(super) schedule: Buffer,
     pub(super) params: Buffer,
-    pub(super) trips: Buffer,
+    pub(super) queries: Buffer,
     pub(super) slots: Buffer,
     pub(super) scratch: Buffer,
     pub(super) extras: [Buffer; 2],
@@ -151,11 +151,11 @@ impl Gpu {
             .min((self.device.max_binding_bytes() - SLOTS_HEADER_BYTES) / largest_share)
     }
 
-    /// The idle workspace if it serves `n_trips` about as well as any would, or else a new one.
+    /// The idle workspace if it serves `n_queries` about as well as any would, or else a new one.
     pub(super) fn take_slots(
         &mut self,
         appetite: Appetite,
-        n_trips: usize,
+        n_queries: usize,
     ) -> Result<Workspace, GpuError> {
         let allowed = self.device.max_binding_bytes();
         if self.most_slots(appetite) == 0 {
@@ -166,11 +166,11 @@ impl Gpu {
             });
         }
         let room = self.room_for_slots();
-        let wanted = appetite.plan_within((room, allowed), n_trips, self.most_slots(appetite));
+        let wanted = appetite.plan_within((room, allowed), n_queries, self.most_slots(appetite));
         let idle = self.idle_slots.take();
         let old = idle.as_ref().map_or(Plan::default(), |workspace| workspace.plan);
         let serves = 4 * old.slots_for(appetite) >= 3 * wanted.slots_for(appetite)
-            && 2 * old.n_trips >= wanted.n_trips
+            && 2 * old.n_queries >= wanted.n_queries
             && old.n_points >= appetite.record_points.max(wanted.n_points / 2);
         if let Some(workspace) = idle.filter(|_| serves) {
             return Ok(workspace);
@@ -185,20 +185,20 @@ impl Gpu {
         let mut storage = |label, bytes| self.allocate(label, Role::Overwritten, bytes);
         Ok(Workspace {
             plan,
-            trips: storage("the trip queue", plan.trip_bytes())?,
-            slots: storage("the trips' slots", slots)?,
-            scratch: storage("the trips' scratch memory", scratch)?,
-            extras: [storage("the trips' fields", first)?, storage("the trips' rows", second)?],
-            output: storage("the trips' paths", output)?,
+            queries: storage("the query queue", plan.query_bytes())?,
+            slots: storage("the queries' slots", slots)?,
+            scratch: storage("the queries' scratch memory", scratch)?,
+            extras: [storage("the queries' fields", first)?, storage("the queries' rows", second)?],
+            output: storage("the queries' paths", output)?,
             schedule: self.allocate(
-                "the trips' schedule",
+                "the queries' schedule",
                 Role::Uniform,
                 uniform_bytes::<Schedule>(),
             )?,
-            params: self.allocate("the trips' parameters", Role::Uniform, PARAMS_BYTES)?,
+            params: self.allocate("the queries' parameters", Role::Uniform, PARAMS_BYTES)?,
             staging: [
-                self.allocate("the trips' first readback", Role::Staging, output)?,
-                self.allocate("the trips' second readback", Role::Staging, output)?,
+                self.allocate("the queries' first readback", Role::Staging, output)?,
+                self.allocate("the queries' second readback", Role::Staging, output)?,
             ],
         })
     }

@@ -2,34 +2,34 @@
 
 use std::ops::Range;
 
-use pathwave_model::graph::{Graph, GraphTrip, Guide, NodeId, Tree};
-use pathwave_model::landmarks::{Marks, Scale};
+use pathwave_model::graph::{Graph, GraphQuery, Guide, NodeId, Tree};
+use pathwave_model::landmarks::{LandmarkCosts, Scale};
 use pathwave_model::{PathsShare, PathsWriter, Status};
 use rayon::prelude::*;
 
 use super::{Cpu, SearchStats};
 use crate::graph::GraphSearcher;
 
-const TRIPS_PER_TASK: usize = 2048;
+const QUERIES_PER_TASK: usize = 2048;
 
 impl Cpu {
-    /// Answers `trips`, and calls `progress` with the number answered so far.
+    /// Answers `queries`, and calls `progress` with the number answered so far.
     pub fn search_graph(
         &mut self,
         (graph, guide): (&Graph, Guide<'_>),
-        trips: &[GraphTrip],
+        queries: &[GraphQuery],
         writer: &mut PathsWriter<'_>,
         progress: impl FnMut(usize) + Send,
     ) -> SearchStats {
-        let request_ix = |ix: usize| trips[ix].request_ix as usize;
+        let request_ix = |ix: usize| queries[ix].request_ix as usize;
         self.answer_each(
-            trips.len(),
+            queries.len(),
             request_ix,
             writer,
             progress,
             |worker, ix, (writer, place)| {
                 if let Some((cost, nodes)) =
-                    worker.graph_searcher.find_route(graph, guide, trips[ix])
+                    worker.graph_searcher.find_route(graph, guide, queries[ix])
                 {
                     writer.answer(place, Status::Found, cost, bytemuck::cast_slice(nodes));
                 }
@@ -52,25 +52,25 @@ impl Cpu {
         self.install(|| rows.into_par_iter().zip(goals).map(grow).collect())
     }
 
-    /// Answers those of `n_trips` that have a tree, and returns how many. They must be in the order
+    /// Answers those of `n_queries` that have a tree, and returns how many. They must be in the order
     /// of their requests.
     pub fn follow_trees<'a>(
         &self,
-        n_trips: usize,
-        trip_at: impl Fn(usize) -> (GraphTrip, Option<&'a Tree>) + Sync,
+        n_queries: usize,
+        query_at: impl Fn(usize) -> (GraphQuery, Option<&'a Tree>) + Sync,
         writer: &mut PathsWriter<'_>,
     ) -> usize {
-        let tasks = (0..n_trips)
+        let tasks = (0..n_queries)
             .into_par_iter()
-            .step_by(TRIPS_PER_TASK)
-            .map(|first| first..n_trips.min(first + TRIPS_PER_TASK));
+            .step_by(QUERIES_PER_TASK)
+            .map(|first| first..n_queries.min(first + QUERIES_PER_TASK));
         let route = |ix: usize| {
-            let (trip, tree) = trip_at(ix);
-            Some((trip.request_ix as usize, tree?.route(trip)?))
+            let (query, tree) = query_at(ix);
+            Some((query.request_ix as usize, tree?.route(query)?))
         };
         // The lengths are known, so each route is written where it stays.
         let measure = |task: Range<usize>| {
-            let end = trip_at(task.end - 1).0.request_ix as usize + 1;
+            let end = query_at(task.end - 1).0.request_ix as usize + 1;
             (end, task.filter_map(route).map(|(_, (_, nodes))| nodes.len()).sum())
         };
         let fill = |(task, mut share): (Range<usize>, PathsShare<'_>)| {
@@ -87,7 +87,7 @@ impl Cpu {
     }
 
     /// Works out the landmarks of `graph`.
-    pub fn graph_landmarks(&mut self, graph: &Graph) -> (Scale, Vec<Marks>) {
+    pub fn graph_landmarks(&mut self, graph: &Graph) -> (Scale, Vec<LandmarkCosts>) {
         GraphSearcher::default().landmarks(graph)
     }
 }

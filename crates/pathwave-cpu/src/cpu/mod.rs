@@ -4,21 +4,21 @@ use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use pathwave_model::hierarchy::Refinement;
+use pathwave_model::hpa::Refinement;
 use pathwave_model::{
     Agent, Cost, DiffusionPlan, FieldPlan, FieldWords, Ground, Guidance, Layer, Paths, PathsWriter,
-    Point, Rect, Request, Scent, Search, Segment, Status, Triage, Trip, walk,
+    Point, Query, Rect, Request, Scent, Search, Segment, Status, Triage, walk,
 };
 pub use rayon::ThreadPoolBuildError as ThreadPoolError;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::astar::{Rules, Searcher};
 use crate::field::FieldSolver;
 use crate::graph::GraphSearcher;
-use crate::hierarchy::{Graph, Hierarchy, Router};
+use crate::hpa::{Graph, Hierarchy, Router};
 use crate::jps::{Jumper, Jumps};
 use crate::landmarks::Landmarks;
-use crate::search::{Rules, Searcher};
 
 /// Enough requests to make up for taking a lock, and few enough to share out evenly.
 const MAX_CHUNK: usize = 64;
@@ -165,28 +165,28 @@ impl Cpu {
         self.install(|| hierarchy.store_all_if_they_fit(layer))
     }
 
-    /// Notes the goals of `trips`, and stores the routes to those that now repay it.
+    /// Notes the goals of `queries`, and stores the routes to those that now repay it.
     pub fn store_popular_routes(
         &self,
         (layer, hierarchy): (&Layer, &mut Hierarchy),
-        trips: &[Trip],
+        queries: &[Query],
     ) {
-        self.install(|| hierarchy.store_for(layer, trips));
+        self.install(|| hierarchy.store_for(layer, queries));
     }
 
-    /// Answers `trips`, and calls `progress` with the number answered so far.
+    /// Answers `queries`, and calls `progress` with the number answered so far.
     pub fn route(
         &mut self,
         (layer, hierarchy): (&Layer, &Hierarchy),
-        trips: &[Trip],
+        queries: &[Query],
         refinement: Refinement,
         writer: &mut PathsWriter<'_>,
         progress: impl FnMut(usize) + Send,
     ) -> SearchStats {
         let graph = Graph { layer, hierarchy };
-        let request_ix = |ix: usize| trips[ix].request_ix as usize;
-        self.answer_each(trips.len(), request_ix, writer, progress, |worker, ix, place| {
-            worker.router.answer(graph, trips[ix], refinement, place);
+        let request_ix = |ix: usize| queries[ix].request_ix as usize;
+        self.answer_each(queries.len(), request_ix, writer, progress, |worker, ix, place| {
+            worker.router.answer(graph, queries[ix], refinement, place);
         })
     }
 
@@ -194,19 +194,19 @@ impl Cpu {
     pub fn jump(
         &mut self,
         (layer, jumps): (&Layer, &Jumps),
-        trips: &[Trip],
+        queries: &[Query],
         writer: &mut PathsWriter<'_>,
         progress: impl FnMut(usize) + Send,
     ) -> SearchStats {
-        let request_ix = |ix: usize| trips[ix].request_ix as usize;
+        let request_ix = |ix: usize| queries[ix].request_ix as usize;
         self.answer_each(
-            trips.len(),
+            queries.len(),
             request_ix,
             writer,
             progress,
             |worker, ix, (writer, place)| {
                 if let Some(cost) =
-                    worker.jumper.find_path(layer, jumps, trips[ix], &mut worker.points)
+                    worker.jumper.find_path(layer, jumps, queries[ix], &mut worker.points)
                 {
                     writer.answer(place, Status::Found, cost, &worker.points);
                 }

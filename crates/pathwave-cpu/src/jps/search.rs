@@ -1,8 +1,8 @@
 //! Jump point search from the goal back to the start. `shaders/jps/search.wgsl` explains why its
 //! routes give the tie rule's path.
 
-use pathwave_model::jumps::forced_sides;
-use pathwave_model::{Cost, Direction, Heuristic, Layer, Moves, Point, StepCosts, Trip};
+use pathwave_model::jps::forced_sides;
+use pathwave_model::{Cost, Direction, Heuristic, Layer, Moves, Point, Query, StepCosts};
 
 use super::table::Jumps;
 use super::visited::Visited;
@@ -96,7 +96,7 @@ impl Jumper {
         &mut self,
         layer: &Layer,
         jumps: &Jumps,
-        trip: Trip,
+        query: Query,
         points: &mut Vec<Point>,
     ) -> Option<Cost> {
         let Self { visited, open, due, n_expansions } = self;
@@ -106,25 +106,25 @@ impl Jumper {
             (Heuristic::unweighted(layer), costs.straight().saturating_mul(BUCKET_STEPS));
         visited.clear();
         open.reset(width, N_BUCKETS << width.ilog2());
-        open.advance(Some(heuristic.between(trip.goal, trip.start)));
+        open.advance(Some(heuristic.between(query.goal, query.start)));
         let mut search = Search {
             layer,
             jumps,
             costs,
             heuristic,
-            start: trip.start,
-            bound: trip.bound / weight,
+            start: query.start,
+            bound: query.bound / weight,
             visited,
             open,
         };
-        search.seed(trip.goal);
+        search.seed(query.goal);
         while search.open.advance(None) && search.open.floor() <= search.bound {
             search.open.take_current(due);
             *n_expansions += due.len() as u64;
             due.drain(..).for_each(|item| search.expand(item));
         }
-        let cost = (visited.get(trip.start)? >> 32) as u32;
-        trace(visited, trip, points)?;
+        let cost = (visited.get(query.start)? >> 32) as u32;
+        trace(visited, query, points)?;
         Some(Cost(cost * weight))
     }
 }
@@ -252,10 +252,10 @@ impl Search<'_> {
     }
 }
 
-fn trace(visited: &Visited, trip: Trip, points: &mut Vec<Point>) -> Option<()> {
-    let (mut here, mut heading) = (trip.start, None);
+fn trace(visited: &Visited, query: Query, points: &mut Vec<Point>) -> Option<()> {
+    let (mut here, mut heading) = (query.start, None);
     points.clear();
-    while here != trip.goal {
+    while here != query.goal {
         let Route { direction, length, next, diagonal_length } = Route::of(visited.get(here)?);
         for (direction, length) in [(direction, length), (next, diagonal_length)] {
             if length > 0 && heading.replace(direction) != Some(direction) {

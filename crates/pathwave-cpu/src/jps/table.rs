@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use pathwave_model::jumps::is_jump_point;
+use pathwave_model::jps::is_jump_point;
 use pathwave_model::{Direction, Extent, Layer, Moves, Point, Rect};
 
 /// The jumps from every cell of a layer.

@@ -1,7 +1,7 @@
 //! Lower bounds on the cost between two nodes. `shaders/graph/guide.wgsl` is their twin.
 
 use super::{Graph, NodeId};
-use crate::landmarks::{Marks, Scale};
+use crate::landmarks::{LandmarkCosts, Scale};
 
 /// What steers a search on a graph. It changes the work done, never the path.
 #[derive(Clone, Copy, Debug)]
@@ -11,7 +11,7 @@ pub enum Guide<'a> {
     /// The straight-line distance.
     Positions(&'a Positions),
     /// The cost from each node to each landmark.
-    Landmarks(Scale, &'a [Marks]),
+    Landmarks(Scale, &'a [LandmarkCosts]),
 }
 
 impl Guide<'_> {

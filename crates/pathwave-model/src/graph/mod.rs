@@ -33,11 +33,11 @@ impl From<u32> for NodeId {
     }
 }
 
-/// A [`Trip`](crate::Trip) on a graph.
+/// A [`Query`](crate::Query) on a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-#[expect(missing_docs, reason = "as for a trip")]
-pub struct GraphTrip {
+#[expect(missing_docs, reason = "as for a query")]
+pub struct GraphQuery {
     pub start: NodeId,
     pub goal: NodeId,
     pub bound: u32,
@@ -210,7 +210,7 @@ impl Graph {
 
     /// The largest set of nodes that can all reach each other.
     #[doc(hidden)]
-    pub fn heartland(&self) -> Vec<NodeId> {
+    pub fn largest_component(&self) -> Vec<NodeId> {
         let mut sizes = vec![0_u32; self.downstream.n_vertices()];
         self.region_of.iter().for_each(|region| sizes[region.0 as usize] += 1);
         let largest = self.region_of.iter().max_by_key(|region| sizes[region.0 as usize]);

@@ -3,7 +3,7 @@
 //! An arc is *tight* if it lies on a cheapest route to the goal. The rule is a breadth-first search
 //! over tight arcs, which also ends in a cycle that costs nothing.
 
-use super::{Graph, GraphTrip, NodeId};
+use super::{Graph, GraphQuery, NodeId};
 use crate::Cost;
 
 const UNREACHED: u32 = u32::MAX;
@@ -84,15 +84,18 @@ impl Tree {
         Self { costs, hops }
     }
 
-    /// The cost and the nodes of the route for `trip`, if there is one within its bound.
+    /// The cost and the nodes of the route for `query`, if there is one within its bound.
     #[inline]
-    pub fn route(&self, trip: GraphTrip) -> Option<(Cost, impl ExactSizeIterator<Item = NodeId>)> {
-        let mut here = trip.start;
-        let cost = Some(self.costs[here.ix()]).filter(|&cost| cost <= trip.bound)?;
+    pub fn route(
+        &self,
+        query: GraphQuery,
+    ) -> Option<(Cost, impl ExactSizeIterator<Item = NodeId>)> {
+        let mut here = query.start;
+        let cost = Some(self.costs[here.ix()]).filter(|&cost| cost <= query.bound)?;
         let step = move |_| {
             let next = self.hops[here.ix()].1;
             std::mem::replace(&mut here, next)
         };
-        Some((Cost(cost), (0..self.hops[trip.start.ix()].0 + 1).map(step)))
+        Some((Cost(cost), (0..self.hops[query.start.ix()].0 + 1).map(step)))
     }
 }

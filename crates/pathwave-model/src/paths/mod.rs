@@ -95,7 +95,7 @@ impl<'a> Path<'a> {
     }
 
     /// False if the points stop short of the path's end, because the rest was not
-    /// [refined](crate::hierarchy::Refinement).
+    /// [refined](crate::hpa::Refinement).
     pub fn is_whole(self) -> bool {
         self.is_whole
     }

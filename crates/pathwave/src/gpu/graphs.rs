@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use pathwave_core::{Gpu, GpuError, ResidentGraph};
 use pathwave_model::PathsWriter;
-use pathwave_model::graph::{GraphTrip, Guide};
+use pathwave_model::graph::{GraphQuery, Guide};
 
 use super::{GpuBackend, convert};
 use crate::{Error, Graph, GraphId, NodeId};
@@ -22,12 +22,12 @@ impl GpuBackend {
         &mut self,
         id: GraphId,
         (graph, guide): (&Graph, Guide<'_>),
-        trips: &[GraphTrip],
+        queries: &[GraphQuery],
         writer: &mut PathsWriter<'_>,
         progress: &dyn Fn(usize),
     ) -> Result<(), Error> {
         self.with_graph(id, graph, |gpu, resident| {
-            gpu.search_graph((resident, guide), trips, writer, progress)
+            gpu.search_graph((resident, guide), queries, writer, progress)
         })
     }
 

@@ -101,7 +101,7 @@ impl GpuBackend {
         })
     }
 
-    /// Leaves the scratch memory of earlier trips to the searches that follow.
+    /// Leaves the scratch memory of earlier queries to the searches that follow.
     pub fn release_slots(&mut self) {
         self.gpu.release_slots();
     }

@@ -1,8 +1,8 @@
 //! Searches on the GPU. Each builds the table that it needs, unless that is there.
 
 use pathwave_core::{Batch, Gpu, GpuError, ResidentJumps, Routing};
-use pathwave_model::hierarchy::Lattice;
-use pathwave_model::{Ground, Guidance, Layer, PathsWriter, Segment, Trip};
+use pathwave_model::hpa::Lattice;
+use pathwave_model::{Ground, Guidance, Layer, PathsWriter, Query, Segment};
 
 use super::GpuBackend;
 use super::residents::{Need, Resident};
@@ -70,11 +70,11 @@ impl GpuBackend {
         &mut self,
         id: LayerId,
         layer: &Layer,
-        trips: &[Trip],
+        queries: &[Query],
         writer: &mut PathsWriter<'_>,
         progress: &dyn Fn(usize),
     ) -> Result<(), Error> {
-        self.with_jumps(id, layer, |gpu, jumps| gpu.jump((layer, jumps), trips, writer, progress))
+        self.with_jumps(id, layer, |gpu, jumps| gpu.jump((layer, jumps), queries, writer, progress))
     }
 
     pub fn store_routes(
@@ -90,16 +90,16 @@ impl GpuBackend {
         &mut self,
         id: LayerId,
         layer: &Layer,
-        trips: &[Trip],
+        queries: &[Query],
         options: &Options<'_>,
         writer: &mut PathsWriter<'_>,
         progress: &dyn Fn(usize),
     ) -> Result<(), Error> {
         self.with_hierarchy(id, layer, options.cluster_size, |gpu, routing| {
             if options.pass_length.is_none() {
-                gpu.store_popular_routes(routing, trips)?;
+                gpu.store_popular_routes(routing, queries)?;
             }
-            gpu.route(routing, trips, options.refinement, writer, progress)
+            gpu.route(routing, queries, options.refinement, writer, progress)
         })
     }
 

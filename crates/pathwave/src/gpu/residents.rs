@@ -7,7 +7,7 @@ use pathwave_core::{
     Gpu, GpuError, ResidentHierarchy, ResidentJumps, ResidentLandmarks, ResidentLayer,
 };
 use pathwave_model::tiling::TILE_SIDE;
-use pathwave_model::{Layer, Rect, jumps};
+use pathwave_model::{Layer, Rect, jps};
 
 use super::{GpuBackend, convert};
 use crate::{ClusterSize, Error, LayerId};
@@ -60,7 +60,7 @@ impl Resident {
             gpu.refresh_hierarchy(layer, &self.layer, hierarchy, changed).ok()?
         });
         self.jumps.take_if(|table| {
-            jumps::check(layer).is_err()
+            jps::check(layer).is_err()
                 || gpu.refresh_jumps(layer, &self.layer, table, changed).is_err()
         });
         gpu.flush()

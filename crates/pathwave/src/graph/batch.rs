@@ -1,8 +1,8 @@
-//! A batch on a graph: a tree for each goal that many share, and a search for every other trip.
+//! A batch on a graph: a tree for each goal that many share, and a search for every other query.
 
 use std::ops::Range;
 
-use pathwave_model::graph::{GraphSearch, GraphTriage, GraphTrip};
+use pathwave_model::graph::{GraphQuery, GraphSearch, GraphTriage};
 use pathwave_model::{PathsWriter, bound_for};
 
 use crate::{
@@ -11,25 +11,25 @@ use crate::{
 };
 
 /// A tree takes about as long as this many guided searches.
-const TRIPS_PER_TREE: usize = 12;
+const QUERIES_PER_TREE: usize = 12;
 /// Up to this size, a tree is the better mapping whichever algorithm was named.
 const SMALL_GRAPH: u32 = 4096;
 /// The costs that are held at once for trees.
 const MAX_TREE_COSTS: usize = 1 << 24;
 
-/// The trips of a batch. It is kept, because fresh memory takes longer than the sorting.
+/// The queries of a batch. It is kept, because fresh memory takes longer than the sorting.
 #[derive(Debug, Default)]
 pub(crate) struct Sorting {
     /// In the order of their answers.
-    trips: Vec<GraphTrip>,
-    /// For each trip, its place in `crowds`.
+    queries: Vec<GraphQuery>,
+    /// For each query, its place in `crowds`.
     crowd_ixs: Vec<u32>,
     crowds: Vec<Crowd>,
     /// The requests with several goals, and where the answers for those wait.
     choices: Vec<(usize, Range<usize>)>,
 }
 
-/// The trips to one goal.
+/// The queries to one goal.
 #[derive(Clone, Copy, Debug)]
 struct Crowd {
     goal: NodeId,
@@ -44,8 +44,8 @@ impl Sorting {
         options: &Options<'_>,
         writer: &mut PathsWriter<'_>,
     ) {
-        let Self { trips, crowd_ixs, crowds, choices } = self;
-        trips.clear();
+        let Self { queries, crowd_ixs, crowds, choices } = self;
+        queries.clear();
         crowd_ixs.clear();
         crowds.clear();
         choices.clear();
@@ -69,38 +69,38 @@ impl Sorting {
                         crowds.push(Crowd { goal, size: 0 });
                         *end = crowds.len() as u32;
                     }
-                    let trip = |ix| GraphTrip {
+                    let query = |ix| GraphQuery {
                         start: request.start(),
                         goal,
                         bound: bound.0,
                         request_ix: ix as u32,
                     };
                     if goals.len() > 1 {
-                        chosen_among.push((trip(writer.add_request()), *end - 1));
+                        chosen_among.push((query(writer.add_request()), *end - 1));
                     } else {
-                        trips.push(trip(request_ix));
+                        queries.push(query(request_ix));
                         crowd_ixs.push(*end - 1);
                     }
                     crowds[*end as usize - 1].size += 1;
                 }
             }
         }
-        trips.extend(chosen_among.iter().map(|&(trip, _)| trip));
+        queries.extend(chosen_among.iter().map(|&(query, _)| query));
         crowd_ixs.extend(chosen_among.iter().map(|&(_, crowd_ix)| crowd_ix));
     }
 
-    /// The trips whose crowds are smaller than `least_crowd`.
-    fn loners(&self, least_crowd: usize) -> Vec<GraphTrip> {
+    /// The queries whose crowds are smaller than `least_crowd`.
+    fn loners(&self, least_crowd: usize) -> Vec<GraphQuery> {
         let n_loners =
             self.crowds.iter().map(|crowd| crowd.size).filter(|&size| size < least_crowd).sum();
         let is_lonely =
             |&(_, &crowd_ix): &(_, &u32)| self.crowds[crowd_ix as usize].size < least_crowd;
-        self.trips
+        self.queries
             .iter()
             .zip(&self.crowd_ixs)
             .filter(is_lonely)
             .take(n_loners)
-            .map(|(&trip, _)| trip)
+            .map(|(&query, _)| query)
             .collect()
     }
 }
@@ -108,7 +108,7 @@ impl Sorting {
 /// Whether a small graph has so many agents that each node may as well have its tree.
 fn repays_every_tree(graph: &Graph, requests: &[GraphRequest], options: &Options<'_>) -> bool {
     (1..=SMALL_GRAPH).contains(&graph.n_nodes())
-        && requests.len() >= 2 * TRIPS_PER_TREE * graph.n_nodes() as usize
+        && requests.len() >= 2 * QUERIES_PER_TREE * graph.n_nodes() as usize
         && options.pass_of(requests.len() - 1) == 0
         && requests.iter().all(|request| request.goals().len() == 1)
 }
@@ -156,15 +156,15 @@ impl Engine {
         let (rows, report) =
             super::table::cost_rows((&mut self.selector, cpu), (id, graph), &nodes, &nodes)?;
         let trees = cpu.grow_trees(graph, &nodes, rows);
-        let trip_at = |ix: usize| {
+        let query_at = |ix: usize| {
             let (start, goal) = (requests[ix].start(), requests[ix].goals()[0]);
             let (Cost(bound), _) = bound_for(requests[ix].cost_limit());
             (
-                GraphTrip { start, goal, bound, request_ix: ix as u32 },
+                GraphQuery { start, goal, bound, request_ix: ix as u32 },
                 trees.get(goal.ix()).filter(|_| start.ix() < nodes.len()),
             )
         };
-        Ok((vec![report], cpu.follow_trees(requests.len(), trip_at, writer)))
+        Ok((vec![report], cpu.follow_trees(requests.len(), query_at, writer)))
     }
 
     /// Returns at most the number of requests that have a route.
@@ -179,8 +179,8 @@ impl Engine {
         self.graph_sorting.sort(graph, requests, options, writer);
         let least_crowd = match options.algorithm {
             Algorithm::Field => 1,
-            Algorithm::Auto => TRIPS_PER_TREE,
-            _ if graph.n_nodes() <= SMALL_GRAPH => TRIPS_PER_TREE,
+            Algorithm::Auto => QUERIES_PER_TREE,
+            _ if graph.n_nodes() <= SMALL_GRAPH => QUERIES_PER_TREE,
             _ => usize::MAX,
         };
         let (mut reports, n_by_trees) = self.follow_trees(id, least_crowd, writer)?;
@@ -216,7 +216,7 @@ impl Engine {
             graphs,
             cpu,
             selector,
-            graph_sorting: Sorting { trips, crowd_ixs, crowds, .. },
+            graph_sorting: Sorting { queries, crowd_ixs, crowds, .. },
             ..
         } = self;
         let graph = &graphs[&id].graph;
@@ -232,8 +232,8 @@ impl Engine {
                 (cpu.grow_trees(graph, &goals, rows), vec![None; crowds.len()]);
             some.iter().zip(&trees).for_each(|(&ix, tree)| tree_of[ix] = Some(tree));
             n_found += cpu.follow_trees(
-                trips.len(),
-                |ix| (trips[ix], tree_of[crowd_ixs[ix] as usize]),
+                queries.len(),
+                |ix| (queries[ix], tree_of[crowd_ixs[ix] as usize]),
                 writer,
             );
             Ok(report)
@@ -245,31 +245,33 @@ impl Engine {
     fn search_graph(
         &mut self,
         id: GraphId,
-        trips: &[GraphTrip],
+        queries: &[GraphQuery],
         options: &Options<'_>,
         writer: &mut PathsWriter<'_>,
     ) -> Result<Option<Report>, Error> {
         let Self { graphs, cpu, selector, .. } = self;
-        let Some(live) = graphs.get_mut(&id).filter(|_| !trips.is_empty()) else { return Ok(None) };
+        let Some(live) = graphs.get_mut(&id).filter(|_| !queries.is_empty()) else {
+            return Ok(None);
+        };
         let n_threads = cpu.n_threads();
-        live.n_searches += trips.len();
+        live.n_searches += queries.len();
         let guidance =
             live.guidance(options, routing::landmarks_repay_on_graph(live.n_searches, n_threads))?;
         let guided = live.with_guide(guidance, cpu);
         let n_requests = writer.n_requests();
         let progress = |n_done: usize| options.report_progress(n_done.min(n_requests));
         let on_gpu = selector.try_gpu(
-            || routing::gpu_saving_on_graph(guided, trips.len(), n_threads),
+            || routing::gpu_saving_on_graph(guided, queries.len(), n_threads),
             |gpu| {
                 cpu.install(|| {
-                    gpu.reporting(|gpu| gpu.search_graph(id, guided, trips, writer, &progress))
+                    gpu.reporting(|gpu| gpu.search_graph(id, guided, queries, writer, &progress))
                 })
             },
         )?;
         Ok(on_gpu.or_else(|| {
             Some(Report::on_cpu(
                 n_threads,
-                cpu.search_graph(guided, trips, writer, progress).expansions,
+                cpu.search_graph(guided, queries, writer, progress).expansions,
             ))
         }))
     }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use pathwave_cpu::Cpu;
 use pathwave_model::Guidance;
 use pathwave_model::graph::Guide;
-use pathwave_model::landmarks::{Marks, Scale};
+use pathwave_model::landmarks::{LandmarkCosts, Scale};
 
 use crate::{Algorithm, Engine, Error, Graph, GraphId, GraphRequest, Options, Report, Routes};
 pub(crate) use batch::Sorting;
@@ -20,7 +20,7 @@ const MIN_NODES_FOR_LANDMARKS: u32 = 512;
 #[derive(Debug)]
 pub(crate) struct LiveGraph {
     graph: Graph,
-    landmarks: Option<(Scale, Vec<Marks>)>,
+    landmarks: Option<(Scale, Vec<LandmarkCosts>)>,
     /// The searches so far, which tell when landmarks would have repaid their making.
     n_searches: usize,
 }

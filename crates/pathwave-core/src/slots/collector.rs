@@ -12,15 +12,15 @@ use crate::GpuError;
 const POINTS_PER_TASK: usize = 1 << 17;
 
 #[derive(Default)]
-pub(super) struct Filer {
+pub(super) struct Collector {
     pub n_done: usize,
-    /// The requests whose trips need larger slots.
+    /// The requests whose queries need larger slots.
     pub outgrown: HashSet<u32>,
     /// The first parts of paths that come in several records.
     unfinished: HashMap<u32, Vec<Point>>,
 }
 
-impl Filer {
+impl Collector {
     pub fn file(
         &mut self,
         words: &[u32],

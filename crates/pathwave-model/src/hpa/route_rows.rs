@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::{Atlas, Cluster, Port};
-use crate::Trip;
+use super::{Cluster, EntranceMap, Port};
+use crate::Query;
 
 /// Storing the routes to one entrance takes about as long as this many searches.
 const SEARCHES_PER_ROW: u64 = 2;
@@ -11,8 +11,8 @@ const NO_ROW: u32 = u32::MAX;
 
 /// The table of stored routes has a row for each chosen node: the cost to it from every other.
 #[derive(Debug)]
-pub struct Shortlist {
-    /// The trips that have ended in each cluster.
+pub struct RouteRows {
+    /// The queries that have ended in each cluster.
     uses: Vec<u64>,
     is_stored: Vec<bool>,
     row_of: Vec<u32>,
@@ -28,18 +28,18 @@ pub struct Choice {
     pub ports: Vec<Port>,
 }
 
-impl Shortlist {
+impl RouteRows {
     /// An empty table.
-    pub fn new(atlas: &Atlas) -> Self {
-        let n_clusters = atlas.lattice().grid.area();
-        let row_of = vec![NO_ROW; atlas.n_node_numbers()];
+    pub fn new(entrances: &EntranceMap) -> Self {
+        let n_clusters = entrances.lattice().grid.area();
+        let row_of = vec![NO_ROW; entrances.n_node_numbers()];
         Self { uses: vec![0; n_clusters], is_stored: vec![false; n_clusters], row_of, n_rows: 0 }
     }
 
     /// The rows that all pairs take.
-    pub fn rows_for_all(atlas: &Atlas) -> u32 {
-        let mut is_node = vec![false; atlas.n_node_numbers()];
-        let ports = atlas.lattice().clusters().flat_map(|cluster| atlas.ports(cluster));
+    pub fn rows_for_all(entrances: &EntranceMap) -> u32 {
+        let mut is_node = vec![false; entrances.n_node_numbers()];
+        let ports = entrances.lattice().clusters().flat_map(|cluster| entrances.ports(cluster));
         ports.filter(|port| !std::mem::replace(&mut is_node[port.node as usize], true)).count()
             as u32
     }
@@ -62,30 +62,30 @@ impl Shortlist {
     }
 
     /// Chooses every cluster. The table must have room for [`rows_for_all`](Self::rows_for_all).
-    pub fn choose_all(&mut self, atlas: &Atlas) -> Choice {
-        self.admit(atlas, atlas.lattice().clusters(), u32::MAX)
+    pub fn choose_all(&mut self, entrances: &EntranceMap) -> Choice {
+        self.admit(entrances, entrances.lattice().clusters(), u32::MAX)
     }
 
-    /// Notes `trips`, and chooses the goals that have been asked for often enough to repay it.
-    pub fn choose(&mut self, atlas: &Atlas, trips: &[Trip], capacity: u32) -> Choice {
-        let lattice = atlas.lattice();
+    /// Notes `queries`, and chooses the goals that have been asked for often enough to repay it.
+    pub fn choose(&mut self, entrances: &EntranceMap, queries: &[Query], capacity: u32) -> Choice {
+        let lattice = entrances.lattice();
         if self.is_stored.iter().all(|&is_stored| is_stored) {
             return Choice { first_row: self.n_rows, ports: Vec::new() };
         }
-        trips.iter().for_each(|trip| self.uses[lattice.home(trip.goal).ix()] += 1);
-        let n_ports = |cluster| u64::from(atlas.outline(cluster).n_ports());
+        queries.iter().for_each(|query| self.uses[lattice.home(query.goal).ix()] += 1);
+        let n_ports = |cluster| u64::from(entrances.outline(cluster).n_ports());
         let repays =
             |&cluster: &Cluster| self.uses[cluster.ix()] > SEARCHES_PER_ROW * n_ports(cluster);
         let mut wanted: Vec<_> = lattice.clusters().filter(repays).collect();
         wanted.sort_by_key(|&cluster| Reverse(self.uses[cluster.ix()]));
         if !self.has_gone_stale(&wanted, n_ports, capacity) {
-            return self.admit(atlas, wanted, capacity);
+            return self.admit(entrances, wanted, capacity);
         }
-        *self = Self::new(atlas);
-        self.admit(atlas, wanted, capacity)
+        *self = Self::new(entrances);
+        self.admit(entrances, wanted, capacity)
     }
 
-    /// Whether a table filled afresh would have served so many more trips as to repay the work.
+    /// Whether a table filled afresh would have served so many more queries as to repay the work.
     fn has_gone_stale(
         &self,
         wanted: &[Cluster],
@@ -105,20 +105,20 @@ impl Shortlist {
 
     fn admit(
         &mut self,
-        atlas: &Atlas,
+        entrances: &EntranceMap,
         clusters: impl IntoIterator<Item = Cluster>,
         capacity: u32,
     ) -> Choice {
         let mut choice = Choice { first_row: self.n_rows, ports: Vec::new() };
         for cluster in clusters {
-            let n_missing = atlas
+            let n_missing = entrances
                 .ports(cluster)
                 .filter(|port| self.row_of[port.node as usize] == NO_ROW)
                 .count();
             if n_missing as u32 > capacity - self.n_rows {
                 continue;
             }
-            for port in atlas.ports(cluster) {
+            for port in entrances.ports(cluster) {
                 let row = &mut self.row_of[port.node as usize];
                 if *row == NO_ROW {
                     (*row, self.n_rows) = (self.n_rows, self.n_rows + 1);

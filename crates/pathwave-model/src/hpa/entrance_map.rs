@@ -29,7 +29,7 @@ struct Segment {
 
 /// Where the entrances of a layer are, and how they are numbered.
 #[derive(Debug)]
-pub struct Atlas {
+pub struct EntranceMap {
     lattice: Lattice,
     /// For each post, the segments to its east and to its south.
     segments: Vec<[Segment; 2]>,
@@ -45,19 +45,19 @@ impl Outline {
     }
 }
 
-impl Atlas {
+impl EntranceMap {
     /// Finds the entrances of `layer`.
     pub fn new(layer: &Layer, size: ClusterSize) -> Self {
         let lattice = Lattice::new(layer.extent(), size);
         let blank = Outline { masks: [0; 4], first_nodes: [0; 4] };
-        let mut atlas = Self {
+        let mut entrances = Self {
             lattice,
             segments: vec![[Segment::default(); 2]; lattice.posts().area()],
             outlines: vec![blank; lattice.grid.area()],
             nodes: Numbering::starting_at(lattice.posts().area() as u64),
         };
-        atlas.refresh(layer, &[layer.extent().rect()]);
-        atlas
+        entrances.refresh(layer, &[layer.extent().rect()]);
+        entrances
     }
 
     /// Catches up with `layer`, which has changed only inside `changed`, and returns the clusters

@@ -5,15 +5,15 @@
 //! the *entrances*, and the nodes of the abstract graph. Seen from one of its clusters, an
 //! entrance is a [`Port`].
 
-mod atlas;
+mod entrance_map;
 mod entrances;
 mod lattice;
 mod numbering;
 mod refinement;
-mod shortlist;
+mod route_rows;
 
-pub use atlas::{Atlas, Outline, Port};
+pub use entrance_map::{EntranceMap, Outline, Port};
 pub use lattice::{Cluster, ClusterSize, Lattice};
 pub use numbering::Numbering;
 pub use refinement::Refinement;
-pub use shortlist::{Choice, Shortlist};
+pub use route_rows::{Choice, RouteRows};

@@ -104,8 +104,8 @@ impl Lattice {
         Rect { left, top, right, bottom: self.extent.height.min(top + self.pitch + 1) }
     }
 
-    /// On a trip of up to this many steps, a detour through an entrance would show.
-    pub fn short_trip(self) -> u32 {
+    /// On a query of up to this many steps, a detour through an entrance would show.
+    pub fn short_query(self) -> u32 {
         self.pitch
     }
 

@@ -7,7 +7,7 @@ use crate::Point;
 /// If it has no route within its bound, its request is left without a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Trip {
+pub struct Query {
     /// Where it begins. The unit fits there.
     pub start: Point,
     /// Where it ends, which can be reached.

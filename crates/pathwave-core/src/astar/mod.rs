@@ -1,4 +1,4 @@
-//! The host side of the batch search in `shaders/search/` and `shaders/pool/`.
+//! The host side of the batch search in `shaders/astar/` and `shaders/pool/`.
 //!
 //! A batch runs as a series of *launches*, each one submission with its own readback. A launch
 //! is a few *slices*: a dispatch of the search, and then of the steward and the sweep, which look

@@ -7,8 +7,8 @@ mod search;
 
 use std::sync::OnceLock;
 
-use pathwave_model::hierarchy::{Atlas, Choice, Cluster, ClusterSize, Shortlist};
-use pathwave_model::{Layer, Point, Rect, Trip};
+use pathwave_model::hpa::{Choice, Cluster, ClusterSize, EntranceMap, RouteRows};
+use pathwave_model::{Layer, Point, Query, Rect};
 use rayon::prelude::*;
 
 use cluster::ClusterMap;
@@ -22,9 +22,9 @@ const TABLE_BYTES: usize = 512 << 20;
 /// The abstraction of a layer. A cluster is worked out when a path first needs it.
 #[derive(Debug)]
 pub struct Hierarchy {
-    atlas: Atlas,
+    entrances: EntranceMap,
     clusters: Vec<OnceLock<ClusterMap>>,
-    shortlist: Shortlist,
+    route_rows: RouteRows,
     table: Vec<Vec<u32>>,
 }
 
@@ -37,30 +37,31 @@ pub(crate) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     fn cluster(self, cluster: Cluster) -> &'a ClusterMap {
-        let Hierarchy { atlas, clusters, .. } = self.hierarchy;
-        clusters[cluster.ix()].get_or_init(|| ClusterMap::new(self.layer, atlas, cluster))
+        let Hierarchy { entrances, clusters, .. } = self.hierarchy;
+        clusters[cluster.ix()].get_or_init(|| ClusterMap::new(self.layer, entrances, cluster))
     }
 }
 
 impl Hierarchy {
     /// Finds the entrances of `layer`.
     pub fn new(layer: &Layer, size: ClusterSize) -> Self {
-        let atlas = Atlas::new(layer, size);
-        let clusters = atlas.lattice().clusters().map(|_| OnceLock::new()).collect();
-        Self { shortlist: Shortlist::new(&atlas), atlas, clusters, table: Vec::new() }
+        let entrances = EntranceMap::new(layer, size);
+        let clusters = entrances.lattice().clusters().map(|_| OnceLock::new()).collect();
+        Self { route_rows: RouteRows::new(&entrances), entrances, clusters, table: Vec::new() }
     }
 
     /// Catches up with `layer`, which has changed only inside `changed`.
     pub fn refresh(&mut self, layer: &Layer, changed: &[Rect]) {
-        for cluster in self.atlas.refresh(layer, changed) {
+        for cluster in self.entrances.refresh(layer, changed) {
             self.clusters[cluster.ix()].take();
         }
-        (self.shortlist, self.table) = (Shortlist::new(&self.atlas), Vec::new());
+        (self.route_rows, self.table) = (RouteRows::new(&self.entrances), Vec::new());
     }
 
     /// The entrances, in reading order.
     pub fn entrances(&self) -> Vec<Point> {
-        let ports = self.atlas.lattice().clusters().flat_map(|cluster| self.atlas.ports(cluster));
+        let ports =
+            self.entrances.lattice().clusters().flat_map(|cluster| self.entrances.ports(cluster));
         let mut points: Vec<_> = ports.map(|port| port.point).collect();
         points.sort_unstable();
         points.dedup();
@@ -71,7 +72,7 @@ impl Hierarchy {
     /// as well go by a third.
     pub fn arcs(&self, layer: &Layer) -> Vec<[Point; 2]> {
         let graph = Graph { layer, hierarchy: self };
-        let clusters = self.atlas.lattice().clusters();
+        let clusters = self.entrances.lattice().clusters();
         clusters.flat_map(|cluster| graph.cluster(cluster).direct_arcs()).collect()
     }
 
@@ -83,21 +84,21 @@ impl Hierarchy {
     }
 
     pub(crate) fn store_all_if_they_fit(&mut self, layer: &Layer) -> bool {
-        let fit = Shortlist::rows_for_all(&self.atlas) <= self.capacity();
+        let fit = RouteRows::rows_for_all(&self.entrances) <= self.capacity();
         if fit {
-            let choice = self.shortlist.choose_all(&self.atlas);
+            let choice = self.route_rows.choose_all(&self.entrances);
             self.store(layer, &choice);
         }
         fit
     }
 
-    pub(crate) fn store_for(&mut self, layer: &Layer, trips: &[Trip]) {
-        let choice = self.shortlist.choose(&self.atlas, trips, self.capacity());
+    pub(crate) fn store_for(&mut self, layer: &Layer, queries: &[Query]) {
+        let choice = self.route_rows.choose(&self.entrances, queries, self.capacity());
         self.store(layer, &choice);
     }
 
     fn capacity(&self) -> u32 {
-        (TABLE_BYTES / size_of::<u32>() / self.atlas.n_node_numbers()) as u32
+        (TABLE_BYTES / size_of::<u32>() / self.entrances.n_node_numbers()) as u32
     }
 
     fn store(&mut self, layer: &Layer, choice: &Choice) {

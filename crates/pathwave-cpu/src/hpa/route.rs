@@ -1,7 +1,7 @@
-//! Answers one trip: joins its ends to the abstract graph, picks its hops, and refines them.
+//! Answers one query: joins its ends to the abstract graph, picks its hops, and refines them.
 
-use pathwave_model::hierarchy::{Cluster, Refinement};
-use pathwave_model::{Cost, Direction, PathsWriter, Point, Rect, Status, Trip};
+use pathwave_model::hpa::{Cluster, Refinement};
+use pathwave_model::{Cost, Direction, PathsWriter, Point, Query, Rect, Status};
 
 use super::cluster::Sense;
 use super::links::{Links, settle_cheapest};
@@ -65,20 +65,20 @@ impl Router {
     pub fn answer(
         &mut self,
         graph: Graph<'_>,
-        trip: Trip,
+        query: Query,
         refinement: Refinement,
         (writer, ix): (&mut PathsWriter<'_>, usize),
     ) {
         let Self { search, from_start, to_goal, between, turns, last_leg } = self;
         let (layer, hierarchy, lattice) =
-            (graph.layer, graph.hierarchy, graph.hierarchy.atlas.lattice());
-        let (first, last) = (lattice.home(trip.start), lattice.home(trip.goal));
+            (graph.layer, graph.hierarchy, graph.hierarchy.entrances.lattice());
+        let (first, last) = (lattice.home(query.start), lattice.home(query.goal));
         let (first_map, last_map) = (graph.cluster(first), graph.cluster(last));
-        let mut outward = Links::new(layer, first_map, (trip.start, Sense::ToPort), from_start);
-        let mut inward = Links::new(layer, last_map, (trip.goal, Sense::FromPort), to_goal);
+        let mut outward = Links::new(layer, first_map, (query.start, Sense::ToPort), from_start);
+        let mut inward = Links::new(layer, last_map, (query.goal, Sense::FromPort), to_goal);
 
-        let mut rows = Rows(if hierarchy.shortlist.has(last) {
-            let row_of = hierarchy.shortlist.row_of();
+        let mut rows = Rows(if hierarchy.route_rows.has(last) {
+            let row_of = hierarchy.route_rows.row_of();
             let rows = last_map
                 .ports
                 .iter()
@@ -92,7 +92,7 @@ impl Router {
         } else {
             outward.settle_all();
             inward.settle_all();
-            vec![(search.costs_to_goal(graph, trip, from_start, to_goal), 0)]
+            vec![(search.costs_to_goal(graph, query, from_start, to_goal), 0)]
         });
         let cost_by = |&(row, rest): &(&[u32], u32)| {
             let by_port = first_map
@@ -102,23 +102,24 @@ impl Router {
                 .map(|(port, link)| link.saturating_add(row[port.node as usize]));
             by_port.min().unwrap_or(UNREACHED).saturating_add(rest)
         };
-        let Some(cost) = rows.0.iter().map(cost_by).min().filter(|&cost| cost <= trip.bound) else {
+        let Some(cost) = rows.0.iter().map(cost_by).min().filter(|&cost| cost <= query.bound)
+        else {
             return;
         };
         rows.0.retain(|row| cost_by(row) == cost);
 
         turns.points.clear();
         turns.heading = None;
-        let (mut here, mut to_go, mut via, mut n_steps) = (trip.start, cost, None, 0);
-        while here != trip.goal && n_steps < refinement.n_steps() {
+        let (mut here, mut to_go, mut via, mut n_steps) = (query.start, cost, None, 0);
+        while here != query.goal && n_steps < refinement.n_steps() {
             let exit = (via.is_some() && lattice.rect(last).contains(here))
                 .then(|| last_map.port_ix(here));
             if let Some(port_ix) = exit.filter(|&port_ix| to_goal[port_ix] == to_go) {
-                last_leg.extend(last_map.walk(trip.goal, port_ix, Sense::FromPort));
+                last_leg.extend(last_map.walk(query.goal, port_ix, Sense::FromPort));
                 turns.extend(
                     last_leg.drain(..).rev().map(|(to, back)| (to.step(back), back.opposite())),
                 );
-                here = trip.goal;
+                here = query.goal;
                 break;
             }
             let hop = match via {
@@ -140,7 +141,7 @@ impl Router {
         }
         turns.points.push(here);
         writer.answer(ix, Status::Found, Cost(cost), &turns.points);
-        if here != trip.goal {
+        if here != query.goal {
             writer.mark_unfinished(ix);
         }
     }

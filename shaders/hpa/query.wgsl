@@ -1,8 +1,8 @@
-// HPA* for one trip:
+// HPA* for one query:
 //
 //     connect the start and the goal to the ports of their clusters
 //     search the abstract graph, unless the routes to the goal's ports are stored
-//     price the trip
+//     price the query
 //     hop from port to port along a cheapest route, and exit to the goal
 //     refine the hops to cells, and emit the turning points
 //
@@ -95,23 +95,23 @@ fn hop(lane: u32) {
 }
 
 fn exit(lane: u32) {
-    let last = cluster_at(home_of(state.trip.goal));
+    let last = cluster_at(home_of(state.query.goal));
     let field_ix = field_for(last, port_at(last, state.here), FROM_PORT, lane);
     // Nobody reads the state any more.
     workgroupBarrier();
     if lane == 0u {
-        add_leg(last, state.trip.goal, state.trip.goal, field_ix);
+        add_leg(last, state.query.goal, state.query.goal, field_ix);
     }
 }
 
 fn can_exit() -> bool {
-    let ix = home_of(state.trip.goal);
+    let ix = home_of(state.query.goal);
     let is_inside = all(unpack_cell(state.here) - corner_of(ix) <= vec2u(params.grid.pitch));
     return is_inside && state.via != NO_CLUSTER && to_goal[port_at(cluster_at(ix), state.here)] == state.to_go;
 }
 
 fn is_refined() -> bool {
-    return state.here == state.trip.goal || state.n_steps >= params.refined_steps;
+    return state.here == state.query.goal || state.n_steps >= params.refined_steps;
 }
 
 fn plan_follow() -> u32 {
@@ -120,7 +120,7 @@ fn plan_follow() -> u32 {
     if state.via == NO_CLUSTER {
         state.to_go = atomicLoad(&price);
     }
-    if is_refined() || state.to_go > state.trip.bound || state.n_legs == params.hops_per_record {
+    if is_refined() || state.to_go > state.query.bound || state.n_legs == params.hops_per_record {
         work_done += WORK_PER_EMIT;
         return STEP_EMIT;
     }
@@ -132,7 +132,7 @@ fn plan_follow() -> u32 {
 
 fn plan_step() -> u32 {
     if state.phase == PHASE_IDLE {
-        if !begin_trip(FIRST_PHASE) {
+        if !begin_query(FIRST_PHASE) {
             return STEP_PAUSE;
         }
         is_connected = false;

@@ -7,8 +7,8 @@ use crate::Lanes;
 use crate::device::Access::{self, Read, ReadWrite, Uniform};
 use crate::shader::{Recipe, Shader, wgsl};
 
-const BINDINGS: &str = wgsl!("search/bindings.wgsl");
-const ANSWERS: &str = wgsl!("search/answers.wgsl");
+const BINDINGS: &str = wgsl!("astar/bindings.wgsl");
+const ANSWERS: &str = wgsl!("astar/answers.wgsl");
 
 /// Whether the cost of a step depends on the cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,22 +63,22 @@ impl Variant {
             wgsl!("common/saturating.wgsl"),
             wgsl!("common/layer.wgsl"),
             wgsl!("common/marks.wgsl"),
-            wgsl!("search/entry.wgsl"),
-            wgsl!("search/near_list.wgsl"),
-            wgsl!("search/far_list.wgsl"),
-            wgsl!("search/band.wgsl"),
-            wgsl!("search/costs.wgsl"),
-            wgsl!("search/landmarks.wgsl"),
-            wgsl!("search/grid_moves.wgsl"),
-            wgsl!("search/trace.wgsl"),
-            wgsl!("search/resume.wgsl"),
-            wgsl!("search/slice.wgsl"),
-            wgsl!("search/search.wgsl"),
+            wgsl!("astar/entry.wgsl"),
+            wgsl!("astar/near_list.wgsl"),
+            wgsl!("astar/far_list.wgsl"),
+            wgsl!("astar/band.wgsl"),
+            wgsl!("astar/costs.wgsl"),
+            wgsl!("astar/landmarks.wgsl"),
+            wgsl!("astar/grid_moves.wgsl"),
+            wgsl!("astar/trace.wgsl"),
+            wgsl!("astar/resume.wgsl"),
+            wgsl!("astar/slice.wgsl"),
+            wgsl!("astar/search.wgsl"),
         ])
     }
 
     fn shader(self, label: &'static str) -> Shader {
-        Shader::new(label, &[wgsl!("common/grid.wgsl"), wgsl!("search/jobs.wgsl")])
+        Shader::new(label, &[wgsl!("common/grid.wgsl"), wgsl!("astar/jobs.wgsl")])
             .with_constant("TILE_SHIFT", TILE_SHIFT)
             .with_constant("PAGE_BITS", wire::PAGE_BITS)
             .with_constant("SWEEP_LANES", wire::SWEEP_LANES)
@@ -116,16 +116,16 @@ impl Recipe for SearchKernel {
     fn shader(self) -> Shader {
         match self {
             Self::Search(variant) => {
-                variant.search_shader().with_pieces(&[wgsl!("search/emit_records.wgsl")])
+                variant.search_shader().with_pieces(&[wgsl!("astar/emit_records.wgsl")])
             }
             Self::SearchInPlace(variant) => {
-                variant.search_shader().with_pieces(&[ANSWERS, wgsl!("search/emit_in_place.wgsl")])
+                variant.search_shader().with_pieces(&[ANSWERS, wgsl!("astar/emit_in_place.wgsl")])
             }
             Self::Intake(variant) => variant.shader("intake").with_pieces(&[
                 wgsl!("common/saturating.wgsl"),
                 wgsl!("common/layer.wgsl"),
                 ANSWERS,
-                wgsl!("search/intake.wgsl"),
+                wgsl!("astar/intake.wgsl"),
             ]),
             Self::Steward(variant) => {
                 variant.shader("steward").with_pieces(&[BINDINGS, wgsl!("pool/steward.wgsl")])

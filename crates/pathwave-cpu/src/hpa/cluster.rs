@@ -1,6 +1,6 @@
 //! What is kept for one cluster: the way between each of its cells and each of its entrances.
 
-use pathwave_model::hierarchy::{Atlas, Cluster, ClusterSize, Port};
+use pathwave_model::hpa::{Cluster, ClusterSize, EntranceMap, Port};
 use pathwave_model::{Direction, FlowCode, Layer, Moves, Node, Point, Rect};
 
 use super::UNREACHED;
@@ -28,9 +28,9 @@ pub(super) struct ClusterMap {
 }
 
 impl ClusterMap {
-    pub fn new(layer: &Layer, atlas: &Atlas, cluster: Cluster) -> Self {
+    pub fn new(layer: &Layer, entrances: &EntranceMap, cluster: Cluster) -> Self {
         let (rect, ports) =
-            (atlas.lattice().rect(cluster), atlas.ports(cluster).collect::<Vec<_>>());
+            (entrances.lattice().rect(cluster), entrances.ports(cluster).collect::<Vec<_>>());
         let mut ground = Ground::new(layer, rect);
         let mut flows = vec![0; ports.len() * ground.nodes.len()];
         let mut costs = Vec::with_capacity(ports.len() * ports.len());

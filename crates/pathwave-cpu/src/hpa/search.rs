@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use pathwave_model::hierarchy::{Cluster, Port};
-use pathwave_model::{Guidance, Heuristic, Point, Rect, Trip};
+use pathwave_model::hpa::{Cluster, Port};
+use pathwave_model::{Guidance, Heuristic, Point, Query, Rect};
 
 use super::{Graph, UNREACHED};
 
@@ -39,14 +39,14 @@ impl GraphSearch {
     pub fn costs_to_goal(
         &mut self,
         graph: Graph<'_>,
-        trip: Trip,
+        query: Query,
         from_start: &[u32],
         to_goal: &[u32],
     ) -> &[u32] {
-        let lattice = graph.hierarchy.atlas.lattice();
-        let (first, last) = (lattice.home(trip.start), lattice.home(trip.goal));
+        let lattice = graph.hierarchy.entrances.lattice();
+        let (first, last) = (lattice.home(query.start), lattice.home(query.goal));
         let heuristic = Heuristic::new(graph.layer, Guidance::Distance);
-        let to_start = |point| heuristic.between(point, trip.start);
+        let to_start = |point| heuristic.between(point, query.start);
         self.reset(graph);
         for (&port, &cost) in graph.cluster(last).ports.iter().zip(to_goal) {
             self.offer(Open { port, cost, via: Some(last) }, to_start(port.point));
@@ -54,13 +54,13 @@ impl GraphSearch {
         let (rect, first) = (lattice.rect(first), graph.cluster(first));
         let link =
             |point| if rect.contains(point) { from_start[first.port_ix(point)] } else { UNREACHED };
-        self.settle(graph, to_start, link, trip.bound);
+        self.settle(graph, to_start, link, query.bound);
         &self.costs
     }
 
     fn reset(&mut self, graph: Graph<'_>) {
         self.open.clear();
-        let n_nodes = graph.hierarchy.atlas.n_node_numbers();
+        let n_nodes = graph.hierarchy.entrances.n_node_numbers();
         if self.costs.len() != n_nodes {
             (self.costs, self.entries) = (vec![UNREACHED; n_nodes], Vec::new());
         }
@@ -86,7 +86,7 @@ impl GraphSearch {
         link_from_start: impl Fn(Point) -> u32,
         mut bound: u32,
     ) {
-        let lattice = graph.hierarchy.atlas.lattice();
+        let lattice = graph.hierarchy.entrances.lattice();
         while let Some(Reverse(key)) = self.open.pop().filter(|key| (key.0 >> 32) as u32 <= bound) {
             let Open { port, cost, via } = self.entries[key as u32 as usize];
             if cost != self.costs[port.node as usize] {

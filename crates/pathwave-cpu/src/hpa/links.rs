@@ -1,4 +1,4 @@
-//! The costs between the ends of a trip and the ports of their clusters.
+//! The costs between the ends of a query and the ports of their clusters.
 //!
 //! Each takes a walk, and most ports lead the wrong way. So they begin as lower bounds, and are made
 //! exact only where it could matter.

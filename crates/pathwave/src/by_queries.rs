@@ -1,10 +1,10 @@
 //! HPA* and jump point search, which go from one cell to one other: which requests become such
-//! trips, and which are left to A*.
+//! queries, and which are left to A*.
 
 use std::ops::Range;
 
-use pathwave_model::hierarchy::Lattice;
-use pathwave_model::{Direction, Layer, PathsWriter, Point, Search, Trip};
+use pathwave_model::hpa::Lattice;
+use pathwave_model::{Direction, Layer, PathsWriter, Point, Query, Search};
 
 use crate::method::Method;
 use crate::selector::Side;
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A request with more pairs of a first cell and a goal than this is searched as a whole.
-const MAX_TRIPS_PER_REQUEST: usize = 32;
+const MAX_QUERIES_PER_REQUEST: usize = 32;
 
 /// What triage makes of a request.
 #[derive(Debug)]
@@ -26,27 +26,27 @@ enum Verdict {
     Several(Box<Candidates>),
 }
 
-/// A request that takes the cheapest of several trips, or more than the trip itself.
+/// A request that takes the cheapest of several queries, or more than the query itself.
 #[derive(Debug)]
 struct Candidates {
     start: Point,
     /// Each with the step off a blocked start that comes before it.
-    trips: Vec<(Option<Direction>, Point)>,
+    queries: Vec<(Option<Direction>, Point)>,
     bound: Cost,
     status: Status,
 }
 
 /// Kept from batch to batch: fresh memory for a million requests takes longer than their triage.
 #[derive(Debug, Default)]
-pub(crate) struct TripBuffers {
+pub(crate) struct QueryBuffers {
     verdicts: Vec<Verdict>,
-    trips: Vec<Trip>,
+    queries: Vec<Query>,
 }
 
 impl Verdict {
-    /// A trip of at most `short` steps as the crow flies is left to A*, and so is a request of more
-    /// than `most_trips`.
-    fn new((short, most_trips): (u32, usize), triaged: Result<Search<'_>, Status>) -> Self {
+    /// A query of at most `short` steps as the crow flies is left to A*, and so is a request of more
+    /// than `most_queries`.
+    fn new((short, most_queries): (u32, usize), triaged: Result<Search<'_>, Status>) -> Self {
         let Search { start, escapes, goals, bound, outcomes } = match triaged {
             Ok(search) => search,
             Err(status) => return Self::Refused(status),
@@ -54,7 +54,7 @@ impl Verdict {
         let status = outcomes.within_bound;
         let ways_out = Direction::TIE_ORDER.into_iter().filter(|&escape| escapes.contains(escape));
         let first_steps = ways_out.map(Some).chain(escapes.is_empty().then_some(None));
-        let trips = first_steps.flat_map(|step| goals.iter().map(move |&goal| (step, goal)));
+        let queries = first_steps.flat_map(|step| goals.iter().map(move |&goal| (step, goal)));
         let is_short = |(step, goal)| after(start, step).steps_to(goal) <= short;
         match goals {
             _ if goals.contains(&start) => Self::Arrived(status, start),
@@ -65,12 +65,15 @@ impl Verdict {
                     Self::Plain { start, goal, bound }
                 }
             }
-            _ if trips.clone().nth(most_trips).is_some() || trips.clone().any(is_short) => {
+            _ if queries.clone().nth(most_queries).is_some() || queries.clone().any(is_short) => {
                 Self::Exact
             }
-            _ => {
-                Self::Several(Box::new(Candidates { start, trips: trips.collect(), bound, status }))
-            }
+            _ => Self::Several(Box::new(Candidates {
+                start,
+                queries: queries.collect(),
+                bound,
+                status,
+            })),
         }
     }
 }
@@ -80,8 +83,8 @@ fn after(start: Point, step: Option<Direction>) -> Point {
 }
 
 impl Engine {
-    /// Without a `side`, it is chosen when the trips are known.
-    pub(crate) fn solve_by_trips(
+    /// Without a `side`, it is chosen when the queries are known.
+    pub(crate) fn solve_by_queries(
         &mut self,
         side: Option<Side>,
         method: Method,
@@ -90,30 +93,30 @@ impl Engine {
         options: &Options<'_>,
         paths: &mut Paths,
     ) -> Result<Report, Error> {
-        let (layer, TripBuffers { verdicts, trips }) =
-            (self.world.layer(id)?, &mut self.trip_buffers);
+        let (layer, QueryBuffers { verdicts, queries }) =
+            (self.world.layer(id)?, &mut self.query_buffers);
         let (short, refinement) = match method {
             Method::Hierarchy(size) => {
-                (Lattice::new(layer.extent(), size).short_trip(), options.refinement)
+                (Lattice::new(layer.extent(), size).short_query(), options.refinement)
             }
             _ => (0, Refinement::Whole),
         };
         // One search from all goals stops at the nearest, so it is the better choice where there is one.
-        let most_trips =
-            if options.algorithm == Algorithm::Auto { 1 } else { MAX_TRIPS_PER_REQUEST };
+        let most_queries =
+            if options.algorithm == Algorithm::Auto { 1 } else { MAX_QUERIES_PER_REQUEST };
         self.cpu.examine(layer, requests, verdicts, |triaged| {
-            Verdict::new((short, most_trips), triaged)
+            Verdict::new((short, most_queries), triaged)
         });
 
         let (mut writer, mut exact, mut undecided) =
             (PathsWriter::start(paths, requests.len()), Vec::new(), Vec::new());
-        let trip = |start, goal, bound: Cost, ix: usize| Trip {
+        let query = |start, goal, bound: Cost, ix: usize| Query {
             start,
             goal,
             bound: bound.0,
             request_ix: ix as u32,
         };
-        trips.clear();
+        queries.clear();
         for (request_ix, verdict) in verdicts.drain(..).enumerate() {
             match verdict {
                 Verdict::Refused(status) => writer.refuse(request_ix, status),
@@ -122,36 +125,36 @@ impl Engine {
                 }
                 Verdict::Exact => exact.push(request_ix),
                 Verdict::Plain { start, goal, bound } => {
-                    trips.push(trip(start, goal, bound, request_ix))
+                    queries.push(query(start, goal, bound, request_ix))
                 }
                 // Their answers go after those of the batch, for now.
                 Verdict::Several(candidates) => {
-                    let first = trips.len();
-                    for &(step, goal) in &candidates.trips {
-                        trips.push(trip(
+                    let first = queries.len();
+                    for &(step, goal) in &candidates.queries {
+                        queries.push(query(
                             after(candidates.start, step),
                             goal,
                             candidates.bound,
                             writer.add_request(),
                         ));
                     }
-                    let first_ix = trips[first].request_ix as usize;
+                    let first_ix = queries[first].request_ix as usize;
                     undecided.push((
                         request_ix,
-                        first_ix..first_ix + candidates.trips.len(),
+                        first_ix..first_ix + candidates.queries.len(),
                         candidates,
                     ));
                 }
             }
         }
-        let report = self.run_trips(side, method, id, requests.len(), options, &mut writer)?;
+        let report = self.run_queries(side, method, id, requests.len(), options, &mut writer)?;
 
-        // A trip may have outgrown the budget, or by HPA* a bound that an exact path is within.
+        // A query may have outgrown the budget, or by HPA* a bound that an exact path is within.
         let plain = self
-            .trip_buffers
-            .trips
+            .query_buffers
+            .queries
             .iter()
-            .map(|trip| trip.request_ix as usize)
+            .map(|query| query.request_ix as usize)
             .filter(|&ix| ix < requests.len());
         exact.extend(plain.filter(|&ix| writer.answer_to(ix).0.cost().is_none()));
         let layer = self.world.layer(id)?;
@@ -167,8 +170,8 @@ impl Engine {
         Ok(Report::of_parts(report.into_iter().chain(exactly), self.cpu.n_threads()))
     }
 
-    /// Answers the buffered trips, if there are any.
-    fn run_trips(
+    /// Answers the buffered queries, if there are any.
+    fn run_queries(
         &mut self,
         side: Option<Side>,
         method: Method,
@@ -177,23 +180,23 @@ impl Engine {
         options: &Options<'_>,
         writer: &mut PathsWriter<'_>,
     ) -> Result<Option<Report>, Error> {
-        let Self { world, cpu, selector, trip_buffers: TripBuffers { trips, .. }, .. } = self;
-        if trips.is_empty() {
+        let Self { world, cpu, selector, query_buffers: QueryBuffers { queries, .. }, .. } = self;
+        if queries.is_empty() {
             return Ok(None);
         }
         let (live, n_threads) = (world.live_mut(id)?, cpu.n_threads());
-        let (layer, n_trips) = (&live.layer, trips.len() as u64);
+        let (layer, n_queries) = (&live.layer, queries.len() as u64);
         let progress = |n_done: usize| {
-            options.report_progress((n_done as u64 * n_requests as u64 / n_trips) as usize)
+            options.report_progress((n_done as u64 * n_requests as u64 / n_queries) as usize)
         };
         let saving =
-            || routing::gpu_saving_on_trips(layer, trips, live.is_prepared(method), n_threads);
+            || routing::gpu_saving_on_queries(layer, queries, live.is_prepared(method), n_threads);
         let side = side.unwrap_or_else(|| selector.side_for(saving));
         let on_gpu = selector.try_on(side, |gpu| {
             cpu.install(|| {
                 gpu.reporting(|gpu| match method {
-                    Method::Jumps => gpu.jump(id, layer, trips, writer, &progress),
-                    _ => gpu.route(id, layer, trips, options, writer, &progress),
+                    Method::Jumps => gpu.jump(id, layer, queries, writer, &progress),
+                    _ => gpu.route(id, layer, queries, options, writer, &progress),
                 })
             })
         })?;
@@ -203,17 +206,17 @@ impl Engine {
         let stats = if let Method::Hierarchy(size) = method {
             let (layer, hierarchy) = live.with_hierarchy(size);
             if options.pass_length.is_none() {
-                cpu.store_popular_routes((layer, hierarchy), trips);
+                cpu.store_popular_routes((layer, hierarchy), queries);
             }
-            cpu.route((layer, hierarchy), trips, options.refinement, writer, progress)
+            cpu.route((layer, hierarchy), queries, options.refinement, writer, progress)
         } else {
-            cpu.jump(live.with_jumps(), trips, writer, progress)
+            cpu.jump(live.with_jumps(), queries, writer, progress)
         };
         Ok(Some(Report::on_cpu(n_threads, stats.expansions)))
     }
 }
 
-/// The trip that a request takes, and what it costs with the step before it.
+/// The query that a request takes, and what it costs with the step before it.
 #[derive(Clone, Copy, Debug)]
 struct Choice {
     cost: Cost,
@@ -242,7 +245,7 @@ impl Candidates {
                 .chain(writer.answer_to(choice.answer_ix).0.crossings().map(|(_, step)| step))
                 .map(Direction::rank)
         };
-        let choices: Vec<_> = answers.zip(&self.trips).map(price).collect::<Option<_>>()?;
+        let choices: Vec<_> = answers.zip(&self.queries).map(price).collect::<Option<_>>()?;
         let best = choices
             .into_iter()
             .min_by(|a, b| a.cost.cmp(&b.cost).then_with(|| moves(a).cmp(moves(b))));
