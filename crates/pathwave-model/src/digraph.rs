@@ -2,13 +2,9 @@
 
 const UNSEEN: u32 = u32::MAX;
 
-/// A greatest set of places that can all reach each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Region(pub u32);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Digraph {
-    /// For each vertex, where its arcs begin in `heads`; and at last their number.
+    /// For each vertex, where its arcs begin in `heads`; and finally the number of arcs.
     first_arc: Vec<u32>,
     heads: Vec<u32>,
 }
@@ -32,7 +28,7 @@ impl Digraph {
     }
 
     pub fn n_vertices(&self) -> usize {
-        self.first_arc.len() - 1
+        self.first_arc.len().saturating_sub(1)
     }
 
     pub fn successors(&self, vertex: u32) -> &[u32] {
@@ -40,20 +36,12 @@ impl Digraph {
         &self.heads[self.first_arc[vertex] as usize..self.first_arc[vertex + 1] as usize]
     }
 
-    /// The component of each vertex, and the graph of the arcs between components.
-    pub fn condense(n_vertices: u32, mut arcs: Vec<(u32, u32)>) -> (Vec<Region>, Self) {
-        let (region_of, n_regions) = Self::new(n_vertices, &arcs).strong_components();
-        for (from, to) in &mut arcs {
-            (*from, *to) = (region_of[*from as usize], region_of[*to as usize]);
-        }
-        arcs.retain(|(from, to)| from != to);
-        (region_of.into_iter().map(Region).collect(), Self::new(n_regions, &arcs))
-    }
-
-    /// The component of each vertex, and the number of components.
+    /// The component of each vertex, and the number of components. An arc between components leads
+    /// to the lesser number.
     ///
-    /// This is Gabow's path-based algorithm, without recursion: a path can be as long as a maze.
-    fn strong_components(&self) -> (Vec<u32>, u32) {
+    /// This is Gabow's algorithm ("Path-based depth-first search for strong and biconnected
+    /// components", 2000), without recursion: a path can be as long as a maze.
+    pub fn strong_components(&self) -> (Vec<u32>, u32) {
         let mut component = vec![UNSEEN; self.n_vertices()];
         let mut place_in_open = vec![UNSEEN; self.n_vertices()];
         let mut n_components = 0;

@@ -1,5 +1,8 @@
 use crate::{Cell, Map, ModelError, Rect, Side, Terrain};
 
+/// A fill of this many cells is as quick to paint as to subdivide.
+const SMALL_FILL: u64 = 256;
+
 /// A change to a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edit {
@@ -59,15 +62,55 @@ impl Edit {
 /// If any edit names a cell off the map. None is then made.
 pub fn apply_edits(map: &mut Map, edits: &[Edit]) -> Result<Vec<Rect>, ModelError> {
     let rects = edits.iter().map(|edit| edit.rect(map)).collect::<Result<Vec<_>, _>>()?;
-    for (&Edit { cell, change }, rect) in edits.iter().zip(&rects) {
+    let mut fills = Vec::new();
+    for (&Edit { cell, change }, &rect) in edits.iter().zip(&rects) {
         match change {
-            Change::Fill { terrain, .. } => {
-                rect.points().try_for_each(|point| map.set_terrain(point.cell(), terrain))
-            }
-            Change::Close(side) => map.close_move(cell, side),
-            Change::Open(side) => map.open_move(cell, side),
-            Change::ThinWall(side) => map.add_thin_wall(cell, side),
-        }?;
+            Change::Fill { terrain, .. } => fills.push((rect, terrain)),
+            Change::Close(side) => map.close_move(cell, side)?,
+            Change::Open(side) => map.open_move(cell, side)?,
+            Change::ThinWall(side) => map.add_thin_wall(cell, side)?,
+        }
     }
+    for_visible_fills(&fills, &mut |rect, terrain| map.fill(rect, terrain));
     Ok(rects)
+}
+
+/// Hands `fills` to `paint` in order, less most of the parts that later ones hide.
+///
+/// This is Warnock's hidden-surface algorithm, with halves for quarters: subdivide until one fill
+/// hides those before it, or little is left to paint.
+fn for_visible_fills(fills: &[(Rect, Terrain)], paint: &mut impl FnMut(Rect, Terrain)) {
+    let Some(hull) = fills.iter().map(|&(rect, _)| rect).reduce(Rect::hull) else { return };
+    let fills = &fills[fills.iter().rposition(|&(rect, _)| rect == hull).unwrap_or(0)..];
+    let area: u64 = fills.iter().map(|(rect, _)| rect.area()).sum();
+    if fills.len() <= 2 || area <= SMALL_FILL * fills.len() as u64 {
+        return fills.iter().for_each(|&(rect, terrain)| paint(rect, terrain));
+    }
+    for half in hull.halves() {
+        let clip = |&(rect, terrain): &(Rect, _)| Some((rect.intersection(half)?, terrain));
+        for_visible_fills(&Vec::from_iter(fills.iter().filter_map(clip)), paint);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Dice;
+
+    #[test]
+    fn overlapping_fills_end_as_if_made_in_turn_and_paint_far_less() {
+        let dice = &mut Dice(6);
+        let fills: Vec<_> = (0..500).map(|nth| (dice.rect(256, 256), Terrain(nth as u8))).collect();
+        let mut expected = Map::from_fn(256, 256, |_| Terrain::OPEN).unwrap();
+        let (mut map, mut n_painted) = (expected.clone(), 0);
+        for &(rect, terrain) in &fills {
+            rect.points().for_each(|point| expected.set_terrain(point.cell(), terrain).unwrap());
+        }
+        for_visible_fills(&fills, &mut |rect, terrain| {
+            map.fill(rect, terrain);
+            n_painted += rect.area();
+        });
+        assert_eq!(map, expected);
+        assert!(n_painted < 10 * 256 * 256, "{n_painted}");
+    }
 }

@@ -2,6 +2,9 @@ use std::ops::Range;
 
 use crate::{Cell, Direction, ModelError, Point};
 
+/// The most cells that [`Rect::coalesce`] covers for each that it must.
+const MAX_OVERDRAW: u64 = 4;
+
 /// The size of a grid whose cells are stored row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Extent {
@@ -136,6 +139,41 @@ impl Rect {
         }
     }
 
+    /// The number of cells.
+    pub fn area(self) -> u64 {
+        self.columns().len() as u64 * self.rows().len() as u64
+    }
+
+    /// Rectangles that cover `rects`, and together have at most four times the area of their union.
+    ///
+    /// Empty ones are dropped. Up to four others stay as they are, and so do more if all lie far apart.
+    pub fn coalesce(rects: impl IntoIterator<Item = Rect>) -> Vec<Rect> {
+        let rects: Vec<_> = rects.into_iter().filter(|rect| rect.area() > 0).collect();
+        if rects.len() as u64 <= MAX_OVERDRAW {
+            return rects;
+        }
+        let mut cover = Vec::with_capacity(rects.len());
+        add_cover(&rects, &mut cover);
+        cover
+    }
+
+    /// The cells that are in both, if there are any.
+    pub(crate) fn intersection(self, other: Self) -> Option<Self> {
+        let (left, top) = (self.left.max(other.left), self.top.max(other.top));
+        let (right, bottom) = (self.right.min(other.right), self.bottom.min(other.bottom));
+        (left < right && top < bottom).then_some(Self { left, top, right, bottom })
+    }
+
+    /// The two halves of a cut across the longer side.
+    pub(crate) fn halves(self) -> [Self; 2] {
+        let (x, y) = (self.left.midpoint(self.right), self.top.midpoint(self.bottom));
+        if self.columns().len() > self.rows().len() {
+            [Self { right: x, ..self }, Self { left: x, ..self }]
+        } else {
+            [Self { bottom: y, ..self }, Self { top: y, ..self }]
+        }
+    }
+
     /// This rectangle with a margin all round, cut to `within`.
     pub fn grown(self, margin: u32, within: Extent) -> Self {
         Self {
@@ -154,5 +192,56 @@ impl Rect {
             right: self.right.div_ceil(tile_side),
             bottom: self.bottom.div_ceil(tile_side),
         }
+    }
+}
+
+/// Appends a cover of `rects` to `cover`, by halving their hull as a k-d tree does.
+///
+/// Returns a lower bound on the area of their union. The cover has at most [`MAX_OVERDRAW`] times that.
+fn add_cover(rects: &[Rect], cover: &mut Vec<Rect>) -> u64 {
+    let Some(hull) = rects.iter().copied().reduce(Rect::hull) else { return 0 };
+    let (first, areas) = (cover.len(), rects.iter().map(|rect| rect.area()));
+    let mut least_area = areas.clone().fold(0, u64::max);
+    if 2 * least_area < hull.area() {
+        let in_half = |half| Vec::from_iter(rects.iter().filter_map(|it| it.intersection(half)));
+        let by_halves = hull.halves().map(|half| add_cover(&in_half(half), cover));
+        least_area = least_area.max(by_halves.iter().sum());
+    }
+    if hull.area() <= MAX_OVERDRAW * least_area {
+        cover.truncate(first);
+        cover.push(hull);
+    } else if rects.len() <= cover.len() - first && areas.sum::<u64>() <= MAX_OVERDRAW * least_area
+    {
+        cover.truncate(first);
+        cover.extend(rects);
+    }
+    least_area
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+    use crate::testing::Dice;
+
+    #[test]
+    fn coalescing_covers_the_union_with_little_to_spare() {
+        let dice = &mut Dice(5);
+        let cells = |rects: &[Rect]| BTreeSet::from_iter(rects.iter().flat_map(|it| it.points()));
+        for _ in 0..300 {
+            let (side, max_side) = (1 + dice.below(200), 1 + dice.below(30));
+            let rects: Vec<_> = (0..dice.below(60)).map(|_| dice.rect(side, max_side)).collect();
+            let (union, cover) = (cells(&rects), Rect::coalesce(rects.repeat(3)));
+            assert!(union.is_subset(&cells(&cover)));
+            assert!(cover.iter().map(|it| it.area()).sum::<u64>() <= 4 * union.len() as u64);
+        }
+    }
+
+    #[test]
+    fn rectangles_that_lie_far_apart_stay_as_they_are() {
+        let square = |at| Rect { left: at, top: at, right: at + 8, bottom: at + 8 };
+        let rects: Vec<_> = (0..9).map(|nth| square(100 * nth)).collect();
+        assert_eq!(Rect::coalesce(rects.clone()), rects);
     }
 }

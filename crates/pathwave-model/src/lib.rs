@@ -24,6 +24,7 @@ pub mod jps;
 pub mod landmarks;
 mod layer;
 mod map;
+mod node;
 mod paths;
 mod placement;
 mod profile;
@@ -34,6 +35,8 @@ mod request;
 mod scent;
 mod sight;
 mod status;
+#[cfg(test)]
+mod testing;
 mod tie_rule;
 pub mod tiling;
 mod triage;
@@ -52,8 +55,9 @@ pub use field::{
     FlowCode, Seed, follow,
 };
 pub use heuristic::{Guidance, Heuristic};
-pub use layer::{Layer, Node};
+pub use layer::Layer;
 pub use map::{Map, Terrain};
+pub use node::Node;
 pub use paths::{Path, Paths, PathsShare, PathsWriter};
 pub use placement::Placement;
 pub use profile::{DiagonalRule, Profile, Weight};

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Cell, Direction, Extent, ModelError, Moves, Point, Side};
+use crate::{Cell, Direction, Extent, ModelError, Moves, Point, Rect, Side};
 
 /// The kind of ground in a cell. A [`Profile`](crate::Profile) says what each kind costs a unit.
 ///
@@ -110,7 +110,7 @@ impl Map {
 
     /// Closes the move out of `cell` through `side`, and leaves the move back as it is.
     ///
-    /// A diagonal is closed if any leg of its two L-shaped routes is.
+    /// A diagonal is closed if any leg of its two L-shaped paths is.
     ///
     /// # Errors
     /// If `cell` is off the map.
@@ -151,6 +151,10 @@ impl Map {
     #[inline]
     pub(crate) fn terrain_at(&self, point: Point) -> Terrain {
         self.terrain[self.extent.index(point)]
+    }
+
+    pub(crate) fn fill(&mut self, rect: Rect, terrain: Terrain) {
+        rect.rows().for_each(|y| self.terrain[self.extent.span(y, rect.columns())].fill(terrain));
     }
 
     pub(crate) fn may_have_closed_moves(&self) -> bool {

@@ -7,7 +7,7 @@ mod tie_rule;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::digraph::{Digraph, Region};
+use crate::reach::{Dag, Region};
 use crate::{Cost, ModelError};
 pub use guide::{Guide, Positions};
 pub use request::{GraphRequest, GraphSearch, GraphTriage};
@@ -95,7 +95,7 @@ pub struct Graph {
     exits: Adjacency,
     entries: Adjacency,
     region_of: Vec<Region>,
-    downstream: Digraph,
+    downstream: [Dag; 1],
     positions: Option<Positions>,
 }
 
@@ -130,15 +130,15 @@ impl Graph {
         arcs.sort_unstable();
         arcs.dedup_by_key(|&mut (from, to, _)| (from, to));
         let exits = Adjacency::new(n_nodes, &arcs);
-        let (region_of, downstream) =
-            Digraph::condense(n_nodes, arcs.iter().map(|(from, to, _)| (from.0, to.0)).collect());
+        let (component, dag) =
+            Dag::condense(n_nodes, arcs.iter().map(|(from, to, _)| (from.0, to.0)).collect());
         arcs.iter_mut().for_each(|(from, to, _)| std::mem::swap(from, to));
         arcs.sort_unstable();
         Ok(Self {
             exits,
             entries: Adjacency::new(n_nodes, &arcs),
-            region_of,
-            downstream,
+            region_of: component.into_iter().map(|vertex| Region { dag_ix: 0, vertex }).collect(),
+            downstream: [dag],
             positions: None,
         })
     }
@@ -211,9 +211,9 @@ impl Graph {
     /// The largest set of nodes that can all reach each other.
     #[doc(hidden)]
     pub fn largest_component(&self) -> Vec<NodeId> {
-        let mut sizes = vec![0_u32; self.downstream.n_vertices()];
-        self.region_of.iter().for_each(|region| sizes[region.0 as usize] += 1);
-        let largest = self.region_of.iter().max_by_key(|region| sizes[region.0 as usize]);
+        let mut sizes = vec![0_u32; self.region_of.len()];
+        self.region_of.iter().for_each(|region| sizes[region.vertex as usize] += 1);
+        let largest = self.region_of.iter().max_by_key(|region| sizes[region.vertex as usize]);
         self.nodes().filter(|node| self.region_of.get(node.ix()) == largest).collect()
     }
 }

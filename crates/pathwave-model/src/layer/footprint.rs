@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-use crate::{Direction, Map, Moves, Point, Profile, Rect};
+use crate::{Direction, Extent, Map, Moves, Point, Profile, Rect};
 
 /// Weights less one, wrapping, so that a plain maximum ranks blocked ground above all others.
 const BLOCKED: u8 = u8::MAX;
@@ -14,31 +14,34 @@ pub(super) struct Footprints {
 
 impl Footprints {
     pub fn new(map: &Map, profile: &Profile, rect: Rect) -> Self {
-        let size = profile.unit_size();
+        // A unit of this size overhangs the map from every cell, and so stands for any larger one.
+        let limit = |side: u32| profile.unit_size().min(2 * side + 1);
+        let size = Extent { width: limit(map.width()), height: limit(map.height()) };
+        let Extent { width, height } = size;
         let weight_less_one = |point| {
             let factor = profile.weight(map.terrain_at(point)).factor();
             factor.map_or(BLOCKED, |factor| factor.get() - 1)
         };
         let mut weights_less_one = Plane::sample(map, rect, size, BLOCKED, weight_less_one);
-        weights_less_one.combine_windows(size, size, u8::max);
+        weights_less_one.combine_windows(width, height, u8::max);
 
         let closed = map.may_have_closed_moves().then(|| {
             let inner_edges =
-                [(Direction::East, size - 1, size), (Direction::South, size, size - 1)];
-            for (side, across, down) in inner_edges.into_iter().filter(|_| size > 1) {
+                [(Direction::East, width - 1, height), (Direction::South, width, height - 1)];
+            for (side, across, down) in inner_edges.into_iter().filter(|_| width > 1) {
                 let wall = |point| if has_thin_wall(map, point, side) { BLOCKED } else { 0 };
                 let mut straddled = Plane::sample(map, rect, size, 0, wall);
                 straddled.combine_windows(across, down, u8::max);
                 weights_less_one.raise_to(&straddled);
             }
             let mut closed = Plane::sample(map, rect, size, 0, |point| map.closed_at(point).0);
-            closed.combine_windows(size, size, u8::bitor);
+            closed.combine_windows(width, height, u8::bitor);
             closed
         });
         Self { weights_less_one, closed }
     }
 
-    /// The dearest weight under the unit along row `y`, or 0 where it does not fit.
+    /// The greatest weight under the unit along row `y`, or 0 where it does not fit.
     pub fn weights(&self, y: u32) -> impl Iterator<Item = u8> {
         self.weights_less_one.row(y).iter().map(|weight| weight.wrapping_add(1))
     }
@@ -65,14 +68,20 @@ struct Plane {
 }
 
 impl Plane {
-    fn sample(map: &Map, rect: Rect, size: u32, off_map: u8, value: impl Fn(Point) -> u8) -> Self {
-        let stride = rect.columns().len() + size as usize - 1;
-        let mut values = vec![off_map; stride * (rect.rows().len() + size as usize - 1)];
-        let (before, after) = ((size - 1) / 2, size / 2);
+    fn sample(
+        map: &Map,
+        rect: Rect,
+        size: Extent,
+        off_map: u8,
+        value: impl Fn(Point) -> u8,
+    ) -> Self {
+        let stride = rect.columns().len() + size.width as usize - 1;
+        let mut values = vec![off_map; stride * (rect.rows().len() + size.height as usize - 1)];
+        let (before, above) = ((size.width - 1) / 2, (size.height - 1) / 2);
         let left = rect.left.saturating_sub(before);
-        let right = map.width().min(rect.right + after);
-        for y in rect.top.saturating_sub(before)..map.height().min(rect.bottom + after) {
-            let row = &mut values[(y + before - rect.top) as usize * stride..];
+        let right = map.width().min(rect.right + size.width / 2);
+        for y in rect.top.saturating_sub(above)..map.height().min(rect.bottom + size.height / 2) {
+            let row = &mut values[(y + above - rect.top) as usize * stride..];
             let on_map = &mut row[(left + before - rect.left) as usize..];
             for (byte, x) in on_map.iter_mut().zip(left..right) {
                 *byte = value(Point::new(x, y));

@@ -3,22 +3,13 @@ mod footprint;
 use std::ops::{Range, RangeInclusive};
 
 use crate::regions::{Regions, Traffic};
-use crate::{Cell, DiagonalRule, Direction, Extent, Map, Moves, Point, Profile, Rect};
+use crate::{Cell, DiagonalRule, Direction, Extent, Map, Moves, Node, Point, Profile, Rect};
 use footprint::Footprints;
-
-/// All that a search needs to know of a cell.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Node {
-    /// The neighbours from which the unit can step in. Searches run backwards, along these.
-    pub entries: Moves,
-    /// The unit's weight here, or 0 where it does not fit.
-    pub weight: u8,
-}
 
 /// A map as one kind of unit sees it.
 ///
-/// Unit size, terrain, the diagonal rule and closed moves all end here, so that no search knows
-/// of them.
+/// Unit size, terrain, the diagonal rule and closed moves are all compiled into its nodes, so
+/// searches need not handle them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layer {
     extent: Extent,
@@ -29,7 +20,7 @@ pub struct Layer {
     /// How many of those are not empty.
     n_closed: usize,
     /// How many cells have each weight.
-    census: [u32; 256],
+    histogram: [u32; 256],
     weight_range: RangeInclusive<u8>,
     regions: Regions,
 }
@@ -44,7 +35,7 @@ impl Layer {
             nodes: vec![Node::default(); extent.area()],
             closed: Vec::new(),
             n_closed: 0,
-            census: std::array::from_fn(
+            histogram: std::array::from_fn(
                 |weight| if weight == 0 { extent.area() as u32 } else { 0 },
             ),
             weight_range: 1..=1,
@@ -59,15 +50,15 @@ impl Layer {
     /// Returns the rectangles in which nodes may have changed.
     pub fn refresh(&mut self, map: &Map, edited: &[Rect]) -> Vec<Rect> {
         let unit_reach = self.profile.unit_size() / 2;
-        for rect in edited {
-            self.place_unit(map, rect.grown(unit_reach, self.extent));
+        let mut changed = Rect::coalesce(edited.iter().map(|it| it.grown(unit_reach, self.extent)));
+        for rect in &mut changed {
+            self.place_unit(map, *rect);
+            *rect = rect.grown(1, self.extent);
         }
-        let changed: Vec<_> =
-            edited.iter().map(|rect| rect.grown(unit_reach + 1, self.extent)).collect();
         for &rect in &changed {
             self.connect(rect);
         }
-        let mut present = (1..=u8::MAX).filter(|&weight| self.census[usize::from(weight)] > 0);
+        let mut present = (1..=u8::MAX).filter(|&weight| self.histogram[usize::from(weight)] > 0);
         let least = present.next().unwrap_or(1);
         self.weight_range = least..=present.next_back().unwrap_or(least);
         let traffic = if self.has_closed_moves() { Traffic::MaybeOneWay } else { Traffic::TwoWay };
@@ -107,7 +98,7 @@ impl Layer {
 
     /// The number of cells where the unit fits.
     pub fn n_open_cells(&self) -> usize {
-        self.extent.area() - self.census[0] as usize
+        self.extent.area() - self.histogram[0] as usize
     }
 
     /// The least and the greatest weight where the unit fits.
@@ -194,10 +185,10 @@ impl Layer {
         }
     }
 
-    /// Adds `cells` to the census, or takes them off it.
+    /// Adds `cells` to the histogram of weights, or takes them off it.
     fn count(&mut self, cells: Range<usize>, sign: i32) {
         for run in self.nodes[cells].chunk_by(|a, b| a.weight == b.weight) {
-            let count = &mut self.census[usize::from(run[0].weight)];
+            let count = &mut self.histogram[usize::from(run[0].weight)];
             *count = count.wrapping_add_signed(sign * run.len() as i32);
         }
     }
@@ -257,9 +248,9 @@ impl Layer {
         if !direction.is_diagonal() {
             return leg(from, direction);
         }
-        let route = |first, second| leg(from, first) || leg(from.step(first), second);
+        let path = |first, second| leg(from, first) || leg(from.step(first), second);
         let (left, right) = (direction.turned(-1), direction.turned(1));
-        route(left, right) || route(right, left)
+        path(left, right) || path(right, left)
     }
 }
 
@@ -274,4 +265,46 @@ fn open_corners(rule: DiagonalRule, fitting: Moves) -> Moves {
         DiagonalRule::Never => Moves::NONE,
     };
     Moves::STRAIGHT | diagonals
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Dice;
+    use crate::{Side, Terrain};
+
+    #[test]
+    fn overlapping_edits_under_a_large_unit_are_redone_once() {
+        let map = Map::from_fn(400, 400, |_| Terrain::OPEN).unwrap();
+        let mut layer = Layer::new(&map, Profile::default().with_unit_size(64).unwrap());
+        let block = Rect { left: 100, top: 100, right: 164, bottom: 164 }.points().collect();
+        let diagonal = (100..300).map(|at| Point::new(at, at)).collect();
+        for cells in [block, diagonal] as [Vec<_>; 2] {
+            let changed = layer.refresh(&map, &Vec::from_iter(cells.into_iter().map(Rect::at)));
+            assert!(changed.len() <= 4, "{changed:?}");
+        }
+    }
+
+    #[test]
+    fn a_unit_of_any_size_has_the_greatest_weight_and_every_closed_move_under_it() {
+        let dice = &mut Dice(4);
+        for size in (1..40).chain([Map::MAX_SIDE]).flat_map(|size| [size; 8]) {
+            let (width, height) = (1 + dice.below(16), 1 + dice.below(16));
+            let mut map =
+                Map::from_fn(width, height, |_| Terrain(1 + dice.below(99) as u8)).unwrap();
+            let closed = Point::new(dice.below(width), dice.below(height));
+            map.close_move(closed.cell(), Side::East).unwrap();
+            let layer = Layer::new(&map, Profile::default().with_unit_size(size).unwrap());
+            for point in map.extent().rect().points() {
+                let [left, top] =
+                    [point.x(), point.y()].map(|at| at.saturating_sub((size - 1) / 2));
+                let under = Rect { left, top, ..Rect::at(point).grown(size / 2, map.extent()) };
+                let greatest = under.points().map(|it| map.terrain_at(it).0).max();
+                let weight = greatest.filter(|_| under.area() == u64::from(size).pow(2));
+                assert_eq!(layer.node(point).weight, weight.unwrap_or(0));
+                let is_closed = !layer.closed[map.extent().index(point)].is_empty();
+                assert_eq!(is_closed, under.contains(closed));
+            }
+        }
+    }
 }

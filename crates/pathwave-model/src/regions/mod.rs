@@ -1,42 +1,40 @@
 //! Which cells can reach which, exactly, so that no search has to prove that there is no path.
 //!
-//! The map is cut into tiles. Within a tile, cells joined by two-way moves form a *patch*. The
-//! strongly connected components of the small graph of patches are the *regions*. An edit redoes
-//! only its own tiles and that graph.
+//! The map is cut into tiles. Within a tile, two-way moves join cells into connected components.
+//! Those make a small directed graph, whose strongly connected components are the *regions*. The
+//! part of that graph that has no link to another tile is kept with its tile, so an edit redoes only
+//! its own tiles and the part that they share.
 
 mod nearest;
-mod patches;
 mod row;
+mod tiles;
 
-use crate::digraph::{Digraph, Region};
+use crate::reach::{Dag, Region};
 use crate::{DiagonalRule, Extent, Moves, Node, Point, Rect};
-use patches::{Patches, TILE_SIDE};
-
-/// Only one-way moves can link two patches of the same tile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Traffic {
-    TwoWay,
-    MaybeOneWay,
-}
+pub(crate) use tiles::Traffic;
+use tiles::{Component, Tiles, Vertex};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Regions {
-    patches: Patches,
-    /// For each tile, where its patches begin in `of_patch`; and at last their number.
-    first_patch: Vec<u32>,
-    of_patch: Vec<Region>,
-    /// The moves from one region into another. Only one-way moves make any.
-    pub downstream: Digraph,
+    tiles: Tiles,
+    /// For each tile, where its shared components begin in `of_shared`.
+    first_shared: Vec<u32>,
+    /// The vertex of each shared component in the last graph of `downstream`.
+    of_shared: Vec<u32>,
+    /// The moves from one region into another: a graph for each tile, and then the shared one.
+    /// Only one-way moves make any.
+    pub downstream: Vec<Dag>,
 }
 
 impl Regions {
     /// The regions of a map on which the unit fits nowhere.
     pub fn new(extent: Extent) -> Self {
+        let tiles = Tiles::new(extent);
         Self {
-            patches: Patches::new(extent),
-            first_patch: vec![0; extent.in_tiles(TILE_SIDE).area() + 1],
-            of_patch: Vec::new(),
-            downstream: Digraph::new(0, &[]),
+            first_shared: vec![0; tiles.grid.area()],
+            of_shared: Vec::new(),
+            downstream: vec![Dag::default(); tiles.grid.area() + 1],
+            tiles,
         }
     }
 
@@ -50,37 +48,113 @@ impl Regions {
     ) {
         // Under the other rules, two straight moves reach whatever a diagonal does.
         let moves = if rule == DiagonalRule::Always { Moves::ALL } else { Moves::STRAIGHT };
-        if !self.patches.refresh(nodes, moves, traffic, changed) {
-            return;
+        let mut has_changed = false;
+        for place in self.tiles.relabel(nodes, moves, changed) {
+            let (tile, local) = self.tiles.link(nodes, moves, traffic, place);
+            let tile_ix = self.tiles.grid.index(place);
+            has_changed |= tile != self.tiles.each[tile_ix];
+            (self.tiles.each[tile_ix], self.downstream[tile_ix]) = (tile, local);
         }
-
-        let mut n_patches = 0;
-        for (first, count) in self.first_patch.iter_mut().zip(self.patches.counts().chain([0])) {
-            *first = n_patches;
-            n_patches += count;
+        if has_changed {
+            self.condense_shared();
         }
-        let number = |patch: patches::Patch| self.first_patch[patch.tile_ix as usize] + patch.label;
-        let arcs = self.patches.links().map(|(from, to)| (number(from), number(to))).collect();
-        (self.of_patch, self.downstream) = Digraph::condense(n_patches, arcs);
     }
 
     /// The region with the most cells, as far as a sample shows.
     pub fn largest(&self, extent: Extent) -> Option<Region> {
         let mut seen: Vec<_> = extent.sample().filter_map(|point| self.of(point)).collect();
-        seen.sort_unstable_by_key(|region| region.0);
+        seen.sort_unstable();
         seen.chunk_by(PartialEq::eq).max_by_key(|run| run.len()).map(|run| run[0])
     }
 
     /// The region of `point`, or `None` where the unit does not fit.
     #[inline]
     pub fn of(&self, point: Point) -> Option<Region> {
-        let patch = self.patches.of(point)?;
-        Some(self.in_tile(patch.tile_ix as usize)[patch.label as usize])
+        let component = self.tiles.component_at(point)?;
+        Some(self.region(component.tile_ix, self.tiles.vertex(component)))
     }
 
-    /// The region of each patch of a tile.
     #[inline]
-    fn in_tile(&self, tile_ix: usize) -> &[Region] {
-        &self.of_patch[self.first_patch[tile_ix] as usize..self.first_patch[tile_ix + 1] as usize]
+    fn region(&self, tile_ix: u32, Vertex { is_shared, number }: Vertex) -> Region {
+        if !is_shared {
+            return Region { dag_ix: tile_ix, vertex: number.into() };
+        }
+        let shared_ix = self.first_shared[tile_ix as usize] as usize + usize::from(number);
+        Region { dag_ix: self.first_shared.len() as u32, vertex: self.of_shared[shared_ix] }
+    }
+
+    fn condense_shared(&mut self) {
+        let mut n_shared = 0;
+        for (first, tile) in self.first_shared.iter_mut().zip(&self.tiles.each) {
+            *first = n_shared;
+            n_shared += u32::from(tile.n_shared);
+        }
+        let number = |component: Component| {
+            let number = self.tiles.vertex(component).number;
+            self.first_shared[component.tile_ix as usize] + u32::from(number)
+        };
+        // Reachability labels prune best if all vertices list their arcs in the same order of axes.
+        let mut by_axis = [Vec::new(), Vec::new()];
+        for link in self.tiles.each.iter().flat_map(|tile| &tile.shared_links) {
+            by_axis[usize::from(link.changes_row)].push((number(link.from), number(link.to)));
+        }
+        (self.of_shared, self.downstream[self.first_shared.len()]) =
+            Dag::condense(n_shared, by_axis.concat());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::reach::Reach;
+    use crate::testing::{Dice, flood};
+    use crate::{DiagonalRule, Edit, Layer, Map, Profile, Side, Terrain, apply_edits};
+
+    #[test]
+    fn after_any_edits_a_unit_reaches_what_a_flood_does() {
+        let (dice, mut reach) = (&mut Dice(3), Reach::default());
+        let sides = [Side::East, Side::South, Side::West, Side::North];
+        for rule in [DiagonalRule::BothFree, DiagonalRule::OneFree, DiagonalRule::Always].repeat(6)
+        {
+            let n_walls = dice.below(7);
+            let mut map =
+                Map::from_fn(70, 70, |_| Terrain((dice.below(10) >= n_walls).into())).unwrap();
+            let profile = Profile::default().with_diagonal_rule(rule);
+            let mut layer = Layer::new(&map, profile.clone());
+            for n_edits in [1, dice.below(12_000), 1, 3, 9] {
+                let mut edit = || {
+                    let cell = (dice.below(70) as i32, dice.below(70) as i32);
+                    match (dice.below(8), sides[dice.below(4) as usize]) {
+                        (kind @ 0..2, _) => Edit::set_terrain(cell, Terrain(kind as u8)),
+                        (2, side) => Edit::open_move(cell, side),
+                        (_, side) => Edit::close_move(cell, side),
+                    }
+                };
+                let edits: Vec<_> = (0..n_edits).map(|_| edit()).collect();
+                let edited = apply_edits(&mut map, &edits).unwrap();
+                layer.refresh(&map, &edited);
+                assert!(layer == Layer::new(&map, profile.clone()));
+
+                let (regions, starts) = (layer.regions(), dice.rect(70, 3));
+                let expected = flood(starts.points().filter(|&point| layer.fits(point)), |point| {
+                    layer.exits(point).iter().map(|exit| point.step(exit)).collect()
+                });
+                let origins = starts.points().filter_map(|point| regions.of(point));
+                let mut reachable = reach.from(&regions.downstream, origins);
+                for point in map.extent().rect().points() {
+                    let is_reached = regions.of(point).is_some_and(|it| reachable.includes(it));
+                    assert_eq!(is_reached, expected.contains(&point), "{point:?}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn islands_within_a_tile_stay_out_of_the_shared_graph() {
+        let mut map =
+            Map::from_fn(128, 128, |at| Terrain((at.x % 4 < 2 && at.y % 2 == 0).into())).unwrap();
+        for point in map.extent().rect().points() {
+            map.close_move(point.cell(), Side::West).unwrap();
+        }
+        assert_eq!(Layer::new(&map, Profile::default()).regions().of_shared, []);
     }
 }

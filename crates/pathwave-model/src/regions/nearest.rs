@@ -1,7 +1,8 @@
 //! The cells nearest to a target, in straight-line distance, among those of chosen regions.
 
-use super::patches::TILE_SIDE;
-use super::{Region, Regions};
+use super::Regions;
+use crate::reach::Region;
+use crate::tiling::TILE_SIDE;
 use crate::{Cell, Extent, Point, Rect};
 
 impl Regions {
@@ -13,7 +14,7 @@ impl Regions {
         mut wanted: impl FnMut(Region) -> bool,
         nearest: &mut Vec<Point>,
     ) {
-        let (extent, tile_grid) = (self.patches.extent, self.patches.tile_grid);
+        let (extent, tile_grid) = (self.tiles.extent, self.tiles.grid);
         let mut least_gap = u64::MAX;
         nearest.clear();
         for &target in targets {
@@ -24,9 +25,11 @@ impl Regions {
                     break;
                 }
                 for tile in ring(centre, radius, tile_grid) {
-                    let rect = extent.tile_rect(tile, TILE_SIDE);
+                    let (rect, tile_ix) =
+                        (extent.tile_rect(tile, TILE_SIDE), tile_grid.index(tile));
+                    let mut vertices = self.tiles.each[tile_ix].vertices.iter();
                     if squared_gap(target, clamp(target, rect)) > least_gap
-                        || !self.in_tile(tile_grid.index(tile)).iter().any(|&region| wanted(region))
+                        || !vertices.any(|&vertex| wanted(self.region(tile_ix as u32, vertex)))
                     {
                         continue;
                     }

@@ -1,6 +1,6 @@
 //! The runs of one row of a tile, and how they join those of the row above.
 
-use super::patches::TILE_SIDE;
+use crate::tiling::TILE_SIDE;
 use crate::{Direction, Node};
 
 /// One row of a tile, with a bit for each cell.
@@ -68,7 +68,7 @@ fn bits(mut rest: u32) -> impl Iterator<Item = u32> {
 }
 
 /// Joins two sets under the lesser of their roots.
-fn unite(parents: &mut [u16], a: u16, b: u16) {
+pub(super) fn unite(parents: &mut [u16], a: u16, b: u16) {
     let mut root = |mut label: u16| {
         while parents[usize::from(label)] != label {
             let grandparent = parents[usize::from(parents[usize::from(label)])];
