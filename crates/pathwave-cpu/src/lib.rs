@@ -16,6 +16,7 @@ mod pruning;
 mod smoothing;
 
 pub use cpu::{Batch, Cpu, SearchStats, ThreadPoolError};
+pub use diffusion::settle_for;
 pub use hpa::Hierarchy;
 pub use jps::Jumps;
 pub use landmarks::Landmarks;
