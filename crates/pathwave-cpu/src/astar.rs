@@ -1,4 +1,7 @@
 //! Best-first search from the goals back to the start.
+//!
+//! This is A* (Hart, Nilsson and Raphael, "A Formal Basis for the Heuristic Determination of Minimum
+//! Cost Paths", 1968). It stores no parents: it settles ties too, and the tie rule traces the path.
 
 use std::cmp::Reverse;
 
@@ -68,13 +71,13 @@ impl Searcher {
     ) -> Option<(Cost, &[Point])> {
         let extent = rules.layer.extent();
         let across = |point, _| rules.heuristic.between(point, search.start);
-        // A blocked start has no marks.
+        // A blocked start has no landmark costs.
         match rules.landmarks.filter(|_| search.escapes.is_empty()) {
             None => self.settle(rules, across, search),
-            Some(Landmarks { scale, marks }) => {
-                let start = marks[extent.index(search.start)];
+            Some(Landmarks { scale, costs }) => {
+                let start = costs[extent.index(search.start)];
                 let to_start =
-                    |point, ix: usize| across(point, ix).max(scale.bound(&start, &marks[ix]));
+                    |point, ix: usize| across(point, ix).max(scale.bound(&start, &costs[ix]));
                 self.settle(rules, to_start, search);
             }
         }
@@ -90,19 +93,19 @@ impl Searcher {
         std::mem::take(&mut self.n_expansions)
     }
 
-    /// Makes the cost to go exact on every cheapest route, as the tie rule needs.
+    /// Makes the cost to go exact on every cheapest path, as the tie rule needs.
     fn settle(&mut self, rules: &Rules<'_>, to_start: impl Estimate, search: &Search<'_>) {
         self.reset(rules, to_start, search);
         match &rules.uniform_pruning {
-            Some(pruning) => self.work_off(rules, (pruning, to_start), search),
-            None => self.work_off(rules, (&WeightedPruning(rules.layer), to_start), search),
+            Some(pruning) => self.expand_all(rules, (pruning, to_start), search),
+            None => self.expand_all(rules, (&WeightedPruning(rules.layer), to_start), search),
         }
     }
 
-    fn work_off(
+    fn expand_all(
         &mut self,
         rules: &Rules<'_>,
-        guide: (&impl Pruning, impl Estimate),
+        strategy: (&impl Pruning, impl Estimate),
         search: &Search<'_>,
     ) {
         let extent = rules.layer.extent();
@@ -123,7 +126,7 @@ impl Searcher {
             }
             for open in due.drain(..) {
                 if self.costs.is(extent.index(open.point), open.cost) {
-                    self.expand(rules, guide, search, open);
+                    self.expand(rules, strategy, search, open);
                 }
             }
         }

@@ -1,4 +1,7 @@
 //! A bucket queue: a ring of lists, each for a narrow range of estimates.
+//!
+//! This is Dial's queue ("Algorithm 360: Shortest-path forest with topological ordering", 1969),
+//! with buckets wider than one unit of cost.
 
 use pathwave_model::Layer;
 
@@ -27,9 +30,9 @@ impl<T> Buckets<T> {
     pub fn reset_for(&mut self, layer: &Layer) {
         let (costs, weights) = (layer.profile().step_costs(), layer.weight_range());
         let cheapest_step = costs.straight().saturating_mul(u32::from(*weights.start()));
-        let dearest_step = u64::from(costs.diagonal()) * u64::from(*weights.end());
+        let costliest_step = u64::from(costs.diagonal()) * u64::from(*weights.end());
         // A move raises the cost by its own, and the heuristic by no more.
-        self.reset(cheapest_step, 2 * dearest_step);
+        self.reset(cheapest_step, 2 * costliest_step);
     }
 
     /// The least estimate of the current bucket.

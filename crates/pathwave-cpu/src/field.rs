@@ -1,8 +1,9 @@
 //! Builds and repairs one distance field.
 //!
-//! A build is the repair of a blank field. A repair forgets the costs that no move bears out any
+//! A build is the repair of a blank field. A repair forgets the costs that no move supports any
 //! more, lowers costs again from the edge of what is left, and then redoes the moves and goals
-//! around the cells that changed.
+//! around the cells that changed. This follows Ramalingam and Reps, "An Incremental Algorithm for a
+//! Generalization of the Shortest-Path Problem" (1996), but raises and lowers in separate passes.
 
 use std::cmp::Reverse;
 
@@ -29,7 +30,7 @@ impl FieldSolver {
         let mut field = FieldWords::blank(FieldLayout::working(extent, plan), plan.bound);
         self.changed.clear();
         self.lower(rules, plan, &mut field, Vec::new());
-        steer(rules.layer, plan, &mut field, &self.changed);
+        update_flows(rules.layer, plan, &mut field, &self.changed);
         field.cut_to(FieldLayout::kept(extent, plan), plan.bound);
         field
     }
@@ -52,13 +53,14 @@ impl FieldSolver {
         let edge = edge.filter(|&(cost, _)| cost != UNREACHED).collect();
         self.lower(rules, plan, field, edge);
         self.widen_changed(layer);
-        steer(layer, plan, field, &self.changed);
+        update_flows(layer, plan, field, &self.changed);
     }
 
-    /// Every step costs something, so cells cannot bear each other out in a circle.
+    /// Forgets the costs that no move supports. Every step costs something, so cells cannot support
+    /// each other in a cycle.
     fn raise(&mut self, layer: &Layer, field: &mut FieldWords) {
-        let mut doubted = self.changed.clone();
-        while let Some(point) = doubted.pop() {
+        let mut to_check = self.changed.clone();
+        while let Some(point) = to_check.pop() {
             let is_goal = field.flow(point) == FlowCode::ARRIVED && layer.fits(point);
             if field.cost(point) != UNREACHED
                 && !is_goal
@@ -66,7 +68,7 @@ impl FieldSolver {
             {
                 field.set_cost(point, UNREACHED);
                 self.changed.push(point);
-                doubted.extend(layer.node(point).entries.iter().map(|toward| point.step(toward)));
+                to_check.extend(layer.node(point).entries.iter().map(|toward| point.step(toward)));
             }
         }
     }
@@ -140,7 +142,7 @@ impl FieldSolver {
     }
 }
 
-/// The first move in tie order that bears out the cost of a reached cell.
+/// The first move in tie order that accounts for the cost of a reached cell.
 #[inline]
 fn supporting_move(layer: &Layer, field: &FieldWords, point: Point) -> Option<Direction> {
     let cost = field.cost(point);
@@ -153,7 +155,7 @@ fn supporting_move(layer: &Layer, field: &FieldWords, point: Point) -> Option<Di
 }
 
 /// Redoes the moves of `changed`, and the goals of all cells that this affects.
-fn steer(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed: &[Point]) {
+fn update_flows(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed: &[Point]) {
     for &point in changed {
         let is_reached = field.cost(point) != UNREACHED;
         let direction = is_reached.then(|| supporting_move(layer, field, point)).flatten();
@@ -172,8 +174,8 @@ fn steer(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed: &[Poi
     }
 }
 
-/// Hands each changed cell's goal upstream, for as far as it is news. Cheaper cells go first, so
-/// that what they hand on is final.
+/// Copies each changed cell's goal to the cells that lead to it, as far as theirs differs. Cheaper
+/// cells go first, so that the goals they pass on are final.
 fn label(layer: &Layer, field: &mut FieldWords, changed: &[Point]) {
     let mut by_cost = changed.to_vec();
     by_cost.sort_by_cached_key(|&point| field.cost(point));
@@ -186,12 +188,12 @@ fn label(layer: &Layer, field: &mut FieldWords, changed: &[Point]) {
         upstream.push(point);
         while let Some(point) = upstream.pop() {
             field.set_goal(point, goal);
-            let is_news_for = |&toward: &Direction| {
+            let is_outdated = |&toward: &Direction| {
                 let from = point.step(toward);
                 field.flow(from) == FlowCode::toward(toward.opposite()) && field.goal(from) != goal
             };
-            let feeders: Moves = layer.node(point).entries.iter().filter(is_news_for).collect();
-            upstream.extend(feeders.iter().map(|toward| point.step(toward)));
+            let outdated: Moves = layer.node(point).entries.iter().filter(is_outdated).collect();
+            upstream.extend(outdated.iter().map(|toward| point.step(toward)));
         }
     }
 }

@@ -7,19 +7,19 @@ use rayon::prelude::*;
 pub struct Landmarks {
     pub(crate) scale: Scale,
     /// Row by row.
-    pub(crate) marks: Vec<LandmarkCosts>,
+    pub(crate) costs: Vec<LandmarkCosts>,
 }
 
 impl Landmarks {
     pub(crate) fn new(layer: &Layer, fields: &[FieldWords]) -> Self {
         let (scale, extent) = (Scale::of(layer), layer.extent());
-        let mut marks = vec![LandmarkCosts::default(); extent.area()];
-        marks.par_chunks_mut(extent.width as usize).enumerate().for_each(|(y, row)| {
-            for (marks, x) in row.iter_mut().zip(0..) {
+        let mut costs = vec![LandmarkCosts::default(); extent.area()];
+        costs.par_chunks_mut(extent.width as usize).enumerate().for_each(|(y, row)| {
+            for (costs, x) in row.iter_mut().zip(0..) {
                 let point = Point::new(x, y as u32);
-                *marks = std::array::from_fn(|ix| scale.mark(fields[ix].cost(point)));
+                *costs = std::array::from_fn(|ix| scale.mark(fields[ix].cost(point)));
             }
         });
-        Self { scale, marks }
+        Self { scale, costs }
     }
 }

@@ -1,9 +1,9 @@
 //! Which moves need not be tried after a given one. The twin of `search/grid_moves.wgsl`.
 //!
 //! After a move from a parent into a cell, most of the cell's neighbours can be reached from the
-//! parent at least as cheaply without it. Ties go to the route that ends with a straight move, so
-//! one cheapest route to every cell survives. On open ground this leaves about one move a cell
-//! instead of eight.
+//! parent at least as cheaply without it. Ties go to the path that ends with a straight move, so
+//! one cheapest path to every cell survives. On open ground this leaves about one move a cell
+//! instead of eight. These are the pruning rules of jump point search, extended to weights.
 
 use pathwave_model::{Direction, Layer, Moves, Node, Point, StepCosts};
 

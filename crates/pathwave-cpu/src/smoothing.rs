@@ -1,20 +1,20 @@
 //! Straightens paths, in rounds that suit a batch of line-of-sight tests on either backend.
 //!
-//! A *knot* is a turning point. First each asks whether its two neighbours see each other, and goes
-//! if that line is no dearer. Those that stay then slide along each of their two lines, by halving
-//! strides, for as long as that makes the path cheaper. This draws them to the corners that they bend
-//! round. No two neighbours ask in one round, so that the answers cannot clash.
+//! First each waypoint is dropped if its two neighbours see each other and the line between them
+//! costs no more. Those that stay then slide along each of their two lines, by halving strides, for
+//! as long as that makes the path cheaper. This draws them to the corners that they bend round. No
+//! two neighbours are tested in one round, so the changes cannot conflict.
 
 use pathwave_model::{Ground, Layer, PathsWriter, Point, Segment};
 use rayon::prelude::*;
 
-/// Enough paths to make a task worth a thread's while.
+/// Enough paths to make a task worth sending to a thread.
 const PATHS_PER_TASK: usize = 256;
 
 #[derive(Clone, Copy, Debug)]
-struct Knot {
+struct Waypoint {
     point: Point,
-    /// Of the line from the knot before.
+    /// The cost of the line from the waypoint before.
     cost: u64,
     is_needed: bool,
     slide: Slide,
@@ -32,7 +32,7 @@ impl Slide {
     const FIRST: Self = Self::Forward(u32::MAX);
 }
 
-/// A knot, and where it would move to, unless it would go.
+/// A waypoint, and where it would move to, or `None` to drop it.
 #[derive(Clone, Copy, Debug)]
 struct Proposal {
     ix: usize,
@@ -41,24 +41,24 @@ struct Proposal {
 
 /// One path, and what has been saved on it.
 #[derive(Debug, Default)]
-struct Strand {
-    knots: Vec<Knot>,
+struct Polyline {
+    waypoints: Vec<Waypoint>,
     proposals: Vec<Proposal>,
     saving: u64,
 }
 
-/// Straightens every path of `writer`. `look` tells the ground along each of a batch of segments.
+/// Straightens every path of `writer`. `look` gives the weight of each of a batch of segments.
 pub(crate) fn smooth<E>(
     layer: &Layer,
     writer: &mut PathsWriter<'_>,
     mut look: impl FnMut(&[Segment]) -> Result<Vec<Option<Ground>>, E>,
 ) -> Result<(), E> {
     let request_ixs = (0..writer.n_requests()).into_par_iter().with_min_len(PATHS_PER_TASK);
-    let mut strands: Vec<_> =
-        request_ixs.map(|ix| Strand::new(layer, writer.answer_to(ix).1)).collect();
+    let mut polylines: Vec<_> =
+        request_ixs.map(|ix| Polyline::new(layer, writer.answer_to(ix).1)).collect();
     loop {
-        let ask = |task: &mut [Strand]| task.iter_mut().flat_map(Strand::ask).collect();
-        let questions: Vec<Vec<_>> = strands.par_chunks_mut(PATHS_PER_TASK).map(ask).collect();
+        let ask = |task: &mut [Polyline]| task.iter_mut().flat_map(Polyline::ask).collect();
+        let questions: Vec<Vec<_>> = polylines.par_chunks_mut(PATHS_PER_TASK).map(ask).collect();
         if questions.iter().all(Vec::is_empty) {
             break;
         }
@@ -66,36 +66,37 @@ pub(crate) fn smooth<E>(
         let mut rest = &answers[..];
         let shares: Vec<_> =
             questions.iter().flat_map(|task| rest.split_off(..task.len())).collect();
-        strands.par_chunks_mut(PATHS_PER_TASK).zip(shares).for_each(|(task, share)| {
+        polylines.par_chunks_mut(PATHS_PER_TASK).zip(shares).for_each(|(task, share)| {
             let mut answers = share.iter().copied();
-            task.iter_mut().for_each(|strand| strand.decide(layer, &mut answers));
+            task.iter_mut().for_each(|polyline| polyline.decide(layer, &mut answers));
         });
     }
-    for (request_ix, Strand { knots, saving, .. }) in strands.iter().enumerate() {
-        writer.shorten(request_ix, knots.iter().map(|knot| knot.point), *saving as u32);
+    for (request_ix, Polyline { waypoints, saving, .. }) in polylines.iter().enumerate() {
+        writer.shorten(request_ix, waypoints.iter().map(|waypoint| waypoint.point), *saving as u32);
     }
     Ok(())
 }
 
-impl Strand {
+impl Polyline {
     fn new(layer: &Layer, points: &[Point]) -> Self {
-        let knot = |ix: usize| {
+        let waypoint = |ix: usize| {
             let steps = Segment { from: points[ix.saturating_sub(1)], to: points[ix] }.crossings();
             let cost =
                 steps.map(|(point, heading)| u64::from(layer.cost_into(point, heading))).sum();
-            Knot { point: points[ix], cost, is_needed: false, slide: Slide::FIRST }
+            Waypoint { point: points[ix], cost, is_needed: false, slide: Slide::FIRST }
         };
-        Self { knots: (0..points.len()).map(knot).collect(), ..Self::default() }
+        Self { waypoints: (0..points.len()).map(waypoint).collect(), ..Self::default() }
     }
 
     fn ask(&mut self) -> impl Iterator<Item = Segment> {
-        let inner = 1..self.knots.len().saturating_sub(1);
-        let may_slide = self.knots.iter().take(inner.end).skip(1).all(|knot| knot.is_needed);
+        let inner = 1..self.waypoints.len().saturating_sub(1);
+        let may_slide =
+            self.waypoints.iter().take(inner.end).skip(1).all(|waypoint| waypoint.is_needed);
         for ix in inner {
             if self.proposals.last().is_some_and(|last| last.ix + 1 == ix) {
                 continue;
             }
-            if !self.knots[ix].is_needed {
+            if !self.waypoints[ix].is_needed {
                 self.proposals.push(Proposal { ix, to: None });
             } else if let Some(point) = may_slide.then(|| self.next_slide(ix)).flatten() {
                 self.proposals.push(Proposal { ix, to: Some(point) });
@@ -105,8 +106,8 @@ impl Strand {
     }
 
     fn next_slide(&mut self, ix: usize) -> Option<Point> {
-        let [before, here, after] = [ix - 1, ix, ix + 1].map(|ix| self.knots[ix].point);
-        let slide = &mut self.knots[ix].slide;
+        let [before, here, after] = [ix - 1, ix, ix + 1].map(|ix| self.waypoints[ix].point);
+        let slide = &mut self.waypoints[ix].slide;
         loop {
             let (most, end, halved, next): (_, _, fn(u32) -> Slide, _) = match *slide {
                 Slide::Forward(most) => (most, after, Slide::Forward, Slide::Back(u32::MAX)),
@@ -122,9 +123,9 @@ impl Strand {
         }
     }
 
-    /// The one or two lines that would replace those of a knot.
+    /// The one or two lines that would replace those of a waypoint.
     fn lines(&self, Proposal { ix, to }: Proposal) -> impl Iterator<Item = Segment> + use<> {
-        let (before, after) = (self.knots[ix - 1].point, self.knots[ix + 1].point);
+        let (before, after) = (self.waypoints[ix - 1].point, self.waypoints[ix + 1].point);
         let first = Segment { from: before, to: to.unwrap_or(after) };
         [first].into_iter().chain(to.map(|from| Segment { from, to: after }))
     }
@@ -135,18 +136,20 @@ impl Strand {
             let (Proposal { ix, to }, mut costs) = (proposal, [Some(0); 2]);
             for (cost, line) in costs.iter_mut().zip(self.lines(proposal)) {
                 // A path that doubles back onto itself has nothing to go straight to.
-                let ground = answers.next().flatten().filter(|_| line.n_steps() > 0);
-                *cost = ground.map(|ground| line.cost(ground, layer.profile().step_costs()));
+                let weight = answers.next().flatten().filter(|_| line.n_steps() > 0);
+                *cost = weight.map(|weight| line.cost(weight, layer.profile().step_costs()));
             }
-            self.knots[ix].is_needed = true;
+            self.waypoints[ix].is_needed = true;
             let [Some(first), Some(second)] = costs else { return false };
-            let [before, knot, after] = &mut self.knots[ix - 1..=ix + 1] else { return false };
-            let Some(saving) = (knot.cost + after.cost).checked_sub(first + second) else {
+            let [before, waypoint, after] = &mut self.waypoints[ix - 1..=ix + 1] else {
+                return false;
+            };
+            let Some(saving) = (waypoint.cost + after.cost).checked_sub(first + second) else {
                 return false;
             };
             match to {
                 Some(_) if saving == 0 => return false,
-                Some(point) => (knot.point, knot.cost, after.cost) = (point, first, second),
+                Some(point) => (waypoint.point, waypoint.cost, after.cost) = (point, first, second),
                 None => {
                     (after.cost, before.slide, after.slide) = (first, Slide::FIRST, Slide::FIRST)
                 }
@@ -156,7 +159,7 @@ impl Strand {
             to.is_none()
         });
         let (mut ixs, mut going) = (0.., gone.drain(..).map(|proposal| proposal.ix).peekable());
-        self.knots.retain(|_| ixs.next().and_then(|ix| going.next_if_eq(&ix)).is_none());
+        self.waypoints.retain(|_| ixs.next().and_then(|ix| going.next_if_eq(&ix)).is_none());
         drop(going);
         self.proposals = gone;
     }

@@ -115,7 +115,7 @@ fn read_line(line: &str, header: &mut Option<Header>, arcs: &mut Vec<Arc>) -> Re
             let node = |text| {
                 number_within(0..=header.map_or(i64::MAX - 1, |it| it.n_nodes), "a node", text)
             };
-            // Any route over a dearer arc overflows all the same.
+            // Any path over a costlier arc overflows all the same.
             let weight =
                 number_within(0..=i64::MAX, "the weight", weight)?.try_into().unwrap_or(u32::MAX);
             arcs.push((node(from)?, node(to)?, Cost(weight)));

@@ -10,7 +10,7 @@ const MAX_SCALE: u32 = 32;
 
 const WALL: Rgb<u8> = Rgb([30, 36, 50]);
 const CHEAPEST_GROUND: [u8; 3] = [246, 243, 235];
-const DEAREST_GROUND: [u8; 3] = [136, 156, 128];
+const COSTLIEST_GROUND: [u8; 3] = [136, 156, 128];
 const CLOSED_SIDE: Rgb<u8> = Rgb([110, 60, 50]);
 const PARTIAL_PATH: Rgb<u8> = Rgb([120, 120, 120]);
 const PATHS: [Rgb<u8>; 6] = [
@@ -32,7 +32,7 @@ const ENTRANCE: Rgb<u8> = Rgb([60, 90, 150]);
 /// The least distance between arrows, in pixels.
 const ARROW_SPACING: i32 = 22;
 
-/// A map with paths or a field drawn on it. Dearer ground is darker.
+/// A map with paths or a field drawn on it. Costlier ground is darker.
 #[derive(Clone, Debug)]
 pub struct Picture {
     image: RgbImage,
@@ -47,12 +47,12 @@ impl Picture {
         let scale = (TARGET_SIDE / map.width().max(map.height())).clamp(1, MAX_SCALE);
         let cells = cells(map.width(), map.height());
         let weight_at = |cell| map.terrain(cell).and_then(|kind| profile.weight(kind).factor());
-        let dearest = cells.clone().filter_map(weight_at).max().map_or(1, u8::from);
+        let costliest = cells.clone().filter_map(weight_at).max().map_or(1, u8::from);
 
         let image = RgbImage::new(map.width() * scale, map.height() * scale);
         let mut picture = Self { image, scale: scale as i32, n_paths: 0 };
         for cell in cells {
-            let colour = weight_at(cell).map_or(WALL, |weight| ground(weight.get(), dearest));
+            let colour = weight_at(cell).map_or(WALL, |weight| ground(weight.get(), costliest));
             picture.fill(picture.corner(cell), (picture.scale, picture.scale), colour);
             for side in [Side::East, Side::South, Side::West, Side::North] {
                 if map.is_closed(cell, side) {
@@ -191,10 +191,10 @@ impl Picture {
     }
 }
 
-/// Shades by the logarithm, so that a few very dear cells do not wash out the rest.
-fn ground(weight: u8, dearest: u8) -> Rgb<u8> {
-    let share = f32::from(weight).ln() / f32::from(dearest.max(9)).ln();
-    blend(CHEAPEST_GROUND, DEAREST_GROUND, share)
+/// Shades by the logarithm, so that a few very costly cells do not wash out the rest.
+fn ground(weight: u8, costliest: u8) -> Rgb<u8> {
+    let share = f32::from(weight).ln() / f32::from(costliest.max(9)).ln();
+    blend(CHEAPEST_GROUND, COSTLIEST_GROUND, share)
 }
 
 fn blend(from: [u8; 3], to: [u8; 3], share: f32) -> Rgb<u8> {

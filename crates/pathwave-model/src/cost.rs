@@ -1,4 +1,4 @@
-use crate::ModelError;
+use crate::{Direction, ModelError};
 
 /// The cost of a path: the sum, over its steps, of the step cost times the weight entered.
 ///
@@ -53,6 +53,14 @@ impl StepCosts {
 impl Default for StepCosts {
     fn default() -> Self {
         Self { straight: 169, diagonal: 239 }
+    }
+}
+
+impl Direction {
+    /// What the move costs on ground of weight 1.
+    #[inline]
+    pub const fn cost(self, costs: StepCosts) -> u32 {
+        if self.is_diagonal() { costs.diagonal() } else { costs.straight() }
     }
 }
 

@@ -1,4 +1,5 @@
-//! Which paths some edits have broken, in time that hardly depends on the others' lengths.
+//! Which paths some edits have broken. A summed-area table of the changed tiles lets the check skip
+//! each line of a path that lies away from them.
 
 use crate::{Extent, Layer, Path, Point, Rect, Segment};
 

@@ -1,7 +1,5 @@
 use std::ops::{BitAnd, BitOr, Not};
 
-use crate::StepCosts;
-
 /// A side of a cell, and so the straight move that leaves through it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
@@ -80,12 +78,6 @@ impl Direction {
     #[inline]
     pub const fn is_diagonal(self) -> bool {
         self as u8 % 2 == 1
-    }
-
-    /// What the move costs on ground of weight 1.
-    #[inline]
-    pub const fn cost(self, costs: StepCosts) -> u32 {
-        if self.is_diagonal() { costs.diagonal() } else { costs.straight() }
     }
 
     /// What the move adds to `x` and `y`.

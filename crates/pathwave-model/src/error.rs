@@ -1,6 +1,4 @@
-use crate::graph::Graph;
-use crate::hpa::ClusterSize;
-use crate::{Cell, Map};
+use crate::{Cell, limits};
 
 /// Why a map or a profile could not be made or changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -10,8 +8,8 @@ pub enum ModelError {
     #[error(
         "a map of {width} x {height} cells is not supported: \
          each side must be 1 to {}, and the whole at most {} cells",
-        Map::MAX_SIDE,
-        Map::MAX_CELLS
+        limits::MAX_MAP_SIDE,
+        limits::MAX_MAP_CELLS
     )]
     MapSize {
         /// The width asked for.
@@ -56,15 +54,19 @@ pub enum ModelError {
     /// The clusters would be too small or too large.
     #[error(
         "a cluster size of {size} is not supported: it must be {} to {}",
-        ClusterSize::MIN.get(),
-        ClusterSize::MAX.get()
+        limits::MIN_CLUSTER_SIZE,
+        limits::MAX_CLUSTER_SIZE
     )]
     ClusterSize {
         /// The size given.
         size: u32,
     },
     /// The graph would be larger than the engine supports.
-    #[error("a graph may have at most {} nodes and {} arcs", Graph::MAX_NODES, Graph::MAX_ARCS)]
+    #[error(
+        "a graph may have at most {} nodes and {} arcs",
+        limits::MAX_GRAPH_NODES,
+        limits::MAX_GRAPH_ARCS
+    )]
     GraphSize,
     /// An arc names a node that the graph does not have.
     #[error("node {node} is not among the graph's {n_nodes} nodes, which count from 0")]
@@ -83,7 +85,7 @@ pub enum ModelError {
         given: usize,
     },
     /// The unit would cover no cell, or more than any map.
-    #[error("a unit size of {size} is not supported: it must be 1 to {}", Map::MAX_SIDE)]
+    #[error("a unit size of {size} is not supported: it must be 1 to {}", limits::MAX_MAP_SIDE)]
     UnitSize {
         /// The size given.
         size: u32,

@@ -1,6 +1,6 @@
 use crate::{DiagonalRule, Layer, Point};
 
-/// What steers a best-first search. It changes the work done, never the path.
+/// Which heuristic a best-first search uses. It changes the work done, never the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Guidance {
     /// Nothing: Dijkstra's algorithm.

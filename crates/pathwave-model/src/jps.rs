@@ -1,5 +1,9 @@
 //! What jump point search needs of a layer, and the jumps that it precomputes.
 //!
+//! Jump point search is from Harabor and Grastien, "Online Graph Pruning for Pathfinding on Grid
+//! Maps" (2011), and precomputed jumps from their "Improving Jump Point Search" (2014). Here corners
+//! are never cut, jumps have a bounded length, and ties are broken as in every other exact search.
+//!
 //! Searches run from the goal. Along a straight line a path need only turn at a *jump point*: a
 //! cell just past a corner. From a diagonal it may branch off along either axis at any cell.
 
@@ -7,7 +11,7 @@ use crate::{DiagonalRule, Direction, Layer, Moves, Point};
 
 /// Every column and row that is a multiple of this stops a jump too, which bounds its length.
 pub const STOP_EVERY: u32 = 1024;
-/// The most diagonal steps that one cell's entry vouches for.
+/// The most diagonal steps that one cell's entry records as free.
 pub const MAX_REACH: u32 = 8;
 
 /// Why jump point search cannot run on a layer.

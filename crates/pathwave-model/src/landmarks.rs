@@ -1,6 +1,8 @@
 //! Lower bounds from the stored cost to a few landmarks.
 //!
-//! A query from `start` to a cell cannot cost less than it brings the unit nearer to any landmark.
+//! By the triangle inequality, a path costs at least as much as it lowers the cost to any landmark.
+//! This is ALT (Goldberg and Harrelson, "Computing the Shortest Path: A* Search Meets Graph Theory",
+//! 2005), but only the costs *to* each landmark are stored, in 16 bits.
 
 use crate::{Cell, FieldPlan, FieldSpec, Layer};
 
@@ -9,7 +11,7 @@ pub const N_LANDMARKS: usize = 8;
 
 /// The cost from one place to each landmark, in units of a [`Scale`], rounded down and capped.
 ///
-/// Capping only weakens a bound, so a landmark that cannot be reached needs no mark of its own.
+/// Capping only weakens a bound, so a landmark that cannot be reached needs no special value.
 pub type LandmarkCosts = [u16; N_LANDMARKS];
 
 /// How costs become [`LandmarkCosts`], and those a bound.
@@ -17,30 +19,30 @@ pub type LandmarkCosts = [u16; N_LANDMARKS];
 pub struct Scale {
     /// The base-2 logarithm of the unit.
     pub shift: u32,
-    /// Whether every query costs the same both ways, so that moving away from a landmark counts too.
+    /// Whether every path costs the same both ways, so that moving away from a landmark counts too.
     pub is_symmetric: bool,
 }
 
 impl Scale {
-    /// A unit of under half a usual step, so that marks reach some 20,000 steps.
+    /// A unit of under half a usual step, so that 16 bits hold some 20,000 steps.
     pub fn of(layer: &Layer) -> Self {
         let shift = (layer.usual_step_cost() / 2).max(1).ilog2().min(16);
         Self { shift, is_symmetric: layer.is_uniform() && !layer.has_closed_moves() }
     }
 
-    /// The mark for `cost`.
+    /// `cost` as it is stored.
     #[inline]
     pub fn mark(self, cost: u32) -> u16 {
         (cost >> self.shift).try_into().unwrap_or(u16::MAX)
     }
 
-    /// No more than the cost of any query between places with these marks.
+    /// No more than the cost of any path between places with these landmark costs.
     #[inline]
     pub fn bound(self, from: &LandmarkCosts, to: &LandmarkCosts) -> u32 {
         let back = if self.is_symmetric { u16::MAX } else { 0 };
         let gain =
             |ix: usize| from[ix].saturating_sub(to[ix]) | to[ix].saturating_sub(from[ix]) & back;
-        // One unit may be all rounding.
+        // Rounding can add up to one unit to a difference.
         u32::from((0..N_LANDMARKS).map(gain).fold(1, u16::max) - 1) << self.shift
     }
 }

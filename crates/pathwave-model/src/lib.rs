@@ -23,6 +23,7 @@ pub mod hpa;
 pub mod jps;
 pub mod landmarks;
 mod layer;
+mod limits;
 mod map;
 mod node;
 mod paths;

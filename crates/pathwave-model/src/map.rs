@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Cell, Direction, Extent, ModelError, Moves, Point, Rect, Side};
+use crate::{Cell, Direction, Extent, ModelError, Moves, Point, Rect, Side, limits};
 
 /// The kind of ground in a cell. A [`Profile`](crate::Profile) says what each kind costs a unit.
 ///
@@ -32,10 +32,10 @@ pub struct Map {
 }
 
 impl Map {
-    /// The most cells along one side.
-    pub const MAX_SIDE: u32 = 1 << 14;
-    /// The most cells in all.
-    pub const MAX_CELLS: usize = 1 << 26;
+    /// The most cells along one side, 2¹⁴.
+    pub const MAX_SIDE: u32 = limits::MAX_MAP_SIDE;
+    /// The most cells in all, 2²⁶.
+    pub const MAX_CELLS: usize = limits::MAX_MAP_CELLS;
 
     /// A map from the terrain of each cell, row by row from the top.
     ///

@@ -9,12 +9,12 @@ use crate::{Cell, Profile};
 /// # use pathwave_model::{Cell, Placement, Profile};
 /// use glam::Vec2;
 ///
-/// let ground = Placement::new(Vec2::new(-10.0, -10.0), 0.5);
-/// assert_eq!(ground.cell_at(Vec2::new(-9.2, -10.1)), Cell::new(1, -1));
-/// assert_eq!(ground.position_of::<Vec2>((1, 0)), Vec2::new(-9.25, -9.75));
+/// let placement = Placement::new(Vec2::new(-10.0, -10.0), 0.5);
+/// assert_eq!(placement.cell_at(Vec2::new(-9.2, -10.1)), Cell::new(1, -1));
+/// assert_eq!(placement.position_of::<Vec2>((1, 0)), Vec2::new(-9.25, -9.75));
 ///
 /// // A unit of two cells a side stands on its first, and is centred on the corner between the four.
-/// let tank = ground.for_unit(&Profile::default().with_unit_size(2)?);
+/// let tank = placement.for_unit(&Profile::default().with_unit_size(2)?);
 /// assert_eq!(tank.position_of::<Vec2>((1, 0)), Vec2::new(-9.0, -9.5));
 /// assert_eq!(tank.cell_at(Vec2::new(-9.2, -9.3)), Cell::new(1, 0));
 /// # Ok::<(), pathwave_model::ModelError>(())
@@ -63,7 +63,7 @@ impl Placement {
     }
 
     /// The cell that a unit at `position` stands on. It may be off the map, and is if the position is
-    /// no number.
+    /// NaN.
     pub fn cell_at(self, position: impl Into<[f32; 2]>) -> Cell {
         self.cell_at_f64(position.into().map(f64::from))
     }
@@ -98,12 +98,12 @@ mod tests {
 
     #[test]
     fn a_turned_map_with_y_up_converts_both_ways() {
-        let ground = Placement::new_f64([10.0, 20.0], 2.0).with_y_up(4);
-        assert_eq!(ground.position_of_f64((0, 3)), [11.0, 21.0]);
-        assert_eq!(ground.cell_at_f64([12.0, 22.0]), Cell::new(1, 2));
-        assert_eq!(ground.cell_at_f64([f64::NAN, 22.0]).x, i32::MIN);
+        let placement = Placement::new_f64([10.0, 20.0], 2.0).with_y_up(4);
+        assert_eq!(placement.position_of_f64((0, 3)), [11.0, 21.0]);
+        assert_eq!(placement.cell_at_f64([12.0, 22.0]), Cell::new(1, 2));
+        assert_eq!(placement.cell_at_f64([f64::NAN, 22.0]).x, i32::MIN);
 
-        let turned = ground.with_yaw(std::f64::consts::FRAC_PI_2);
+        let turned = placement.with_yaw(std::f64::consts::FRAC_PI_2);
         assert_eq!(turned.position_of::<[f32; 2]>((2, 3)), [9.0, 25.0]);
         for size in 1..=4 {
             let unit = turned.for_unit(&Profile::default().with_unit_size(size).unwrap());

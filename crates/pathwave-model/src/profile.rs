@@ -65,7 +65,7 @@ impl Profile {
     /// Makes the unit cover `size` × `size` cells.
     ///
     /// It stands on the centre one, or for an even size on the top-left of the middle four. It
-    /// fits where all are passable, and the dearest is its weight there.
+    /// fits where all are passable, and the greatest of their weights is its weight there.
     ///
     /// # Errors
     /// Unless `size` is 1 to [`Map::MAX_SIDE`].

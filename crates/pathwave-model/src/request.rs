@@ -48,7 +48,7 @@ impl Request {
         self
     }
 
-    /// Stops the search at `limit`: a dearer path is [`Status::OverLimit`](crate::Status).
+    /// Stops the search at `limit`: a costlier path is [`Status::OverLimit`](crate::Status).
     #[must_use]
     pub fn with_cost_limit(mut self, limit: impl Into<Option<Cost>>) -> Self {
         self.cost_limit = limit.into();

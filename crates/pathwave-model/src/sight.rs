@@ -15,7 +15,8 @@ pub struct Segment {
     pub to: Point,
 }
 
-/// The ground along a segment: for each step along its longer axis, the dearest cell entered.
+/// The weight of a segment: the sum, over the steps along its longer axis, of the greatest weight
+/// entered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ground(pub u32);
 
@@ -46,13 +47,13 @@ impl Segment {
         })
     }
 
-    /// The ground along the line, if the unit can go that way. Through a corner, both ways round
+    /// The weight of the line, if the unit can go that way. Through a corner, both ways round
     /// must be open.
     pub fn look(self, layer: &Layer) -> Option<Ground> {
         let is_open =
             |into: Point, heading: Direction| layer.node(into).entries.contains(heading.opposite());
         let (width, height) = self.span();
-        let (mut sum, mut dearest) = (0, 0);
+        let (mut sum, mut greatest) = (0, 0);
         for (point, heading) in self.crossings() {
             let way_round = |side: i32| {
                 let last = heading.turned(side);
@@ -67,16 +68,16 @@ impl Segment {
             }
             let (dx, dy) = heading.offset();
             if (if width >= height { dx } else { dy }) != 0 {
-                sum += std::mem::take(&mut dearest);
+                sum += std::mem::take(&mut greatest);
             }
-            dearest = dearest.max(layer.node(point).weight.into());
+            greatest = greatest.max(layer.node(point).weight.into());
         }
-        Some(Ground(sum + dearest))
+        Some(Ground(sum + greatest))
     }
 
-    /// What it costs to cross `ground`, rounded up.
+    /// What it costs to follow the line if it has the weight `ground`, rounded up.
     ///
-    /// The length is Euclid's, stretched so that straight and diagonal lines cost what their steps do.
+    /// The length is Euclidean, stretched so that straight and diagonal lines cost what their steps do.
     pub fn cost(self, ground: Ground, costs: StepCosts) -> u64 {
         let (width, height) = self.span();
         let [long, short, straight, diagonal] =

@@ -10,9 +10,9 @@ pub enum Status {
     StartBlocked,
     /// The unit fits at no goal, and a partial path was not asked for.
     GoalBlocked,
-    /// A route exists, but costs more than the request's limit.
+    /// A path exists, but costs more than the request's limit.
     OverLimit,
-    /// A route exists, but costs more than [`Cost::MAX`](crate::Cost::MAX).
+    /// A path exists, but costs more than [`Cost::MAX`](crate::Cost::MAX).
     CostOverflow,
     /// The path leads to a goal.
     Found,

@@ -3,7 +3,7 @@ use crate::{Direction, Layer, Point};
 /// Appends the turning points of the one right path from `start`, which costs `cost`.
 ///
 /// At each cell the path takes the first move, in [`Direction::TIE_ORDER`], that lies on a
-/// cheapest route. `cost_to_go` must be exact on every such route, and nowhere too low.
+/// cheapest path. `cost_to_go` must be exact on every such path, and nowhere too low.
 pub fn trace(
     layer: &Layer,
     start: Point,
@@ -13,14 +13,14 @@ pub fn trace(
 ) {
     let (mut here, mut to_go, mut heading) = (start, cost, None);
     while to_go > 0 {
-        let on_cheapest_route = |direction: Direction| {
+        let on_cheapest_path = |direction: Direction| {
             let next = layer.extent().neighbour(here, direction)?;
             let rest = cost_to_go(next);
             let adds_up = rest < to_go && to_go - rest == layer.cost_into(next, direction);
             (adds_up && layer.allows(here, direction)).then_some((direction, next, rest))
         };
         let (direction, next, rest) = (Direction::TIE_ORDER.into_iter())
-            .find_map(on_cheapest_route)
+            .find_map(on_cheapest_path)
             .expect("an exact cost comes from a neighbour");
         if heading.replace(direction) != Some(direction) {
             points.push(here);

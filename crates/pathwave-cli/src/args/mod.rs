@@ -247,7 +247,7 @@ pub struct FormatArgs {
     /// In an image, grey levels below this are walls [default: 128, or 1 with --grey-weights]
     #[arg(long, value_name = "0..255")]
     pub threshold: Option<u8>,
-    /// In an image, darker pixels are dearer: white has weight 1
+    /// In an image, darker pixels cost more: white has weight 1
     #[arg(long, alias = "gray-weights")]
     pub grey_weights: bool,
     /// In a Tiled map, the layer of walls [default: collision, if there is one]

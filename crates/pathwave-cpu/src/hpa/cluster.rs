@@ -1,11 +1,13 @@
-//! What is kept for one cluster: the way between each of its cells and each of its entrances.
+//! What is kept for one cluster: the path between each of its cells and each of its entrances.
+
+use std::sync::OnceLock;
 
 use pathwave_model::hpa::{Cluster, ClusterSize, EntranceMap, Port};
 use pathwave_model::{Direction, FlowCode, Layer, Moves, Node, Point, Rect};
 
-use super::UNREACHED;
 use crate::buckets::Buckets;
 
+pub(super) const UNREACHED: u32 = u32::MAX;
 /// Cells are stored at this stride whatever the cluster's size, so that a step adds a constant.
 const STRIDE: usize = ClusterSize::MAX.get() as usize;
 
@@ -14,6 +16,21 @@ const STRIDE: usize = ClusterSize::MAX.get() as usize;
 pub(super) enum Sense {
     ToPort = 0,
     FromPort = 1,
+}
+
+/// The graph of a layer's entrances. A cluster is worked out when a path first needs it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct AbstractGraph<'a> {
+    pub layer: &'a Layer,
+    pub entrances: &'a EntranceMap,
+    pub clusters: &'a [OnceLock<ClusterMap>],
+}
+
+impl<'a> AbstractGraph<'a> {
+    pub fn cluster(self, cluster: Cluster) -> &'a ClusterMap {
+        self.clusters[cluster.ix()]
+            .get_or_init(|| ClusterMap::new(self.layer, self.entrances, cluster))
+    }
 }
 
 #[derive(Debug)]
@@ -31,17 +48,17 @@ impl ClusterMap {
     pub fn new(layer: &Layer, entrances: &EntranceMap, cluster: Cluster) -> Self {
         let (rect, ports) =
             (entrances.lattice().rect(cluster), entrances.ports(cluster).collect::<Vec<_>>());
-        let mut ground = Ground::new(layer, rect);
-        let mut flows = vec![0; ports.len() * ground.nodes.len()];
+        let mut search = LocalSearch::new(layer, rect);
+        let mut flows = vec![0; ports.len() * search.nodes.len()];
         let mut costs = Vec::with_capacity(ports.len() * ports.len());
-        for (port, flows) in ports.iter().zip(flows.chunks_exact_mut(ground.nodes.len())) {
+        for (port, flows) in ports.iter().zip(flows.chunks_exact_mut(search.nodes.len())) {
             for sense in [Sense::FromPort, Sense::ToPort] {
-                ground.spread(index(rect, port.point), sense);
+                search.spread(index(rect, port.point), sense);
                 for (cell_ix, flow) in flows.iter_mut().enumerate() {
-                    *flow = *flow << 4 | ground.flow(cell_ix, sense).0 as u8;
+                    *flow = *flow << 4 | search.flow(cell_ix, sense).0 as u8;
                 }
             }
-            costs.extend(ports.iter().map(|from| ground.costs[index(rect, from.point)]));
+            costs.extend(ports.iter().map(|from| search.costs[index(rect, from.point)]));
         }
         Self { rect, ports, costs, flows }
     }
@@ -105,7 +122,7 @@ fn step(cell_ix: usize, direction: Direction) -> usize {
 }
 
 /// A cluster cut off from the rest of its layer, and a search on it.
-struct Ground<'a> {
+struct LocalSearch<'a> {
     layer: &'a Layer,
     nodes: Vec<Node>,
     exits: Vec<Moves>,
@@ -113,7 +130,7 @@ struct Ground<'a> {
     open: Buckets<(u32, usize)>,
 }
 
-impl<'a> Ground<'a> {
+impl<'a> LocalSearch<'a> {
     fn new(layer: &'a Layer, rect: Rect) -> Self {
         let n_cells = rect.rows().len() * STRIDE;
         let (mut nodes, mut exits) = (vec![Node::default(); n_cells], vec![Moves::NONE; n_cells]);
@@ -166,14 +183,14 @@ impl<'a> Ground<'a> {
         }
     }
 
-    /// The first move in tie order that leads towards the port on a cheapest route.
+    /// The first move in tie order that leads towards the port on a cheapest path.
     fn flow(&self, cell_ix: usize, sense: Sense) -> FlowCode {
         let (cost, moves) = match (self.costs[cell_ix], sense) {
             (UNREACHED, _) => return FlowCode::UNREACHED,
             (cost, Sense::ToPort) => (cost, self.exits[cell_ix]),
             (cost, Sense::FromPort) => (cost, self.nodes[cell_ix].entries),
         };
-        let bears_out = |&toward: &Direction| {
+        let is_on_cheapest_path = |&toward: &Direction| {
             moves.contains(toward)
                 && self.costs[step(cell_ix, toward)]
                     .saturating_add(self.step_cost(cell_ix, toward, sense))
@@ -181,7 +198,7 @@ impl<'a> Ground<'a> {
         };
         Direction::TIE_ORDER
             .into_iter()
-            .find(bears_out)
+            .find(is_on_cheapest_path)
             .map_or(FlowCode::UNREACHED, FlowCode::toward)
     }
 }

@@ -1,12 +1,11 @@
 //! The costs between the ends of a query and the ports of their clusters.
 //!
-//! Each takes a walk, and most ports lead the wrong way. So they begin as lower bounds, and are made
-//! exact only where it could matter.
+//! An exact cost takes a walk through the cluster, and most ports lead the wrong way. So the costs
+//! begin as lower bounds, and are made exact only where it could matter.
 
 use pathwave_model::{Guidance, Heuristic, Layer, Point};
 
-use super::UNREACHED;
-use super::cluster::{ClusterMap, Sense};
+use super::cluster::{ClusterMap, Sense, UNREACHED};
 
 /// The links of one end.
 pub(super) struct Links<'a> {
@@ -46,7 +45,7 @@ impl<'a> Links<'a> {
     }
 }
 
-/// Makes exact the links of every cheapest route. `between` has a row for each port of the goal's
+/// Makes exact the links of every cheapest path. `between` has a row for each port of the goal's
 /// cluster: the cost to it from each port of the start's.
 pub(super) fn settle_cheapest(first: &mut Links<'_>, last: &mut Links<'_>, between: &[u32]) {
     let rows = between.chunks(first.costs.len().max(1));

@@ -3,10 +3,10 @@
 use pathwave_model::hpa::{Cluster, Refinement};
 use pathwave_model::{Cost, Direction, PathsWriter, Point, Query, Rect, Status};
 
-use super::cluster::Sense;
+use super::cluster::{AbstractGraph, Sense, UNREACHED};
+use super::hierarchy::Graph;
 use super::links::{Links, settle_cheapest};
 use super::search::GraphSearch;
-use super::{Graph, UNREACHED};
 
 /// One thread's buffers.
 #[derive(Debug, Default)]
@@ -64,14 +64,14 @@ impl Router {
 
     pub fn answer(
         &mut self,
-        graph: Graph<'_>,
+        Graph { layer, hierarchy }: Graph<'_>,
         query: Query,
         refinement: Refinement,
         (writer, ix): (&mut PathsWriter<'_>, usize),
     ) {
         let Self { search, from_start, to_goal, between, turns, last_leg } = self;
-        let (layer, hierarchy, lattice) =
-            (graph.layer, graph.hierarchy, graph.hierarchy.entrances.lattice());
+        let graph = hierarchy.graph(layer);
+        let lattice = graph.entrances.lattice();
         let (first, last) = (lattice.home(query.start), lattice.home(query.goal));
         let (first_map, last_map) = (graph.cluster(first), graph.cluster(last));
         let mut outward = Links::new(layer, first_map, (query.start, Sense::ToPort), from_start);
@@ -147,10 +147,10 @@ impl Router {
     }
 }
 
-/// Of the hops to the ports of `cluster` that lie on a cheapest route, the one that goes farthest.
+/// Of the hops to the ports of `cluster` that lie on a cheapest path, the one that goes farthest.
 /// The next is therefore in another cluster.
 fn best_hop(
-    graph: Graph<'_>,
+    graph: AbstractGraph<'_>,
     rows: &Rows<'_>,
     to_go: u32,
     cluster: Cluster,

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use pathwave_model::hpa::{Cluster, Port};
 use pathwave_model::{Guidance, Heuristic, Point, Query, Rect};
 
-use super::{Graph, UNREACHED};
+use super::cluster::{AbstractGraph, UNREACHED};
 
 #[derive(Clone, Copy, Debug)]
 struct Open {
@@ -28,22 +28,22 @@ pub(super) struct GraphSearch {
 
 impl GraphSearch {
     /// The cost from every node to `port`.
-    pub fn costs_to(&mut self, graph: Graph<'_>, port: Port) -> &[u32] {
+    pub fn costs_to(&mut self, graph: AbstractGraph<'_>, port: Port) -> &[u32] {
         self.reset(graph);
         self.offer(Open { port, cost: 0, via: None }, 0);
         self.settle(graph, |_| 0, |_| UNREACHED, UNREACHED);
         &self.costs
     }
 
-    /// The cost to the goal from each node: exact on every cheapest route, and nowhere too low.
+    /// The cost to the goal from each node: exact on every cheapest path, and nowhere too low.
     pub fn costs_to_goal(
         &mut self,
-        graph: Graph<'_>,
+        graph: AbstractGraph<'_>,
         query: Query,
         from_start: &[u32],
         to_goal: &[u32],
     ) -> &[u32] {
-        let lattice = graph.hierarchy.entrances.lattice();
+        let lattice = graph.entrances.lattice();
         let (first, last) = (lattice.home(query.start), lattice.home(query.goal));
         let heuristic = Heuristic::new(graph.layer, Guidance::Distance);
         let to_start = |point| heuristic.between(point, query.start);
@@ -58,9 +58,9 @@ impl GraphSearch {
         &self.costs
     }
 
-    fn reset(&mut self, graph: Graph<'_>) {
+    fn reset(&mut self, graph: AbstractGraph<'_>) {
         self.open.clear();
-        let n_nodes = graph.hierarchy.entrances.n_node_numbers();
+        let n_nodes = graph.entrances.n_node_numbers();
         if self.costs.len() != n_nodes {
             (self.costs, self.entries) = (vec![UNREACHED; n_nodes], Vec::new());
         }
@@ -78,15 +78,15 @@ impl GraphSearch {
         }
     }
 
-    /// Ties with the best cost are settled too: the choice among hops needs every cheapest route.
+    /// Ties with the best cost are settled too: the choice among hops needs every cheapest path.
     fn settle(
         &mut self,
-        graph: Graph<'_>,
+        graph: AbstractGraph<'_>,
         to_start: impl Fn(Point) -> u32,
         link_from_start: impl Fn(Point) -> u32,
         mut bound: u32,
     ) {
-        let lattice = graph.hierarchy.entrances.lattice();
+        let lattice = graph.entrances.lattice();
         while let Some(Reverse(key)) = self.open.pop().filter(|key| (key.0 >> 32) as u32 <= bound) {
             let Open { port, cost, via } = self.entries[key as u32 as usize];
             if cost != self.costs[port.node as usize] {

@@ -1,5 +1,5 @@
 //! Jump point search from the goal back to the start. `shaders/jps/search.wgsl` explains why its
-//! routes give the tie rule's path.
+//! back pointers give the tie rule's path.
 
 use pathwave_model::jps::forced_sides;
 use pathwave_model::{Cost, Direction, Heuristic, Layer, Moves, Point, Query, StepCosts};
@@ -12,30 +12,30 @@ use crate::buckets::Buckets;
 const BUCKET_STEPS: u32 = 4;
 /// An item beyond the last bucket is queued there, and again when that comes up.
 const N_BUCKETS: u64 = 250;
-/// A scan asks this often whether it is still due.
-const STEPS_BETWEEN_LOOKS: u32 = 8;
-const GOES_ON: u32 = 0xfff;
+/// A diagonal scan checks this often whether its estimate is still in the current bucket.
+const STEPS_BETWEEN_CHECKS: u32 = 8;
+const MAX_LENGTH: u32 = 0xfff;
 
-/// The way back from an arrival. Routes compare as the tie rule does.
+/// The way from a jump point back to its parent. Their keys compare as the tie rule does.
 #[derive(Clone, Copy, Debug)]
-struct Route {
+struct BackPointer {
     direction: Direction,
     length: u32,
-    /// The direction after that, unless the route ends at the goal.
+    /// The direction after that, unless the way ends at the goal.
     next: Direction,
     /// How far that goes, if it is a diagonal.
     diagonal_length: u32,
 }
 
-impl Route {
-    /// The cost; the direction; the length, where longer is better unless the turn is to a better
-    /// direction; the diagonal that it turns onto; and that one's length.
+impl BackPointer {
+    /// Packs, from the highest bits down: the cost; the direction; the length, where longer is better
+    /// unless the turn is to a better direction; the diagonal that it turns onto; and its length.
     #[inline]
-    fn claim(self, cost: u32) -> u64 {
+    fn key(self, cost: u32) -> u64 {
         let order = if self.next.rank() < self.direction.rank() {
             self.length
         } else {
-            GOES_ON - self.length
+            MAX_LENGTH - self.length
         };
         let turn = if self.next.is_diagonal() { u32::from(self.next.rank()) } else { 0 };
         u64::from(cost) << 32
@@ -47,12 +47,12 @@ impl Route {
             )
     }
 
-    fn of(claim: u64) -> Self {
-        let (bits, by_rank) = (claim as u32, |rank: u32| Direction::TIE_ORDER[rank as usize % 8]);
-        let order = bits >> 17 & GOES_ON;
+    fn of(key: u64) -> Self {
+        let (bits, by_rank) = (key as u32, |rank: u32| Direction::TIE_ORDER[rank as usize % 8]);
+        let order = bits >> 17 & MAX_LENGTH;
         Self {
             direction: by_rank(bits >> 29),
-            length: order.min(GOES_ON - order),
+            length: order.min(MAX_LENGTH - order),
             next: by_rank(bits >> 14),
             diagonal_length: bits & 0x3fff,
         }
@@ -131,7 +131,7 @@ impl Jumper {
 
 impl Search<'_> {
     fn seed(&mut self, goal: Point) {
-        *self.visited.claim_on(goal) = 0;
+        *self.visited.key_mut(goal) = 0;
         for heading in Direction::TIE_ORDER {
             if heading.is_diagonal() {
                 self.scan(goal, 0, heading, 0);
@@ -154,7 +154,7 @@ impl Search<'_> {
             return self.scan(point, cost, heading, n_steps.into());
         }
         let back = heading.opposite();
-        if self.visited.get(point).map(|claim| claim >> 29)
+        if self.visited.get(point).map(|key| key >> 29)
             != Some(u64::from(cost) << 3 | u64::from(back.rank()))
         {
             return;
@@ -186,10 +186,15 @@ impl Search<'_> {
                 return self.arrive(
                     point,
                     cost,
-                    Route { direction: back, length: 0, next: back, diagonal_length: n_steps },
+                    BackPointer {
+                        direction: back,
+                        length: 0,
+                        next: back,
+                        diagonal_length: n_steps,
+                    },
                 );
             }
-            if n_steps.is_multiple_of(STEPS_BETWEEN_LOOKS) && leads.contains(heading) {
+            if n_steps.is_multiple_of(STEPS_BETWEEN_CHECKS) && leads.contains(heading) {
                 let estimate = cost.saturating_add(self.heuristic.between(point, self.start));
                 if !self.open.is_due(estimate) {
                     return self.open.push_within_reach(
@@ -227,26 +232,26 @@ impl Search<'_> {
         self.arrive(
             from.leap(heading, length),
             cost,
-            Route { direction: heading.opposite(), length, next, diagonal_length },
+            BackPointer { direction: heading.opposite(), length, next, diagonal_length },
         );
     }
 
     /// Opens a jump point if this is the cheapest way yet, or as cheap and from a better direction.
     #[inline]
-    fn arrive(&mut self, point: Point, cost: u32, route: Route) {
+    fn arrive(&mut self, point: Point, cost: u32, pointer: BackPointer) {
         let estimate = cost.saturating_add(self.heuristic.between(point, self.start));
         if estimate > self.bound {
             return;
         }
-        let (claim, best) = (route.claim(cost), self.visited.claim_on(point));
-        let is_news = claim >> 29 < *best >> 29;
-        *best = claim.min(*best);
+        let (key, best) = (pointer.key(cost), self.visited.key_mut(point));
+        let is_better = key >> 29 < *best >> 29;
+        *best = key.min(*best);
         if point == self.start {
             self.bound = cost;
-        } else if is_news {
+        } else if is_better {
             self.open.push_within_reach(
                 estimate,
-                Open { point, cost, estimate, heading: route.direction.opposite(), n_steps: 0 },
+                Open { point, cost, estimate, heading: pointer.direction.opposite(), n_steps: 0 },
             );
         }
     }
@@ -256,7 +261,8 @@ fn trace(visited: &Visited, query: Query, points: &mut Vec<Point>) -> Option<()>
     let (mut here, mut heading) = (query.start, None);
     points.clear();
     while here != query.goal {
-        let Route { direction, length, next, diagonal_length } = Route::of(visited.get(here)?);
+        let BackPointer { direction, length, next, diagonal_length } =
+            BackPointer::of(visited.get(here)?);
         for (direction, length) in [(direction, length), (next, diagonal_length)] {
             if length > 0 && heading.replace(direction) != Some(direction) {
                 points.push(here);

@@ -4,13 +4,13 @@ use pathwave_model::Point;
 
 const FIRST_SLOTS: usize = 1 << 10;
 
-/// The best arrival at a jump point. The least `claim` is the cheapest, and then the tie rule's.
+/// The best arrival at a jump point. The least `key` is the cheapest, and then the tie rule's.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Visit {
     point: Point,
     /// The search that it belongs to.
     stamp: u32,
-    pub claim: u64,
+    pub key: u64,
 }
 
 #[derive(Debug)]
@@ -34,9 +34,9 @@ impl Visited {
         (self.stamp, self.len) = (self.stamp + 1, 0);
     }
 
-    /// The best claim on `point`, which is the greatest number if there is none yet.
+    /// The best key of `point`, which is the greatest number if there is none yet.
     #[inline]
-    pub fn claim_on(&mut self, point: Point) -> &mut u64 {
+    pub fn key_mut(&mut self, point: Point) -> &mut u64 {
         let mut ix = self.find(point);
         if self.slots[ix].stamp != self.stamp {
             self.len += 1;
@@ -44,15 +44,15 @@ impl Visited {
                 self.grow();
                 ix = self.find(point);
             }
-            self.slots[ix] = Visit { point, stamp: self.stamp, claim: u64::MAX };
+            self.slots[ix] = Visit { point, stamp: self.stamp, key: u64::MAX };
         }
-        &mut self.slots[ix].claim
+        &mut self.slots[ix].key
     }
 
     #[inline]
     pub fn get(&self, point: Point) -> Option<u64> {
         let visit = self.slots[self.find(point)];
-        (visit.stamp == self.stamp).then_some(visit.claim)
+        (visit.stamp == self.stamp).then_some(visit.key)
     }
 
     #[inline]

@@ -28,10 +28,9 @@ pub fn follow(
     if escapes.is_empty() {
         return walk(field.flow(start), points);
     }
-    let ways_out =
-        Direction::TIE_ORDER.into_iter().filter(|&direction| escapes.contains(direction));
+    let exits = Direction::TIE_ORDER.into_iter().filter(|&direction| escapes.contains(direction));
     let priced =
-        ways_out.map(FlowCode::toward).filter_map(|first| Some((first, walk(first, points)?)));
+        exits.map(FlowCode::toward).filter_map(|first| Some((first, walk(first, points)?)));
     let (cheapest, _) = priced.min_by_key(|&(_, cost)| cost)?;
     walk(cheapest, points)
 }

@@ -1,9 +1,9 @@
 //! Lower bounds on the cost between two nodes. `shaders/graph/guide.wgsl` is their twin.
 
-use super::{Graph, NodeId};
+use super::{Adjacency, NodeId};
 use crate::landmarks::{LandmarkCosts, Scale};
 
-/// What steers a search on a graph. It changes the work done, never the path.
+/// The heuristic of a search on a graph. It changes the work done, never the path.
 #[derive(Clone, Copy, Debug)]
 pub enum Guide<'a> {
     /// Nothing: Dijkstra's algorithm.
@@ -15,7 +15,7 @@ pub enum Guide<'a> {
 }
 
 impl Guide<'_> {
-    /// No more than the cost of any route from `start` to `node`.
+    /// No more than the cost of any path from `start` to `node`.
     #[inline]
     pub fn bound(self, start: NodeId, node: NodeId) -> u32 {
         match self {
@@ -25,7 +25,7 @@ impl Guide<'_> {
                     [0, 1, 2].map(|axis| each[start.ix()][axis] - each[node.ix()][axis]);
                 ((x * x + y * y + z * z).sqrt() - each[start.ix()][3]) as u32
             }
-            Self::Landmarks(scale, marks) => scale.bound(&marks[start.ix()], &marks[node.ix()]),
+            Self::Landmarks(scale, costs) => scale.bound(&costs[start.ix()], &costs[node.ix()]),
         }
     }
 }
@@ -38,17 +38,17 @@ pub struct Positions {
 }
 
 impl Positions {
-    /// `None` if they can give no guidance.
-    pub(super) fn new<const N: usize>(graph: &Graph, given: &[[f64; N]]) -> Option<Self> {
+    /// `None` if they give no useful bound.
+    pub(super) fn new<const N: usize>(exits: &Adjacency, given: &[[f64; N]]) -> Option<Self> {
         let distance = |a: &[f64; N], b: &[f64; N]| {
             a.iter().zip(b).fold(0.0, |length, (a, b)| (a - b).hypot(length))
         };
         let origin = given.first()?;
         let radius = given.iter().map(|position| distance(origin, position)).fold(0.0, f64::max);
-        let arcs = graph
-            .nodes()
-            .flat_map(|from| graph.exits().of(from).iter().map(move |link| (from, link)));
-        // A free arc of no length gives no number, which `min` passes over.
+        let arcs = (0..given.len() as u32)
+            .map(NodeId)
+            .flat_map(|from| exits.of(from).iter().map(move |link| (from, link)));
+        // An arc of zero weight and length gives NaN, which `min` ignores.
         let rates = arcs.map(|(from, link)| {
             f64::from(link.weight) / distance(&given[from.ix()], &given[link.node.ix()])
         });

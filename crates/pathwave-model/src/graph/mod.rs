@@ -1,5 +1,6 @@
 //! Roadmap graphs: their data, their requests and answers, and their tie rule.
 
+mod adjacency;
 mod guide;
 mod request;
 mod routes;
@@ -8,30 +9,12 @@ mod tie_rule;
 use bytemuck::{Pod, Zeroable};
 
 use crate::reach::{Dag, Region};
-use crate::{Cost, ModelError};
+use crate::{Cost, ModelError, limits};
+pub use adjacency::{Adjacency, Link, NodeId};
 pub use guide::{Guide, Positions};
 pub use request::{GraphRequest, GraphSearch, GraphTriage};
 pub use routes::{Route, Routes};
 pub use tie_rule::{Tracer, Tree};
-
-/// A node of a [`Graph`], counted from 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct NodeId(pub u32);
-
-impl NodeId {
-    #[doc(hidden)]
-    #[inline]
-    pub const fn ix(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl From<u32> for NodeId {
-    fn from(number: u32) -> Self {
-        Self(number)
-    }
-}
 
 /// A [`Query`](crate::Query) on a graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -44,44 +27,7 @@ pub struct GraphQuery {
     pub request_ix: u32,
 }
 
-/// The far end of an arc, and its weight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
-#[expect(missing_docs, reason = "named for what they are")]
-pub struct Link {
-    pub node: NodeId,
-    pub weight: u32,
-}
-
-/// The links of each node, in order of their far ends.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Adjacency {
-    /// For each node, where its links begin; and at last their number.
-    pub first_link: Vec<u32>,
-    /// Those of all nodes.
-    pub links: Vec<Link>,
-}
-
-impl Adjacency {
-    /// `arcs` must be sorted.
-    fn new(n_nodes: u32, arcs: &[(NodeId, NodeId, u32)]) -> Self {
-        let mut first_link = vec![0; n_nodes as usize + 1];
-        arcs.iter().for_each(|&(near, ..)| first_link[near.ix() + 1] += 1);
-        (1..first_link.len()).for_each(|ix| first_link[ix] += first_link[ix - 1]);
-        Self {
-            first_link,
-            links: arcs.iter().map(|&(_, node, weight)| Link { node, weight }).collect(),
-        }
-    }
-
-    /// The links of `node`.
-    #[inline]
-    pub fn of(&self, node: NodeId) -> &[Link] {
-        &self.links[self.first_link[node.ix()] as usize..self.first_link[node.ix() + 1] as usize]
-    }
-}
-
-/// A directed graph with whole weights, zero too: waypoints, a visibility graph, a road network.
+/// A directed graph with non-negative integer weights: waypoints, a visibility graph, a road network.
 ///
 /// ```
 /// # use pathwave_model::{Cost, graph::Graph};
@@ -100,14 +46,14 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// The most nodes of a graph.
-    pub const MAX_NODES: u32 = 1 << 26;
-    /// The most arcs of a graph.
-    pub const MAX_ARCS: usize = 1 << 27;
+    /// The most nodes of a graph, 2²⁶.
+    pub const MAX_NODES: u32 = limits::MAX_GRAPH_NODES;
+    /// The most arcs of a graph, 2²⁷.
+    pub const MAX_ARCS: usize = limits::MAX_GRAPH_ARCS;
 
     /// A graph of `n_nodes`, with an arc for each `(from, to, weight)`.
     ///
-    /// No route takes a loop, or any but the cheapest of parallel arcs, so those are dropped.
+    /// No path takes a loop, or any but the cheapest of parallel arcs, so those are dropped.
     ///
     /// # Errors
     /// If the graph is too large, or an arc names a node that it does not have.
@@ -143,10 +89,10 @@ impl Graph {
         })
     }
 
-    /// Gives each node a position in two or three dimensions, in any unit, to guide A*.
+    /// Gives each node a position in two or three dimensions, in any unit, for the heuristic of A*.
     ///
     /// Paths stay the cheapest whatever the weights, because distances are scaled by the arc that is
-    /// cheapest for its length. One that is far cheaper than the rest thus weakens the guidance.
+    /// cheapest for its length. One that is far cheaper than the rest thus weakens the heuristic.
     ///
     /// # Errors
     /// Unless there is a finite position for each node.
@@ -163,7 +109,7 @@ impl Graph {
         {
             return Err(ModelError::Positions { expected, given });
         }
-        self.positions = Positions::new(&self, positions);
+        self.positions = Positions::new(&self.exits, positions);
         Ok(self)
     }
 

@@ -14,13 +14,13 @@ pub struct Port {
 /// The entrances along the north, south, west and east side of a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outline {
-    /// A bit for each cell of a side. The posts go with north and south.
+    /// A bit for each cell of a side. The corners go with north and south.
     pub masks: [u32; 4],
-    /// The node of the first entrance of each side that is no post.
+    /// The node of the first entrance of each side that is not a corner.
     pub first_nodes: [u32; 4],
 }
 
-/// The part of a line between two posts.
+/// The part of a line between two corners.
 #[derive(Clone, Copy, Debug, Default)]
 struct Segment {
     mask: u32,
@@ -31,10 +31,10 @@ struct Segment {
 #[derive(Debug)]
 pub struct EntranceMap {
     lattice: Lattice,
-    /// For each post, the segments to its east and to its south.
+    /// For each corner, the segments to its east and to its south.
     segments: Vec<[Segment; 2]>,
     outlines: Vec<Outline>,
-    /// Posts have the first numbers, in reading order, whether or not they are open.
+    /// Corners have the first numbers, in reading order, whether or not they are open.
     nodes: Numbering,
 }
 
@@ -52,9 +52,9 @@ impl EntranceMap {
         let blank = Outline { masks: [0; 4], first_nodes: [0; 4] };
         let mut entrances = Self {
             lattice,
-            segments: vec![[Segment::default(); 2]; lattice.posts().area()],
+            segments: vec![[Segment::default(); 2]; lattice.corners().area()],
             outlines: vec![blank; lattice.grid.area()],
-            nodes: Numbering::starting_at(lattice.posts().area() as u64),
+            nodes: Numbering::starting_at(lattice.corners().area() as u64),
         };
         entrances.refresh(layer, &[layer.extent().rect()]);
         entrances
@@ -67,13 +67,14 @@ impl EntranceMap {
         let mut touched: Vec<_> = changed.iter().flat_map(|&rect| lattice.touching(rect)).collect();
         touched.sort_unstable();
         touched.dedup();
-        // A segment that has changed has touched both its clusters, so the later one can see to it.
+        // A segment that has changed has touched both its clusters, so the later one updates it.
         for place in touched.iter().map(|&cluster| lattice.place(cluster)) {
-            let post = Point::new(place.x() * lattice.pitch, place.y() * lattice.pitch);
+            let corner = Point::new(place.x() * lattice.pitch, place.y() * lattice.pitch);
             let lines = [(Direction::East, place.y() > 0), (Direction::South, place.x() > 0)];
-            let segments = &mut self.segments[lattice.posts().index(place)];
+            let segments = &mut self.segments[lattice.corners().index(place)];
             for (segment, (along, is_shared)) in segments.iter_mut().zip(lines) {
-                let mask = if is_shared { entrances(layer, post, along, lattice.pitch) } else { 0 };
+                let mask =
+                    if is_shared { entrances(layer, corner, along, lattice.pitch) } else { 0 };
                 let first = u64::from(segment.first_node);
                 let old = first..first + u64::from(segment.mask.count_ones());
                 let first_node = self.nodes.resize(old, mask.count_ones().into()).start as u32;
@@ -106,13 +107,13 @@ impl EntranceMap {
     /// The entrances of `cluster`, in the order of its [`Outline`]. Ties go by this order.
     pub fn ports(&self, cluster: Cluster) -> impl Iterator<Item = Port> {
         let (outline, place) = (self.outline(cluster), self.lattice.place(cluster));
-        let (pitch, posts) = (self.lattice.pitch, self.lattice.posts());
+        let (pitch, corners) = (self.lattice.pitch, self.lattice.corners());
         (0..4).flat_map(move |side| {
             let (mask, far) = (outline.masks[side], side as u32 % 2);
             (0..=pitch).filter(move |offset| mask >> offset & 1 == 1).map(move |offset| {
                 let (dx, dy) = if side < 2 { (offset, far * pitch) } else { (far * pitch, offset) };
                 let node = if offset % pitch == 0 {
-                    posts.index(Point::new(place.x() + offset / pitch, place.y() + far)) as u32
+                    corners.index(Point::new(place.x() + offset / pitch, place.y() + far)) as u32
                 } else {
                     outline.first_nodes[side] + (mask & !1 & ((1 << offset) - 1)).count_ones()
                 };
@@ -123,16 +124,16 @@ impl EntranceMap {
 
     fn gather_outline(&self, layer: &Layer, cluster: Cluster) -> Outline {
         let (place, pitch) = (self.lattice.place(cluster), self.lattice.pitch);
-        let from = |post| self.segments[self.lattice.posts().index(post)];
+        let from = |corner| self.segments[self.lattice.corners().index(corner)];
         let (below, beside) = (place.step(Direction::South), place.step(Direction::East));
         let sides = [from(place)[0], from(below)[0], from(place)[1], from(beside)[1]];
-        let is_open = |post: Point| {
-            let cell = Cell::new((post.x() * pitch) as i32, (post.y() * pitch) as i32);
+        let is_open = |corner: Point| {
+            let cell = Cell::new((corner.x() * pitch) as i32, (corner.y() * pitch) as i32);
             u32::from(layer.extent().point(cell).is_some_and(|point| layer.fits(point)))
         };
         let mut masks = sides.map(|side| side.mask);
-        for (mask, post) in masks.iter_mut().zip([place, below]) {
-            *mask |= is_open(post) | is_open(post.step(Direction::East)) << pitch;
+        for (mask, corner) in masks.iter_mut().zip([place, below]) {
+            *mask |= is_open(corner) | is_open(corner.step(Direction::East)) << pitch;
         }
         Outline { masks, first_nodes: sides.map(|side| side.first_node) }
     }

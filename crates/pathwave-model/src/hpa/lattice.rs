@@ -1,4 +1,4 @@
-use crate::{Extent, ModelError, Point, Rect};
+use crate::{Extent, ModelError, Point, Rect, limits};
 
 /// The cells along a side of an HPA* cluster, counting the two lines that it shares with its
 /// neighbours.
@@ -7,9 +7,9 @@ pub struct ClusterSize(u32);
 
 impl ClusterSize {
     /// The least size, 4.
-    pub const MIN: Self = Self(4);
+    pub const MIN: Self = Self(limits::MIN_CLUSTER_SIZE);
     /// The greatest size, 32.
-    pub const MAX: Self = Self(32);
+    pub const MAX: Self = Self(limits::MAX_CLUSTER_SIZE);
 
     /// Clusters of `size` × `size` cells.
     ///
@@ -44,7 +44,7 @@ impl Cluster {
     }
 }
 
-/// The lines that cut a map into clusters. They cross at *posts*.
+/// The lines that cut a map into clusters. They cross at the clusters' corners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lattice {
     /// The size of the map.
@@ -104,19 +104,19 @@ impl Lattice {
         Rect { left, top, right, bottom: self.extent.height.min(top + self.pitch + 1) }
     }
 
-    /// On a query of up to this many steps, a detour through an entrance would show.
+    /// On a path of up to this many steps, a detour through an entrance would be noticeable.
     pub fn short_query(self) -> u32 {
         self.pitch
     }
 
-    /// The column and the row of `cluster`, which are also those of its first post.
+    /// The column and the row of `cluster`, which are also those of its first corner.
     #[inline]
     pub(super) fn place(self, cluster: Cluster) -> Point {
         Point::new(cluster.0 % self.grid.width, cluster.0 / self.grid.width)
     }
 
-    /// The number of posts across and down. Those beyond a ragged edge count.
-    pub(super) fn posts(self) -> Extent {
+    /// The number of corners across and down. Those beyond a ragged edge count.
+    pub(super) fn corners(self) -> Extent {
         Extent { width: self.grid.width + 1, height: self.grid.height + 1 }
     }
 }

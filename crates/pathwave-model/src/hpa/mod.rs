@@ -1,5 +1,8 @@
 //! What the two backends' HPA* must agree on. `docs/hpa.md` states the rules.
 //!
+//! HPA* is from Botea, Müller and Schaeffer, "Near Optimal Hierarchical Path-Finding" (2004). Here
+//! it has one level, and an entrance is one shared cell and not a pair of cells across a border.
+//!
 //! A [`Lattice`] of lines cuts the map into clusters. Neighbours share the line between them, so
 //! every move lies within some cluster, even a diagonal at a corner. Chosen cells on the lines are
 //! the *entrances*, and the nodes of the abstract graph. Seen from one of its clusters, an

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use range_alloc::RangeAllocator;
 
-/// Hands out runs of numbers that stay put when others come and go.
+/// Hands out ranges of numbers, which stay the same while others are allocated and freed.
 #[derive(Debug)]
 pub struct Numbering {
     free: RangeAllocator<u64>,

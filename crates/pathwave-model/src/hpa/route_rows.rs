@@ -1,15 +1,15 @@
-//! Which clusters have the routes to their entrances stored. This never changes an answer.
+//! Which clusters have the costs to their entrances stored. This never changes an answer.
 
 use std::cmp::Reverse;
 
 use super::{Cluster, EntranceMap, Port};
 use crate::Query;
 
-/// Storing the routes to one entrance takes about as long as this many searches.
+/// Storing the costs to one entrance takes about as long as this many searches.
 const SEARCHES_PER_ROW: u64 = 2;
 const NO_ROW: u32 = u32::MAX;
 
-/// The table of stored routes has a row for each chosen node: the cost to it from every other.
+/// The table of stored costs has a row for each chosen node: the cost to it from every other.
 #[derive(Debug)]
 pub struct RouteRows {
     /// The queries that have ended in each cluster.
@@ -66,7 +66,7 @@ impl RouteRows {
         self.admit(entrances, entrances.lattice().clusters(), u32::MAX)
     }
 
-    /// Notes `queries`, and chooses the goals that have been asked for often enough to repay it.
+    /// Notes `queries`, and chooses the clusters that hold goals often enough to repay their rows.
     pub fn choose(&mut self, entrances: &EntranceMap, queries: &[Query], capacity: u32) -> Choice {
         let lattice = entrances.lattice();
         if self.is_stored.iter().all(|&is_stored| is_stored) {

@@ -1,0 +1,57 @@
+use bytemuck::{Pod, Zeroable};
+
+/// A node of a [`Graph`](super::Graph), counted from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct NodeId(pub u32);
+
+impl NodeId {
+    #[doc(hidden)]
+    #[inline]
+    pub const fn ix(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl From<u32> for NodeId {
+    fn from(number: u32) -> Self {
+        Self(number)
+    }
+}
+
+/// The far end of an arc, and its weight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+#[expect(missing_docs, reason = "named for what they are")]
+pub struct Link {
+    pub node: NodeId,
+    pub weight: u32,
+}
+
+/// The links of each node, in order of their far ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Adjacency {
+    /// For each node, where its links begin; and finally the number of links.
+    pub first_link: Vec<u32>,
+    /// Those of all nodes.
+    pub links: Vec<Link>,
+}
+
+impl Adjacency {
+    /// `arcs` must be sorted.
+    pub(super) fn new(n_nodes: u32, arcs: &[(NodeId, NodeId, u32)]) -> Self {
+        let mut first_link = vec![0; n_nodes as usize + 1];
+        arcs.iter().for_each(|&(near, ..)| first_link[near.ix() + 1] += 1);
+        (1..first_link.len()).for_each(|ix| first_link[ix] += first_link[ix - 1]);
+        Self {
+            first_link,
+            links: arcs.iter().map(|&(_, node, weight)| Link { node, weight }).collect(),
+        }
+    }
+
+    /// The links of `node`.
+    #[inline]
+    pub fn of(&self, node: NodeId) -> &[Link] {
+        &self.links[self.first_link[node.ix()] as usize..self.first_link[node.ix() + 1] as usize]
+    }
+}
