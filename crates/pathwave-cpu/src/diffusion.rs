@@ -188,13 +188,18 @@ impl<'a> Diffusion<'a> {
                 let (mut spans, mut has_grown) = (active[y], false);
                 *changed = 0;
                 while spans != 0 {
-                    let left = (spans.trailing_zeros() * span) as usize;
-                    let next = &mut next[left..width.min(left + span as usize)];
-                    let first_ix = y * width + left;
-                    has_grown |= self.update(scents, first_ix, next);
-                    let has_changed = *next != scents[first_ix..][..next.len()];
-                    *changed |= u64::from(has_changed) << spans.trailing_zeros();
-                    spans &= spans - 1;
+                    // Adjacent spans are updated together.
+                    let first = spans.trailing_zeros();
+                    let end = first + (spans >> first).trailing_ones();
+                    let columns = first * span..extent.width.min(end * span);
+                    let cells = extent.span(y as u32, columns.clone());
+                    let next = &mut next[columns.start as usize..columns.end as usize];
+                    has_grown |= self.update(scents, cells.start, next);
+                    let pairs = next.chunks(span as usize).zip(scents[cells].chunks(span as usize));
+                    for ((after, before), bit) in pairs.zip(first..) {
+                        *changed |= u64::from(after.iter().ne(before)) << bit;
+                        spans ^= 1 << bit;
+                    }
                 }
                 has_grown
             };

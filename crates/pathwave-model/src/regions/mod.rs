@@ -94,12 +94,14 @@ impl Regions {
             self.first_shared[component.tile_ix as usize] + u32::from(number)
         };
         // Reachability labels prune best if all vertices list their arcs in the same order of axes.
-        let mut by_axis = [Vec::new(), Vec::new()];
-        for link in self.tiles.each.iter().flat_map(|tile| &tile.shared_links) {
-            by_axis[usize::from(link.changes_row)].push((number(link.from), number(link.to)));
+        let links = self.tiles.each.iter().map(|tile| &tile.shared_links);
+        let mut arcs = vec![(0, 0); links.clone().map(Vec::len).sum()];
+        let mut unfilled = arcs.iter_mut();
+        for link in links.flatten() {
+            let arc = if link.changes_row { unfilled.next_back() } else { unfilled.next() };
+            *arc.expect("each link has a place") = (number(link.from), number(link.to));
         }
-        (self.of_shared, self.downstream[self.first_shared.len()]) =
-            Dag::condense(n_shared, by_axis.concat());
+        (self.of_shared, self.downstream[self.first_shared.len()]) = Dag::condense(n_shared, arcs);
     }
 }
 

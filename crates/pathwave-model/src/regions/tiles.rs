@@ -171,6 +171,10 @@ impl Tiles {
                 side.points().for_each(|point| link_into(point, moves & outward));
             }
         }
+        links.sort_unstable();
+        links.dedup_by_key(|link| (link.from, link.to));
+        links.iter().for_each(|link| unite(&mut parents, set(link.from), set(link.to)));
+        // A one-way move out of the tile shares a component too.
         for (side, outward) in sides(rect).into_iter().filter(|_| traffic == Traffic::MaybeOneWay) {
             for point in side.points() {
                 let is_exit = |toward: Direction| {
@@ -178,14 +182,12 @@ impl Tiles {
                         nodes[self.extent.index(next)].entries.contains(toward.opposite())
                     })
                 };
-                if (moves & outward).iter().any(is_exit) {
-                    unite(&mut parents, 0, self.labels[self.extent.index(point)] + 1);
+                let Some(own) = self.component_at(point).map(set) else { continue };
+                if parents[usize::from(own)] != 0 && (moves & outward).iter().any(is_exit) {
+                    unite(&mut parents, 0, own);
                 }
             }
         }
-        links.sort_unstable();
-        links.dedup_by_key(|link| (link.from, link.to));
-        links.iter().for_each(|link| unite(&mut parents, set(link.from), set(link.to)));
         (1..parents.len()).for_each(|ix| parents[ix] = parents[usize::from(parents[ix])]);
 
         let local = links.extract_if(.., |link| parents[usize::from(set(link.to))] != 0);
