@@ -7,12 +7,15 @@
 //! tree. And all questions about the same origins share one search.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::digraph::Digraph;
 
 /// How often a search may prune a vertex before it expands it anyway. This keeps any number of
 /// questions linear in the size of the graph.
 const MAX_PRUNINGS: u8 = 16;
+/// Labelling a graph takes about as long as searching all of it this many times.
+const SEARCHES_PER_LABELLING: usize = 4;
 
 /// A strongly connected component: a greatest set of places that can all reach each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,11 +25,14 @@ pub(crate) struct Region {
     pub vertex: u32,
 }
 
-/// An acyclic graph of regions. It is labelled when a question first needs that.
-#[derive(Clone, Debug, Default)]
+/// An acyclic graph of regions. It is labelled once searches have taken as long as that does, so a
+/// graph that is edited after every few questions never pays for labels.
+#[derive(Debug, Default)]
 pub(crate) struct Dag {
     arcs: Digraph,
     labels: OnceLock<Vec<[Label; 2]>>,
+    /// The vertices that searches have found without labels.
+    n_searched: AtomicUsize,
 }
 
 /// Numbers from the post-order of one traversal, which counts from 1.
@@ -49,7 +55,7 @@ impl Dag {
         }
         arcs.retain(|(from, to)| from != to);
         let n_vertices = if arcs.is_empty() { 0 } else { n_components };
-        (component, Self { arcs: Digraph::new(n_vertices, &arcs), labels: OnceLock::new() })
+        (component, Self { arcs: Digraph::new(n_vertices, &arcs), ..Self::default() })
     }
 
     /// Whether a path leads from one vertex to another, if the labels tell.
@@ -59,11 +65,20 @@ impl Dag {
         if from <= to || self.arcs.n_vertices() == 0 {
             return Some(from == to);
         }
-        let labels = self.labels.get_or_init(|| self.label());
+        let labels = self.labels.get()?;
         labels[from as usize].iter().zip(&labels[to as usize]).find_map(|(from, to)| {
             let is_nested = to.own < from.own && from.least_reachable <= to.least_reachable;
             if is_nested { (from.least_in_subtree <= to.own).then_some(true) } else { Some(false) }
         })
+    }
+
+    fn note_search(&self, n_found: usize) {
+        let budget = SEARCHES_PER_LABELLING * self.arcs.n_vertices();
+        if self.labels.get().is_none()
+            && self.n_searched.fetch_add(n_found, Ordering::Relaxed) > budget
+        {
+            self.labels.get_or_init(|| self.label());
+        }
     }
 
     fn label(&self) -> Vec<[Label; 2]> {
@@ -74,7 +89,7 @@ impl Dag {
         }
         let sources: Vec<_> = vertices.filter(|&vertex| is_source[vertex as usize]).collect();
         let mut labels = vec![[Label::default(); 2]; is_source.len()];
-        for order in 0..2 {
+        for order in [0, 1] {
             let (mut next_number, mut path) = (1, vec![(None, sources.iter())]);
             while let Some((vertex, untried)) = path.last_mut() {
                 if let Some(&next) = if order == 0 { untried.next() } else { untried.next_back() } {
@@ -97,6 +112,12 @@ impl Dag {
             }
         }
         labels
+    }
+}
+
+impl Clone for Dag {
+    fn clone(&self) -> Self {
+        Self { arcs: self.arcs.clone(), ..Self::default() }
     }
 }
 
@@ -189,6 +210,7 @@ impl Search {
     }
 
     fn finds(&mut self, dag: &Dag, target: u32) -> bool {
+        let n_found_before = self.found.len();
         while !self.is_found[target as usize] {
             let Some((vertex, n_prunings)) = self.open.pop() else { break };
             match dag.decide(vertex, target) {
@@ -204,6 +226,7 @@ impl Search {
             }
         }
         self.open.append(&mut self.pruned);
+        dag.note_search(1 + self.found.len() - n_found_before);
         self.is_found[target as usize]
     }
 }
@@ -217,12 +240,15 @@ mod tests {
     #[test]
     fn every_answer_is_that_of_a_flood() {
         let (dice, mut reach) = (&mut Dice(1), Reach::default());
-        for _ in 0..300 {
+        for round in 0..400 {
             let n = 1 + dice.below(150);
             let arcs: Vec<_> =
                 (0..dice.below(2 * n)).map(|_| (dice.below(n), dice.below(n))).collect();
             let ((component, dag), graph) =
                 (Dag::condense(n, arcs.clone()), Digraph::new(n, &arcs));
+            if round % 2 == 0 {
+                _ = dag.labels.set(dag.label());
+            }
             let region = |vertex: u32| Region { dag_ix: 0, vertex: component[vertex as usize] };
             let (dags, origins) = ([dag], [dice.below(n), dice.below(n)]);
             let expected = flood(origins, |vertex| graph.successors(vertex).to_vec());
@@ -234,7 +260,7 @@ mod tests {
     }
 
     #[test]
-    fn no_path_against_a_current_takes_no_search() {
+    fn no_path_against_a_current_soon_takes_no_search() {
         let (dice, mut reach) = (&mut Dice(2), Reach::default());
         for closed in [[Side::West, Side::North], [Side::East, Side::North]] {
             let mut map = Map::from_fn(100, 100, |_| Terrain::OPEN).unwrap();
@@ -243,10 +269,11 @@ mod tests {
             }
             let layer = Layer::new(&map, Profile::default());
             let regions = layer.regions();
-            for _ in 0..500 {
+            for nth in 0..1000 {
                 let [start, goal] = [(); 2].map(|()| Point::new(dice.below(100), dice.below(100)));
                 let mut reachable = reach.from(&regions.downstream, regions.of(start).into_iter());
-                assert!(reachable.includes(regions.of(goal).unwrap()) || reachable.n_searches == 0);
+                let has_path = reachable.includes(regions.of(goal).unwrap());
+                assert!(has_path || reachable.n_searches == 0 || nth < 300);
             }
         }
     }
