@@ -1,4 +1,10 @@
-// What the search kernel and the two pool kernels share. `search/wire.rs` is the host's side.
+// The buffers that the search and the two page kernels share.
+//
+// A slot holds one search in progress. Searches keep their costs in pages, from one pool.
+
+import package::common::grid::TILE_AREA;
+import super::params::{PAGE_BITS, Params, Search};
+import super::variant::{FAR_CAPACITY, NEAR_CAPACITY};
 
 const PHASE_IDLE = 0u;
 // Has a ticket, but had to give up its pages and will start again.
@@ -14,8 +20,8 @@ struct BlockCursor {
     block: u32,
 }
 
-// The range of estimates that is due, and how the work on it has gone.
-struct Band {
+// The current bucket's width in steps, and how busy it has kept the lanes.
+struct Bucket {
     n_steps: u32,
     n_moves: u32,
     n_idle_lanes: u32,
@@ -30,10 +36,10 @@ struct Progress {
     stamp: u32,
     n_pages: u32,
     starved: u32,
-    // The seeds that are still to be planted are `job`'s goals.
-    job: Job,
+    // Its goals are those that have not been put on the open list yet.
+    search: Search,
     threshold: u32,
-    band: Band,
+    bucket: Bucket,
     least_far: u32,
     n_unsplit: u32,
     near_head: u32,
@@ -49,8 +55,8 @@ struct Progress {
 
 struct Slot {
     progress: Progress,
-    // Not about this slot: the entry of the roster at the same index.
-    rostered_slot: u32,
+    // Unrelated to this slot: the list of active slots keeps one entry in each.
+    active_slot: u32,
     near: array<vec2u, NEAR_CAPACITY>,
     far: array<vec2u, FAR_CAPACITY>,
 }
@@ -62,19 +68,19 @@ struct Page {
     table_ix: u32,
     // The next page in a far list's ring.
     next: u32,
-    // Not about this page: the entry of the free list at the same index.
+    // Unrelated to this page: the free list keeps one entry in each.
     free_page: u32,
 }
 
-struct Ledger {
+struct Pool {
     next_ticket: atomic<u32>,
     n_free: atomic<u32>,
     n_taken: atomic<u32>,
-    // Searches ended since the steward last looked, and the pages that they held.
+    // Searches that ended since the page allocator last ran, and the pages that they held.
     n_finished: atomic<u32>,
     n_finished_pages: atomic<u32>,
-    // The roster lists the slots that may run, the `n_running` with a search in progress first.
-    n_rostered: u32,
+    // The number of slots that may run. The `n_running` with a search in progress are listed first.
+    n_active: u32,
     n_running: u32,
     slice_is_over: atomic<u32>,
     // Set when a search in progress did not get to run in a slice.
@@ -89,7 +95,7 @@ struct Ledger {
 struct Output {
     n_words: atomic<u32>,
     // Workgroups that ran to their end. The host knows how many there should be.
-    n_signed_off: atomic<u32>,
+    n_groups_done: atomic<u32>,
     n_steps: atomic<u32>,
     n_expansions: atomic<u32>,
     n_evictions: atomic<u32>,
@@ -101,12 +107,14 @@ struct Output {
 @group(0) @binding(0) var<uniform> params: Params;
 // Two nodes a word, at `tiled_index`.
 @group(0) @binding(1) var<storage, read> layer: array<u32>;
-@group(0) @binding(2) var<storage, read> jobs: array<Job>;
+@group(0) @binding(2) var<storage, read> searches: array<Search>;
 @group(0) @binding(3) var<storage, read> goals: array<u32>;
 @group(0) @binding(4) var<storage, read_write> slots: array<Slot>;
-@group(0) @binding(5) var<storage, read_write> ledger: Ledger;
+@group(0) @binding(5) var<storage, read_write> pool: Pool;
 @group(0) @binding(6) var<storage, read_write> scratch: array<atomic<u32>>;
 @group(0) @binding(7) var<storage, read_write> output: Output;
+// The costs from each cell to the landmarks, at `tiled_index`. Unused without landmarks.
+@group(0) @binding(8) var<storage, read> landmarks: array<vec4u>;
 
 const PAGE_WORDS = TILE_AREA;
 // Page 0 always holds page tables, so the pool never hands it out.

@@ -2,6 +2,13 @@
 //
 // Costs are stored inverted, so that a zeroed page reads as unreached.
 
+import package::common::grid::{TILE_AREA, tiled_index};
+import package::common::saturating::UNREACHED;
+import super::bindings::{NO_PAGE, PAGE_MASK, PAGE_WORDS, owner_of, params, pool, scratch};
+import super::params::PAGE_BITS;
+import super::search::state;
+import super::slice::slot_ix;
+
 const NOT_MAPPED_YET = 0u;
 
 var<workgroup> n_pages: atomic<u32>;
@@ -10,14 +17,14 @@ var<workgroup> starved: atomic<u32>;
 
 // Pages are only taken in this kernel, never given back, so the free list needs no lock.
 fn take_page(table_ix: u32) -> u32 {
-    let free_ix = atomicAdd(&ledger.n_taken, 1u);
-    if free_ix >= atomicLoad(&ledger.n_free) {
+    let free_ix = atomicAdd(&pool.n_taken, 1u);
+    if free_ix >= atomicLoad(&pool.n_free) {
         atomicStore(&starved, 1u);
         return NO_PAGE;
     }
-    let page = ledger.pages[free_ix].free_page;
-    ledger.pages[page].owner = owner_of(slot_ix, state.stamp);
-    ledger.pages[page].table_ix = table_ix;
+    let page = pool.pages[free_ix].free_page;
+    pool.pages[page].owner = owner_of(slot_ix, state.stamp);
+    pool.pages[page].table_ix = table_ix;
     atomicAdd(&n_pages, 1u);
     return page;
 }

@@ -1,5 +1,15 @@
 // Writes each path into its own answer, whose status is set last.
 
+import package::common::saturating::{UNREACHED, saturating_add};
+import super::answers::{
+    STATUS_COST_OVERFLOW, STATUS_FOUND, STATUS_NO_PATH, STATUS_PENDING, STATUS_TOO_LONG,
+};
+import super::bindings::{PHASE_TRACED, output, params};
+import super::grid_moves::{DIAGONAL, step_cost};
+import super::params::RECORD_HEADER_WORDS;
+import super::search::{Step, bound, state};
+import super::trace::finish_emit;
+
 fn plan_emit(n_points: u32) -> Step {
     let answer = state.ticket * params.output_words;
     let room = params.output_words - RECORD_HEADER_WORDS;
@@ -20,7 +30,7 @@ fn status_of(fits: bool) -> u32 {
     }
     // A move raises an estimate by at most twice its cost. If none can have overflowed, the search
     // has seen all that leads to the goal.
-    let dearest = step_cost(DIAGONAL, 255u);
-    let may_overflow = saturating_add(saturating_add(state.threshold, dearest), dearest) == UNREACHED;
+    let costliest = step_cost(DIAGONAL, 255u);
+    let may_overflow = saturating_add(saturating_add(state.threshold, costliest), costliest) == UNREACHED;
     return select(STATUS_NO_PATH, STATUS_COST_OVERFLOW, may_overflow);
 }

@@ -38,6 +38,6 @@ fn cost_of(entry: Entry) -> u32 {
 }
 
 // Whether the entry is the best way to a cell whose cost was `known` before it.
-fn is_news(entry: Entry, known: u32) -> bool {
+fn is_improvement(entry: Entry, known: u32) -> bool {
     return entry.y < known || (entry.y == known && (entry.x & DEFERRED) != 0u);
 }

@@ -4,6 +4,12 @@
 // time, into a ring of pages that grows as needed. A split takes entries off the front and puts
 // those that must still wait on the back.
 
+import super::bindings::{BlockCursor, NO_PAGE, NO_TABLE_ENTRY, PAGE_WORDS, pool, scratch};
+import super::costs::take_page;
+import super::entry::Entry;
+import super::search::{PAUSE, STEP_SPILL, STEP_SPLIT, STEP_SPLIT_SPILLED, Step, state};
+import super::variant::{FAR_CAPACITY, LANES};
+
 const BLOCK_WORDS = 2u * LANES;
 const BLOCKS_PER_PAGE = PAGE_WORDS / BLOCK_WORDS;
 
@@ -49,7 +55,7 @@ fn plan_spill() -> Step {
     var step = Step(STEP_SPILL, state.far_head, LANES, 0u);
     let current = state.writer.page;
     if current == NO_PAGE || state.writer.block == BLOCKS_PER_PAGE {
-        var next = ledger.pages[current].next;
+        var next = pool.pages[current].next;
         if current == NO_PAGE || next == state.reader.page {
             next = grow_ring(current);
             if next == NO_PAGE {
@@ -75,9 +81,9 @@ fn grow_ring(current: u32) -> u32 {
     if current == NO_PAGE {
         state.reader = BlockCursor(page, 0u);
     } else {
-        ledger.pages[current].next = page;
+        pool.pages[current].next = page;
     }
-    ledger.pages[page].next = state.reader.page;
+    pool.pages[page].next = state.reader.page;
     return page;
 }
 
@@ -89,7 +95,7 @@ fn plan_split() -> Step {
         return step;
     }
     if state.reader.block == BLOCKS_PER_PAGE {
-        state.reader = BlockCursor(ledger.pages[state.reader.page].next, 0u);
+        state.reader = BlockCursor(pool.pages[state.reader.page].next, 0u);
     }
     // The last blocks may have been spilled since this split began, and so since its fence. They
     // may end with entries that it has already sorted, and sorting them again does no harm.

@@ -1,6 +1,20 @@
 // The successor function of a grid. The search runs backwards, so a move here goes from a cell to
 // a neighbour that can step into it, and costs the weight of the cell that it leaves.
 
+import package::common::grid::{
+    has_direction, is_diagonal, neighbour, opposite, tiled_index, turned, turned_set, unpack_cell,
+};
+import package::common::layer::node_bits;
+import package::common::saturating::{saturating_add, saturating_scale};
+import super::bindings::params;
+import super::entry::{Entry, cell_of, heading_of, is_seed, move_into};
+import super::landmarks::landmark_bound;
+import super::near_list::{put_near, reserve_near};
+import super::search::state;
+
+// Whether the cost of a step depends on the cell.
+const WEIGHTED = one_of(false, true);
+
 // Any direction of each kind, for `step_cost`.
 const STRAIGHT = 0u;
 const DIAGONAL = 1u;
@@ -29,7 +43,7 @@ fn step_cost(direction: u32, weight: u32) -> u32 {
 
 // The octile distance to the start, or what landmarks show if that is more.
 fn heuristic(cell: u32) -> u32 {
-    let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.job.start))));
+    let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.search.start))));
     return max(params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y), landmark_bound(cell));
 }
 
@@ -38,7 +52,7 @@ fn parent_of(entry: Entry) -> u32 {
 }
 
 // Loads what `onward_moves` needs. It is called early, so that the loads overlap the others.
-fn survey(entry: Entry) -> Surroundings {
+fn load_surroundings(entry: Entry) -> Surroundings {
     return Surroundings(node_at(cell_of(entry)), node_at(parent_of(entry)));
 }
 
@@ -50,7 +64,7 @@ fn onward_moves(entry: Entry, around: Surroundings) -> u32 {
         let relative = back | dominated(entry, around, 1u) | dominated(entry, around, 7u);
         moves &= ~turned_set(relative, heading_of(entry));
     }
-    if state.job.escapes != 0u {
+    if state.search.escapes != 0u {
         moves |= move_to_blocked_start(cell_of(entry));
     }
     return moves;
@@ -59,7 +73,7 @@ fn onward_moves(entry: Entry, around: Surroundings) -> u32 {
 // The moves to one side whose targets the parent reaches at least as well without this cell, as
 // turns from the heading. `side` is 1 for the right and 7 for the left.
 //
-// Ties go to the route that ends with a straight move, so one cheapest route always survives.
+// Ties go to the path that ends with a straight move, so one cheapest path always survives.
 // On open ground this leaves about one move a cell instead of eight.
 fn dominated(entry: Entry, around: Surroundings, side: u32) -> u32 {
     let heading = heading_of(entry);
@@ -87,13 +101,13 @@ fn dominated(entry: Entry, around: Surroundings, side: u32) -> u32 {
 
 // No node lists a blocked cell as an entry, so an escaping start is joined on here.
 fn move_to_blocked_start(cell: u32) -> u32 {
-    let place = unpack_cell(cell) - unpack_cell(state.job.start) + vec2u(1u);
+    let place = unpack_cell(cell) - unpack_cell(state.search.start) + vec2u(1u);
     if any(place > vec2u(2u)) {
         return 0u;
     }
     // The directions to the nine places around the start, in three bits each.
     let escape = (0x14c09f5u >> (3u * (3u * place.y + place.x))) & 7u;
-    return select(0u, 1u << opposite(escape), has_direction(state.job.escapes, escape));
+    return select(0u, 1u << opposite(escape), has_direction(state.search.escapes, escape));
 }
 
 // Queues `moves` out of `cell`, and returns whether there was room for all.

@@ -1,24 +1,28 @@
 // A lower bound on the cost from the start, from the stored costs to eight landmarks.
 
-// The marks of each cell, at `tiled_index`.
-@group(0) @binding(8) var<storage, read> landmarks: array<vec4u>;
+import package::common::alt::alt_bound;
+import package::common::grid::tiled_index;
+import super::bindings::{landmarks, params};
+import super::search::state;
 
-var<workgroup> start_marks: vec4u;
+const HAS_LANDMARKS = one_of(false, true);
 
-fn marks_at(cell: u32) -> vec4u {
+var<workgroup> start_landmark_costs: vec4u;
+
+fn landmark_costs_at(cell: u32) -> vec4u {
     return landmarks[tiled_index(cell, params.tiles_across)];
 }
 
 fn note_start(start: u32) {
     if HAS_LANDMARKS {
-        start_marks = marks_at(start);
+        start_landmark_costs = landmark_costs_at(start);
     }
 }
 
 fn landmark_bound(cell: u32) -> u32 {
-    // A blocked start has no marks.
-    if !HAS_LANDMARKS || state.job.escapes != 0u {
+    // A blocked start has no costs to the landmarks.
+    if !HAS_LANDMARKS || state.search.escapes != 0u {
         return 0u;
     }
-    return bound_by_marks(start_marks, marks_at(cell));
+    return alt_bound(start_landmark_costs, landmark_costs_at(cell));
 }

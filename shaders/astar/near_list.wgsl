@@ -1,5 +1,9 @@
 // The near list: a ring in workgroup memory of the moves that are due, one for each lane to make.
 
+import super::entry::Entry;
+import super::search::{STEP_EXPAND, Step, state};
+import super::variant::{LANES, NEAR_CAPACITY};
+
 var<workgroup> near: array<Entry, NEAR_CAPACITY>;
 var<workgroup> near_tail: atomic<u32>;
 

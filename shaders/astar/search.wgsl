@@ -1,4 +1,9 @@
-// Best-first search from the goals back to the start, one workgroup an agent.
+// A* from the goals back to the start, one workgroup for each search.
+//
+// A* is from Hart, Nilsson and Raphael (1968). In place of its priority queue, this has the
+// near-far list of Davidson, Baxter, Garland and Owens, "Work-Efficient Parallel GPU Methods for
+// Single-Source Shortest Paths" (2014), a two-bucket form of Meyer and Sanders' delta-stepping.
+// Unlike there, entries are ordered by estimate, and delta adapts during the search.
 //
 // The open list has two parts: moves that are due are in the near list, and cells whose estimate
 // is above a threshold wait in the far list. In outline:
@@ -13,6 +18,30 @@
 // This runs as a series of short steps. Lane 0 plans a step, and then each lane does one item of
 // it. A search can therefore pause between any two steps and go on in the next dispatch, which is
 // how it waits for pages or for room in the output, and why no dispatch runs long.
+
+import package::common::saturating::{UNREACHED, saturating_add};
+import super::bindings::{
+    MAX_STAMP, PHASE_IDLE, PHASE_SEARCHING, Progress, goals, holds_pages, output, pool, searches,
+};
+import super::costs::{NOT_MAPPED_YET, find_or_map_cost, lower_cost, starved};
+import super::delta::{next_delta, note_moves, note_rework};
+import super::entry::{Entry, cell_of, cost_of, deferred, is_improvement, seed_at};
+import super::far_list::{
+    far_entry, far_length, far_needs_spill, least_far, plan_spill, plan_split, push_far, spill,
+    spilled_entry,
+};
+import super::grid_moves::{heuristic, load_surroundings, onward_moves, push_moves};
+import super::near_list::{near_entry, plan_expand, put_near, reserve_near, settle_near};
+import super::resume::{load_progress, resume, suspend};
+import super::slice::{slice_goes_on, take_slot};
+import super::trace::{begin_trace, emit_points, look_ahead, plan_trace};
+import super::variant::LANES;
+@publish import super::bindings::{layer, params};
+@if(!IN_PLACE) @publish import super::emit_records::plan_emit;
+@if(IN_PLACE) @publish import super::emit_in_place::plan_emit;
+
+// Whether answers stay on the GPU, instead of being read back as records.
+const IN_PLACE = one_of(false, true);
 
 const STEP_PAUSE = 0u;
 const STEP_SEED = 1u;
@@ -46,7 +75,7 @@ var<private> n_expanded_by_lane: u32;
 // Makes one move. If it is the best way yet to its cell, queues the moves that lead on.
 fn expand(entry: Entry) {
     let cell = cell_of(entry);
-    let surroundings = survey(entry);
+    let surroundings = load_surroundings(entry);
     let cost_ix = find_or_map_cost(cell);
     if cost_ix == NOT_MAPPED_YET {
         retry(entry);
@@ -57,13 +86,13 @@ fn expand(entry: Entry) {
     let to_start = heuristic(cell);
     let estimate = saturating_add(cost_of(entry), to_start);
     let onward = onward_moves(entry, surroundings);
-    if !is_news(entry, known) {
+    if !is_improvement(entry, known) {
         return;
     }
     if known > cost_of(entry) && saturating_add(known, to_start) < state.threshold {
         note_rework();
     }
-    if cell == state.job.start {
+    if cell == state.search.start {
         atomicMin(&bound, cost_of(entry));
         return;
     }
@@ -114,10 +143,10 @@ fn plan_search() -> Step {
     }
     // Expanding comes first whenever it can use all lanes, which keeps the near list short.
     if n_near < LANES {
-        if state.job.n_goals > 0u {
-            let step = Step(STEP_SEED, state.job.first_goal, min(state.job.n_goals, LANES), 0u);
-            state.job.first_goal += step.count;
-            state.job.n_goals -= step.count;
+        if state.search.n_goals > 0u {
+            let step = Step(STEP_SEED, state.search.first_goal, min(state.search.n_goals, LANES), 0u);
+            state.search.first_goal += step.count;
+            state.search.n_goals -= step.count;
             return step;
         }
         if state.n_unsplit > 0u {
@@ -129,12 +158,12 @@ fn plan_search() -> Step {
         return plan_expand(n_near);
     }
 
-    // Ties with the best cost are settled too: the tie rule needs every cheapest route.
+    // Ties with the best cost are settled too: the tie rule needs every cheapest path.
     let least_estimate = atomicExchange(&least_far, UNREACHED);
     if least_estimate > atomicLoad(&bound) {
         return begin_trace();
     }
-    state.threshold = saturating_add(least_estimate, next_band());
+    state.threshold = saturating_add(least_estimate, next_delta());
     state.n_unsplit = far_length();
     var step = plan_split();
     step.needs_fence = u32(step.kind == STEP_SPLIT_SPILLED);
@@ -143,14 +172,14 @@ fn plan_search() -> Step {
 
 // Starts the slot's next search, if there is one and the pool has room for it.
 fn begin_search() -> bool {
-    if state.stamp == MAX_STAMP || (state.stamp > 0u && ledger.may_continue == 0u) {
+    if state.stamp == MAX_STAMP || (state.stamp > 0u && pool.may_continue == 0u) {
         return false;
     }
     var ticket = state.ticket;
     if state.phase == PHASE_IDLE {
-        ticket = atomicAdd(&ledger.next_ticket, 1u);
+        ticket = atomicAdd(&pool.next_ticket, 1u);
         if ticket >= params.n_tickets {
-            atomicMin(&ledger.next_ticket, params.n_tickets);
+            atomicMin(&pool.next_ticket, params.n_tickets);
             return false;
         }
     }
@@ -158,10 +187,10 @@ fn begin_search() -> bool {
     fresh.phase = PHASE_SEARCHING;
     fresh.ticket = ticket;
     fresh.stamp = state.stamp + 1u;
-    fresh.job = jobs[ticket & params.job_mask];
+    fresh.search = searches[ticket & params.search_mask];
     fresh.least_far = UNREACHED;
-    fresh.band.n_steps = params.first_band;
-    adopt(fresh);
+    fresh.bucket.n_steps = params.first_delta;
+    load_progress(fresh);
     return true;
 }
 
@@ -205,7 +234,7 @@ fn run_step(step: Step, entry: Entry, lane: u32) {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    if !check_in(group.x, lane) {
+    if !take_slot(group.x, lane) {
         return;
     }
     resume(lane);
@@ -240,6 +269,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     if lane == 0u && planned.kind == STEP_PAUSE {
         atomicAdd(&output.n_steps, n_steps);
         atomicAdd(&output.n_expansions, atomicLoad(&n_expansions));
-        atomicAdd(&output.n_signed_off, 1u);
+        atomicAdd(&output.n_groups_done, 1u);
     }
 }

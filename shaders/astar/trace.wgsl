@@ -3,6 +3,21 @@
 // A step guesses that the path keeps its heading: eight lanes look at each of the cells ahead,
 // one lane a move, and the nearest turn wins. Points gather in the near list, which is empty now.
 
+import kernel::plan_emit;
+import package::common::grid::{
+    direction_of_rank, has_direction, neighbour, offset_of, opposite, pack_cell, rank_of,
+    unpack_cell,
+};
+import package::common::saturating::UNREACHED;
+import super::bindings::{PHASE_IDLE, PHASE_TRACED, PHASE_TRACING, output, params, pool};
+import super::costs::{cost_to_go, n_pages};
+import super::entry::Entry;
+import super::far_list::far_tail;
+import super::grid_moves::{node_at, step_cost};
+import super::near_list::{near_entry, put_near, reserve_near, settle_near};
+import super::search::{STEP_EMIT, STEP_TRACE, Step, bound, state};
+import super::variant::{LANES, NEAR_CAPACITY};
+
 const CELLS_AHEAD = LANES / 8u;
 const NO_HEADING = 8u;
 
@@ -22,13 +37,13 @@ fn is_on_map(position: vec2u) -> bool {
     return all(position < vec2u(params.width, params.height));
 }
 
-// Whether the step from `position` lies on a route that costs `to_go`.
-fn is_on_cheapest_route(position: vec2u, to_go: u32, direction: u32) -> bool {
+// Whether the step from `position` lies on a path that costs `to_go`.
+fn is_on_cheapest_path(position: vec2u, to_go: u32, direction: u32) -> bool {
     let next = position + offset_of(direction);
     let next_cell = pack_cell(select(position, next, is_on_map(next)));
     let node = node_at(next_cell);
     let rest = cost_to_go(next_cell);
-    let escapes = select(0u, state.job.escapes, pack_cell(position) == state.job.start);
+    let escapes = select(0u, state.search.escapes, pack_cell(position) == state.search.start);
     let is_legal = has_direction(node.entries, opposite(direction)) || has_direction(escapes, direction);
     return is_legal && rest < to_go && to_go - rest == step_cost(direction, node.weight);
 }
@@ -42,8 +57,8 @@ fn look_ahead(lane: u32) {
         return;
     }
     let to_go = cost_to_go(pack_cell(position));
-    let can_turn = is_on_cheapest_route(position, to_go, direction_of_rank(rank));
-    let can_go_on = is_on_cheapest_route(position, to_go, heading) && state.heading != NO_HEADING;
+    let can_turn = is_on_cheapest_path(position, to_go, direction_of_rank(rank));
+    let can_go_on = is_on_cheapest_path(position, to_go, heading) && state.heading != NO_HEADING;
 
     if to_go > atomicLoad(&bound) {
         atomicMin(&next_turn, distance * TURN_KINDS + TURN_NO_PATH);
@@ -80,7 +95,7 @@ fn take_turn() {
 
 fn begin_trace() -> Step {
     state.phase = PHASE_TRACING;
-    state.here = state.job.start;
+    state.here = state.search.start;
     state.heading = NO_HEADING;
     state.far_head = atomicLoad(&far_tail);
     atomicStore(&next_turn, NO_TURN);
@@ -103,8 +118,8 @@ fn finish_emit(first_word: u32, n_points: u32, n_written: u32) -> Step {
     state.near_head += n_points;
     if state.phase == PHASE_TRACED {
         state.phase = PHASE_IDLE;
-        atomicAdd(&ledger.n_finished, 1u);
-        atomicAdd(&ledger.n_finished_pages, atomicLoad(&n_pages));
+        atomicAdd(&pool.n_finished, 1u);
+        atomicAdd(&pool.n_finished_pages, atomicLoad(&n_pages));
     }
     return Step(STEP_EMIT, first_word, n_written, 0u);
 }

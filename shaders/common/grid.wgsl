@@ -3,6 +3,8 @@
 // A cell is packed as `y << 16 | x`. Directions count eighths of a turn clockwise from east, so
 // that odd ones are diagonal. A set of directions has one bit for each.
 
+import model::TILE_SHIFT;
+
 const TILE_SIDE = 1u << TILE_SHIFT;
 const TILE_AREA = TILE_SIDE * TILE_SIDE;
 

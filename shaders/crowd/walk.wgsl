@@ -1,12 +1,11 @@
-// Moves each agent one step along a field, from one cell's centre to the next. `agent.rs` is its
-// twin. Positions and speeds are in 65,536ths of a cell.
+// Moves each agent one step along a field, from one cell's centre to the next. `agent.rs` in the
+// model does the same on the CPU. Positions and speeds are in 65,536ths of a cell.
 
-struct Agent {
-    position: vec2i,
-    // The cell whose centre the agent is walking to, packed.
-    waypoint: u32,
-    speed: u32,
-}
+import model::DIAGONAL_SHARE;
+import package::common::model_types::Agent;
+import package::field::sample::pathwave_sample;
+
+const LANES = 128u;
 
 @group(0) @binding(0) var<storage, read> pathwave_field: array<u32>;
 @group(0) @binding(1) var<storage, read_write> agents: array<Agent>;

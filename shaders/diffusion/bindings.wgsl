@@ -1,4 +1,13 @@
-// What the diffusion kernels share. `diffusion/wire.rs` is the host's side.
+// What the diffusion kernels share.
+
+import package::common::grid::{pack_cell, tiled_index};
+import package::common::layer::node_bits;
+import package::common::model_types::{Point, Scent};
+
+const LANES = 256u;
+const STEPS_PER_DISPATCH = 4u;
+// The side of the part of a window that a workgroup writes.
+const WINDOW_STRIDE = 32u - 2u * STEPS_PER_DISPATCH;
 
 struct Params {
     width: u32,
@@ -15,7 +24,7 @@ struct Params {
 // A goal, or with no scent a damped cell.
 struct Source {
     scent: Scent,
-    cell: u32,
+    cell: Point,
     padding: u32,
 }
 
@@ -27,8 +36,8 @@ struct Clock {
     // Which half of `scents` holds `step`.
     half: u32,
     n_groups_done: atomic<u32>,
-    // Two bits for each cell, row by row.
-    marks: array<atomic<u32>>,
+    // `HELD` and `DAMPED` for each cell, row by row.
+    flags: array<atomic<u32>>,
 }
 
 const HELD = 1u;
@@ -54,9 +63,9 @@ fn scent_ix(half: u32, position: vec2u) -> u32 {
     return half * params.width * params.height + row_major(position);
 }
 
-fn marks_at(position: vec2u) -> u32 {
+fn flags_at(position: vec2u) -> u32 {
     let cell_ix = row_major(position);
-    return (atomicLoad(&clock.marks[cell_ix / 16u]) >> (2u * (cell_ix % 16u))) & 3u;
+    return (atomicLoad(&clock.flags[cell_ix / 16u]) >> (2u * (cell_ix % 16u))) & 3u;
 }
 
 // The entries and the weight of a cell, or 0 off the map.

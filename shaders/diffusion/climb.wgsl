@@ -1,10 +1,20 @@
 // Turns the values into a field of directions: each cell moves to its strongest neighbour.
 
+import model::{FLOW_ARRIVED, FLOW_FIRST_MOVE, FLOW_UNREACHED, HEADER_WORDS};
+import package::common::grid::{
+    TILE_AREA, TILE_SIDE, direction_of_rank, has_direction, offset_of, opposite, pack_cell,
+    position_in_tile, tiled_index,
+};
+import package::common::model_types::Scent;
+import super::bindings::{HELD, clock, field, flags_at, node_at, params, scent_ix, scents};
+import super::scent::is_stronger;
+@publish import super::bindings::layer;
+
 fn flow_at(position: vec2u) -> u32 {
     if node_at(position) == 0u {
         return FLOW_UNREACHED;
     }
-    if (marks_at(position) & HELD) != 0u {
+    if (flags_at(position) & HELD) != 0u {
         return FLOW_ARRIVED;
     }
     var flow = FLOW_UNREACHED;

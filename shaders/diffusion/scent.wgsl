@@ -1,8 +1,9 @@
-// The value that diffuses: `mantissa * 2^exponent`, in integers. `scent.rs` is its twin.
+// Arithmetic on the value that diffuses: `mantissa * 2^exponent`, in integers. `scent.rs` in the
+// model does the same on the CPU.
 //
 // It is a `vec2u(mantissa, exponent)`, either all zero or with bit 20 of the mantissa leading.
 
-alias Scent = vec2u;
+import package::common::model_types::Scent;
 
 const MANTISSA_TOP = 20u;
 const LEAST_EXPONENT = 32u;

@@ -3,6 +3,9 @@
 // That the last cell has its value shows only a step later. A dispatch that went past that step
 // is not counted: its input is still there, and the next takes just the steps that were due.
 
+import super::bindings::{clock, n_steps_due, params};
+@publish import super::bindings::layer;
+
 @compute @workgroup_size(1)
 fn main() {
     let n_steps = n_steps_due();

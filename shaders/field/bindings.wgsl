@@ -1,8 +1,14 @@
-// What the kernels that build and repair fields share. `field/wire.rs` is the host's side.
+// What the kernels that build and repair fields share. A cell's flow is the code of its next move.
 //
-// Fields lie side by side in one buffer. A *tile* here is one tile of one of them, numbered
-// `field_ix * n_tiles + tile_ix`. Work spreads in rounds, a dispatch each: a workgroup settles a
-// tile that is awake, and wakes the neighbours that this disturbs for the next round.
+// Fields lie side by side in one buffer. A tile here is one tile of one of them, numbered `field_ix
+// * n_tiles + tile_ix`. Work spreads in rounds, a dispatch each: a workgroup settles an active
+// tile, and activates for the next round the neighbours that this affects.
+
+import model::HEADER_WORDS;
+import package::common::model_types::Point;
+
+// One lane for each line of four sweeps across a tile, and for each word of its flows.
+const LANES = 128u;
 
 struct Params {
     tiles_across: u32,
@@ -15,30 +21,30 @@ struct Params {
     goals_base: u32,
     straight_cost: u32,
     diagonal_cost: u32,
-    // How far above the least cost that is awake a tile may be and still be settled in a round.
-    band: u32,
+    // A tile is settled in a round only if its cost is within this of the least of any active tile.
+    delta: u32,
 }
 
 struct Seed {
     field_ix: u32,
-    cell: u32,
+    cell: Point,
     cost: u32,
     goal_ix: u32,
 }
 
-// Pairs are indexed by the round's parity. Costs are inverted, so that zero means asleep.
+// Pairs are indexed by the round's parity. Costs are inverted, so that zero means inactive.
 struct TileState {
     least_cost: array<atomic<u32>, 2>,
-    // Not about this tile: the entry of each list of waking tiles at the same index.
+    // Unrelated to this tile: the two lists of active tiles keep one entry in each.
     listed: array<u32, 2>,
     // Whether costs or moves in or around the tile have changed.
     is_dirty: atomic<u32>,
 }
 
-struct Agenda {
+struct ActiveTiles {
     round: atomic<u32>,
     n_groups_done: atomic<u32>,
-    n_awake: array<atomic<u32>, 2>,
+    n_active: array<atomic<u32>, 2>,
     least_cost: array<atomic<u32>, 2>,
     tiles: array<TileState>,
 }
@@ -48,7 +54,7 @@ struct Agenda {
 @group(0) @binding(2) var<storage, read> seeds: array<Seed>;
 @group(0) @binding(3) var<storage, read> headers: array<array<u32, HEADER_WORDS>>;
 @group(0) @binding(4) var<storage, read_write> fields: array<atomic<u32>>;
-@group(0) @binding(5) var<storage, read_write> agenda: Agenda;
+@group(0) @binding(5) var<storage, read_write> active_tiles: ActiveTiles;
 
 fn n_tiles() -> u32 {
     return params.tiles_across * params.tiles_down;
@@ -66,14 +72,14 @@ fn flow_shift(cell_ix: u32) -> u32 {
     return 4u * (cell_ix % 8u);
 }
 
-fn is_any_tile_awake() -> bool {
-    return (atomicLoad(&agenda.n_awake[0]) | atomicLoad(&agenda.n_awake[1])) != 0u;
+fn is_any_tile_active() -> bool {
+    return (atomicLoad(&active_tiles.n_active[0]) | atomicLoad(&active_tiles.n_active[1])) != 0u;
 }
 
-// Lists `tile` for the rounds of `parity`, as having news that costs `cost`.
-fn wake(tile: u32, parity: u32, cost: u32) {
-    if atomicMax(&agenda.tiles[tile].least_cost[parity], ~cost) == 0u {
-        agenda.tiles[atomicAdd(&agenda.n_awake[parity], 1u)].listed[parity] = tile;
+// Activates `tile` for the next round of `parity`, because a cell in it has changed to `cost`.
+fn activate(tile: u32, parity: u32, cost: u32) {
+    if atomicMax(&active_tiles.tiles[tile].least_cost[parity], ~cost) == 0u {
+        active_tiles.tiles[atomicAdd(&active_tiles.n_active[parity], 1u)].listed[parity] = tile;
     }
-    atomicMax(&agenda.least_cost[parity], ~cost);
+    atomicMax(&active_tiles.least_cost[parity], ~cost);
 }

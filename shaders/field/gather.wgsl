@@ -1,5 +1,9 @@
 // Samples a field at many cells for the host, as a user's shader would.
 
+import super::sample::pathwave_sample;
+
+const LANES = 128u;
+
 // The host writes a cell into `step`, and the kernel replaces it with what it finds there.
 struct Probe {
     step: vec2i,

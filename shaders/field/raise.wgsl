@@ -1,7 +1,14 @@
-// The rule that begins a repair: a cost that no move bears out any more is forgotten.
+// The rule that begins a repair: a cost that no move supports any more is forgotten.
 //
-// Every step costs something, so cells cannot bear each other out in a circle. What is left is
-// never too low, and just the cells whose cost has risen are gone.
+// Every step costs something, so cells cannot support each other in a cycle. The costs that are
+// left are never too low, and only those that have risen are gone.
+
+import model::{FLOW_ARRIVED, FLOW_UNREACHED};
+import package::common::saturating::UNREACHED;
+import super::bindings::{LANES, params};
+import super::halo::{flow_at, supporting_flow, values, weight_at};
+import super::round::{publish, run_round};
+@publish import super::bindings::layer;
 
 const NEEDS_FLOWS = true;
 
@@ -18,6 +25,15 @@ fn update(place: u32, heading: u32) -> bool {
         && atomicExchange(&values[place], UNREACHED) != UNREACHED;
 }
 
-fn write_back(word_ix: u32, around: u32, in_apron: vec2u, cost: u32) {
-    publish(word_ix, in_apron, cost);
+fn write_back(word_ix: u32, around: u32, in_halo: vec2u, cost: u32) {
+    publish(word_ix, in_halo, cost);
+}
+
+@compute @workgroup_size(LANES)
+fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) n_groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    run_round(group.x, n_groups.x, lane);
 }

@@ -1,18 +1,40 @@
-// Best-first search on a graph, from the goal back to the start, one workgroup a query.
+// A* or Dijkstra's algorithm on a graph, from the goals back to the start, one workgroup for each
+// query. The open list is that of delta-stepping, in `slots/open_list.wgsl`.
 //
 // A lane takes one node, and offers its cost to the nodes that can step into it. A query without a
 // start settles every node, and reports the costs of some.
 
+import package::common::model_types::Query;
+import package::common::saturating::{UNREACHED, saturating_add};
+import package::slots::open_list::{
+    Bucket, Deque, FIRST_OWN_STEP, Item, STEP_EXPAND, STEP_SPLIT, STEP_SPLIT_ALL, counters, deque,
+    item_ix_of, plan_search, push, reset_open_list, split, taken,
+};
+import package::slots::runner::{
+    PHASE_IDLE, STEP_PAUSE, run_slot, scratch, slice, slot_ix, take_query,
+};
+import super::goals::{goal_at, least_goal_estimate, n_goals};
+import super::heuristic::heuristic;
+import super::trace::{begin_trace, emit, plan_trace, tight, try_exits, unwind};
+@publish import package::slots::open_list::{Slot, resume, state, suspend};
+
+const LANES = one_of(32u, 64u, 128u);
+
+// The start of a query that settles every node.
+const NO_START = 0xffffffffu;
+// If a query's goal has this bit, the others are the offset of a set of goals in `goal_sets`.
+const GOAL_SET = 1u << 31u;
+
 struct Params {
     n_nodes: u32,
     n_blocks: u32,
-    least_band: u32,
-    greatest_band: u32,
+    least_delta: u32,
+    greatest_delta: u32,
     // A slot's scratch memory has the cost of each block, and then the deques.
     scratch_words: u32,
     far_capacity: u32,
     guidance: u32,
-    mark_shift: u32,
+    landmark_shift: u32,
     is_symmetric: u32,
     n_probes: u32,
 }
@@ -20,8 +42,9 @@ struct Params {
 struct Progress {
     phase: u32,
     query: Query,
-    band: Band,
+    bucket: Bucket,
     n_cleared: u32,
+    n_seeded: u32,
     // The trace's queue: the place that it has come to, the next exit to try there, and its length.
     place: u32,
     n_tried: u32,
@@ -44,13 +67,17 @@ struct Block {
 @group(0) @binding(6) var<storage, read> blocks: array<Block>;
 // Where each node's exits begin in this same array, and then the exits: a node and a weight.
 @group(0) @binding(7) var<storage, read> exits: array<u32>;
-// Each node's position or marks. For queries without a start, the nodes to report.
-@group(0) @binding(8) var<storage, read> guide: array<vec4u>;
+// Each node's position, or its costs to the landmarks. For queries without a start, the nodes to
+// report.
+@group(0) @binding(8) var<storage, read> node_data: array<vec4u>;
+// For each set of goals its length, and then its nodes, sorted and distinct.
+@group(0) @binding(9) var<storage, read> goal_sets: array<u32>;
 
-const PHASE_SEARCHING = 1u;
-const PHASE_TRACING = 2u;
-const PHASE_UNWINDING = 3u;
-const PHASE_EMITTING = 4u;
+const PHASE_SETUP = 1u;
+const PHASE_SEARCHING = 2u;
+const PHASE_TRACING = 3u;
+const PHASE_UNWINDING = 4u;
+const PHASE_EMITTING = 5u;
 
 const STEP_CLEAR = FIRST_OWN_STEP;
 const STEP_SEED = FIRST_OWN_STEP + 1u;
@@ -79,7 +106,7 @@ fn ring_of(item: Item) -> u32 {
 }
 
 fn packed(item: Item) -> vec2u {
-    return vec2u(item.what, item.detail);
+    return vec2u(item.node, item.detail);
 }
 
 fn share_lanes(lengths: vec2u) -> vec2u {
@@ -93,23 +120,23 @@ fn offer(node: u32, cost: u32) -> u32 {
     }
     let known = atomicMin(&scratch[cost_ix(node)], cost);
     // A further block is due with its node.
-    let estimate = select(state.band.floor, saturating_add(cost, heuristic(min(node, params.n_nodes - 1u))), node < params.n_nodes);
+    let estimate = select(state.bucket.floor, saturating_add(cost, heuristic(min(node, params.n_nodes - 1u))), node < params.n_nodes);
     return select(UNREACHED, estimate, cost < known);
 }
 
 fn open(node: u32, cost: u32, estimate: u32) {
     if node == state.query.start {
-        atomicMin(&tallies.bound, cost);
+        atomicMin(&counters.bound, cost);
     }
     push(Item(node, cost, estimate));
 }
 
 fn expand(lane: u32) {
-    let seat = seat_of(lane);
-    let item = taken(0u, seat);
+    let item_ix = item_ix_of(lane);
+    let item = taken(0u, item_ix);
     // The items have been read, so their places can be filled again.
     workgroupBarrier();
-    if seat >= state.band.n_taken[0] {
+    if item_ix >= state.bucket.n_taken[0] {
         return;
     }
     let block = blocks[item.x];
@@ -129,11 +156,30 @@ fn expand(lane: u32) {
     }
 }
 
+// Opens the next goals, a lane for each.
 fn seed(lane: u32) {
-    deque = Deque();
-    if lane == 0u {
-        open(state.query.goal, 0u, offer(state.query.goal, 0u));
+    if state.n_seeded == LANES {
+        deque = Deque();
     }
+    let ix = state.n_seeded - LANES + lane;
+    if ix < n_goals() {
+        let goal = goal_at(ix);
+        open(goal, 0u, offer(goal, 0u));
+    }
+}
+
+// Clears the costs and then opens the goals, each in as many steps as it takes.
+fn plan_setup() -> u32 {
+    slice.work_done += 4u;
+    if state.n_cleared < params.n_blocks {
+        state.n_cleared += WORDS_PER_CLEAR;
+        return STEP_CLEAR;
+    }
+    state.n_seeded += LANES;
+    if state.n_seeded >= n_goals() || atomicLoad(&counters.is_outgrown) != 0u {
+        state.phase = PHASE_SEARCHING;
+    }
+    return STEP_SEED;
 }
 
 fn plan_step() -> u32 {
@@ -141,16 +187,14 @@ fn plan_step() -> u32 {
         if !take_query() {
             return STEP_PAUSE;
         }
-        state.phase = PHASE_SEARCHING;
-        open_list(heuristic(state.query.goal), state.query.bound);
+        state.phase = PHASE_SETUP;
+        reset_open_list(least_goal_estimate(), state.query.bound);
+    }
+    if state.phase == PHASE_SETUP {
+        return plan_setup();
     }
     if state.phase != PHASE_SEARCHING {
         return plan_trace();
-    }
-    if state.n_cleared < params.n_blocks + WORDS_PER_CLEAR {
-        work_done += 4u;
-        state.n_cleared += WORDS_PER_CLEAR;
-        return select(STEP_SEED, STEP_CLEAR, state.n_cleared < params.n_blocks + WORDS_PER_CLEAR);
     }
     let step = plan_search();
     return select(step, STEP_FENCE, step == STEP_PAUSE);
@@ -164,7 +208,7 @@ fn run_step(step: u32, lane: u32) {
     // The costs and the trace's queue pass from lane to lane.
     storageBarrier();
     switch step {
-        case STEP_SIFT, STEP_SIFT_ALL: { sift(step == STEP_SIFT_ALL); }
+        case STEP_SPLIT, STEP_SPLIT_ALL: { split(step == STEP_SPLIT_ALL); }
         case STEP_SEED: { seed(lane); }
         case STEP_FENCE: { begin_trace(lane); }
         case STEP_TRACE: { try_exits(lane); }
@@ -176,4 +220,12 @@ fn run_step(step: u32, lane: u32) {
             }
         }
     }
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if lane == 0u {
+        atomicStore(&tight, 0u);
+    }
+    run_slot(group.x, lane);
 }

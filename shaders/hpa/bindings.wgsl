@@ -1,4 +1,12 @@
-// What the kernels that search the abstract graph share. They run in `slots/slots.wgsl`.
+// What the kernels that search the abstract graph share. They run in `slots/runner.wgsl`.
+
+import kernel::LANES;
+import package::common::model_types::Query;
+import package::slots::runner::{slot_ix, slots, take_query};
+import super::graph::{Grid, N_BUILT_WORD};
+
+// The most hops that are refined together.
+const MAX_LEGS = 96u;
 
 struct Params {
     grid: Grid,
@@ -6,12 +14,13 @@ struct Params {
     per_long: u32,
     per_short: u32,
     // How far above the least open estimate a cluster may be and still be due.
-    band: u32,
+    delta: u32,
     // The length of a row of `rows`: the cost from each node to somewhere.
     row_words: u32,
     // Where `graph` has the row of each node whose routes are stored.
     row_of: u32,
-    tally: u32,
+    // The count that the graph must hold if its build was complete.
+    n_built: u32,
     // Hops are refined until they span this many steps.
     refined_steps: u32,
     hops_per_record: u32,
@@ -63,7 +72,7 @@ const STEP_CONNECT = 1u;
 const STEP_CLEAR = 2u;
 const STEP_SEED = 3u;
 const STEP_RELAX = 4u;
-const STEP_PRICE = 5u;
+const STEP_PATH_COST = 5u;
 const STEP_HOP = 6u;
 const STEP_EXIT = 7u;
 const STEP_EMIT = 8u;
@@ -79,7 +88,7 @@ fn graph_word(ix: u32) -> u32 {
 }
 
 fn is_built() -> bool {
-    return graph[TALLY] == params.tally;
+    return graph[N_BUILT_WORD] == params.n_built;
 }
 
 fn begin_query(phase: u32) -> bool {

@@ -1,8 +1,16 @@
-// The abstract graph, as all HPA* kernels see it. `hpa/wire.rs` is the host's side, and
-// `docs/hpa.md` explains the terms.
+// The abstract graph, as all HPA* kernels see it. A port is an entrance as one of its clusters sees
+// it, and a hop is an intra-edge: the cheapest way between two ports inside a cluster.
 //
-// One buffer of words holds a tally, a header for each cluster, and a block for each cluster: the
-// cell of each port, the node of each port, and the costs between ports, a row for each destination.
+// One buffer holds a count, a header for each cluster, and a block for each cluster: the cell of
+// each port, the node of each port, and the costs between ports, a row for each destination.
+
+import kernel::{graph_word, params};
+import model::MAX_CLUSTER_SIZE;
+import package::common::grid::{pack_cell, tiled_index, unpack_cell};
+import package::common::layer::node_bits;
+
+const CLUSTER_HEADER_WORDS = 8u;
+const MAX_PORTS = 4u * MAX_CLUSTER_SIZE;
 
 struct Grid {
     width: u32,
@@ -19,15 +27,15 @@ struct Grid {
 const TO_PORT = 0u;
 const FROM_PORT = 1u;
 
-// The word that counts the ports surveyed, so that a build that was cut short is noticed.
-const TALLY = 0u;
+// The word that counts the ports built, so that a build that was cut short is noticed.
+const N_BUILT_WORD = 0u;
 
 struct Cluster {
     ix: u32,
     corner: vec2u,
     block: u32,
     n_ports: u32,
-    // Each port has a field for each sense.
+    // Each port has a field for each way.
     first_field: u32,
 }
 

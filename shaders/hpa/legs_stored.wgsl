@@ -1,16 +1,24 @@
 // The ways inside a cluster, from the fields that were stored when it was built.
 
+import model::FLOW_FIRST_MOVE;
+import package::common::grid::{is_diagonal, offset_of, pack_cell, unpack_cell};
+import package::common::saturating::UNREACHED;
+import super::bindings::{params, state};
+import super::graph::{Cluster, FROM_PORT, TO_PORT, cluster_at, home_of, node_at, port_cell};
+import super::query::{LANES, from_start, to_goal};
+import super::refine::flow_at;
+
 // What a walk along the field of a port costs, which is cheaper to add up than to store.
-fn link(cluster: Cluster, cell: u32, port_ix: u32, sense: u32) -> u32 {
+fn link(cluster: Cluster, cell: u32, port_ix: u32, way: u32) -> u32 {
     var inside = unpack_cell(cell) - cluster.corner;
     var cost = 0u;
     loop {
-        let flow = flow_at(cluster.first_field + 2u * port_ix + sense, inside);
+        let flow = flow_at(cluster.first_field + 2u * port_ix + way, inside);
         if flow == 0u {
             break;
         }
         let next = inside + offset_of(flow - FLOW_FIRST_MOVE);
-        let weight = node_at(cluster.corner + select(inside, next, sense == TO_PORT)) >> 8u;
+        let weight = node_at(cluster.corner + select(inside, next, way == TO_PORT)) >> 8u;
         cost += weight * select(params.grid.straight_cost, params.grid.diagonal_cost, is_diagonal(flow - FLOW_FIRST_MOVE));
         inside = next;
     }
@@ -34,8 +42,10 @@ fn connect(lane: u32) {
     }
 }
 
-fn field_for(cluster: Cluster, port_ix: u32, sense: u32, lane: u32) -> u32 {
-    return cluster.first_field + 2u * port_ix + sense;
+fn field_for(cluster: Cluster, port_ix: u32, way: u32, lane: u32) -> u32 {
+    return cluster.first_field + 2u * port_ix + way;
 }
 
 fn wait_for_fields() {}
+
+fn init_solver(lane: u32) {}

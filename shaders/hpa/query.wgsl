@@ -1,13 +1,50 @@
-// HPA* for one query:
+// HPA* for one query, after Botea, Müller and Schaeffer, "Near Optimal Hierarchical Path-Finding"
+// (2004). Unlike there, there is one level, neighbouring clusters share their border cells so that
+// there are no inter-edges, and the abstract search's results can be stored. In outline:
 //
 //     connect the start and the goal to the ports of their clusters
 //     search the abstract graph, unless the routes to the goal's ports are stored
-//     price the query
-//     hop from port to port along a cheapest route, and exit to the goal
+//     find the cost of the path
+//     hop from port to port along a cheapest path, and exit to the goal
 //     refine the hops to cells, and emit the turning points
 //
-// Two pairs of files give the rest. `routes_*.wgsl` know the cost from each node to the goal, and
-// `legs_*.wgsl` know the ways inside a cluster. In each pair, one looks up what the other works out.
+// `routes_*.wgsl` give the cost from each node to the goal, and `legs_*.wgsl` the ways inside a
+// cluster. In each pair of files, one looks up what the other works out.
+
+import package::common::grid::unpack_cell;
+import package::common::saturating::{UNREACHED, saturating_add};
+import package::slots::runner::{PHASE_IDLE, STEP_PAUSE, run_slot, slice};
+import super::bindings::{
+    NO_CLUSTER, PHASE_FOLLOWING, STEP_CONNECT, STEP_EMIT, STEP_EXIT, STEP_HOP, STEP_PATH_COST,
+    begin_query, graph, rows,
+};
+import super::graph::{
+    Cluster, FROM_PORT, MAX_PORTS, TO_PORT, cluster_at, clusters_around, corner_of, home_of,
+    hop_cost_ix, port_at, port_cell, port_node,
+};
+import super::refine::{add_leg, emit};
+@publish import super::bindings::{
+    Progress, Slot, fields, graph_word, is_built, layer, params, resume, state, suspend,
+};
+@if(!STORED_LEGS) import super::legs_solved::{connect, field_for};
+@if(!STORED_LEGS) import super::solver::init_solver;
+@if(!STORED_LEGS) @publish import super::legs_solved::wait_for_fields;
+@if(STORED_LEGS) import super::legs_stored::{connect, field_for, init_solver};
+@if(STORED_LEGS) @publish import super::legs_stored::wait_for_fields;
+@if(!STORED_ROUTES) import super::routes_searched::{FIRST_PHASE, MAX_GOAL_ROWS, find_path_cost};
+@if(!STORED_ROUTES) import super::search::{
+    init_search, is_search_done, plan_search, run_search_step,
+};
+@if(!STORED_ROUTES) @publish import super::routes_searched::{link_to_goal, own_row, tighten_bound};
+@if(STORED_ROUTES) import super::routes_stored::{
+    FIRST_PHASE, MAX_GOAL_ROWS, find_path_cost, init_search, is_search_done, plan_search,
+    run_search_step,
+};
+
+const STORED_LEGS = one_of(false, true);
+const STORED_ROUTES = one_of(false, true);
+// A query that only looks things up has work for few lanes, and waits on memory.
+const LANES = select(256u, select(MAX_PORTS, 32u, STORED_LEGS), STORED_ROUTES);
 
 const WORK_PER_HOP = 2u;
 const WORK_PER_EMIT = 50u;
@@ -15,29 +52,32 @@ const WORK_PER_EMIT = 50u;
 // The cost from the start to each port of its cluster, and from each port of the goal's.
 var<workgroup> from_start: array<u32, MAX_PORTS>;
 var<workgroup> to_goal: array<u32, MAX_PORTS>;
-// The rows that a cheapest route follows, each with what is left to pay at its end.
-var<workgroup> guides: array<vec2u, MAX_GUIDES>;
-var<workgroup> n_guides: atomic<u32>;
-var<workgroup> price: atomic<u32>;
-// None of the above is saved in a pause. It is worked out again.
-var<workgroup> is_connected: bool;
-var<workgroup> is_priced: bool;
-// Counted only with the next hop, or a short slice would end before any, again and again.
-var<workgroup> work_owed: u32;
+// The rows that a cheapest path follows, each with what is left to pay at its end.
+var<workgroup> goal_rows: array<vec2u, MAX_GOAL_ROWS>;
+var<workgroup> trace: Trace;
 
-// The best hop: the least cost left, and of those the first cluster and port.
-var<workgroup> least_left: atomic<u32>;
-var<workgroup> first_choice: atomic<u32>;
+// Neither this nor the arrays above are saved in a pause. They are worked out again.
+struct Trace {
+    is_connected: bool,
+    has_path_cost: bool,
+    path_cost: atomic<u32>,
+    n_goal_rows: atomic<u32>,
+    // Work that counts only with the next hop, so that even the shortest slice takes a hop.
+    deferred_work: u32,
+    // The best hop: the least cost left, and of those the first cluster and port.
+    least_left: atomic<u32>,
+    first_choice: atomic<u32>,
+}
 
-fn cost_by(guide: vec2u, first: Cluster, port_ix: u32) -> u32 {
-    let between = atomicLoad(&rows[guide.x + port_node(first, port_ix)]);
-    return saturating_add(saturating_add(from_start[port_ix], between), guide.y);
+fn cost_by(goal_row: vec2u, first: Cluster, port_ix: u32) -> u32 {
+    let between = atomicLoad(&rows[goal_row.x + port_node(first, port_ix)]);
+    return saturating_add(saturating_add(from_start[port_ix], between), goal_row.y);
 }
 
 fn cost_to_go(node: u32) -> u32 {
     var least = UNREACHED;
-    for (var ix = 0u; ix < atomicLoad(&n_guides); ix++) {
-        least = min(least, saturating_add(atomicLoad(&rows[guides[ix].x + node]), guides[ix].y));
+    for (var ix = 0u; ix < atomicLoad(&trace.n_goal_rows); ix++) {
+        least = min(least, saturating_add(atomicLoad(&rows[goal_rows[ix].x + node]), goal_rows[ix].y));
     }
     return least;
 }
@@ -57,7 +97,7 @@ fn best_hop(cluster: Cluster, lane: u32) -> vec2u {
     return best;
 }
 
-// Of the hops on a cheapest route, takes the one that goes farthest. The next is therefore in
+// Of the hops on a cheapest path, takes the one that goes farthest. The next is therefore in
 // another cluster.
 fn hop(lane: u32) {
     var around = clusters_around(state.here);
@@ -77,20 +117,20 @@ fn hop(lane: u32) {
         }
     }
     if least != UNREACHED {
-        atomicMin(&least_left, least);
+        atomicMin(&trace.least_left, least);
     }
     workgroupBarrier();
-    if least == atomicLoad(&least_left) {
-        atomicMin(&first_choice, choice);
+    if least == atomicLoad(&trace.least_left) {
+        atomicMin(&trace.first_choice, choice);
     }
     // The choice is made, and nobody reads the state any more.
     workgroupBarrier();
-    choice = atomicLoad(&first_choice);
+    choice = atomicLoad(&trace.first_choice);
     let cluster = cluster_at(choice / MAX_PORTS);
     let field_ix = field_for(cluster, choice % MAX_PORTS, TO_PORT, lane);
     if lane == 0u {
         add_leg(cluster, state.here, port_cell(cluster, choice % MAX_PORTS), field_ix);
-        state.to_go = atomicLoad(&least_left);
+        state.to_go = atomicLoad(&trace.least_left);
     }
 }
 
@@ -115,18 +155,18 @@ fn is_refined() -> bool {
 }
 
 fn plan_follow() -> u32 {
-    work_done += work_owed;
-    work_owed = 0u;
+    slice.work_done += trace.deferred_work;
+    trace.deferred_work = 0u;
     if state.via == NO_CLUSTER {
-        state.to_go = atomicLoad(&price);
+        state.to_go = atomicLoad(&trace.path_cost);
     }
     if is_refined() || state.to_go > state.query.bound || state.n_legs == params.hops_per_record {
-        work_done += WORK_PER_EMIT;
+        slice.work_done += WORK_PER_EMIT;
         return STEP_EMIT;
     }
-    work_done += WORK_PER_HOP;
-    atomicStore(&least_left, UNREACHED);
-    atomicStore(&first_choice, 0xffffffffu);
+    slice.work_done += WORK_PER_HOP;
+    atomicStore(&trace.least_left, UNREACHED);
+    atomicStore(&trace.first_choice, 0xffffffffu);
     return select(STEP_HOP, STEP_EXIT, can_exit());
 }
 
@@ -135,22 +175,22 @@ fn plan_step() -> u32 {
         if !begin_query(FIRST_PHASE) {
             return STEP_PAUSE;
         }
-        is_connected = false;
-        is_priced = false;
+        trace.is_connected = false;
+        trace.has_path_cost = false;
     }
-    if !is_connected {
-        is_connected = true;
+    if !trace.is_connected {
+        trace.is_connected = true;
         return STEP_CONNECT;
     }
     if state.phase != PHASE_FOLLOWING && !is_search_done() {
         return plan_search();
     }
     state.phase = PHASE_FOLLOWING;
-    if !is_priced {
-        is_priced = true;
-        atomicStore(&price, UNREACHED);
-        atomicStore(&n_guides, 0u);
-        return STEP_PRICE;
+    if !trace.has_path_cost {
+        trace.has_path_cost = true;
+        atomicStore(&trace.path_cost, UNREACHED);
+        atomicStore(&trace.n_goal_rows, 0u);
+        return STEP_PATH_COST;
     }
     return plan_follow();
 }
@@ -159,9 +199,21 @@ fn run_step(step: u32, lane: u32) {
     switch step {
         case STEP_HOP: { hop(lane); }
         case STEP_CONNECT: { connect(lane); }
-        case STEP_PRICE: { find_price(lane); }
+        case STEP_PATH_COST: { find_path_cost(lane); }
         case STEP_EXIT: { exit(lane); }
         case STEP_EMIT: { emit(lane); }
         default: { run_search_step(step, lane); }
     }
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if lane == 0u {
+        trace.is_connected = false;
+        trace.has_path_cost = false;
+        trace.deferred_work = 0u;
+    }
+    init_search(lane);
+    init_solver(lane);
+    run_slot(group.x, lane);
 }

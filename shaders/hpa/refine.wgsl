@@ -1,6 +1,15 @@
 // Turns hops into turning points, a lane for each: it walks its leg once to count them, and again
 // to write them.
 
+import kernel::wait_for_fields;
+import model::FLOW_FIRST_MOVE;
+import package::common::grid::{offset_of, opposite, pack_cell, unpack_cell};
+import package::common::saturating::UNREACHED;
+import package::slots::runner::{CONTINUED, PHASE_IDLE, UNFINISHED, put_point, put_record, slice};
+import super::bindings::{Leg, MAX_LEGS, fields, legs, params, state};
+import super::graph::{Cluster, words_per_field, words_per_field_row};
+import super::query::{LANES, is_refined, trace};
+
 // Coordinates have 14 bits. These say that a leg's origin is on its cluster's far column or row.
 const FAR_SIDE = vec2u(0x8000u);
 
@@ -75,11 +84,11 @@ fn reserve() -> bool {
     }
     leg_notes[state.n_legs] = 2u * n_points;
 
-    let is_within_bound = atomicLoad(&price) <= state.query.bound;
+    let is_within_bound = atomicLoad(&trace.path_cost) <= state.query.bound;
     let is_last = is_refined() || !is_within_bound;
     n_points += u32(is_last);
     let flags = select(CONTINUED, select(UNFINISHED, 0u, state.here == state.query.goal), is_last);
-    if !put_record(select(UNREACHED, atomicLoad(&price), is_within_bound), n_points, flags) {
+    if !put_record(select(UNREACHED, atomicLoad(&trace.path_cost), is_within_bound), n_points, flags) {
         return false;
     }
     if is_last {
@@ -102,7 +111,7 @@ fn emit(lane: u32) {
         state.n_legs = 0u;
     }
     workgroupBarrier();
-    for (var ix = lane; ix < n_legs && !is_output_full; ix += LANES) {
+    for (var ix = lane; ix < n_legs && !slice.is_output_full; ix += LANES) {
         let first = leg_notes[ix] / 2u;
         let turns_at_start = leg_notes[ix] % 2u;
         let walked = walk(legs[ix], vec2u(first + turns_at_start, leg_notes[ix + 1u] / 2u));

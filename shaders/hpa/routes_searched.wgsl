@@ -1,7 +1,14 @@
 // The cost to the goal from a search of the query's own, in the slot's row.
 
+import package::common::saturating::UNREACHED;
+import package::slots::runner::slot_ix;
+import super::bindings::{PHASE_CLEARING, params, state};
+import super::graph::{Cluster, MAX_PORTS, cluster_at, home_of};
+import super::query::{LANES, cost_by, goal_rows, to_goal, trace};
+import super::search::frontier;
+
 const FIRST_PHASE = PHASE_CLEARING;
-const MAX_GUIDES = 1u;
+const MAX_GOAL_ROWS = 1u;
 const_assert LANES >= MAX_PORTS;
 
 fn own_row() -> u32 {
@@ -23,16 +30,16 @@ fn cost_by_first_port(port_ix: u32) -> u32 {
 fn tighten_bound(lane: u32) {
     let cost = cost_by_first_port(lane);
     if cost != UNREACHED {
-        atomicMin(&bound, cost);
+        atomicMin(&frontier.bound, cost);
     }
 }
 
-fn find_price(lane: u32) {
+fn find_path_cost(lane: u32) {
     // The row is final.
     storageBarrier();
-    atomicMin(&price, cost_by_first_port(lane));
+    atomicMin(&trace.path_cost, cost_by_first_port(lane));
     if lane == 0u {
-        guides[0] = vec2u(own_row(), 0u);
-        atomicStore(&n_guides, 1u);
+        goal_rows[0] = vec2u(own_row(), 0u);
+        atomicStore(&trace.n_goal_rows, 1u);
     }
 }

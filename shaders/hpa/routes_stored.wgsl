@@ -1,7 +1,15 @@
 // The cost to the goal from the table: a row for each port of the goal's cluster.
 
+import package::common::saturating::UNREACHED;
+import package::slots::runner::STEP_PAUSE;
+import super::bindings::{PHASE_FOLLOWING, graph, params, state};
+import super::graph::{Cluster, MAX_PORTS, cluster_at, home_of, port_node};
+import super::query::{LANES, cost_by, goal_rows, to_goal, trace};
+
 const FIRST_PHASE = PHASE_FOLLOWING;
-const MAX_GUIDES = MAX_PORTS;
+const MAX_GOAL_ROWS = MAX_PORTS;
+
+fn init_search(lane: u32) {}
 
 fn is_search_done() -> bool {
     return true;
@@ -13,30 +21,30 @@ fn plan_search() -> u32 {
 
 fn run_search_step(step: u32, lane: u32) {}
 
-fn guide_by(last: Cluster, port_ix: u32) -> vec2u {
+fn goal_row_of(last: Cluster, port_ix: u32) -> vec2u {
     return vec2u(graph[params.row_of + port_node(last, port_ix)] * params.row_words, to_goal[port_ix]);
 }
 
 // Tries every pair of a first and a last port, and keeps the last ports of all that are cheapest.
-fn find_price(lane: u32) {
+fn find_path_cost(lane: u32) {
     let first = cluster_at(home_of(state.query.start));
     let last = cluster_at(home_of(state.query.goal));
     for (var port_ix = lane; port_ix < last.n_ports; port_ix += LANES) {
-        let guide = guide_by(last, port_ix);
+        let goal_row = goal_row_of(last, port_ix);
         var least = UNREACHED;
-        for (var ix = 0u; ix < first.n_ports && guide.y != UNREACHED; ix += 4u) {
+        for (var ix = 0u; ix < first.n_ports && goal_row.y != UNREACHED; ix += 4u) {
             let ixs = min(ix + vec4u(0u, 1u, 2u, 3u), vec4u(first.n_ports - 1u));
-            least = min(least, min(cost_by(guide, first, ixs.x), cost_by(guide, first, ixs.y)));
-            least = min(least, min(cost_by(guide, first, ixs.z), cost_by(guide, first, ixs.w)));
+            least = min(least, min(cost_by(goal_row, first, ixs.x), cost_by(goal_row, first, ixs.y)));
+            least = min(least, min(cost_by(goal_row, first, ixs.z), cost_by(goal_row, first, ixs.w)));
         }
-        guides[port_ix] = vec2u(guide.x, least);
-        atomicMin(&price, least);
+        goal_rows[port_ix] = vec2u(goal_row.x, least);
+        atomicMin(&trace.path_cost, least);
     }
     workgroupBarrier();
     if lane == 0u {
         for (var port_ix = 0u; port_ix < last.n_ports; port_ix++) {
-            if guides[port_ix].y == atomicLoad(&price) {
-                guides[atomicAdd(&n_guides, 1u)] = vec2u(guides[port_ix].x, to_goal[port_ix]);
+            if goal_rows[port_ix].y == atomicLoad(&trace.path_cost) {
+                goal_rows[atomicAdd(&trace.n_goal_rows, 1u)] = vec2u(goal_rows[port_ix].x, to_goal[port_ix]);
             }
         }
     }

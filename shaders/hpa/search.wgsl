@@ -1,19 +1,34 @@
 // Best-first search on the abstract graph, from the goal back to the start, into one row of costs.
 //
 // The open list holds clusters. Relaxing one is a small min-plus product, a lane for each port:
-// every port takes the cheapest hop to any other. A port that gains wakes its other clusters.
-// The kernel gives `own_row`, `link_to_goal` and `tighten_bound`.
+// every port takes the cheapest hop to any other. A port that improves opens its other clusters.
+
+import kernel::{LANES, link_to_goal, own_row, tighten_bound};
+import package::common::grid::unpack_cell;
+import package::common::saturating::{UNREACHED, saturating_add};
+import package::slots::runner::{scratch, slice, slot_ix};
+import super::bindings::{
+    NO_CLUSTER, PHASE_SEARCHING, STEP_CLEAR, STEP_RELAX, STEP_SEED, graph, params, rows, state,
+};
+import super::graph::{
+    Cluster, cluster_at, clusters_around, home_of, hop_cost_ix, port_cell, port_node,
+};
 
 const WORDS_PER_CLEAR = 64u * LANES;
 const WORK_PER_RELAX = 8u;
 
-// The best cost found so far, or else the highest worth finding.
-var<workgroup> bound: atomic<u32>;
-var<workgroup> n_open: atomic<u32>;
-var<workgroup> least_open: atomic<u32>;
-var<workgroup> n_lanes_taken: atomic<u32>;
+// What the lanes change during a step.
+struct Frontier {
+    // The best cost found so far, or else the highest worth finding.
+    bound: atomic<u32>,
+    n_open: atomic<u32>,
+    least_open: atomic<u32>,
+    n_lanes_taken: atomic<u32>,
+}
+
+var<workgroup> frontier: Frontier;
 // For each lane its cluster, the first lane of that cluster, and its port's cost to go.
-var<workgroup> crews: array<vec2u, LANES>;
+var<workgroup> assignments: array<vec2u, LANES>;
 var<workgroup> known: array<u32, LANES>;
 
 // A slot has each cluster's least estimate, inverted so that zero means closed, and then two lists.
@@ -28,13 +43,13 @@ fn heuristic(cell: u32) -> u32 {
 }
 
 fn list(cluster_ix: u32) {
-    atomicStore(&scratch[scratch_ix(1u + state.parity, atomicAdd(&n_open, 1u))], cluster_ix);
+    atomicStore(&scratch[scratch_ix(1u + state.parity, atomicAdd(&frontier.n_open, 1u))], cluster_ix);
 }
 
 // Lowers the cost to go from a port, and opens the clusters that hold it, except `via`.
 fn offer(cell: u32, node: u32, cost: u32, via: u32) {
     let estimate = saturating_add(cost, heuristic(cell));
-    if estimate > atomicLoad(&bound) || cost >= atomicMin(&rows[own_row() + node], cost) {
+    if estimate > atomicLoad(&frontier.bound) || cost >= atomicMin(&rows[own_row() + node], cost) {
         return;
     }
     let around = clusters_around(cell);
@@ -46,26 +61,26 @@ fn offer(cell: u32, node: u32, cost: u32, via: u32) {
             }
         }
     }
-    atomicMin(&least_open, estimate);
+    atomicMin(&frontier.least_open, estimate);
 }
 
 // Gives an open cluster its lanes if it is due and there are enough left. Otherwise it waits.
 fn assign_lanes(cluster_ix: u32) {
     let estimate = ~atomicLoad(&scratch[scratch_ix(0u, cluster_ix)]);
     let n_ports = cluster_at(cluster_ix).n_ports;
-    var is_closed = estimate > atomicLoad(&bound);
-    if !is_closed && estimate <= saturating_add(state.least_open, params.band) {
-        let first = atomicAdd(&n_lanes_taken, n_ports);
+    var is_closed = estimate > atomicLoad(&frontier.bound);
+    if !is_closed && estimate <= saturating_add(state.least_open, params.delta) {
+        let first = atomicAdd(&frontier.n_lanes_taken, n_ports);
         is_closed = first + n_ports <= LANES;
         for (var lane = first; is_closed && lane < first + n_ports; lane++) {
-            crews[lane] = vec2u(cluster_ix, first);
+            assignments[lane] = vec2u(cluster_ix, first);
         }
     }
     if is_closed {
         atomicStore(&scratch[scratch_ix(0u, cluster_ix)], 0u);
     } else {
         list(cluster_ix);
-        atomicMin(&least_open, estimate);
+        atomicMin(&frontier.least_open, estimate);
     }
 }
 
@@ -75,7 +90,7 @@ fn by_way_of(cluster: Cluster, first_lane: u32, from_ix: u32, to_ix: u32) -> u32
 }
 
 fn relax(lane: u32) {
-    crews[lane].x = NO_CLUSTER;
+    assignments[lane].x = NO_CLUSTER;
     // The lists and the costs of the last step are in place.
     storageBarrier();
     workgroupBarrier();
@@ -83,22 +98,22 @@ fn relax(lane: u32) {
     for (var ix = lane; ix < state.n_open; ix += LANES) {
         assign_lanes(atomicLoad(&scratch[scratch_ix(2u - state.parity, ix)]));
     }
-    // Clusters are closed before their costs are read, so that later news opens them again.
+    // Clusters are closed before their costs are read, so that a later change opens them again.
     storageBarrier();
     workgroupBarrier();
 
-    let crew = crews[lane];
-    let port_ix = lane - crew.y;
+    let assignment = assignments[lane];
+    let port_ix = lane - assignment.y;
     var cluster = Cluster();
-    if crew.x != NO_CLUSTER {
-        cluster = cluster_at(crew.x);
+    if assignment.x != NO_CLUSTER {
+        cluster = cluster_at(assignment.x);
         known[lane] = atomicLoad(&rows[own_row() + port_node(cluster, port_ix)]);
     }
     workgroupBarrier();
     var cost = UNREACHED;
     for (var to_ix = 0u; to_ix < cluster.n_ports; to_ix += 4u) {
-        let first = min(by_way_of(cluster, crew.y, port_ix, to_ix), by_way_of(cluster, crew.y, port_ix, to_ix + 1u));
-        let second = min(by_way_of(cluster, crew.y, port_ix, to_ix + 2u), by_way_of(cluster, crew.y, port_ix, to_ix + 3u));
+        let first = min(by_way_of(cluster, assignment.y, port_ix, to_ix), by_way_of(cluster, assignment.y, port_ix, to_ix + 1u));
+        let second = min(by_way_of(cluster, assignment.y, port_ix, to_ix + 2u), by_way_of(cluster, assignment.y, port_ix, to_ix + 3u));
         cost = min(cost, min(first, second));
     }
     if cost < known[lane] {
@@ -115,16 +130,23 @@ fn seed(lane: u32) {
     }
 }
 
+// Call this once, before the first step.
+fn init_search(lane: u32) {
+    if lane == 0u {
+        atomicStore(&frontier.n_lanes_taken, 0u);
+    }
+}
+
 fn is_search_done() -> bool {
     return state.phase == PHASE_SEARCHING && state.n_open == 0u;
 }
 
 fn plan_search() -> u32 {
-    atomicStore(&bound, state.to_go);
-    atomicStore(&n_open, 0u);
-    atomicStore(&least_open, UNREACHED);
-    n_expansions += min(atomicExchange(&n_lanes_taken, 0u), LANES);
-    work_done += WORK_PER_RELAX + state.n_open / LANES;
+    atomicStore(&frontier.bound, state.to_go);
+    atomicStore(&frontier.n_open, 0u);
+    atomicStore(&frontier.least_open, UNREACHED);
+    slice.n_expansions += min(atomicExchange(&frontier.n_lanes_taken, 0u), LANES);
+    slice.work_done += WORK_PER_RELAX + state.n_open / LANES;
     if state.phase == PHASE_SEARCHING {
         state.parity ^= 1u;
         return STEP_RELAX;
@@ -149,8 +171,8 @@ fn run_search_step(step: u32, lane: u32) {
     }
     workgroupBarrier();
     if lane == 0u {
-        state.to_go = atomicLoad(&bound);
-        state.n_open = atomicLoad(&n_open);
-        state.least_open = atomicLoad(&least_open);
+        state.to_go = atomicLoad(&frontier.bound);
+        state.n_open = atomicLoad(&frontier.n_open);
+        state.least_open = atomicLoad(&frontier.least_open);
     }
 }

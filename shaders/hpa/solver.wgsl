@@ -2,6 +2,14 @@
 //
 // Each quarter of 128 lanes sweeps the cluster in one straight direction, until nothing changes.
 
+import kernel::{LANES, fields, params};
+import model::{FLOW_FIRST_MOVE, MAX_CLUSTER_SIZE};
+import package::common::grid::{
+    direction_of_rank, has_direction, offset_of, opposite, pack_cell, turned, unpack_cell,
+};
+import package::common::saturating::{UNREACHED, saturating_add, saturating_scale_both};
+import super::graph::{TO_PORT, node_at, words_per_field, words_per_field_row};
+
 const SWEEP_LANES = 4u * MAX_CLUSTER_SIZE;
 // An odd stride puts the cells of a column in different memory banks.
 const STRIDE = MAX_CLUSTER_SIZE + 1u;
@@ -71,7 +79,7 @@ fn pull(place: u32, heading: u32) -> bool {
     return lower(place, min(saturating_add(straight, steps.x), saturating_add(diagonally, steps.y)));
 }
 
-fn sweep(sense: u32, lane: u32) -> bool {
+fn sweep(way: u32, lane: u32) -> bool {
     let heading = 2u * (lane / MAX_CLUSTER_SIZE);
     let abreast = lane % MAX_CLUSTER_SIZE;
     let edge = select(params.grid.pitch | 3u, 0u, heading < 4u);
@@ -79,7 +87,7 @@ fn sweep(sense: u32, lane: u32) -> bool {
     var place = place_of(select(vec2u(abreast, edge), vec2u(edge, abreast), heading % 4u == 0u));
     var changed = false;
     for (var n = 0u; n <= params.grid.pitch; n += 4u) {
-        if sense == TO_PORT {
+        if way == TO_PORT {
             changed |= push(place, heading) | push(place + stride, heading)
                 | push(place + 2u * stride, heading) | push(place + 3u * stride, heading);
         } else {
@@ -91,9 +99,19 @@ fn sweep(sense: u32, lane: u32) -> bool {
     return changed;
 }
 
+// Call this once, before the first `solve`. It closes the margin, which `solve` never writes.
+fn init_solver(lane: u32) {
+    for (var ix = lane; ix < N_PLACES; ix += LANES) {
+        ground[ix] = 0u;
+    }
+    if lane == 0u {
+        atomicStore(&has_changed, 0u);
+    }
+}
+
 // Fills `costs` with the cost to `seed`, or from it, inside the cluster at `corner`. Returns the
 // number of sweeps that it took.
-fn solve(corner: vec2u, seed: u32, sense: u32, lane: u32) -> u32 {
+fn solve(corner: vec2u, seed: u32, way: u32, lane: u32) -> u32 {
     // The last solution has been read.
     workgroupBarrier();
     for (var ix = lane; ix < MAX_CLUSTER_SIZE * MAX_CLUSTER_SIZE; ix += LANES) {
@@ -105,7 +123,7 @@ fn solve(corner: vec2u, seed: u32, sense: u32, lane: u32) -> u32 {
     var n_sweeps = 0u;
     loop {
         n_sweeps++;
-        if lane < SWEEP_LANES && sweep(sense, lane) {
+        if lane < SWEEP_LANES && sweep(way, lane) {
             atomicStore(&has_changed, 1u);
         }
         workgroupBarrier();
@@ -123,29 +141,30 @@ fn solved_cost(corner: vec2u, cell: u32) -> u32 {
     return atomicLoad(&costs[place_of(unpack_cell(cell) - corner)]);
 }
 
-// The flow of the move in place `rank` of the tie order if it leads cheapest to the seed, or `other`.
-fn flow_or(place: u32, sense: u32, rank: u32, other: u32) -> u32 {
+// The flow of the move in place `rank` of the tie order if it leads cheapest to the seed, or
+// `other`.
+fn flow_or(place: u32, way: u32, rank: u32, other: u32) -> u32 {
     let direction = direction_of_rank(rank);
     let next = place_toward(place, direction);
-    let entered = select(place, next, sense == TO_PORT);
-    let is_legal = has_direction(ground[entered], select(direction, opposite(direction), sense == TO_PORT));
+    let entered = select(place, next, way == TO_PORT);
+    let is_legal = has_direction(ground[entered], select(direction, opposite(direction), way == TO_PORT));
     let through = saturating_add(atomicLoad(&costs[next]), step_costs_into(entered)[direction % 2u]);
     return select(other, FLOW_FIRST_MOVE + direction, is_legal & (through == atomicLoad(&costs[place])));
 }
 
-fn solved_flow(place: u32, sense: u32) -> u32 {
-    let diagonal = flow_or(place, sense, 4u, flow_or(place, sense, 5u, flow_or(place, sense, 6u, flow_or(place, sense, 7u, 0u))));
-    let flow = flow_or(place, sense, 0u, flow_or(place, sense, 1u, flow_or(place, sense, 2u, flow_or(place, sense, 3u, diagonal))));
+fn solved_flow(place: u32, way: u32) -> u32 {
+    let diagonal = flow_or(place, way, 4u, flow_or(place, way, 5u, flow_or(place, way, 6u, flow_or(place, way, 7u, 0u))));
+    let flow = flow_or(place, way, 0u, flow_or(place, way, 1u, flow_or(place, way, 2u, flow_or(place, way, 3u, diagonal))));
     return select(flow, 0u, atomicLoad(&costs[place]) == UNREACHED);
 }
 
 // Writes the moves that lead to the seed, a word for each lane.
-fn write_field(field_ix: u32, sense: u32, lane: u32) {
+fn write_field(field_ix: u32, way: u32, lane: u32) {
     if lane < words_per_field() {
         let first = place_of(vec2u(lane % words_per_field_row() * 8u, lane / words_per_field_row()));
         var flows = 0u;
         for (var n = 0u; n < 8u; n++) {
-            flows |= solved_flow(first + n, sense) << (4u * n);
+            flows |= solved_flow(first + n, way) << (4u * n);
         }
         fields[field_ix * words_per_field() + lane] = flows;
     }

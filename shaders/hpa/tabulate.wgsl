@@ -1,6 +1,17 @@
 // Fills the table of stored routes: for each entrance, a search that runs until it has the cost
 // from every node. A query here has the entrance for its goal, and the row in place of a request.
 
+import package::common::saturating::UNREACHED;
+import package::slots::runner::{PHASE_IDLE, STEP_PAUSE, put_record, run_slot};
+import super::bindings::{PHASE_CLEARING, begin_query};
+import super::graph::{Cluster, port_cell};
+import super::search::{init_search, is_search_done, plan_search, run_search_step};
+@publish import super::bindings::{
+    Progress, Slot, graph_word, is_built, layer, params, resume, state, suspend,
+};
+
+const LANES = 256u;
+
 fn own_row() -> u32 {
     return state.query.request_ix * params.row_words;
 }
@@ -26,4 +37,10 @@ fn plan_step() -> u32 {
 
 fn run_step(step: u32, lane: u32) {
     run_search_step(step, lane);
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+    init_search(lane);
+    run_slot(group.x, lane);
 }

@@ -1,5 +1,11 @@
 // What the two kernels that work out jumps share.
 
+import package::common::grid::tiled_index;
+import package::common::layer::node_bits;
+import super::jumps::jumps_ix;
+
+const LANES = 256u;
+
 struct Params {
     width: u32,
     height: u32,
@@ -9,7 +15,7 @@ struct Params {
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> layer: array<u32>;
 // A line is `2 * index + axis`, and a tile is its packed position.
-@group(0) @binding(2) var<storage, read> orders: array<u32>;
+@group(0) @binding(2) var<storage, read> tasks: array<u32>;
 @group(0) @binding(3) var<storage, read_write> table: array<atomic<u32>>;
 
 fn moves_at(cell: u32) -> u32 {
@@ -22,7 +28,7 @@ fn update(cell: u32, axis: u32, kept: u32, bits: u32) {
     atomicStore(word, (atomicLoad(word) & kept) | bits);
 }
 
-fn sign_off(lane: u32) {
+fn count_task_done(lane: u32) {
     if lane == 0u {
         atomicAdd(&table[0], 1u);
     }

@@ -2,7 +2,11 @@
 //
 // A cell has two words, for east and west and for south and north. Each half has the length of the
 // straight jump, whether that ends at a jump point rather than a wall, and in its top four bits how
-// many steps are free along the next diagonal clockwise. A tally of the orders built comes first.
+// many steps are free along the next diagonal clockwise. The table begins with a count of the build
+// tasks that are done, so that a build that was cut short is noticed.
+
+import kernel::params;
+import package::common::grid::tiled_index;
 
 const LENGTH_BITS = 0x7ffu;
 const ENDS_AT_JUMP_POINT = 0x800u;

@@ -1,5 +1,11 @@
 // Works out the straight jumps along one row or column, both ways.
 
+import model::{MAX_SIDE, STOP_EVERY};
+import package::common::grid::{has_direction, pack_cell, turned_set};
+import super::build_bindings::{LANES, count_task_done, moves_at, tasks, update};
+import super::jumps::ENDS_AT_JUMP_POINT;
+@publish import super::build_bindings::{layer, params};
+
 const WORDS_PER_LINE = MAX_SIDE / 32u;
 
 // A bit for each cell at which a jump ends, going forwards and going back.
@@ -47,8 +53,12 @@ fn jump(along: u32, way: u32) -> u32 {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    axis = orders[group.x] % 2u;
-    line = orders[group.x] / 2u;
+    for (var ix = lane; ix < 2u * WORDS_PER_LINE; ix += LANES) {
+        atomicStore(&stops[ix / WORDS_PER_LINE][ix % WORDS_PER_LINE], 0u);
+    }
+    workgroupBarrier();
+    axis = tasks[group.x] % 2u;
+    line = tasks[group.x] / 2u;
     let length = select(params.width, params.height, axis == 1u);
     for (var ix = lane; ix < 2u * length; ix += LANES) {
         let along = ix / 2u;
@@ -60,5 +70,5 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     for (var along = lane; along < length; along += LANES) {
         update(cell_at(along), axis, 0xf000f000u, jump(along, 0u) | (jump(along, 1u) << 16u));
     }
-    sign_off(lane);
+    count_task_done(lane);
 }

@@ -1,12 +1,17 @@
 // The jump points that a search has reached: a hash table in the slot's scratch memory.
 //
-// An entry has the cell, the floor of the band in which it was first reached, and the best *claim*
-// on it. A claim is the estimate above that floor and then the route, so one `atomicMin` keeps the
+// An entry has the cell, the floor of the bucket in which it was first reached, and its best label.
+// A label is the estimate above that floor and then the back pointer, so one atomic keeps the
 // cheapest arrival and settles ties. Every word is inverted, so that a cleared table is empty.
+
+import package::common::saturating::UNREACHED;
+import package::slots::open_list::{counters, state};
+import package::slots::runner::{scratch, slot_ix};
+import super::search::params;
 
 const ENTRY_WORDS = 3u;
 const NO_ENTRY = 0xffffffffu;
-const NO_CLAIM = 0xffffffffu;
+const NO_LABEL = 0xffffffffu;
 // More than this means that the table is nearly full.
 const MAX_PROBES = 24u;
 
@@ -19,30 +24,30 @@ fn entry_at(cell: u32, n_probes: u32) -> u32 {
     return table_base() + ENTRY_WORDS * ((home + n_probes * (n_probes + 1u) / 2u) & (0xffffffffu >> params.hash_shift));
 }
 
-// Claims `cell`, and returns the best claim before this one. A claim from an earlier band is 0.
-fn stake(cell: u32, claim: u32) -> u32 {
+// Lowers the label of `cell`, and returns what it was. One from an earlier bucket counts as 0.
+fn lower_label(cell: u32, label: u32) -> u32 {
     var n_probes = 0u;
     while n_probes < MAX_PROBES {
         let entry = entry_at(cell, n_probes);
         let found = atomicCompareExchangeWeak(&scratch[entry], 0u, ~cell);
         let floor = ~atomicLoad(&scratch[entry + 1u]);
         if found.exchanged {
-            atomicStore(&scratch[entry + 1u], ~state.band.floor);
+            atomicStore(&scratch[entry + 1u], ~state.bucket.floor);
         }
         if found.exchanged || found.old_value == ~cell {
-            if floor < state.band.floor {
+            if floor < state.bucket.floor {
                 return 0u;
             }
-            return ~atomicMax(&scratch[entry + 2u], ~claim);
+            return ~atomicMax(&scratch[entry + 2u], ~label);
         }
         // The exchange may fail on an empty entry too.
         n_probes += u32(found.old_value != 0u);
     }
-    atomicStore(&tallies.is_outgrown, 1u);
+    atomicStore(&counters.is_outgrown, 1u);
     return 0u;
 }
 
-// The floor and the best claim of `cell`.
+// The floor and the best label of `cell`.
 fn look_up(cell: u32) -> vec2u {
     for (var n_probes = 0u; n_probes < MAX_PROBES; n_probes++) {
         let entry = entry_at(cell, n_probes);
@@ -51,5 +56,5 @@ fn look_up(cell: u32) -> vec2u {
             return words.yz;
         }
     }
-    return vec2u(UNREACHED, NO_CLAIM);
+    return vec2u(UNREACHED, NO_LABEL);
 }

@@ -1,4 +1,13 @@
-// Follows a straight line between two cells, a lane for each. `sight.rs` in the model is its twin.
+// Follows a straight line between two cells, a lane for each line. `sight.rs` in the model does the
+// same on the CPU.
+
+import package::common::grid::{has_direction, neighbour, opposite, tiled_index, unpack_cell};
+import package::common::layer::node_bits;
+
+const LANES = 64u;
+const HIDDEN = 0xffffffffu;
+// No cell has this value, so the host can tell a segment that was skipped.
+const LOOKED = 0xffffffffu;
 
 struct Params {
     tiles_across: u32,
@@ -7,7 +16,7 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> layer: array<u32>;
-// Each is replaced by the ground along it, or `HIDDEN`, and by `LOOKED`.
+// Each is replaced by a pair: the sum of the weights along it or `HIDDEN`, and then `LOOKED`.
 @group(0) @binding(2) var<storage, read_write> segments: array<vec2u>;
 
 fn node_at(cell: u32) -> u32 {
@@ -31,7 +40,7 @@ fn look(start: u32, end: u32) -> vec2u {
     // How much sooner the line meets the next row than the next column.
     var lead = span.y - span.x;
     var sum = 0u;
-    var dearest = 0u;
+    var costliest = 0u;
     while here != end {
         let moves = vec2(lead <= 0, lead >= 0);
         let heading = select(headings.y, headings.x, moves.x);
@@ -44,13 +53,13 @@ fn look(start: u32, end: u32) -> vec2u {
             return vec2u(HIDDEN, LOOKED);
         }
         if select(moves.y, moves.x, span.x >= span.y) {
-            sum += dearest;
-            dearest = 0u;
+            sum += costliest;
+            costliest = 0u;
         }
-        dearest = max(dearest, node >> 8u);
+        costliest = max(costliest, node >> 8u);
         lead += 2 * (i32(moves.x) * span.y - i32(moves.y) * span.x);
     }
-    return vec2u(sum + dearest, LOOKED);
+    return vec2u(sum + costliest, LOOKED);
 }
 
 @compute @workgroup_size(LANES)

@@ -169,8 +169,8 @@ fn every_pause_and_every_outgrown_slot_gives_the_same_routes() {
     for tuning in [
         Tuning { near_capacity: Some(1), ..usual },
         Tuning { steps_per_slice: Some(1), output_words: Some(1), n_slots: Some(3), ..usual },
-        Tuning { lanes: Some(Lanes::X64), band_steps: Some(0), ..usual },
-        Tuning { lanes: Some(Lanes::X128), band_steps: Some(255), ..usual },
+        Tuning { lanes: Some(Lanes::X64), delta_steps: Some(0), ..usual },
+        Tuning { lanes: Some(Lanes::X128), delta_steps: Some(255), ..usual },
     ] {
         gpu.tune(tuning);
         let mut routes = Routes::new();

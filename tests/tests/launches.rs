@@ -100,7 +100,7 @@ fn the_near_list_overflows_into_the_far_list() {
     let tuning = |near_capacity| Tuning {
         lanes: Some(Lanes::X32),
         near_capacity: Some(near_capacity),
-        band_steps: Some(u8::MAX),
+        delta_steps: Some(u8::MAX),
         ..Tuning::default()
     };
     for max_weight in [1, 3] {
@@ -121,7 +121,7 @@ fn the_far_list_spills_into_pages() {
     };
     let requests = (0..4).map(|_| request()).collect();
     let scene = Scene { map, profile: Profile::default(), requests };
-    let tuning = Tuning { lanes: Some(Lanes::X32), band_steps: Some(1), ..Tuning::default() };
+    let tuning = Tuning { lanes: Some(Lanes::X32), delta_steps: Some(1), ..Tuning::default() };
     checked(&scene, &mut tuned(16 * MIB, tuning), Guidance::Distance);
 }
 

@@ -149,7 +149,7 @@ fn with(mut tuning: Tuning, key: &str, value: &str) -> Result<Tuning> {
         }
         "slots" => tuning.n_slots = Some(value.parse()?),
         "near" => tuning.near_capacity = Some(value.parse()?),
-        "band" => tuning.band_steps = Some(value.parse()?),
+        "band" => tuning.delta_steps = Some(value.parse()?),
         "steps" => tuning.steps_per_slice = Some(value.parse()?),
         "slices" => tuning.slices_per_launch = Some(value.parse()?),
         "claim" => tuning.claim_share = Some(value.parse()?),

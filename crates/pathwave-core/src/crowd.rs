@@ -5,8 +5,8 @@ use std::borrow::BorrowMut;
 use pathwave_model::Agent;
 
 use crate::device::{Buffer, Commands, Device, Dispatch, Kernel, Role};
-use crate::field::kernels::FieldKernel;
-use crate::field::wire::LANES;
+use crate::shaders;
+use crate::shaders::crowd::walk::LANES;
 use crate::{Gpu, GpuError, ResidentField};
 
 /// Agents on the GPU. They count against the memory budget until this is dropped.
@@ -50,7 +50,7 @@ impl Gpu {
     pub fn upload_crowd(&mut self, agents: &[Agent]) -> Result<ResidentCrowd, GpuError> {
         let buffer = self.allocate("a crowd", Role::Overwritten, size_of_val(agents) as u64)?;
         self.write_now(&buffer, 0, agents)?;
-        let kernel = self.field_kernels.get(&self.device, FieldKernel::Walk)?;
+        let kernel = self.kernels.get(&self.device, shaders::crowd::WALK)?;
         Ok(ResidentCrowd {
             agents: buffer,
             n_agents: agents.len(),

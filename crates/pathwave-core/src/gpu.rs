@@ -7,12 +7,7 @@ use pathwave_model::{Layer, Paths, Rect};
 use crate::adapter::{Identity, check_limits};
 use crate::astar::Searcher;
 use crate::device::{Buffer, Device, Kernels, Role, Tenure, Throttle};
-use crate::field::kernels::FieldKernel;
-use crate::graph::GraphKernel;
-use crate::hpa::kernels::HpaKernel;
-use crate::jps::JpsKernel;
 use crate::memory::Budget;
-use crate::sight::SightKernel;
 use crate::slots::Workspace;
 use crate::{
     Adapter, AdapterKind, Batch, DeviceLimits, GpuError, ResidentLayer, SearchRun, SearchStats,
@@ -27,11 +22,7 @@ pub struct Gpu {
     pub(crate) budget: Budget,
     pub(crate) tuning: Tuning,
     pub(crate) searcher: Searcher,
-    pub(crate) field_kernels: Kernels<FieldKernel>,
-    pub(crate) hpa_kernels: Kernels<HpaKernel>,
-    pub(crate) jps_kernels: Kernels<JpsKernel>,
-    pub(crate) sight_kernels: Kernels<SightKernel>,
-    pub(crate) graph_kernels: Kernels<GraphKernel>,
+    pub(crate) kernels: Kernels,
     /// The buffers of the last batch that ran in slots.
     pub(crate) idle_slots: Option<Workspace>,
     pub(crate) usage: Usage,
@@ -75,11 +66,7 @@ impl Gpu {
             budget: Budget::new(budget_bytes),
             tuning: Tuning::default(),
             searcher: Searcher::default(),
-            field_kernels: Kernels::default(),
-            hpa_kernels: Kernels::default(),
-            jps_kernels: Kernels::default(),
-            sight_kernels: Kernels::default(),
-            graph_kernels: Kernels::default(),
+            kernels: Kernels::default(),
             idle_slots: None,
             usage: Usage::default(),
         }

@@ -1,27 +1,18 @@
 //! Works out a layer's landmarks: a distance field for each, packed into marks.
 
-use bytemuck::{Pod, Zeroable};
 use pathwave_model::Layer;
 use pathwave_model::landmarks::{self, N_LANDMARKS, Scale};
 use pathwave_model::tiling::TILE_SIDE;
 
 use crate::device::{Buffer, Dispatch, Role};
-use crate::field::kernels::FieldKernel;
 use crate::memory::uniform_bytes;
+use crate::shaders::{self, landmarks::pack::Params};
 use crate::{Gpu, GpuError, ResidentField, ResidentLayer};
 
 /// The cost from each cell to each landmark. An edit makes them stale.
 #[derive(Debug)]
 pub struct ResidentLandmarks {
     pub(crate) marks: Buffer,
-}
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Params {
-    pub costs_base: u32,
-    pub shift: u32,
-    pub word_ix: u32,
 }
 
 fn marks_bytes(layer: &Layer) -> u64 {
@@ -66,7 +57,7 @@ impl Gpu {
         marks: &Buffer,
     ) -> Result<(), GpuError> {
         let device = &self.device;
-        let kernel = self.field_kernels.get(device, FieldKernel::PackMarks)?;
+        let kernel = self.kernels.get(device, shaders::landmarks::PACK)?;
         let bindings = device.bind(&kernel, &[uniform, &pair[0].words, &pair[1].words, marks])?;
         device.checked(|| {
             device.write(uniform, 0, &[params]);

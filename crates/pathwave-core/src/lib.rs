@@ -23,9 +23,9 @@ mod jps;
 mod landmarks;
 mod memory;
 mod resident;
-mod shader;
 #[cfg(test)]
 mod shader_tests;
+mod shaders;
 mod sight;
 mod slots;
 mod tuning;

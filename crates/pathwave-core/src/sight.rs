@@ -1,50 +1,20 @@
 //! Batches of line-of-sight tests, in `shaders/sight/`.
 
-use bytemuck::{Pod, Zeroable};
-use pathwave_model::tiling::{TILE_SHIFT, TILE_SIDE};
+use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Ground, Layer, Segment};
 
-use crate::device::Access::{self, Read, ReadWrite, Uniform};
 use crate::device::{Dispatch, Load, Role};
 use crate::memory::uniform_bytes;
-use crate::shader::{Recipe, Shader, wgsl};
+use crate::shaders::sight::{
+    LOOK,
+    look::{HIDDEN, LANES, LOOKED, Params},
+};
 use crate::{Gpu, GpuError, ResidentLayer};
 
-const LANES: u32 = 64;
-const HIDDEN: u32 = u32::MAX;
-/// No cell looks like this, so a segment that was passed over shows.
-const LOOKED: u32 = u32::MAX;
 const SEGMENT_BYTES: u64 = size_of::<Segment>() as u64;
 const MAX_SEGMENTS: usize = 1 << 19;
 /// This keeps a launch to a fraction of a second on a slow GPU.
 const MAX_STEPS: u32 = 1 << 25;
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Params {
-    pub tiles_across: u32,
-    pub n_segments: u32,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct SightKernel;
-
-impl Recipe for SightKernel {
-    fn bindings(self) -> &'static [Access] {
-        &[Uniform, Read, ReadWrite]
-    }
-
-    fn shader(self) -> Shader {
-        Shader::new(
-            "look",
-            &[wgsl!("common/grid.wgsl"), wgsl!("common/layer.wgsl"), wgsl!("sight/look.wgsl")],
-        )
-        .with_constant("LANES", LANES)
-        .with_constant("TILE_SHIFT", TILE_SHIFT)
-        .with_constant("HIDDEN", HIDDEN)
-        .with_constant("LOOKED", LOOKED)
-    }
-}
 
 impl Gpu {
     /// The least memory in which [`look`](Self::look) works.
@@ -68,7 +38,7 @@ impl Gpu {
         )?;
         let staging = self.allocate("the lines' readback", Role::Staging, lines.bytes())?;
         let (device, mut grounds) = (&self.device, Vec::with_capacity(segments.len()));
-        let kernel = self.sight_kernels.get(device, SightKernel)?;
+        let kernel = self.kernels.get(device, LOOK)?;
         let bindings = device.bind(&kernel, &[&uniform, &resident.nodes, &lines])?;
         while !segments.is_empty() {
             let ration = device.ration(Load::Tables, n_in_launch(segments, capacity), 0.002);

@@ -30,7 +30,7 @@ pub struct Tuning {
     /// The near list's capacity. It is raised to a power of two, and to two entries a lane.
     pub near_capacity: Option<u32>,
     /// Fixes how far above the least open estimate the threshold lies, in straight steps.
-    pub band_steps: Option<u8>,
+    pub delta_steps: Option<u8>,
     /// The steps that a workgroup takes in one dispatch.
     pub steps_per_slice: Option<u32>,
     /// Gives every workgroup its steps, as on a device that runs them all at once.

@@ -7,7 +7,7 @@ use pathwave_model::{
     Guidance, Heuristic, Layer, Outcomes, PathsWriter, Point, Request, Search, Status, Triage,
 };
 
-use super::wire::{Job, Record};
+use super::wire::{Record, Search as Job};
 use crate::GpuError;
 
 /// Finding the nearest cells is slow beside the rest of triage, and the GPU must not wait for it.

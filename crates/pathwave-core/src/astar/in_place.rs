@@ -3,17 +3,16 @@
 use pathwave_model::{Guidance, Layer, Rect};
 
 use super::Batch;
-use super::kernels::SearchKernel;
 use super::plan::{self, Demand, Plan};
 use super::shape::{Shape, UNITS_PER_STEP};
-use super::wire::{self, LedgerHeader, Params};
+use super::wire::{self, Params, PoolHeader};
 use super::workspace::Workspace;
 use crate::device::{Bindings, Buffer, Commands, Device, Dispatch, Kernel, Role};
 use crate::{Gpu, GpuError, Lanes, ResidentLayer, Tuning};
 
 const STEPS_PER_SLICE: u32 = 128;
 const REQUEST_BYTES: u64 = 16;
-const LEDGER_HEADER_BYTES: u64 = size_of::<LedgerHeader>() as u64;
+const LEDGER_HEADER_BYTES: u64 = size_of::<PoolHeader>() as u64;
 
 /// The sizes of an [`InPlaceSearch`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,13 +115,12 @@ impl Gpu {
         let batch =
             Batch { layer, resident, requests: &[], guidance: Guidance::Distance, landmarks: None };
         let shape = Shape::new(&batch, spec.demand(layer), workspace.plan, self.kind, tuning);
-        let mut kernel =
-            |recipe: fn(_) -> _| self.searcher.kernels.get(&self.device, recipe(shape.variant));
+        let mut kernel = |variant| self.kernels.get(&self.device, variant);
         let kernels = [
-            kernel(SearchKernel::Intake)?,
-            kernel(SearchKernel::SearchInPlace)?,
-            kernel(SearchKernel::Steward)?,
-            kernel(SearchKernel::Sweep)?,
+            kernel(crate::shaders::astar::READ_REQUESTS)?,
+            kernel(shape.variant.search(true))?,
+            kernel(shape.variant.page_allocator())?,
+            kernel(shape.variant.page_sweep())?,
         ];
         let (Workspace { params, jobs, goals, slots, ledger, scratch, .. }, nodes) =
             (&*workspace, &resident.nodes);
@@ -140,7 +138,7 @@ impl Gpu {
             self.device.write(
                 fresh_ledger,
                 0,
-                &[LedgerHeader { typical_pages: shape.typical_pages, ..Default::default() }],
+                &[PoolHeader { typical_pages: shape.typical_pages, ..Default::default() }],
             );
         })?;
         *setting = Some(Setting { shape, kernels, bindings, is_started: false });

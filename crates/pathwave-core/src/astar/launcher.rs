@@ -3,10 +3,9 @@
 use std::collections::VecDeque;
 
 use super::feeder::{Delivery, Rings};
-use super::kernels::SearchKernel;
 use super::plan::{self, Demand, N_STAGING_BUFFERS};
 use super::shape::{Shape, UNITS_PER_STEP};
-use super::wire::{self, LedgerHeader, OutputHeader, Params, Record};
+use super::wire::{self, OutputHeader, Params, PoolHeader, Record};
 use super::workspace::Workspace;
 use super::{Batch, SearchStats};
 use crate::device::{Bindings, Device, Dispatch, Kernel, Load, Ration, Readback};
@@ -50,12 +49,11 @@ impl Launcher {
         let workspace = gpu.take_workspace(demand)?;
         let shape = Shape::new(batch, demand, workspace.plan, gpu.kind, gpu.tuning);
         log::debug!("searching in {} slots, {:?}", shape.params.n_slots, shape.variant);
-        let mut kernel =
-            |recipe: fn(_) -> _| gpu.searcher.kernels.get(&gpu.device, recipe(shape.variant));
+        let mut kernel = |variant| gpu.kernels.get(&gpu.device, variant);
         let kernels = [
-            kernel(SearchKernel::Search)?,
-            kernel(SearchKernel::Steward)?,
-            kernel(SearchKernel::Sweep)?,
+            kernel(shape.variant.search(false))?,
+            kernel(shape.variant.page_allocator())?,
+            kernel(shape.variant.page_sweep())?,
         ];
         let Workspace { params, jobs, goals, slots, ledger, scratch, output, .. } = &workspace;
         let nodes = &batch.resident.nodes;
@@ -145,7 +143,7 @@ impl Launcher {
         let Some(launch) = self.in_flight.pop_front() else { return Ok(None) };
         let header: OutputHeader = launch.readback.read(device, |words| {
             let (header, mut records) = wire::parse_output(words);
-            if header.n_signed_off != launch.n_slices * self.shape.params.n_slots {
+            if header.n_groups_done != launch.n_slices * self.shape.params.n_slots {
                 return Err(GpuError::cut_short());
             }
             records.try_for_each(take).map(|()| header)
@@ -179,7 +177,7 @@ impl Launcher {
             device.write(
                 &workspace.ledger,
                 0,
-                &[LedgerHeader { typical_pages, ..Default::default() }],
+                &[PoolHeader { typical_pages, ..Default::default() }],
             );
             let slot_bytes = u64::from(params.n_slots) * self.shape.variant.slot_bytes();
             commands.clear(&workspace.slots, slot_bytes);

@@ -1,4 +1,4 @@
-//! The host side of the batch search in `shaders/astar/` and `shaders/pool/`.
+//! The host side of the batch search in `shaders/astar/`.
 //!
 //! A batch runs as a series of *launches*, each one submission with its own readback. A launch
 //! is a few *slices*: a dispatch of the search, and then of the steward and the sweep, which look
@@ -16,10 +16,8 @@ mod workspace;
 
 use pathwave_model::{Guidance, Layer, Request};
 
-use crate::device::Kernels;
 use crate::{ResidentLandmarks, ResidentLayer};
 pub use in_place::{InPlaceSearch, InPlaceSpec};
-use kernels::SearchKernel;
 pub use run::SearchRun;
 use workspace::Workspace;
 
@@ -58,7 +56,6 @@ pub struct SearchStats {
 /// What the search keeps from one batch to the next.
 #[derive(Debug, Default)]
 pub(crate) struct Searcher {
-    kernels: Kernels<SearchKernel>,
     /// Buffers that a finished batch left clean. A batch in progress holds them itself.
     idle_workspace: Option<Workspace>,
 }

@@ -1,7 +1,9 @@
 //! Divides a number of bytes among the search's buffers. Nothing here touches a device.
 
 use super::kernels::Variant;
-use super::wire::{self, Job, LedgerHeader, OutputHeader, PAGE_INFO_BYTES, PAGE_WORDS, Params};
+use super::wire::{
+    self, OutputHeader, PAGE_INFO_BYTES, PAGE_WORDS, Params, PoolHeader, Search as Job,
+};
 use crate::memory::uniform_bytes;
 
 const WORD_BYTES: u64 = 4;
@@ -71,7 +73,7 @@ impl Plan {
                 .max(demand.most_goals)
                 .next_power_of_two()
                 .max(n_jobs),
-            slot_bytes: (for_others / 256 * 8).clamp(Variant::MAX_SLOT_BYTES, MAX_SLOT_BYTES),
+            slot_bytes: (for_others / 256 * 8).clamp(Variant::max_slot_bytes(), MAX_SLOT_BYTES),
             output_words: (for_others / 128 / WORD_BYTES).clamp(MIN_OUTPUT_WORDS, MAX_OUTPUT_WORDS),
             n_pages: 0,
         };
@@ -103,7 +105,7 @@ impl Plan {
             n_jobs: n_requests,
             n_goals: (4 * n_requests)
                 .max(demand.total_goals.max(demand.most_goals).next_power_of_two()),
-            slot_bytes: n_slots * Variant::MAX_SLOT_BYTES,
+            slot_bytes: n_slots * Variant::max_slot_bytes(),
             output_words: 256 * n_requests + MIN_OUTPUT_WORDS,
             // A far list has no bound of its own, so leave it plenty even for a lone search.
             n_pages: demand.table_pages(n_slots) + (n_slots + 3) * demand.pages_for_any_search(),
@@ -129,7 +131,7 @@ impl Plan {
     }
 
     pub fn ledger_bytes(self) -> u64 {
-        size_of::<LedgerHeader>() as u64 + self.n_pages * PAGE_INFO_BYTES
+        size_of::<PoolHeader>() as u64 + self.n_pages * PAGE_INFO_BYTES
     }
 
     pub fn scratch_bytes(self) -> u64 {

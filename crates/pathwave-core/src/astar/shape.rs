@@ -67,7 +67,7 @@ impl Shape {
         let (heuristic, scale) = (Heuristic::new(layer, batch.guidance), Scale::of(layer));
         let least_weight = u32::from(*layer.weight_range().start());
         let folded_weight = if ground == Ground::Uniform { least_weight } else { 1 };
-        let fixed_band = tuning.band_steps.or(batch.landmarks.map(|_| LANDMARK_BAND));
+        let fixed_band = tuning.delta_steps.or(batch.landmarks.map(|_| LANDMARK_BAND));
         let band = |usual| fixed_band.map_or(usual, u32::from);
         let params = Params {
             width: extent.width,
@@ -78,22 +78,22 @@ impl Shape {
             diagonal_cost: costs.diagonal().saturating_mul(folded_weight),
             per_long: heuristic.per_long,
             per_short: heuristic.per_short,
-            mark_shift: scale.shift,
+            landmark_shift: scale.shift,
             is_symmetric: scale.is_symmetric.into(),
-            band_unit: costs.straight().saturating_mul(least_weight),
-            first_band: band(FIRST_BAND),
-            least_band: band(LEAST_BAND),
-            greatest_band: band(GREATEST_BAND),
+            delta_unit: costs.straight().saturating_mul(least_weight),
+            first_delta: band(FIRST_BAND),
+            least_delta: band(LEAST_BAND),
+            greatest_delta: band(GREATEST_BAND),
             n_slots: n_slots as u32,
             first_page: demand.table_pages(n_slots) as u32,
             end_page: plan.n_pages as u32,
-            job_mask: plan.n_jobs as u32 - 1,
+            search_mask: plan.n_jobs as u32 - 1,
             goal_mask: plan.n_goals as u32 - 1,
             n_tickets: 0,
             output_words: 0,
             steps_per_slice,
             runs_every_slot: tuning.runs_every_slot.into(),
-            claim_share: tuning.claim_share.unwrap_or(CLAIM_SHARE),
+            reserve_share: tuning.claim_share.unwrap_or(CLAIM_SHARE),
         };
         Self { variant, params, typical_pages: typical_pages as f32, slices_per_launch }
     }

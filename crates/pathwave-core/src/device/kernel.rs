@@ -1,19 +1,10 @@
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use super::{Buffer, Device};
 use crate::GpuError;
-use crate::shader::{Recipe, Shader};
+use crate::shaders::{Access, Binding, KernelVariant};
 
-/// How kernels see one binding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Access {
-    Uniform,
-    Read,
-    ReadWrite,
-}
-
-/// Buffers, bound for the kernels whose recipes list the same bindings.
+/// Buffers, bound for the kernels that declare the same bindings.
 #[derive(Debug)]
 pub(crate) struct Bindings(pub(super) wgpu::BindGroup);
 
@@ -24,44 +15,47 @@ pub(crate) struct Kernel {
     layout: wgpu::BindGroupLayout,
 }
 
-/// The kernels of one family, compiled as they are first needed.
-#[derive(Debug)]
-pub(crate) struct Kernels<R>(HashMap<R, Kernel>);
+/// Every kernel that has been asked for, compiled when it was first needed.
+#[derive(Debug, Default)]
+pub(crate) struct Kernels(HashMap<KernelVariant, Result<Kernel, GpuError>>);
 
-impl<R> Default for Kernels<R> {
-    fn default() -> Self {
-        Self(HashMap::new())
+impl Kernels {
+    pub fn get(&mut self, device: &Device, variant: KernelVariant) -> Result<Kernel, GpuError> {
+        self.get_or(variant, || device.compile(variant))
     }
-}
 
-impl<R: Recipe> Kernels<R> {
-    pub fn get(&mut self, device: &Device, recipe: R) -> Result<Kernel, GpuError> {
-        Ok(match self.0.entry(recipe) {
-            Entry::Occupied(entry) => entry.get().clone(),
-            Entry::Vacant(entry) => {
-                entry.insert(device.compile(recipe.bindings(), &recipe.shader())?).clone()
-            }
-        })
+    /// A failure is kept too, as compiling can take seconds. Only a lack of memory may pass.
+    fn get_or(
+        &mut self,
+        variant: KernelVariant,
+        compile: impl FnOnce() -> Result<Kernel, GpuError>,
+    ) -> Result<Kernel, GpuError> {
+        let outcome = self.0.entry(variant).or_insert_with(compile).clone();
+        if matches!(outcome, Err(GpuError::OutOfMemory)) {
+            self.0.remove(&variant);
+        }
+        outcome
     }
 }
 
 impl Device {
     /// wgpu takes equal layouts for one and the same.
-    fn layout(&self, label: &'static str, bindings: &[Access]) -> wgpu::BindGroupLayout {
-        let entry = |(binding, access): (u32, &Access)| wgpu::BindGroupLayoutEntry {
-            binding,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer {
-                ty: match access {
-                    Access::Uniform => wgpu::BufferBindingType::Uniform,
-                    Access::Read => wgpu::BufferBindingType::Storage { read_only: true },
-                    Access::ReadWrite => wgpu::BufferBindingType::Storage { read_only: false },
+    fn layout(&self, label: &'static str, bindings: &[Binding]) -> wgpu::BindGroupLayout {
+        let entry =
+            |(binding, Binding { access, .. }): (u32, &Binding)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty: wgpu::BindingType::Buffer {
+                    ty: match access {
+                        Access::Uniform => wgpu::BufferBindingType::Uniform,
+                        Access::Read => wgpu::BufferBindingType::Storage { read_only: true },
+                        Access::ReadWrite => wgpu::BufferBindingType::Storage { read_only: false },
+                    },
+                    has_dynamic_offset: false,
+                    min_binding_size: None,
                 },
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            },
-            count: None,
-        };
+                count: None,
+            };
         self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
             label: Some(label),
             entries: &(0..).zip(bindings).map(entry).collect::<Vec<_>>(),
@@ -89,28 +83,58 @@ impl Device {
         self.checked(|| Bindings(self.device.create_bind_group(&settings)))
     }
 
-    fn compile(&self, bindings: &[Access], shader: &Shader) -> Result<Kernel, GpuError> {
+    fn compile(&self, variant: KernelVariant) -> Result<Kernel, GpuError> {
+        let is_poisoned = cfg!(all(feature = "poison-workgroup-memory", debug_assertions));
+        let source = if is_poisoned { variant.poisoned_source() } else { variant.source() };
         self.checked(|| {
-            let layout = self.layout(shader.label, bindings);
+            let layout = self.layout(variant.label(), variant.bindings());
             let pipeline_layout =
                 self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                    label: Some(shader.label),
+                    label: Some(variant.label()),
                     bind_group_layouts: &[Some(&layout)],
                     ..Default::default()
                 });
             let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: Some(shader.label),
-                source: wgpu::ShaderSource::Wgsl(shader.source.as_str().into()),
+                label: Some(variant.label()),
+                source: wgpu::ShaderSource::Wgsl(source.into()),
             });
             let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(shader.label),
+                label: Some(variant.label()),
                 layout: Some(&pipeline_layout),
                 module: &module,
                 entry_point: Some("main"),
-                compilation_options: wgpu::PipelineCompilationOptions::default(),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    // The code that naga would add takes FXC minutes to compile.
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
                 cache: None,
             });
             Kernel { pipeline, layout }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::shaders::{crowd, sight};
+
+    #[test]
+    fn a_kernel_that_failed_to_compile_is_not_compiled_again() {
+        let mut kernels = Kernels::default();
+        let mut error_of =
+            |variant, cause| kernels.get_or(variant, || Err(GpuError::device(cause))).err();
+        assert_eq!(error_of(sight::LOOK, "first"), Some(GpuError::device("first")));
+        assert_eq!(error_of(sight::LOOK, "second"), Some(GpuError::device("first")));
+        assert_eq!(error_of(crowd::WALK, "third"), Some(GpuError::device("third")));
+    }
+
+    #[test]
+    fn a_kernel_is_compiled_again_after_a_lack_of_memory() {
+        let mut kernels = Kernels::default();
+        for error in [GpuError::OutOfMemory, GpuError::device("refused")] {
+            assert_eq!(kernels.get_or(sight::LOOK, || Err(error.clone())).err(), Some(error));
+        }
     }
 }

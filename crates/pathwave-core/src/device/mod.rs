@@ -16,7 +16,7 @@ use crate::GpuError;
 use crate::memory::Budget;
 pub(crate) use buffer::{Buffer, Role};
 pub(crate) use commands::{Commands, Dispatch, Readback};
-pub(crate) use kernel::{Access, Bindings, Kernel, Kernels};
+pub(crate) use kernel::{Bindings, Kernel, Kernels};
 pub use pace::{Allowance, Throttle};
 pub(crate) use pace::{Load, Ration};
 use pool::Spares;

@@ -1,16 +1,16 @@
 //! The host side of collaborative diffusion, in `shaders/diffusion/`.
 
-pub(crate) mod wire;
-
 use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Cost, DiffusionPlan, Extent, FieldLayout, Layer, Scent};
 
 use crate::device::{Buffer, Dispatch, Load, Role};
 use crate::field::READING_BYTES;
-use crate::field::kernels::FieldKernel;
 use crate::memory::uniform_bytes;
+use crate::shaders;
+use crate::shaders::diffusion::bindings::{
+    ClockHeader, LANES, Params, STEPS_PER_DISPATCH, Source, WINDOW_STRIDE,
+};
 use crate::{Gpu, GpuError, ResidentField, ResidentLayer};
-use wire::{ClockHeader, LANES, Params, STEPS_PER_DISPATCH, Source, WINDOW_STRIDE};
 
 /// Cells times steps. This keeps a submission to a fraction of a second on a slow GPU.
 const WORK_PER_SUBMISSION: usize = 1 << 28;
@@ -89,10 +89,11 @@ impl Gpu {
         let clock = self.allocate("a diffusion's clock", Role::Storage, clock_bytes(extent))?;
         let staging = self.allocate("the clock's readback", Role::Staging, HEADER_BYTES)?;
 
-        let Self { device, field_kernels, usage, .. } = self;
-        let mut kernel = |which| field_kernels.get(device, which);
-        let (mark, diffuse) = (kernel(FieldKernel::Mark)?, kernel(FieldKernel::Diffuse)?);
-        let (tick, climb) = (kernel(FieldKernel::Tick)?, kernel(FieldKernel::Climb)?);
+        let Self { device, kernels, usage, .. } = self;
+        let mut kernel = |which| kernels.get(device, which);
+        let (mark, diffuse) =
+            (kernel(shaders::diffusion::SET_SOURCES)?, kernel(shaders::diffusion::DIFFUSE)?);
+        let (tick, climb) = (kernel(shaders::diffusion::TICK)?, kernel(shaders::diffusion::CLIMB)?);
         let buffers =
             [&uniform, &resident.nodes, &source_buffer, &clock, &scents.halves, &field.words];
         let bindings = device.bind(&diffuse, &buffers)?;

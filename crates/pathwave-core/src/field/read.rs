@@ -6,9 +6,9 @@ use bytemuck::Pod;
 use pathwave_model::{Cell, Cost, FieldSample, FieldWords, Flow};
 
 use super::ResidentField;
-use super::kernels::FieldKernel;
-use super::wire::{LANES, Probe};
 use crate::device::{Buffer, Dispatch, Role};
+use crate::shaders;
+use crate::shaders::field::gather::{LANES, Probe};
 use crate::{Gpu, GpuError};
 
 const LEAST_PART_BYTES: u64 = 4 << 10;
@@ -57,7 +57,7 @@ impl Gpu {
         let staging =
             self.allocate("the samples' readback", Role::Staging, n_probes * probe_bytes)?;
         let device = &self.device;
-        let kernel = self.field_kernels.get(device, FieldKernel::Gather)?;
+        let kernel = self.kernels.get(device, shaders::field::GATHER)?;
         let bindings = device.bind(&kernel, &[&field.words, &probes])?;
 
         let mut samples = Vec::with_capacity(cells.len());

@@ -3,10 +3,10 @@
 use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{FieldLayout, FieldPlan, Layer, Rect};
 
-use super::kernels::FieldKernel;
-use super::wire::{AgendaHeader, LANES, Params, Seed, TileState};
 use crate::device::{Bindings, Buffer, Dispatch, Load, Ration, Role};
 use crate::memory::uniform_bytes;
+use crate::shaders::field::bindings::{ActiveTilesHeader, LANES, Params, Seed, TileState};
+use crate::shaders::{self, KernelVariant};
 use crate::{AdapterKind, Gpu, GpuError, ResidentLayer};
 
 /// lavapipe ends all loops of an invocation after 65,535 iterations, and a tile takes up to 400.
@@ -20,7 +20,7 @@ const BAND_STEPS: u8 = 255;
 const HEAD_START: usize = 12;
 
 const PARAMS_BYTES: u64 = uniform_bytes::<Params>();
-const HEADER_BYTES: u64 = size_of::<AgendaHeader>() as u64;
+const HEADER_BYTES: u64 = size_of::<ActiveTilesHeader>() as u64;
 
 /// Fields of one layout, side by side in a buffer, and what it takes to work on them.
 pub(super) struct Rounds<'a> {
@@ -32,7 +32,7 @@ pub(super) struct Rounds<'a> {
     fields: &'a Buffer,
     _inputs: [Buffer; 3],
     /// The kernels that the next submission begins with.
-    pending: Vec<FieldKernel>,
+    pending: Vec<KernelVariant>,
     starts_afresh: bool,
     n_rounds: u32,
 }
@@ -64,7 +64,7 @@ impl<'a> Rounds<'a> {
             })
             .collect();
         let (tiles, costs) = (layer.extent().in_tiles(TILE_SIDE), layer.profile().step_costs());
-        let band_steps = u32::from(gpu.tuning.band_steps.unwrap_or(BAND_STEPS));
+        let delta_steps = u32::from(gpu.tuning.delta_steps.unwrap_or(BAND_STEPS));
         let params = Params {
             tiles_across: tiles.width,
             tiles_down: tiles.height,
@@ -75,7 +75,7 @@ impl<'a> Rounds<'a> {
             goals_base: layout.goals_base as u32,
             straight_cost: costs.straight(),
             diagonal_cost: costs.diagonal(),
-            band: layer.usual_step_cost().saturating_mul(band_steps),
+            delta: layer.usual_step_cost().saturating_mul(delta_steps),
         };
 
         let uniform = gpu.allocate("the fields' parameters", Role::Uniform, PARAMS_BYTES)?;
@@ -93,7 +93,7 @@ impl<'a> Rounds<'a> {
             gpu.device.write(&seed_buffer, 0, &seeds);
         })?;
         let buffers = [&uniform, &resident.nodes, &seed_buffer, &header_buffer, fields, &agenda];
-        let plant = gpu.field_kernels.get(&gpu.device, FieldKernel::Plant)?;
+        let plant = gpu.kernels.get(&gpu.device, shaders::field::SEED)?;
         let bindings = gpu.device.bind(&plant, &buffers)?;
         let _inputs = [uniform, seed_buffer, header_buffer];
         Ok(Self {
@@ -131,9 +131,9 @@ impl<'a> Rounds<'a> {
                 }
             }
         })?;
-        self.pending.push(FieldKernel::WakeDirty);
-        self.converge(FieldKernel::Raise, 8, &[])?;
-        self.pending.push(FieldKernel::WakeDirty);
+        self.pending.push(shaders::field::ACTIVATE_DIRTY);
+        self.converge(shaders::field::RAISE, 8, &[])?;
+        self.pending.push(shaders::field::ACTIVATE_DIRTY);
         Ok(())
     }
 
@@ -142,11 +142,15 @@ impl<'a> Rounds<'a> {
         // News crosses about a tile in a round. A repair takes about as many as its raise did.
         let across = self.params.tiles_across.max(self.params.tiles_down);
         let expected = if self.n_rounds == 0 { 2 * across } else { self.n_rounds };
-        self.pending.push(FieldKernel::Plant);
-        self.converge(FieldKernel::Lower, expected, &[FieldKernel::Steer, FieldKernel::Arrive])?;
+        self.pending.push(shaders::field::SEED);
+        self.converge(
+            shaders::field::LOWER,
+            expected,
+            &[shaders::field::DIRECTIONS, shaders::field::MARK_GOALS],
+        )?;
         if self.params.goals_base != 0 {
-            self.pending.push(FieldKernel::WakeDirty);
-            self.converge(FieldKernel::Label, expected / 2, &[])?;
+            self.pending.push(shaders::field::ACTIVATE_DIRTY);
+            self.converge(shaders::field::LABEL, expected / 2, &[])?;
         }
         Ok(())
     }
@@ -154,9 +158,9 @@ impl<'a> Rounds<'a> {
     /// Each submission ends with `closing`, kernels that do nothing while any tile is awake.
     fn converge(
         &mut self,
-        rule: FieldKernel,
+        rule: KernelVariant,
         expected_rounds: u32,
-        closing: &[FieldKernel],
+        closing: &[KernelVariant],
     ) -> Result<(), GpuError> {
         let most = (TILE_ROUNDS_PER_SUBMISSION / self.n_tiles()).min(256);
         let (mut n_next, mut n_so_far) = (expected_rounds, 0);
@@ -168,7 +172,7 @@ impl<'a> Rounds<'a> {
             self.pending.extend(std::iter::repeat_n(rule, n_rounds as usize));
             self.pending.extend(closing);
             self.n_rounds += n_rounds;
-            if self.submit(ration)?.n_awake == [0, 0] {
+            if self.submit(ration)?.n_active == [0, 0] {
                 return Ok(());
             }
             n_so_far += n_rounds;
@@ -177,23 +181,23 @@ impl<'a> Rounds<'a> {
     }
 
     /// Runs the pending kernels, and waits for them.
-    fn submit(&mut self, ration: Ration) -> Result<AgendaHeader, GpuError> {
+    fn submit(&mut self, ration: Ration) -> Result<ActiveTilesHeader, GpuError> {
         let n_tiles = self.n_tiles();
         let usual_groups = if self.gpu.kind == AdapterKind::Software { 4 } else { 1024 };
         let tile_groups = n_tiles.min(usual_groups).max(n_tiles.div_ceil(MAX_TILES_PER_GROUP));
         let seed_groups =
             self.params.n_seeds.max(self.params.n_fields).div_ceil(LANES).min(1 << 14);
         self.gpu.usage.launches += 1;
-        let Gpu { device, field_kernels, .. } = &mut *self.gpu;
+        let Gpu { device, kernels, .. } = &mut *self.gpu;
         let mut dispatches = Vec::new();
         for which in self.pending.drain(..) {
             let n_groups = match which {
-                FieldKernel::Plant | FieldKernel::Arrive => seed_groups,
-                FieldKernel::WakeDirty => n_tiles.div_ceil(LANES),
-                FieldKernel::Steer => tile_groups.max(n_tiles.min(2 * usual_groups)),
+                shaders::field::SEED | shaders::field::MARK_GOALS => seed_groups,
+                shaders::field::ACTIVATE_DIRTY => n_tiles.div_ceil(LANES),
+                shaders::field::DIRECTIONS => tile_groups.max(n_tiles.min(2 * usual_groups)),
                 _ => tile_groups,
             };
-            dispatches.push((field_kernels.get(device, which)?, n_groups));
+            dispatches.push((kernels.get(device, which)?, n_groups));
         }
         let readback = device.checked(|| {
             let mut commands = device.commands_for(ration);
@@ -208,7 +212,7 @@ impl<'a> Rounds<'a> {
             commands.run(&self.bindings, all);
             device.submit_and_read(commands, &self.agenda, &self.staging, 0..HEADER_BYTES)
         })?;
-        let header: AgendaHeader = readback.wait_for_value(device)?;
+        let header: ActiveTilesHeader = readback.wait_for_value(device)?;
         if header.round != self.n_rounds {
             return Err(GpuError::cut_short());
         }

@@ -6,10 +6,8 @@ pub(crate) mod wire;
 use bytemuck::Pod;
 use pathwave_model::graph::Graph;
 
-use crate::device::Access::{self, Read, ReadWrite, Uniform};
 use crate::device::{Buffer, Role};
-use crate::shader::{Recipe, Shader, wgsl};
-use crate::{Gpu, GpuError, Lanes, slots};
+use crate::{Gpu, GpuError};
 
 /// The GPU's copy of a [`Graph`]. It counts against the memory budget until it is dropped.
 #[derive(Debug)]
@@ -24,30 +22,6 @@ pub struct ResidentGraph {
     exits: Buffer,
     /// The last guide that was used, and its kind.
     guide: Option<(u32, Buffer)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct GraphKernel(pub Lanes);
-
-impl Recipe for GraphKernel {
-    fn bindings(self) -> &'static [Access] {
-        &[Uniform, Read, ReadWrite, ReadWrite, ReadWrite, Uniform, Read, Read, Read]
-    }
-
-    fn shader(self) -> Shader {
-        slots::shader("graph search", self.0.count())
-            .with_pieces(&[
-                wgsl!("common/marks.wgsl"),
-                wgsl!("slots/open_list.wgsl"),
-                wgsl!("graph/guide.wgsl"),
-                wgsl!("graph/search.wgsl"),
-                wgsl!("graph/trace.wgsl"),
-            ])
-            .with_constant("RECORD_POINTS", wire::RECORD_POINTS)
-            .with_constant("NO_START", wire::NO_START.0)
-            .with_constant("BLIND", wire::BLIND)
-            .with_constant("BY_LANDMARKS", wire::BY_LANDMARKS)
-    }
 }
 
 impl Gpu {

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use pathwave_model::graph::{GraphQuery, Guide, NodeId};
 use pathwave_model::{Cost, Paths, PathsWriter, Query};
 
-use super::wire::{self, PROGRESS_WORDS, Params, RECORD_POINTS};
-use super::{GraphKernel, ResidentGraph};
+use super::ResidentGraph;
+use super::wire::{self, Params, RECORD_POINTS};
 use crate::device::Buffer;
-use crate::slots::{Appetite, Errand, open_list};
+use crate::shaders;
+use crate::slots::{Appetite, Errand, ITEM_BYTES};
 use crate::{AdapterKind, Gpu, GpuError, Lanes};
 
 /// The widths that a band may have, in halves of a usual arc.
@@ -19,8 +20,8 @@ const GROWTH: u64 = 4;
 fn appetite(n_blocks: u32, lanes: Lanes, capacity: u64) -> Appetite {
     Appetite {
         lanes: lanes.count(),
-        slot_bytes: open_list::slot_bytes(lanes.count(), 1, PROGRESS_WORDS),
-        scratch_bytes: 4 * u64::from(n_blocks) + capacity * open_list::ITEM_BYTES,
+        slot_bytes: shaders::graph::search(lanes.count()).slot_bytes(),
+        scratch_bytes: 4 * u64::from(n_blocks) + capacity * ITEM_BYTES,
         record_points: RECORD_POINTS.into(),
         ..Appetite::default()
     }
@@ -56,11 +57,11 @@ impl Gpu {
                 bytemuck::cast_slice(&positions.each),
             ),
             Guide::Landmarks(scale, marks) => {
-                let (mark_shift, is_symmetric) = (scale.shift, scale.is_symmetric.into());
+                let (landmark_shift, is_symmetric) = (scale.shift, scale.is_symmetric.into());
                 (
                     Params {
                         guidance: wire::BY_LANDMARKS,
-                        mark_shift,
+                        landmark_shift,
                         is_symmetric,
                         ..Params::default()
                     },
@@ -112,11 +113,11 @@ impl Gpu {
         let ResidentGraph { n_nodes, n_blocks, usual_weight, ref blocks, ref exits, .. } =
             *resident;
         let lanes = self.graph_lanes(n_nodes, queries.len());
-        let kernel = self.graph_kernels.get(&self.device, GraphKernel(lanes))?;
+        let kernel = self.kernels.get(&self.device, shaders::graph::search(lanes.count()))?;
         let band = |usual| {
-            usual_weight.div_ceil(2).saturating_mul(self.tuning.band_steps.unwrap_or(usual).into())
+            usual_weight.div_ceil(2).saturating_mul(self.tuning.delta_steps.unwrap_or(usual).into())
         };
-        let [least_band, greatest_band] = BAND_HALVES.map(band);
+        let [least_delta, greatest_delta] = BAND_HALVES.map(band);
         let mut capacity = self.tuning.near_capacity.map_or(resident.capacity, |items| {
             u64::from(items.max(lanes.count())).next_power_of_two()
         });
@@ -134,13 +135,14 @@ impl Gpu {
                 params: Params {
                     n_nodes,
                     n_blocks,
-                    least_band,
-                    greatest_band,
+                    least_delta,
+                    greatest_delta,
                     scratch_words,
                     far_capacity,
                     ..params
                 },
-                buffers: &[Some(blocks), Some(exits), Some(guide)],
+                // No query has a set of goals, so any buffer does for the last binding.
+                buffers: &[Some(blocks), Some(exits), Some(guide), Some(exits)],
             };
             let n_before = queries.len() - left.len();
             left = self

@@ -1,36 +1,12 @@
-//! What the host and the graph kernel exchange. `shaders/graph/` documents each field.
+//! Lays a graph out as the kernel reads it.
 
-use bytemuck::{Pod, Zeroable};
 use pathwave_model::graph::{Graph, Link, NodeId};
 
-pub(crate) const PROGRESS_WORDS: u32 = 9;
-pub(crate) const RECORD_POINTS: u32 = 2048;
-pub(crate) const NO_START: NodeId = NodeId(u32::MAX);
-pub(crate) const BLIND: u32 = 0;
-pub(crate) const BY_POSITIONS: u32 = 1;
-pub(crate) const BY_LANDMARKS: u32 = 2;
+pub(crate) use crate::shaders::graph::heuristic::{BY_LANDMARKS, BY_POSITIONS};
+pub(crate) use crate::shaders::graph::search::{Block, Params};
+pub(crate) use crate::shaders::graph::trace::RECORD_POINTS;
 
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Params {
-    pub n_nodes: u32,
-    pub n_blocks: u32,
-    pub least_band: u32,
-    pub greatest_band: u32,
-    pub scratch_words: u32,
-    pub far_capacity: u32,
-    pub guidance: u32,
-    pub mark_shift: u32,
-    pub is_symmetric: u32,
-    pub n_probes: u32,
-}
-
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Block {
-    pub tails: [u32; 4],
-    pub weights: [u32; 4],
-}
+pub(crate) const NO_START: NodeId = NodeId(crate::shaders::graph::search::NO_START);
 
 impl Block {
     const EMPTY: Self = Self { tails: [0; 4], weights: [u32::MAX; 4] };

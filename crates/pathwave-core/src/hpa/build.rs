@@ -4,7 +4,7 @@ use pathwave_model::hpa::{Cluster, ClusterSize, EntranceMap, Numbering, RouteRow
 use pathwave_model::{Extent, Layer, Rect};
 
 use super::kernels::HpaKernel;
-use super::wire::{self, BuildParams, CLUSTER_HEADER_WORDS, Grid, Order};
+use super::wire::{self, BuildParams, CLUSTER_HEADER_WORDS, Grid, Task};
 use super::{Layout, ResidentHierarchy};
 use crate::device::{Dispatch, Load, Role};
 use crate::memory::uniform_bytes;
@@ -12,7 +12,7 @@ use crate::{Gpu, GpuError, ResidentLayer};
 
 /// This keeps a submission to a fraction of a second on a slow GPU.
 const ORDERS_PER_SUBMISSION: usize = 512;
-const ORDER_BYTES: u64 = (ORDERS_PER_SUBMISSION * size_of::<Order>()) as u64;
+const ORDER_BYTES: u64 = (ORDERS_PER_SUBMISSION * size_of::<Task>()) as u64;
 
 /// `needed`, and room for the entrances that edits may add.
 fn with_slack(needed: u64, least_slack: u64) -> u64 {
@@ -21,7 +21,7 @@ fn with_slack(needed: u64, least_slack: u64) -> u64 {
 
 impl Layout {
     /// The layout, and the orders that build all of it.
-    fn new(layer: &Layer, size: ClusterSize) -> (Self, Vec<Order>) {
+    fn new(layer: &Layer, size: ClusterSize) -> (Self, Vec<Task>) {
         let entrances = EntranceMap::new(layer, size);
         let n_clusters = entrances.lattice().grid.area();
         let clusters = entrances.lattice().clusters();
@@ -38,13 +38,13 @@ impl Layout {
     }
 
     /// Finds room for `cluster` as it is now.
-    fn place(&mut self, cluster: Cluster) -> Order {
+    fn place(&mut self, cluster: Cluster) -> Task {
         let outline = self.entrances.outline(cluster);
         let (n_ports, [block, fields]) =
             (u64::from(outline.n_ports()), &mut self.places[cluster.ix()]);
         *block = self.block_words.resize(block.clone(), n_ports * (2 + n_ports));
         *fields = self.field_numbers.resize(fields.clone(), 2 * n_ports);
-        Order {
+        Task {
             first_nodes: outline.first_nodes,
             cluster_ix: cluster.0,
             block: block.start as u32,
@@ -155,16 +155,16 @@ impl Gpu {
         layer: &Layer,
         resident: &ResidentLayer,
         hierarchy: &mut ResidentHierarchy,
-        orders: &[Order],
+        orders: &[Task],
     ) -> Result<(), GpuError> {
         let uniform =
             self.allocate("a build's parameters", Role::Uniform, uniform_bytes::<BuildParams>())?;
         let order_buffer =
             self.allocate("the clusters to build", Role::Overwritten, ORDER_BYTES)?;
         let no_fields = self.allocate("no fields", Role::Overwritten, 4)?;
-        let Self { device, hpa_kernels, usage, .. } = self;
-        let entrances = hpa_kernels.get(device, HpaKernel::Entrances)?;
-        let survey = hpa_kernels.get(device, HpaKernel::Survey)?;
+        let Self { device, kernels, usage, .. } = self;
+        let entrances = kernels.get(device, crate::shaders::hpa::ENTRANCES)?;
+        let survey = kernels.get(device, crate::shaders::hpa::INTRA_EDGES)?;
         let ResidentHierarchy { layout, graph, fields, tally, .. } = hierarchy;
         let buffers = [
             &uniform,

@@ -163,7 +163,7 @@ impl Gpu {
             return Ok(());
         }
         let lattice = hierarchy.lattice();
-        let (guidance, band_steps) = match recipe {
+        let (guidance, delta_steps) = match recipe {
             HpaKernel::Tabulate => (Guidance::Blind, lattice.pitch),
             _ => (Guidance::Distance, lattice.pitch / 2),
         };
@@ -173,18 +173,18 @@ impl Gpu {
         let has_own_rows = matches!(recipe, HpaKernel::Query { routes: Source::OnDemand, .. });
         let rows = hierarchy.table.as_ref().filter(|_| !has_own_rows);
         let errand = Errand {
-            kernel: self.hpa_kernels.get(&self.device, recipe)?,
+            kernel: self.kernels.get(&self.device, recipe.variant())?,
             appetite: recipe.appetite(lattice, hierarchy.row_words, n_legs),
             params: Params {
                 grid: Grid::new(layer, lattice),
                 per_long: heuristic.per_long,
                 per_short: heuristic.per_short,
-                band: layer
+                delta: layer
                     .usual_step_cost()
-                    .saturating_mul(self.tuning.band_steps.map_or(band_steps, u32::from)),
+                    .saturating_mul(self.tuning.delta_steps.map_or(delta_steps, u32::from)),
                 row_words: hierarchy.row_words as u32,
                 row_of: hierarchy.row_of_base() as u32,
-                tally: hierarchy.tally,
+                n_built: hierarchy.tally,
                 refined_steps: refinement.n_steps(),
                 hops_per_record: n_legs as u32,
             },

@@ -6,10 +6,10 @@ use pathwave_model::jps::MAX_REACH;
 use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Extent, Layer, Rect};
 
-use super::wire::BuildParams;
-use super::{JpsKernel, ResidentJumps};
+use super::ResidentJumps;
 use crate::device::{Dispatch, Load, Role};
 use crate::memory::uniform_bytes;
+use crate::shaders::jps::{self, build_bindings::Params as BuildParams};
 use crate::{Gpu, GpuError, ResidentLayer};
 
 /// This keeps a submission to a fraction of a second on a slow GPU.
@@ -65,14 +65,14 @@ impl Gpu {
         let uniform =
             self.allocate("the jumps' parameters", Role::Uniform, uniform_bytes::<BuildParams>())?;
         let order_buffer = self.allocate("the jumps to build", Role::Overwritten, ORDER_BYTES)?;
-        let Self { device, jps_kernels, usage, .. } = self;
+        let Self { device, kernels, usage, .. } = self;
         let params = BuildParams {
             width: extent.width,
             height: extent.height,
             tiles_across: extent.in_tiles(TILE_SIDE).width,
         };
-        for (recipe, orders) in [(JpsKernel::Lines, lines), (JpsKernel::Diagonals, tiles)] {
-            let kernel = jps_kernels.get(device, recipe)?;
+        for (recipe, orders) in [(jps::LINES, lines), (jps::DIAGONALS, tiles)] {
+            let kernel = kernels.get(device, recipe)?;
             let bindings =
                 device.bind(&kernel, &[&uniform, &resident.nodes, &order_buffer, &jumps.table])?;
             jumps.tally = jumps.tally.wrapping_add(orders.len() as u32);

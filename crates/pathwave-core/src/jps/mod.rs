@@ -1,12 +1,9 @@
 //! The host side of jump point search, in `shaders/jps/`.
 
 mod build;
-mod kernels;
 mod search;
-pub(crate) mod wire;
 
 use crate::device::Buffer;
-pub(crate) use kernels::JpsKernel;
 
 /// The jumps of a layer on the GPU. They count against the memory budget until this is dropped.
 #[derive(Debug)]

@@ -4,9 +4,10 @@ use pathwave_model::jps::estimate_corners;
 use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{Heuristic, Layer, PathsWriter, Query};
 
-use super::wire::{ENTRY_BYTES, PROGRESS_WORDS, Params, ROUTE_BITS};
-use super::{JpsKernel, ResidentJumps};
-use crate::slots::{Appetite, Errand, open_list};
+use super::ResidentJumps;
+use crate::shaders::jps::search::{POINTER_BITS, Params};
+use crate::shaders::jps::{self, visited::ENTRY_WORDS};
+use crate::slots::{Appetite, Errand, ITEM_BYTES};
 use crate::{Gpu, GpuError, Lanes};
 
 const LEAST_BAND_STEPS: u8 = 12;
@@ -19,8 +20,8 @@ const GROWTH: u64 = 4;
 fn appetite(lanes: Lanes, capacity: u64) -> Appetite {
     Appetite {
         lanes: lanes.count(),
-        slot_bytes: open_list::slot_bytes(lanes.count(), 2, PROGRESS_WORDS),
-        scratch_bytes: capacity * (ENTRY_BYTES + open_list::ITEM_BYTES),
+        slot_bytes: jps::search(lanes.count()).slot_bytes(),
+        scratch_bytes: capacity * (4 * u64::from(ENTRY_WORDS) + ITEM_BYTES),
         record_points: 2 * capacity,
         ..Appetite::default()
     }
@@ -59,7 +60,7 @@ impl Gpu {
         mut progress: impl FnMut(usize),
     ) -> Result<(), GpuError> {
         let lanes = self.tuning.lanes.map_or(Lanes::X32, |lanes| lanes.min(Lanes::X128));
-        let kernel = self.jps_kernels.get(&self.device, JpsKernel::Search(lanes))?;
+        let kernel = self.kernels.get(&self.device, jps::search(lanes.count()))?;
         let (mut capacity, mut left) =
             (self.first_capacity((layer, jumps), lanes, queries.len()), longest_first(queries));
         loop {
@@ -119,8 +120,8 @@ impl Gpu {
         let (extent, costs, heuristic) =
             (layer.extent(), layer.profile().step_costs(), Heuristic::unweighted(layer));
         let band = |usual| {
-            let n_steps = self.tuning.band_steps.unwrap_or(usual);
-            costs.straight().saturating_mul(n_steps.into()).min((u32::MAX >> ROUTE_BITS) - 1)
+            let n_steps = self.tuning.delta_steps.unwrap_or(usual);
+            costs.straight().saturating_mul(n_steps.into()).min((u32::MAX >> POINTER_BITS) - 1)
         };
         Params {
             width: extent.width,
@@ -131,13 +132,13 @@ impl Gpu {
             weight: u32::from(*layer.weight_range().start()),
             per_long: heuristic.per_long,
             per_short: heuristic.per_short,
-            least_band: band(LEAST_BAND_STEPS),
-            greatest_band: band(GREATEST_BAND_STEPS),
+            least_delta: band(LEAST_BAND_STEPS),
+            greatest_delta: band(GREATEST_BAND_STEPS),
             longest_jump: u32::MAX / costs.straight(),
             scratch_words: (appetite(lanes, capacity).scratch_bytes / 4) as u32,
             hash_shift: 32 - capacity.ilog2(),
             far_capacity: capacity as u32 / lanes.count(),
-            tally: jumps.tally,
+            n_built: jumps.tally,
         }
     }
 }

@@ -15,23 +15,23 @@ const SCRIPT: &str = r#"
     for (const [label, code] of shaders) {
         const info = await device?.createShaderModule({ code }).getCompilationInfo();
         const faults = info?.messages.map(it => `line ${it.lineNum}: ${it.message}`) ?? ["no WebGPU"];
-        console.log(`VERDICT ${label}: ${faults.join(" ").replaceAll("\n", " ") || "fine"}`);
+        console.log(`RESULT ${label}: ${faults.join(" ").replaceAll("\n", " ") || "fine"}`);
     }"#;
 
 #[test]
 #[ignore = "needs Chromium; `cargo xtask portability` runs it"]
 fn every_variant_compiles_in_chromium() {
     let mut shaders: Vec<_> =
-        super::shaders().map(|shader| (shader.label, shader.source)).collect();
+        crate::shaders::KernelVariant::all().map(|it| (it.label(), it.source())).collect();
     shaders.push(("the control", NOT_UNIFORM.into()));
-    let mut verdicts = verdicts(&shaders);
-    assert_eq!(verdicts.len(), shaders.len(), "{verdicts:#?}");
-    assert!(verdicts.pop().unwrap().contains("uniform control flow"));
-    verdicts.retain(|verdict| !verdict.contains(": fine\""));
-    assert!(verdicts.is_empty(), "{verdicts:#?}");
+    let mut results = compile_all(&shaders);
+    assert_eq!(results.len(), shaders.len(), "{results:#?}");
+    assert!(results.pop().unwrap().contains("uniform control flow"));
+    results.retain(|result| !result.contains(": fine\""));
+    assert!(results.is_empty(), "{results:#?}");
 }
 
-fn verdicts(shaders: &[(&str, String)]) -> Vec<String> {
+fn compile_all(shaders: &[(&str, String)]) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let (page, list) = (folder.path().join("shaders.html"), serde_json::json!(shaders));
     std::fs::write(
@@ -63,11 +63,11 @@ fn verdicts(shaders: &[(&str, String)]) -> Vec<String> {
     std::thread::spawn(move || {
         log.lines()
             .map_while(Result::ok)
-            .filter(|line| line.contains("VERDICT"))
+            .filter(|line| line.contains("RESULT"))
             .try_for_each(|line| sender.send(line))
     });
-    let verdicts =
+    let results =
         shaders.iter().map_while(|_| lines.recv_timeout(Duration::from_secs(120)).ok()).collect();
     chromium.kill().and_then(|()| chromium.wait()).unwrap();
-    verdicts
+    results
 }

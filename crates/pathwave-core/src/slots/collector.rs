@@ -30,7 +30,7 @@ impl Collector {
     ) -> Result<OutputHeader, GpuError> {
         let (header, body) = words.split_at(size_of::<OutputHeader>() / 4);
         let header: OutputHeader = *bytemuck::from_bytes(bytemuck::cast_slice(header));
-        if header.n_signed_off != n_slots {
+        if header.n_groups_done != n_slots {
             return Err(GpuError::cut_short());
         }
         let (records, points) = body.split_at(body.len() - n_points as usize);

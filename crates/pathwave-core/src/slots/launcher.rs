@@ -6,9 +6,9 @@ use bytemuck::Pod;
 use pathwave_model::{PathsWriter, Query};
 
 use super::collector::Collector;
-use super::wire::{SLOTS_HEADER_BYTES, Schedule};
 use super::workspace::{POINTS_PER_RECORD, output_bytes};
 use super::{Appetite, Workspace};
+use super::{SLOTS_HEADER_BYTES, wire::Schedule};
 use crate::device::{Bindings, Buffer, Device, Dispatch, Kernel, Load, Ration, Readback};
 use crate::{AdapterKind, Gpu, GpuError};
 

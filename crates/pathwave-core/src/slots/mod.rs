@@ -5,22 +5,14 @@
 
 mod collector;
 mod launcher;
-pub(crate) mod open_list;
-pub(crate) mod wire;
 mod workspace;
 
-use pathwave_model::tiling::TILE_SHIFT;
-
-use crate::shader::{Shader, wgsl};
 pub(crate) use launcher::Errand;
 pub(crate) use workspace::{Appetite, Workspace};
 
-/// The scheduler's part of a kernel.
-pub(crate) fn shader(label: &'static str, lanes: u32) -> Shader {
-    Shader::new(label, &[wgsl!("common/saturating.wgsl"), wgsl!("slots/slots.wgsl")])
-        .with_constant("LANES", lanes)
-        .with_constant("TILE_SHIFT", TILE_SHIFT)
-        .with_constant("CONTINUED", wire::CONTINUED)
-        .with_constant("UNFINISHED", wire::UNFINISHED)
-        .with_constant("OUTGROWN", wire::OUTGROWN)
-}
+use crate::shaders::slots::{open_list, runner as wire};
+
+/// An item that is not due takes this many bytes of scratch memory.
+pub(crate) const ITEM_BYTES: u64 = size_of::<open_list::Item>() as u64;
+/// The binding `slots` has this much before its array, in every kernel.
+const SLOTS_HEADER_BYTES: u64 = crate::shaders::jps::search(32).bindings()[2].bytes;

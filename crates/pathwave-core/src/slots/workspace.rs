@@ -2,7 +2,8 @@
 
 use pathwave_model::Query;
 
-use super::wire::{OutputHeader, Record, SLOTS_HEADER_BYTES, Schedule};
+use super::SLOTS_HEADER_BYTES;
+use super::wire::{OutputHeader, Record, Schedule};
 use crate::device::{Buffer, Role};
 use crate::memory::uniform_bytes;
 use crate::{AdapterKind, Gpu, GpuError};

@@ -1,9 +1,11 @@
-// Runs queries, one at a time in each workgroup, as a series of short steps. `slots/wire.rs` is the
-// host's side.
+// Runs queries, one at a time in each workgroup, as a series of short steps.
 //
 // Lane 0 plans a step, and all lanes run it. A query can pause between any two steps, and waits in
-// the workgroup's slot for the next dispatch. The kernel gives `Slot`, a `state` with a `phase` and
-// a `query`, `is_built`, `resume`, `plan_step`, `run_step` and `suspend`.
+// the workgroup's slot for the next dispatch. The kernel's `state` must have a `phase` and a
+// `query`.
+
+import kernel::{Progress, Slot, is_built, plan_step, resume, run_step, state, suspend};
+import package::common::model_types::Query;
 
 struct Schedule {
     // `queries` is a ring whose length is a power of two. Tickets below `n_tickets` have a query.
@@ -16,24 +18,32 @@ struct Schedule {
     work_per_slice: u32,
 }
 
-struct Query {
-    start: u32,
-    goal: u32,
-    bound: u32,
-    request_ix: u32,
-}
-
 struct Slots {
     next_ticket: atomic<u32>,
     each: array<Slot>,
 }
 
-// A launch's results: records of `request_ix, cost, first point, n_points | flags`, and the points.
+// A path, or a part of a long one.
+struct Record {
+    request_ix: u32,
+    cost: u32,
+    first_point: u32,
+    length_and_flags: u32,
+}
+
+// Marks a record whose path goes on in a later one.
+const CONTINUED = 1u << 31u;
+// Marks the last record of a path that was not refined to its end.
+const UNFINISHED = 1u << 30u;
+// Marks the record of a query that needs a larger slot.
+const OUTGROWN = 1u << 29u;
+
+// A launch's results. `words` holds the records, and after them the points.
 struct Output {
     n_records: atomic<u32>,
     n_points: atomic<u32>,
     // Workgroups that ran to their end. The host knows how many there should be.
-    n_signed_off: atomic<u32>,
+    n_groups_done: atomic<u32>,
     n_expansions: atomic<u32>,
     slice_is_over: atomic<u32>,
     words: array<u32>,
@@ -47,16 +57,20 @@ struct Output {
 
 const PHASE_IDLE = 0u;
 const STEP_PAUSE = 0u;
-const WORK_BETWEEN_LOOKS = 64u;
+const WORK_BETWEEN_CHECKS = 64u;
+
+// What the workgroup has done in this dispatch.
+struct Slice {
+    work_done: u32,
+    work_at_last_check: u32,
+    is_output_full: bool,
+    n_expansions: u32,
+}
 
 var<workgroup> planned: u32;
 // Where the points of the latest record begin.
 var<workgroup> first_point: u32;
-// These begin each dispatch at zero.
-var<workgroup> work_done: u32;
-var<workgroup> work_at_last_look: u32;
-var<workgroup> is_output_full: bool;
-var<workgroup> n_expansions: u32;
+var<workgroup> slice: Slice;
 
 var<private> slot_ix: u32;
 
@@ -75,7 +89,7 @@ fn take_query() -> bool {
 // Returns whether there was room. If not, the query waits for the next launch.
 fn put_record(cost: u32, n_points: u32, flags: u32) -> bool {
     first_point = atomicAdd(&output.n_points, n_points);
-    is_output_full = true;
+    slice.is_output_full = true;
     if n_points > 0u && first_point + n_points > schedule.max_points {
         return false;
     }
@@ -87,7 +101,7 @@ fn put_record(cost: u32, n_points: u32, flags: u32) -> bool {
     output.words[4u * record_ix + 1u] = cost;
     output.words[4u * record_ix + 2u] = first_point;
     output.words[4u * record_ix + 3u] = n_points | flags;
-    is_output_full = false;
+    slice.is_output_full = false;
     return true;
 }
 
@@ -98,28 +112,31 @@ fn put_point(point_ix: u32, point: u32) {
 // More workgroups are dispatched than a device runs at once. The first to use up its work ends
 // the slice for all, so a slice takes about as long on a small device as on a large one.
 fn is_slice_over() -> bool {
-    if work_done >= schedule.work_per_slice || is_output_full {
+    if slice.work_done >= schedule.work_per_slice || slice.is_output_full {
         atomicStore(&output.slice_is_over, 1u);
         return true;
     }
-    if state.phase != PHASE_IDLE && work_done - work_at_last_look < WORK_BETWEEN_LOOKS {
+    if state.phase != PHASE_IDLE && slice.work_done - slice.work_at_last_check < WORK_BETWEEN_CHECKS {
         return false;
     }
-    work_at_last_look = work_done;
+    slice.work_at_last_check = slice.work_done;
     return atomicLoad(&output.slice_is_over) != 0u;
 }
 
-@compute @workgroup_size(LANES)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    slot_ix = group.x;
-    let is_sound = is_built();
+// The body of a kernel's `main`. A barrier precedes the first step, so `main` may clear variables.
+fn run_slot(group_ix: u32, lane: u32) {
+    slot_ix = group_ix;
+    if lane == 0u {
+        slice = Slice();
+    }
+    let has_index = is_built();
     resume(lane);
     loop {
         // Lane 0 plans from what every lane did in the last step.
         workgroupBarrier();
         if lane == 0u {
             planned = STEP_PAUSE;
-            if is_sound && !is_slice_over() {
+            if has_index && !is_slice_over() {
                 planned = plan_step();
             }
         }
@@ -133,8 +150,8 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     storageBarrier();
     suspend(lane);
     // A driver may end the loop above early, and then the launch must not look complete.
-    if lane == 0u && planned == STEP_PAUSE && is_sound {
-        atomicAdd(&output.n_expansions, n_expansions);
-        atomicAdd(&output.n_signed_off, 1u);
+    if lane == 0u && planned == STEP_PAUSE && has_index {
+        atomicAdd(&output.n_expansions, slice.n_expansions);
+        atomicAdd(&output.n_groups_done, 1u);
     }
 }

@@ -1,4 +1,8 @@
-// Packs the costs of two landmarks' fields into one word of each cell's marks.
+// Packs the costs of two landmarks' fields into one of the four words that each cell has.
+
+import package::common::grid::TILE_AREA;
+
+const LANES = 128u;
 
 struct Params {
     costs_base: u32,
@@ -9,7 +13,7 @@ struct Params {
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> first: array<u32>;
 @group(0) @binding(2) var<storage, read> second: array<u32>;
-@group(0) @binding(3) var<storage, read_write> marks: array<u32>;
+@group(0) @binding(3) var<storage, read_write> landmarks: array<u32>;
 
 @compute @workgroup_size(LANES)
 fn main(
@@ -21,6 +25,6 @@ fn main(
     for (var ix = tile_base + lane; ix < tile_base + TILE_AREA; ix += LANES) {
         let costs = ~vec2u(first[params.costs_base + ix], second[params.costs_base + ix]);
         let pair = min(costs >> vec2u(params.shift), vec2u(0xffffu));
-        marks[4u * ix + params.word_ix] = pair.x | (pair.y << 16u);
+        landmarks[4u * ix + params.word_ix] = pair.x | (pair.y << 16u);
     }
 }

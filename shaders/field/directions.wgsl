@@ -1,5 +1,12 @@
 // Gives each cell of the dirty tiles its move under the tie rule, from the final costs.
 
+import package::common::grid::{TILE_AREA, position_in_tile};
+import super::bindings::{
+    LANES, active_tiles, fields, flow_shift, flow_word_ix, is_any_tile_active, n_tiles, params,
+};
+import super::halo::{load_halo, place_of, supporting_flow, tile_ref_of};
+@publish import super::bindings::layer;
+
 const NEEDS_FLOWS = false;
 
 var<workgroup> is_dirty: u32;
@@ -16,13 +23,13 @@ fn main(
 ) {
     for (var tile = group.x; tile < params.n_fields * n_tiles(); tile += n_groups.x) {
         if lane == 0u {
-            is_dirty = select(atomicLoad(&agenda.tiles[tile].is_dirty), 0u, is_any_tile_awake());
+            is_dirty = select(atomicLoad(&active_tiles.tiles[tile].is_dirty), 0u, is_any_tile_active());
         }
         if workgroupUniformLoad(&is_dirty) == 0u {
             continue;
         }
-        let site = site_of(tile);
-        load_apron(site, lane);
+        let tile_ref = tile_ref_of(tile);
+        load_halo(tile_ref, lane);
         workgroupBarrier();
 
         // A lane fills one word of flows, which is half of a block: 4 x 2 cells.
@@ -31,6 +38,6 @@ fn main(
         for (var n = 0u; n < 8u; n++) {
             flows |= supporting_flow(place_of(corner + position_in_tile(n))) << flow_shift(n);
         }
-        atomicStore(&fields[flow_word_ix(site.field_ix, site.tile_ix * TILE_AREA + 8u * lane)], flows);
+        atomicStore(&fields[flow_word_ix(tile_ref.field_ix, tile_ref.tile_ix * TILE_AREA + 8u * lane)], flows);
     }
 }

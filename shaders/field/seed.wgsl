@@ -1,4 +1,11 @@
-// Gives each field its header and each goal its starting cost, and wakes the goal's tile if that is news.
+// Gives each field its header and each goal its starting cost. If that lowers the cell's cost, the
+// goal's tile becomes active.
+
+import model::HEADER_WORDS;
+import package::common::grid::{TILE_AREA, tiled_index};
+import super::bindings::{
+    LANES, activate, active_tiles, field_start, fields, headers, n_tiles, params, seeds,
+};
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) n_groups: vec3u) {
@@ -12,7 +19,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) n_gro
         let cost_ix = field_start(seed.field_ix) + params.costs_base + cell_ix;
         if seed.cost < ~atomicMax(&fields[cost_ix], ~seed.cost) {
             let tile = seed.field_ix * n_tiles() + cell_ix / TILE_AREA;
-            wake(tile, atomicLoad(&agenda.round) % 2u, seed.cost);
+            activate(tile, atomicLoad(&active_tiles.round) % 2u, seed.cost);
         }
     }
 }

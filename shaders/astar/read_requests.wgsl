@@ -1,5 +1,13 @@
-// Turns the requests in an application's buffer into jobs, a lane for each. One that is refused
-// gets its answer now, and a job without goals.
+// Turns the requests in an application's buffer into searches, a lane for each. One that is refused
+// gets its answer now, and a search without goals.
+
+import package::common::grid::{pack_cell, tiled_index};
+import package::common::layer::node_bits;
+import package::common::saturating::UNREACHED;
+import super::answers::{
+    STATUS_GOAL_BLOCKED, STATUS_OUT_OF_BOUNDS, STATUS_PENDING, STATUS_START_BLOCKED,
+};
+import super::params::{Params, SWEEP_LANES, Search};
 
 struct Request {
     start: vec2i,
@@ -15,7 +23,7 @@ struct Answers {
 @group(0) @binding(0) var<uniform> params: Params;
 @group(0) @binding(1) var<storage, read> layer: array<u32>;
 @group(0) @binding(2) var<storage, read> requests: array<Request>;
-@group(0) @binding(3) var<storage, read_write> jobs: array<Job>;
+@group(0) @binding(3) var<storage, read_write> searches: array<Search>;
 @group(0) @binding(4) var<storage, read_write> goals: array<u32>;
 @group(0) @binding(5) var<storage, read_write> output: Answers;
 
@@ -41,7 +49,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let request = requests[id.x];
     let status = examine(request);
     let n_goals = u32(status == STATUS_PENDING);
-    jobs[id.x] = Job(n_goals * pack_cell(vec2u(request.start)), 0u, UNREACHED - 1u, id.x, n_goals);
+    searches[id.x] = Search(n_goals * pack_cell(vec2u(request.start)), 0u, UNREACHED - 1u, id.x, n_goals);
     goals[id.x] = pack_cell(vec2u(request.goal));
     output.words[id.x * params.output_words] = status;
     output.words[id.x * params.output_words + 1u] = UNREACHED;

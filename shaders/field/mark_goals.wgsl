@@ -1,8 +1,14 @@
 // Marks the goals at which a unit stops: those from which no other is cheaper.
 
+import model::FLOW_ARRIVED;
+import package::common::grid::tiled_index;
+import super::bindings::{
+    LANES, field_start, fields, flow_shift, flow_word_ix, is_any_tile_active, params, seeds,
+};
+
 @compute @workgroup_size(LANES)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) n_groups: vec3u) {
-    if is_any_tile_awake() {
+    if is_any_tile_active() {
         return;
     }
     for (var seed_ix = id.x; seed_ix < params.n_seeds; seed_ix += n_groups.x * LANES) {

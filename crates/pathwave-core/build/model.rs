@@ -1,0 +1,21 @@
+//! The constants that the model crate owns, which shaders import from `model`.
+
+use pathwave_model::hpa::ClusterSize;
+use pathwave_model::{DIAGONAL_SHARE, FieldLayout, FlowCode, Map, jps, tiling};
+
+pub fn source() -> String {
+    let constants = [
+        ("TILE_SHIFT", tiling::TILE_SHIFT),
+        ("MAX_SIDE", Map::MAX_SIDE),
+        ("HEADER_WORDS", FieldLayout::HEADER_WORDS as u32),
+        ("BOUND_WORD", FieldLayout::BOUND_WORD as u32),
+        ("FLOW_UNREACHED", FlowCode::UNREACHED.0),
+        ("FLOW_FIRST_MOVE", FlowCode::FIRST_MOVE.0),
+        ("FLOW_ARRIVED", FlowCode::ARRIVED.0),
+        ("DIAGONAL_SHARE", DIAGONAL_SHARE),
+        ("MAX_CLUSTER_SIZE", ClusterSize::MAX.get()),
+        ("MAX_REACH", jps::MAX_REACH),
+        ("STOP_EVERY", jps::STOP_EVERY),
+    ];
+    constants.map(|(name, value)| format!("const {name} = {value}u;\n")).concat()
+}

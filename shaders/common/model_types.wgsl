@@ -1,0 +1,22 @@
+// The types that the model crate owns. The build checks each against the Rust type of its name.
+
+// A cell, packed as `y << 16 | x`.
+alias Point = u32;
+
+// The mantissa and the exponent of a value that diffuses.
+alias Scent = vec2u;
+
+// On a graph, `start` and `goal` are nodes.
+struct Query {
+    start: u32,
+    goal: u32,
+    bound: u32,
+    request_ix: u32,
+}
+
+struct Agent {
+    position: vec2i,
+    // The cell whose centre the agent is walking to, packed.
+    waypoint: u32,
+    speed: u32,
+}
