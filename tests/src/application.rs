@@ -95,9 +95,3 @@ impl Default for Application {
         Self::with_features(wgpu::Features::empty())
     }
 }
-
-/// The algorithms that take any layer.
-pub const GENERAL_ALGORITHMS: [pathwave::Algorithm; 7] = {
-    use pathwave::Algorithm::*;
-    [Auto, AStar, Dijkstra, Landmarks, Hpa, Field, Diffusion]
-};

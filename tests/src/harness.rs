@@ -5,15 +5,13 @@ use std::sync::OnceLock;
 
 use libtest_mimic::{Arguments, Trial};
 use pathwave::Backend;
-use pathwave_core::Adapter;
 
 /// `cargo xtask test` sets this, so that a missing adapter fails the tests instead.
 pub const REQUIRE_GPU: &str = "PATHWAVE_REQUIRE_GPU";
 
-/// The best adapter, if there is any.
-pub fn adapter() -> Option<&'static Adapter> {
-    static ADAPTER: OnceLock<Option<Adapter>> = OnceLock::new();
-    ADAPTER.get_or_init(|| Adapter::all().into_iter().next()).as_ref()
+fn has_adapter() -> bool {
+    static HAS_ADAPTER: OnceLock<bool> = OnceLock::new();
+    *HAS_ADAPTER.get_or_init(|| !pathwave::gpus().is_empty())
 }
 
 /// A test that needs no GPU.
@@ -26,7 +24,7 @@ pub fn test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
 
 /// A test that needs an adapter.
 pub fn gpu_test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
-    let is_skipped = adapter().is_none() && std::env::var_os(REQUIRE_GPU).is_none();
+    let is_skipped = !has_adapter() && std::env::var_os(REQUIRE_GPU).is_none();
     test(name, body).with_kind("gpu").with_ignored_flag(is_skipped)
 }
 

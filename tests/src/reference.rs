@@ -54,10 +54,10 @@ impl<'a> Reference<'a> {
             }
             let weight = |&under| profile.weight(map.terrain(under)?).factor();
             let under: Option<Vec<_>> = covered.iter().map(weight).collect();
-            if let Some(dearest) =
+            if let Some(costliest) =
                 under.and_then(|under| under.into_iter().max()).filter(|_| !straddles)
             {
-                weights.insert(cell, dearest.get().into());
+                weights.insert(cell, costliest.get().into());
             }
         }
         Self { map, profile, weights, closed }

@@ -1,11 +1,10 @@
 //! Runs a scene on a backend, and compares answers so that a failure shows the first difference.
 
-use pathwave::{Algorithm, Backend, Engine, LayerId, Options, Paths};
-use pathwave_core::{Batch, DeviceLimits, Gpu, GpuError, SearchStats};
-use pathwave_model::{Guidance, Layer};
+use pathwave::{Algorithm, Backend, Engine, Error, LayerId, Options, Paths, Report, internals};
+use pathwave_core::{Gpu, Tuning};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::harness::adapter;
+use crate::application::Application;
 use crate::reference::{Answer, Reference};
 use crate::scene::Scene;
 
@@ -14,10 +13,22 @@ pub fn engine(backend: Backend) -> Engine {
     Engine::builder().backend(backend).build().expect("the backend is there")
 }
 
-/// The GPU backend on a device with `wgpu::Limits::default()`.
-pub fn portable_gpu(budget_bytes: u64) -> Gpu {
-    let adapter = adapter().expect("there is a GPU adapter");
-    Gpu::open(adapter, DeviceLimits::Portable, budget_bytes).expect("the adapter opens")
+/// An engine on a device with `wgpu::Limits::default()`.
+pub fn tuned(budget_bytes: u64, tuning: Tuning) -> Engine {
+    let builder = Application::default().lend(Backend::Gpu).gpu_memory(budget_bytes);
+    let mut engine = builder.build().expect("the adapter opens");
+    gpu(&mut engine).tuning = tuning;
+    engine
+}
+
+/// The GPU backend of `engine`.
+pub fn gpu(engine: &mut Engine) -> &mut Gpu {
+    internals::gpu(engine).expect("the GPU is open")
+}
+
+/// `auto`, and all that the table of solvers has.
+pub fn algorithms() -> impl Iterator<Item = Algorithm> {
+    internals::algorithms().map(|listing| listing.algorithm)
 }
 
 /// Checks `property` for `n_cases` seeds, the same on every run unless `PROPTEST_RNG_SEED` is set.
@@ -75,33 +86,24 @@ impl Scene {
 
     /// The answers of `engine`.
     pub fn solve<'a>(&self, engine: &mut Engine, options: impl Into<Options<'a>>) -> Paths {
+        self.try_solve(engine, options).expect("the batch runs").0
+    }
+
+    /// The same, with the report.
+    pub fn try_solve<'a>(
+        &self,
+        engine: &mut Engine,
+        options: impl Into<Options<'a>>,
+    ) -> Result<(Paths, Report), Error> {
         let (layer, mut paths) = (self.add_to(engine), Paths::new());
-        engine.solve_into(layer, &self.requests, options, &mut paths).expect("the batch runs");
-        engine.remove_layer(layer).expect("the layer was just added");
-        paths
+        let report = engine.solve_into(layer, &self.requests, options, &mut paths);
+        engine.remove_layer(layer)?;
+        Ok((paths, report?))
     }
 
     /// The answers of the CPU backend, which other tests hold to the reference.
     pub fn solve_on_cpu(&self) -> Paths {
         self.solve(&mut engine(Backend::Cpu), Algorithm::AStar)
-    }
-
-    /// The answers of the GPU backend itself, without an engine around it.
-    pub fn solve_on(
-        &self,
-        gpu: &mut Gpu,
-        guidance: Guidance,
-    ) -> Result<(Paths, SearchStats), GpuError> {
-        let (layer, mut paths) = (&Layer::new(&self.map, self.profile.clone()), Paths::new());
-        let batch = Batch {
-            layer,
-            resident: &gpu.upload(layer)?,
-            requests: &self.requests,
-            guidance,
-            landmarks: None,
-        };
-        let stats = gpu.solve(&batch, &mut paths, |_| {})?;
-        Ok((paths, stats))
     }
 
     /// Fails unless each of `candidates` is the reference's answers, cell for cell.

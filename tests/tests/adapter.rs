@@ -5,10 +5,8 @@ fn main() {
     if std::env::args().any(|argument| argument == "--list") {
         return;
     }
-    match pathwave_tests::harness::adapter() {
-        Some(adapter) => {
-            println!("adapter: {} ({})", adapter.identity().name(), adapter.identity().api())
-        }
+    match pathwave::gpus().first() {
+        Some(gpu) => println!("adapter: {} ({})", gpu.name, gpu.api),
         None => println!(
             "There is no GPU adapter, so the GPU tests are skipped. Try `cargo xtask test`."
         ),

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
+use pathwave::internals::{self, Listing};
 use pathwave::{
-    Algorithm, Backend, Cell, Cost, Map, Profile, Request, Side, Status, StepCosts, Terrain,
+    Algorithm, Backend, Cell, Cost, Engine, Error, Map, Paths, Profile, Request, Side, Status,
+    StepCosts, Terrain,
 };
 use pathwave_io::{read_map, read_queries};
 use pathwave_tests::generate;
@@ -12,9 +14,6 @@ use pathwave_tests::harness::{self, on_both_backends, test};
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{bytes_of, engine, fnv1a, for_seeds};
 use pathwave_tests::trials;
-
-const EXACT: [Algorithm; 4] =
-    [Algorithm::AStar, Algorithm::Dijkstra, Algorithm::Landmarks, Algorithm::Auto];
 
 fn main() -> ExitCode {
     let on_both = trials![on_both_backends:
@@ -33,11 +32,20 @@ fn main() -> ExitCode {
     harness::run(on_both.into_iter().flatten().chain([public.with_ignored_flag(data.is_none())]))
 }
 
+/// Those of each exact algorithm in the table that takes the scene.
+fn exact_answers(scene: &Scene, engine: &mut Engine) -> Vec<Paths> {
+    let solve = |listing: Listing| match scene.try_solve(engine, listing.algorithm) {
+        Err(Error::Jumps(_)) => None,
+        outcome => Some(outcome.unwrap().0),
+    };
+    internals::algorithms().filter(|listing| listing.is_exact).filter_map(solve).collect()
+}
+
 fn check_random_scenes(backend: Backend, n_scenes: u32, max_side: u32) -> BTreeSet<Status> {
     let (mut engine, mut statuses) = (engine(backend), BTreeSet::new());
     for_seeds(n_scenes, |seed| {
         let scene = Scene::random(seed, max_side);
-        let answers = EXACT.map(|algorithm| scene.solve(&mut engine, algorithm));
+        let answers = exact_answers(&scene, &mut engine);
         scene.assert_right(&answers);
         statuses.extend(answers[0].iter().map(|path| path.status()));
     });
@@ -58,11 +66,12 @@ fn larger_scenes_match_the_reference(backend: Backend) {
 fn golden_hashes_hold(backend: Backend) {
     let mut engine = engine(backend);
     let mut hash_of = |scenes: &[Scene]| {
-        let [astar, others @ ..] = EXACT.map(|algorithm| {
-            fnv1a(scenes.iter().flat_map(|scene| bytes_of(&scene.solve(&mut engine, algorithm))))
-        });
-        assert!(others.iter().all(|other| *other == astar));
-        astar
+        let agreed = |scene| {
+            let answers = exact_answers(scene, &mut engine);
+            assert!(answers.iter().all(|paths| *paths == answers[0]));
+            bytes_of(&answers[0])
+        };
+        fnv1a(scenes.iter().flat_map(agreed))
     };
     let hashes = [
         hash_of(&(0..60).map(|seed| Scene::random(seed, 70)).collect::<Vec<_>>()),
@@ -84,8 +93,7 @@ fn the_snake_is_walked_whole(backend: Backend) {
 }
 
 fn outcomes(backend: Backend, scene: &Scene) -> Vec<(Status, Option<u32>)> {
-    let mut engine = engine(backend);
-    let answers = EXACT.map(|algorithm| scene.solve(&mut engine, algorithm));
+    let answers = exact_answers(scene, &mut engine(backend));
     scene.assert_right(&answers);
     answers[0].iter().map(|path| (path.status(), path.cost().map(|cost| cost.0))).collect()
 }

@@ -8,16 +8,16 @@ use pathwave::{
     wgpu,
 };
 use pathwave_model::apply_edits;
-use pathwave_tests::application::{Application, GENERAL_ALGORITHMS};
+use pathwave_tests::application::Application;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, test};
 use pathwave_tests::reference::Reference;
 use pathwave_tests::scene::{Scene, random_edit};
-use pathwave_tests::solver::{assert_same, engine, for_seeds};
+use pathwave_tests::solver::{algorithms, assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
-    let anywhere = trials![test: broken_paths_are_those_that_cannot_be_walked];
+    let anywhere = trials![test: broken_paths_are_those_that_cannot_be_walked, another_map_s_version_is_refused];
     let on_gpu = trials![gpu_test:
         a_device_below_the_limits_is_refused_by_name,
         small_buffers_are_respected,
@@ -30,6 +30,9 @@ fn main() -> ExitCode {
         a_batch_on_the_gpu_goes_on_from_frame_to_frame,
         a_bad_batch_on_the_gpu_is_an_error,
         recorded_moves_equal_the_cpu_s,
+        a_recorded_move_refuses_another_engine_s_field,
+        a_renderer_may_submit_from_another_thread,
+        any_amount_of_work_can_be_asked_of_a_batch,
     ];
     harness::run(anywhere.into_iter().chain(on_gpu))
 }
@@ -89,7 +92,7 @@ fn small_buffers_are_respected() {
     };
     let (application, scene) = (Application::with_limits(limits), town(40));
     let mut lent = application.lend(Backend::Gpu).build().unwrap();
-    for algorithm in GENERAL_ALGORITHMS.into_iter().chain([Algorithm::Jps]) {
+    for algorithm in algorithms() {
         assert_same(
             &scene.solve(&mut lent, algorithm),
             &scene.solve(&mut engine(Backend::Cpu), algorithm),
@@ -127,7 +130,7 @@ fn solve_through_a_loss(
 }
 
 fn the_cpu_finishes_after_a_loss_in_mid_batch() {
-    for algorithm in GENERAL_ALGORITHMS.into_iter().chain([Algorithm::Jps]) {
+    for algorithm in algorithms() {
         let scene = town(if algorithm == Algorithm::Diffusion { 30 } else { 2000 });
         let paths = solve_through_a_loss(Backend::PreferGpu, &scene, algorithm).unwrap();
         assert_same(&paths, &scene.solve(&mut engine(Backend::Cpu), algorithm));
@@ -313,4 +316,60 @@ fn recorded_moves_equal_the_cpu_s() {
     let recorded = walk(application.lend(Backend::Auto).build().unwrap(), true);
     assert_ne!(recorded, agents);
     assert_eq!(recorded, walk(engine(Backend::Cpu), false));
+}
+
+fn another_map_s_version_is_refused() {
+    let (scene, mut engine) = (town(3), engine(Backend::Cpu));
+    let (layer, other) = (scene.add_to(&mut engine), engine.add_map(scene.map.clone()));
+    let (paths, version) =
+        (engine.solve(layer, &scene.requests).unwrap(), engine.map_version(other).unwrap());
+    assert_eq!(engine.broken_paths(layer, version, paths.iter()), Err(Error::ForeignVersion));
+}
+
+fn a_recorded_move_refuses_another_engine_s_field() {
+    let (application, scene) = (Application::default(), town(1));
+    let start = scene.requests[0].start();
+    let [(mut engine, own), (_other, foreign)] = [(); 2].map(|()| {
+        let mut engine = application.lend(Backend::Gpu).build().unwrap();
+        let layer = scene.add_to(&mut engine);
+        let field = engine.field(layer, &FieldSpec::new(start)).unwrap();
+        (engine, field)
+    });
+    let mut crowd = Crowd::new(vec![Agent::at(start, 1)]);
+    engine.move_crowd(&mut crowd, &own).unwrap();
+    application.submit(|encoder| {
+        assert_eq!(crowd.record_move(encoder, &foreign), Err(Error::ForeignCrowd));
+        assert_eq!(crowd.record_move(encoder, &own), Ok(()));
+    });
+}
+
+fn a_renderer_may_submit_from_another_thread() {
+    let (application, scene) = (Application::default(), town(4));
+    let (mut engine, expected) =
+        (application.lend(Backend::Gpu).build().unwrap(), scene.solve_on_cpu());
+    let layer = scene.add_to(&mut engine);
+    std::thread::scope(|scope| {
+        let solving = scope.spawn(move || {
+            for _ in 0..150 {
+                assert_same(&engine.solve(layer, &scene.requests).unwrap(), &expected);
+            }
+        });
+        while !solving.is_finished() {
+            application.submit(|_| {});
+            application.device.poll(wgpu::PollType::Poll).unwrap();
+            std::thread::sleep(std::time::Duration::from_micros(50));
+        }
+    });
+    assert_eq!(application.events(), [""; 0]);
+}
+
+fn any_amount_of_work_can_be_asked_of_a_batch() {
+    let (application, scene) = (Application::default(), town(2));
+    let mut engine = application.lend(Backend::Gpu).gpu_memory(u64::MAX).build().unwrap();
+    let layer = scene.add_to(&mut engine);
+    let mut batch =
+        engine.gpu_batch(layer, GpuBatchSpec::new(2, 64).with_scratch_memory(0)).unwrap();
+    let (words, n_frames) = run(&application, &mut batch, &scene.requests, u32::MAX);
+    assert_eq!(n_frames, 1);
+    assert_layout(&words, 64, &scene.solve_on_cpu());
 }

@@ -5,23 +5,20 @@ use std::process::ExitCode;
 
 use pathwave::{
     Algorithm, Backend, Cost, Engine, Error, Graph, GraphRequest, ModelError, NodeId, Options,
-    Routes, Status,
+    Routes, Status, internals,
 };
 use pathwave_core::{Lanes, Tuning};
-use pathwave_model::graph::{GraphQuery, Guide};
 use pathwave_tests::generate::Dice;
 use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
 use pathwave_tests::roadmap::Roadmap;
-use pathwave_tests::solver::{engine, for_seeds, portable_gpu};
+use pathwave_tests::solver::{engine, for_seeds, tuned};
 use pathwave_tests::trials;
 
-const EXACT: [Algorithm; 5] = [
-    Algorithm::AStar,
-    Algorithm::Dijkstra,
-    Algorithm::Landmarks,
-    Algorithm::Field,
-    Algorithm::Auto,
-];
+fn algorithms() -> impl Iterator<Item = Algorithm> {
+    internals::algorithms()
+        .filter(|listing| listing.runs_on_graphs)
+        .map(|listing| listing.algorithm)
+}
 
 fn main() -> ExitCode {
     let on_both = trials![on_both_backends:
@@ -30,6 +27,7 @@ fn main() -> ExitCode {
         a_long_chain_is_walked_whole,
         guides_save_expansions,
         a_dense_graph_is_searched_in_order,
+        a_goal_set_takes_one_search,
     ];
     let on_gpu = trials![gpu_test:
         every_pause_and_every_outgrown_slot_gives_the_same_routes,
@@ -79,7 +77,7 @@ fn random_graphs_match_the_reference(backend: Backend) {
             )
         };
         let (expected, requests): (Vec<_>, Vec<_>) = (0..n_requests).map(ask).unzip();
-        for algorithm in EXACT {
+        for algorithm in algorithms() {
             let (routes, _) = solve(&mut engine, &graph, &requests, algorithm).unwrap();
             let answers: Vec<_> = routes
                 .iter()
@@ -152,42 +150,43 @@ fn a_dense_graph_is_searched_in_order(backend: Backend) {
     assert!(expansions < 2 * graph.n_arcs() as u64, "{expansions}");
 }
 
+fn a_goal_set_takes_one_search(backend: Backend) {
+    let roadmap = Roadmap::scattered(3000, 12_000, 4);
+    let goals = Vec::from_iter((1000..2500).map(NodeId));
+    let requests = Vec::from_iter((0..6).map(|start| GraphRequest::to_any(start, goals.clone())));
+    let (expected, mut engine) = (roadmap.distances(&goals), engine(backend));
+    for algorithm in algorithms() {
+        let (routes, expansions) =
+            solve(&mut engine, &roadmap.graph(), &requests, algorithm).unwrap();
+        let found = routes
+            .iter()
+            .map(|route| Some((route.cost()?.0.into(), route.nodes().len() as u32 - 1)));
+        assert!(found.eq(expected[..6].iter().copied()), "{algorithm:?}");
+        assert!(expansions < 6 * 2 * 3000, "{algorithm:?}: {expansions}");
+    }
+}
+
 fn every_pause_and_every_outgrown_slot_gives_the_same_routes() {
     let graph = Roadmap::scattered(400, 6000, 2).graph();
     let requests = any_pairs(&graph, 16);
     let (expected, _) =
         solve(&mut engine(Backend::Cpu), &graph, &requests, Algorithm::Dijkstra).unwrap();
-    let query = |(request, request_ix): (&GraphRequest, _)| GraphQuery {
-        start: request.start(),
-        goal: request.goals()[0],
-        bound: Cost::MAX.0,
-        request_ix,
-    };
-    let (queries, mut gpu): (Vec<_>, _) =
-        (requests.iter().zip(0..).map(query).collect(), portable_gpu(16 << 20));
-    let (mut resident, usual) = (gpu.upload_graph(&graph).unwrap(), Tuning::default());
+    let usual = Tuning::default();
     for tuning in [
         Tuning { near_capacity: Some(1), ..usual },
         Tuning { steps_per_slice: Some(1), output_words: Some(1), n_slots: Some(3), ..usual },
         Tuning { lanes: Some(Lanes::X64), delta_steps: Some(0), ..usual },
         Tuning { lanes: Some(Lanes::X128), delta_steps: Some(255), ..usual },
     ] {
-        gpu.tune(tuning);
-        let mut routes = Routes::new();
-        gpu.search_graph(
-            (&mut resident, Guide::Blind),
-            &queries,
-            &mut routes.start(queries.len()),
-            |_| {},
-        )
-        .unwrap();
+        let (routes, _) =
+            solve(&mut tuned(16 << 20, tuning), &graph, &requests, Algorithm::Dijkstra).unwrap();
         assert_eq!(routes, expected, "{tuning:?}");
     }
 }
 
 fn a_small_budget_holds_or_names_one_that_does() {
     let graph = Roadmap::scattered(300, 1500, 3).graph();
-    for algorithm in EXACT {
+    for algorithm in algorithms() {
         let solve_within = |backend, budget| {
             let mut engine = Engine::builder().backend(backend).gpu_memory(budget).build()?;
             solve(&mut engine, &graph, &any_pairs(&graph, 20), algorithm).map(|(routes, _)| routes)

@@ -5,16 +5,14 @@ use std::process::ExitCode;
 
 use pathwave::{
     Algorithm, Backend, Cell, ClusterSize, DiagonalRule, Engine, LayerId, Map, Options, Paths,
-    Profile, Refinement, Request, Status, Terrain,
+    Profile, Refinement, Request, Status, Terrain, internals,
 };
-use pathwave_core::{Routing, Tuning};
-use pathwave_model::hpa::Lattice;
-use pathwave_model::{Cost, Layer, PathsWriter, Query};
+use pathwave_core::Tuning;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
 use pathwave_tests::reference::Reference;
 use pathwave_tests::scene::{Scene, random_edit};
-use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds, portable_gpu};
+use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds, gpu, tuned};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
@@ -136,7 +134,9 @@ fn stored_routes_change_no_answer(backend: Backend) {
         .find(|&ix| (scene.requests[ix].start().x - popular.x).abs() > 30)
         .unwrap();
     assert!(alone(&mut engine, far, &mut paths) > 0);
-    solve(&mut engine, layer, &scene.requests, hpa(12).in_passes_of(NonZeroUsize::MAX));
+    internals::isolate_repeats(&mut engine, Some(NonZeroUsize::MAX));
+    solve(&mut engine, layer, &scene.requests, hpa(12));
+    internals::isolate_repeats(&mut engine, None);
     assert!(alone(&mut engine, far, &mut paths) > 0, "a benchmark's batch stores nothing");
     let some_stored = solve(&mut engine, layer, &scene.requests, hpa(12));
     assert_eq!(paths.get(0), some_stored.get(far));
@@ -286,22 +286,8 @@ fn golden_hashes_hold(backend: Backend) {
 fn every_kernel_and_every_pause_gives_the_same_paths() {
     let (scene, size) =
         (Scene::plain(generate::noise(60, 50, 15, 3, 4), 40), ClusterSize::new(14).unwrap());
-    let layer = &Layer::new(&scene.map, scene.profile.clone());
-    let (point, lattice) =
-        (|cell| layer.extent().point(cell).unwrap(), Lattice::new(layer.extent(), size));
-    let queries: Vec<_> = (scene.requests.iter().zip(0..))
-        .map(|(request, request_ix)| Query {
-            start: point(request.start()),
-            goal: point(request.goals()[0]),
-            bound: Cost::MAX.0,
-            request_ix,
-        })
-        .filter(|query| query.start.steps_to(query.goal) > lattice.short_query())
-        .collect();
     let expected = scene.solve(&mut engine(Backend::Cpu), hpa(size.get()));
-
-    let mut gpu = portable_gpu(64 << 20);
-    let resident = &gpu.upload(layer).unwrap();
+    let mut engine = tuned(64 << 20, Tuning::default());
     let halting = Tuning {
         steps_per_slice: Some(1),
         output_words: Some(1),
@@ -312,19 +298,10 @@ fn every_kernel_and_every_pause_gives_the_same_paths() {
         for (most_field_bytes, most_table_bytes) in
             [(None, None), (None, Some(0)), (Some(0), None), (Some(0), Some(0))]
         {
-            gpu.tune(Tuning { most_field_bytes, most_table_bytes, ..pace });
-            let hierarchy = &mut gpu.build_hierarchy(layer, resident, size).unwrap();
-            let (routing, mut paths) = (&mut Routing { layer, resident, hierarchy }, Paths::new());
-            assert_eq!(gpu.store_routes(routing).unwrap(), most_table_bytes.is_none());
-            let writer = &mut PathsWriter::start(&mut paths, scene.requests.len());
-            gpu.route(routing, &queries, Refinement::Whole, writer, |_| {}).unwrap();
-            for ix in queries.iter().map(|query| query.request_ix as usize) {
-                assert_eq!(
-                    paths.get(ix),
-                    expected.get(ix),
-                    "{most_field_bytes:?} {most_table_bytes:?} {pace:?}"
-                );
-            }
+            gpu(&mut engine).tuning = Tuning { most_field_bytes, most_table_bytes, ..pace };
+            let layer = scene.add_to(&mut engine);
+            assert_eq!(engine.store_routes(layer, size), Ok(most_table_bytes.is_none()));
+            assert_same(&solve(&mut engine, layer, &scene.requests, hpa(size.get())), &expected);
         }
     }
 }

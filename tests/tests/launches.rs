@@ -2,16 +2,15 @@
 //! device with `wgpu::Limits::default()`.
 
 use std::process::ExitCode;
-use std::task::Poll;
 
-use pathwave::{Cell, Map, Paths, Profile, Request, Terrain};
-use pathwave_core::{Batch, Gpu, GpuError, Lanes, SearchRun, SearchStats, Tuning};
-use pathwave_model::{Guidance, Layer};
+use pathwave::Algorithm::{self, AStar, Dijkstra};
+use pathwave::{Cell, Engine, Error, GpuFault, Map, Profile, Report, Request, Terrain};
+use pathwave_core::{Event, GpuError, Interceptor, Lanes, SearchCounts, Tuning};
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test};
 use pathwave_tests::reference::cells;
 use pathwave_tests::scene::Scene;
-use pathwave_tests::solver::{assert_same, for_seeds, portable_gpu};
+use pathwave_tests::solver::{assert_same, for_seeds, gpu, tuned};
 use pathwave_tests::trials;
 
 const MIB: u64 = 1 << 20;
@@ -24,7 +23,7 @@ fn main() -> ExitCode {
         a_search_can_pause_after_any_step,
         the_near_list_overflows_into_the_far_list,
         the_far_list_spills_into_pages,
-        an_empty_pool_evicts_the_young,
+        an_empty_pool_restarts_the_youngest_searches,
         a_full_output_makes_paths_wait,
         goal_sets_wrap_round_their_ring,
         nearest_cells_outgrow_the_ring,
@@ -33,55 +32,48 @@ fn main() -> ExitCode {
         scratch_follows_the_search_and_not_the_map,
         too_small_a_budget_names_one_that_works,
         a_layer_beyond_the_binding_limit_is_refused,
-        advancing_by_hand_gives_the_same_answers,
         launches_shrink_after_a_failed_allocation,
     ])
 }
 
 /// Solves `scene`, and holds the answers to the CPU's.
 #[track_caller]
-fn checked(scene: &Scene, gpu: &mut Gpu, guidance: Guidance) -> SearchStats {
-    let (paths, stats) = scene.solve_on(gpu, guidance).unwrap();
+fn checked(scene: &Scene, engine: &mut Engine, algorithm: Algorithm) -> (Report, SearchCounts) {
+    let (paths, report) = scene.try_solve(engine, algorithm).unwrap();
     assert_same(&paths, &scene.solve_on_cpu());
-    stats
+    (report, gpu(engine).counts)
 }
 
-fn tuned(budget_bytes: u64, tuning: Tuning) -> Gpu {
-    let mut gpu = portable_gpu(budget_bytes);
-    gpu.tune(tuning);
-    gpu
+fn within(budget_bytes: u64) -> Engine {
+    tuned(budget_bytes, Tuning::default())
 }
 
 fn every_workgroup_width_agrees() {
     for lanes in Lanes::ALL {
-        let mut gpu = tuned(64 * MIB, Tuning { lanes: Some(lanes), ..Tuning::default() });
-        checked(&Scene::plain(generate::noise(150, 130, 20, 1, 1), 6), &mut gpu, Guidance::Blind);
-        checked(
-            &Scene::plain(generate::noise(150, 130, 5, 99, 1), 6),
-            &mut gpu,
-            Guidance::Distance,
-        );
+        let mut engine = tuned(64 * MIB, Tuning { lanes: Some(lanes), ..Tuning::default() });
+        checked(&Scene::plain(generate::noise(150, 130, 20, 1, 1), 6), &mut engine, Dijkstra);
+        checked(&Scene::plain(generate::noise(150, 130, 5, 99, 1), 6), &mut engine, AStar);
     }
 }
 
 fn every_budget_agrees_and_holds() {
     let scene = Scene::plain(generate::hills(160, 120, 2), 48);
-    for budget in [320 << 10, 500 << 10, MIB, 16 * MIB, 1 << 40] {
-        let stats = checked(&scene, &mut portable_gpu(budget), Guidance::Distance);
-        assert!(stats.launches > 0 && stats.expansions > 0);
-        assert!((1..=budget).contains(&stats.peak_bytes), "{stats:?}");
+    for budget in [320 << 10, 500 << 10, MIB, 16 * MIB, 1 << 40, u64::MAX] {
+        let (report, _) = checked(&scene, &mut within(budget), AStar);
+        assert!(report.launches > 0 && report.expansions > 0);
+        assert!((1..=budget).contains(&report.peak_gpu_bytes), "{report:?}");
     }
 }
 
 fn the_order_of_a_batch_does_not_matter() {
-    let mut gpu = portable_gpu(MIB);
+    let mut engine = within(MIB);
     for_seeds(12, |seed| {
         let mut scene = Scene::random(seed, 80);
         let expected = scene.solve_on_cpu();
         let (mut order, mut dice): (Vec<_>, _) = ((0..expected.len()).collect(), Dice::new(seed));
         order.sort_by_cached_key(|_| dice.roll(0..=u32::MAX));
         scene.requests = order.iter().map(|&ix| scene.requests[ix].clone()).collect();
-        let (paths, _) = scene.solve_on(&mut gpu, Guidance::Distance).unwrap();
+        let (paths, _) = scene.try_solve(&mut engine, AStar).unwrap();
         assert!(paths.iter().eq(order.iter().map(|&ix| expected.get(ix).unwrap())));
     });
 }
@@ -89,13 +81,13 @@ fn the_order_of_a_batch_does_not_matter() {
 fn a_search_can_pause_after_any_step() {
     let tuning =
         Tuning { steps_per_slice: Some(1), slices_per_launch: Some(32), ..Tuning::default() };
-    let mut gpu = tuned(MIB, tuning);
-    for_seeds(6, |seed| _ = checked(&Scene::random(seed, 40), &mut gpu, Guidance::Distance));
+    let mut engine = tuned(MIB, tuning);
+    for_seeds(6, |seed| _ = checked(&Scene::random(seed, 40), &mut engine, AStar));
     // This one pauses between spills, too.
-    checked(&Scene::plain(generate::noise(60, 60, 0, 200, 1), 3), &mut gpu, Guidance::Blind);
+    checked(&Scene::plain(generate::noise(60, 60, 0, 200, 1), 3), &mut engine, Dijkstra);
 }
 
-/// With so wide a band, a front soon outgrows the least near list.
+/// With so wide a bucket, a front soon outgrows the least near list.
 fn the_near_list_overflows_into_the_far_list() {
     let tuning = |near_capacity| Tuning {
         lanes: Some(Lanes::X32),
@@ -105,8 +97,8 @@ fn the_near_list_overflows_into_the_far_list() {
     };
     for max_weight in [1, 3] {
         let scene = Scene::plain(generate::noise(120, 120, 5, max_weight, 4), 6);
-        let cramped = checked(&scene, &mut tuned(16 * MIB, tuning(0)), Guidance::Blind);
-        let roomy = checked(&scene, &mut tuned(16 * MIB, tuning(1024)), Guidance::Blind);
+        let (_, cramped) = checked(&scene, &mut tuned(16 * MIB, tuning(0)), Dijkstra);
+        let (_, roomy) = checked(&scene, &mut tuned(16 * MIB, tuning(1024)), Dijkstra);
         assert_ne!(cramped.steps, roomy.steps, "only an overflow tells the two apart");
     }
 }
@@ -122,19 +114,19 @@ fn the_far_list_spills_into_pages() {
     let requests = (0..4).map(|_| request()).collect();
     let scene = Scene { map, profile: Profile::default(), requests };
     let tuning = Tuning { lanes: Some(Lanes::X32), delta_steps: Some(1), ..Tuning::default() };
-    checked(&scene, &mut tuned(16 * MIB, tuning), Guidance::Distance);
+    checked(&scene, &mut tuned(16 * MIB, tuning), AStar);
 }
 
-fn an_empty_pool_evicts_the_young() {
+fn an_empty_pool_restarts_the_youngest_searches() {
     let reckless = Tuning {
         lanes: Some(Lanes::X32),
-        claim_share: Some(0.01),
+        reserve_share: Some(0.01),
         runs_every_slot: true,
         ..Tuning::default()
     };
     let scene = Scene::plain(generate::noise(256, 256, 10, 1, 6), 24);
-    let stats = checked(&scene, &mut tuned(MIB, reckless), Guidance::Blind);
-    assert!(stats.evictions > 0, "{stats:?}");
+    let (_, counts) = checked(&scene, &mut tuned(MIB, reckless), Dijkstra);
+    assert!(counts.restarts > 0, "{counts:?}");
 }
 
 fn a_full_output_makes_paths_wait() {
@@ -146,8 +138,8 @@ fn a_full_output_makes_paths_wait() {
     };
     let scene = Scene::plain(generate::snake(6, 400), 40);
     assert!(scene.solve_on_cpu().iter().any(|path| path.turning_points().len() > 3 * 64));
-    let stats = checked(&scene, &mut tuned(16 * MIB, tuning), Guidance::Distance);
-    assert!(stats.full_outputs > 0, "{stats:?}");
+    let (_, counts) = checked(&scene, &mut tuned(16 * MIB, tuning), AStar);
+    assert!(counts.full_outputs > 0, "{counts:?}");
 }
 
 fn goal_sets_wrap_round_their_ring() {
@@ -158,7 +150,7 @@ fn goal_sets_wrap_round_their_ring() {
     };
     let requests = (1..60).chain([900, 2, 4000, 1, 3000, 3000]).map(&mut request).collect();
     let scene = Scene { map, profile: Profile::default(), requests };
-    checked(&scene, &mut portable_gpu(MIB), Guidance::Distance);
+    checked(&scene, &mut within(MIB), AStar);
 }
 
 /// One goal in a round lake has twelve nearest cells, and the ring was sized for four.
@@ -168,11 +160,7 @@ fn nearest_cells_outgrow_the_ring() {
         Map::from_fn(21, 21, |cell| if is_lake(cell) { Terrain::WALL } else { Terrain::OPEN })
             .unwrap();
     let requests = vec![Request::new((0, 3), (10, 10)).with_partial(true)];
-    checked(
-        &Scene { map, profile: Profile::default(), requests },
-        &mut portable_gpu(MIB),
-        Guidance::Distance,
-    );
+    checked(&Scene { map, profile: Profile::default(), requests }, &mut within(MIB), AStar);
 }
 
 /// Every goal waits in the far list, and each is given three times.
@@ -181,16 +169,16 @@ fn a_dense_goal_set_needs_no_more_than_is_named() {
     let goals: Vec<_> = cells(&map).filter(|cell| cell.y > 3).flat_map(|cell| [cell; 3]).collect();
     let scene =
         Scene { map, profile: Profile::default(), requests: vec![Request::to_any((0, 0), goals)] };
-    let error = scene.solve_on(&mut portable_gpu(100 << 10), Guidance::Distance).unwrap_err();
-    let GpuError::BudgetTooSmall { needed, .. } = error else { panic!("{error}") };
+    let error = scene.try_solve(&mut within(100 << 10), AStar).unwrap_err();
+    let Error::BudgetTooSmall { needed, .. } = error else { panic!("{error}") };
     for budget in [needed, 256 * MIB] {
-        checked(&scene, &mut portable_gpu(budget), Guidance::Distance);
+        checked(&scene, &mut within(budget), AStar);
     }
 }
 
 fn a_million_requests_run_in_64_mib() {
     // Most need no search, so that this is quick on a software adapter. Those that do still
-    // outnumber the jobs that the GPU holds at once.
+    // outnumber the searches that the GPU holds at once.
     let (map, mut dice) = (generate::noise(64, 64, 0, 1, 8), Dice::new(8));
     let mut request = |ix| {
         let start = dice.cell(&map);
@@ -201,8 +189,8 @@ fn a_million_requests_run_in_64_mib() {
     };
     let requests = (0..1_000_000).map(&mut request).collect();
     let scene = Scene { map, profile: Profile::default(), requests };
-    let stats = checked(&scene, &mut portable_gpu(64 * MIB), Guidance::Distance);
-    assert!(stats.peak_bytes <= 64 * MIB);
+    let (report, _) = checked(&scene, &mut within(64 * MIB), AStar);
+    assert!(report.peak_gpu_bytes <= 64 * MIB);
 }
 
 /// The layer takes 8 MiB, and a cost for each cell would take 16 more.
@@ -212,7 +200,7 @@ fn scratch_follows_the_search_and_not_the_map() {
         .map(|ix| Request::new((100 * ix, 90 * ix), (100 * ix + 40, 90 * ix + 25)))
         .collect();
     let scene = Scene { map, profile: Profile::default(), requests };
-    checked(&scene, &mut portable_gpu(9 * MIB), Guidance::Distance);
+    checked(&scene, &mut within(9 * MIB), AStar);
 }
 
 /// The budgets fail at the layer, at the search's buffers, and in mid-search.
@@ -224,62 +212,57 @@ fn too_small_a_budget_names_one_that_works() {
         requests: vec![Request::new((0, 0), (255, 255))],
     };
     for budget in [0, 140 << 10, 300 << 10] {
-        let mut gpu = portable_gpu(budget);
-        let error = scene.solve_on(&mut gpu, Guidance::Blind).unwrap_err();
-        let GpuError::BudgetTooSmall { needed, budget: named } = error else { panic!("{error}") };
+        let mut engine = within(budget);
+        let error = scene.try_solve(&mut engine, Dijkstra).unwrap_err();
+        let Error::BudgetTooSmall { needed, budget: named, .. } = error else { panic!("{error}") };
         assert!(named == budget && needed < MIB, "{error}");
-        checked(&scene, &mut portable_gpu(needed), Guidance::Blind);
+        checked(&scene, &mut within(needed), Dijkstra);
     }
     // A failure leaves nothing behind that spoils the next batch.
-    let mut gpu = portable_gpu(300 << 10);
-    scene.solve_on(&mut gpu, Guidance::Blind).unwrap_err();
-    checked(&Scene::plain(generate::hills(64, 64, 9), 8), &mut gpu, Guidance::Distance);
+    let mut engine = within(300 << 10);
+    scene.try_solve(&mut engine, Dijkstra).unwrap_err();
+    checked(&Scene::plain(generate::hills(64, 64, 9), 8), &mut engine, AStar);
 }
 
 /// Ragged tiles take this map just past the 128 MiB that every device can bind.
 fn a_layer_beyond_the_binding_limit_is_refused() {
     let map = Map::from_fn(8193, 8190, |_| Terrain::WALL).unwrap();
-    let error = portable_gpu(1 << 30).upload(&Layer::new(&map, Profile::default())).unwrap_err();
+    let mut scene =
+        Scene { map, profile: Profile::default(), requests: vec![Request::new((0, 0), (1, 0))] };
+    [(0, 0), (1, 0)]
+        .into_iter()
+        .for_each(|cell| scene.map.set_terrain(cell, Terrain::OPEN).unwrap());
+    let error = scene.try_solve(&mut within(1 << 30), AStar).unwrap_err();
     let (needed, allowed) = (257 * 256 * 2048, 128 * MIB);
-    assert_eq!(error, GpuError::BeyondDeviceLimit { what: "the layer", needed, allowed });
+    assert_eq!(error, GpuError::BeyondDeviceLimit { what: "the layer", needed, allowed }.into());
 }
 
-fn advancing_by_hand_gives_the_same_answers() {
-    let scene = Scene::plain(generate::hills(128, 128, 10), 40);
-    let (mut gpu, mut paths) = (portable_gpu(16 * MIB), Paths::new());
-    let layer = &Layer::new(&scene.map, scene.profile.clone());
-    let resident = &gpu.upload(layer).unwrap();
-    let batch = Batch {
-        layer,
-        resident,
-        requests: &scene.requests,
-        guidance: Guidance::Distance,
-        landmarks: None,
-    };
+/// A device with this many bytes.
+#[derive(Debug)]
+struct SmallDevice(u64);
 
-    let mut abandoned = SearchRun::new(&batch, &mut paths);
-    assert_eq!(abandoned.advance(&mut gpu, &batch, &mut paths), Ok(Poll::Pending));
-    drop(abandoned);
-
-    let mut run = SearchRun::new(&batch, &mut paths);
-    while run.advance(&mut gpu, &batch, &mut paths).unwrap().is_pending() {
-        std::thread::sleep(std::time::Duration::from_millis(1));
+impl Interceptor for SmallDevice {
+    fn before(&mut self, event: Event) -> Result<(), GpuError> {
+        if matches!(event, Event::Allocate(total) if total > self.0) {
+            Err(GpuError::OutOfMemory)
+        } else {
+            Ok(())
+        }
     }
-    assert_same(&paths, &scene.solve_on_cpu());
 }
 
 fn launches_shrink_after_a_failed_allocation() {
-    let (scene, mut gpu) =
-        (Scene::plain(generate::hills(256, 256, 1), 300), portable_gpu(64 * MIB));
-    gpu.tune(Tuning { device_bytes: Some(2 * MIB), ..Tuning::default() });
-    let mut n_failures = 0;
-    let (paths, stats) = loop {
-        match scene.solve_on(&mut gpu, Guidance::Distance) {
-            Err(GpuError::OutOfMemory) if n_failures < 12 => n_failures += 1,
+    let scene = Scene::plain(generate::hills(256, 256, 1), 300);
+    let (mut engine, mut n_failures) = (within(64 * MIB), 0);
+    gpu(&mut engine).interceptor = Some(Box::new(SmallDevice(2 * MIB)));
+    let (paths, report) = loop {
+        match scene.try_solve(&mut engine, AStar) {
+            Err(Error::Gpu { fault: GpuFault::OutOfMemory, .. }) if n_failures < 12 => {
+                n_failures += 1
+            }
             outcome => break outcome.unwrap(),
         }
     };
-    assert!(n_failures > 0 && stats.peak_bytes <= 2 * MIB, "{n_failures}, {stats:?}");
-    assert!(!gpu.is_lost());
+    assert!(n_failures > 0 && report.peak_gpu_bytes <= 2 * MIB, "{n_failures}, {report:?}");
     assert_same(&paths, &scene.solve_on_cpu());
 }

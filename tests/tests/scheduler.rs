@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::process::ExitCode;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use pathwave::{
@@ -10,11 +10,11 @@ use pathwave::{
     Priority, Request, Scheduler, Submission, Terrain, Ticket, wgpu,
 };
 use pathwave_model::apply_edits;
-use pathwave_tests::application::{Application, GENERAL_ALGORITHMS};
+use pathwave_tests::application::Application;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
 use pathwave_tests::scene::{Scene, random_edit};
-use pathwave_tests::solver::{assert_same, engine, for_seeds};
+use pathwave_tests::solver::{algorithms, assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
@@ -31,6 +31,10 @@ fn main() -> ExitCode {
         errors_come_through_their_own_tickets,
         a_panic_in_queued_work_fails_the_tickets_behind_it,
         the_engine_comes_back_with_its_edits,
+        a_hold_can_be_nested,
+        queued_work_can_drop_the_last_handle,
+        a_panic_in_a_progress_callback_stops_nothing,
+        interleaved_goals_share_fields,
     ];
     let on_gpu = trials![gpu_test:
         every_algorithm_keeps_to_a_budget_of_work,
@@ -100,7 +104,10 @@ fn answers_are_those_of_the_version_named(backend: Backend) {
         let mut stall = Some(game.stall());
         for frame in 0..10 {
             game.scheduler.frame(FrameBudget::Work(2000));
-            let (algorithm, is_pinned) = (dice.pick(&GENERAL_ALGORITHMS), dice.chance(40));
+            let (algorithm, is_pinned) = (
+                dice.pick(&Vec::from_iter(algorithms().filter(|&it| it != Algorithm::Jps))),
+                dice.chance(40),
+            );
             let submission = game.submission(&scene.requests).options(algorithm).pinned(is_pinned);
             let ticket =
                 game.scheduler.submit(submission.priority(Priority(dice.roll(0..=2) as i32)));
@@ -267,12 +274,57 @@ fn the_engine_comes_back_with_its_edits() {
     assert_eq!(scheduler.into_engine().map(map).unwrap().terrain((3, 4)), Some(Terrain(7)));
 }
 
+fn a_hold_can_be_nested() {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let Game { scheduler, .. } = Game::new(engine(Backend::Cpu), &town(1));
+        sender.send(
+            scheduler.hold(|| scheduler.hold(|| scheduler.frame(FrameBudget::Unlimited).work + 7)),
+        )
+    });
+    assert_eq!(receiver.recv_timeout(Duration::from_secs(60)), Ok(7));
+}
+
+fn queued_work_can_drop_the_last_handle() {
+    let game = Game::new(engine(Backend::Cpu), &town(1));
+    let (stall, scheduler) = (game.stall(), Arc::new(game.scheduler));
+    let last = Arc::clone(&scheduler);
+    let ticket = scheduler.run(move |_| Ok(Arc::into_inner(last).map(drop))).unwrap();
+    drop((scheduler, stall));
+    assert_eq!(ticket.wait(), Ok(Some(())));
+}
+
+fn a_panic_in_a_progress_callback_stops_nothing() {
+    fn panics(_: usize) {
+        std::panic::resume_unwind(Box::new(()))
+    }
+    let (scene, options) = (town(10), pathwave::Options::default());
+    let game = Game::new(engine(Backend::Cpu), &scene);
+    for options in [options.on_progress(&panics), options] {
+        let ticket =
+            game.scheduler.submit(game.submission(&scene.requests).options(options)).unwrap();
+        assert_same(ticket.wait().unwrap().paths(), &scene.solve_on_cpu());
+    }
+}
+
+fn interleaved_goals_share_fields() {
+    let mut scene = Scene::plain(generate::hills(256, 256, 1), 4000);
+    let goals = Vec::from_iter(scene.requests[..8].iter().map(|request| request.goals()[0]));
+    for (request, &goal) in scene.requests.iter_mut().zip(goals.iter().cycle()) {
+        *request = Request::new(request.start(), goal);
+    }
+    let game = Game::new(engine(Backend::Cpu), &scene);
+    let answer = game.scheduler.submit(game.submission(&scene.requests)).unwrap().wait().unwrap();
+    assert_same(answer.paths(), &scene.solve(&mut engine(Backend::Cpu), Algorithm::Field));
+    assert_eq!(answer.report().expansions, 0, "{:?}", answer.report());
+}
+
 fn every_algorithm_keeps_to_a_budget_of_work() {
     const BUDGET: u32 = 300;
     let mut scene = Scene::plain(generate::snake(64, 33), 0);
     scene.requests = vec![Request::new((0, 0), (63, 32)), Request::new((5, 32), (63, 0))];
     let game = Game::new(lent_engine(Backend::Gpu), &scene);
-    for algorithm in GENERAL_ALGORITHMS.into_iter().chain([Algorithm::Jps]) {
+    for algorithm in algorithms() {
         game.scheduler.frame(FrameBudget::Work(0));
         let mut ticket =
             game.scheduler.submit(game.submission(&scene.requests).options(algorithm)).unwrap();

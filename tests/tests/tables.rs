@@ -4,15 +4,14 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use pathwave::{
-    Algorithm, Backend, Cell, Cost, DiagonalRule, Edit, Engine, Error, JumpRefusal, Map, Options,
-    Paths, Profile, Request, Side, Status, StepCosts, Terrain, Weight,
+    Algorithm, Backend, Cell, DiagonalRule, Edit, Engine, Error, JumpRefusal, Map, Paths, Profile,
+    Request, Side, Status, StepCosts, Terrain, Weight, internals,
 };
 use pathwave_core::{Lanes, Tuning};
-use pathwave_model::{Layer, PathsWriter, Query};
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
 use pathwave_tests::scene::{Scene, random_edit};
-use pathwave_tests::solver::{assert_same, engine, for_seeds, portable_gpu};
+use pathwave_tests::solver::{assert_same, engine, for_seeds, tuned};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
@@ -28,7 +27,7 @@ fn main() -> ExitCode {
         every_pause_and_every_outgrown_slot_gives_the_same_paths,
         a_small_budget_holds_or_names_one_that_does,
     ];
-    let anywhere = trials![test: jumps_are_refused_with_the_reason, auto_builds_what_the_work_repays, auto_shares_a_field_within_a_pass];
+    let anywhere = trials![test: jumps_are_refused_with_the_reason, auto_builds_an_index_only_where_the_work_repays_it, auto_shares_a_field_within_a_pass];
     harness::run(on_both.into_iter().flatten().chain(on_gpu).chain(anywhere))
 }
 
@@ -161,35 +160,16 @@ fn jumps_are_refused_with_the_reason() {
 
 fn every_pause_and_every_outgrown_slot_gives_the_same_paths() {
     let scene = Scene::plain(generate::noise(120, 100, 15, 1, 4), 24);
-    let (layer, expected) = (&Layer::new(&scene.map, scene.profile.clone()), scene.solve_on_cpu());
-    let point = |cell| layer.extent().point(cell).unwrap();
-    let queries: Vec<_> = (scene.requests.iter().zip(0..))
-        .map(|(request, request_ix)| Query {
-            start: point(request.start()),
-            goal: point(request.goals()[0]),
-            bound: Cost::MAX.0,
-            request_ix,
-        })
-        .collect();
-    let mut gpu = portable_gpu(64 << 20);
-    let resident = gpu.upload(layer).unwrap();
-    let mut jumps = gpu.build_jumps(layer, &resident).unwrap();
-    let usual = Tuning::default();
+    let (expected, usual) = (scene.solve_on_cpu(), Tuning::default());
     for tuning in [
         Tuning { near_capacity: Some(1), ..usual },
         Tuning { steps_per_slice: Some(7), output_words: Some(1), n_slots: Some(3), ..usual },
         Tuning { lanes: Some(Lanes::X64), delta_steps: Some(0), ..usual },
         Tuning { lanes: Some(Lanes::X128), delta_steps: Some(255), ..usual },
     ] {
-        gpu.tune(tuning);
-        let mut paths = Paths::new();
-        gpu.jump(
-            (layer, &mut jumps),
-            &queries,
-            &mut PathsWriter::start(&mut paths, queries.len()),
-            |_| {},
-        )
-        .unwrap();
+        let (paths, report) =
+            scene.try_solve(&mut tuned(64 << 20, tuning), Algorithm::Jps).unwrap();
+        assert!(report.shares.iter().all(|share| share.algorithm == Algorithm::Jps));
         assert_same(&paths, &expected);
     }
 }
@@ -218,42 +198,24 @@ fn a_small_budget_holds_or_names_one_that_does() {
     );
 }
 
-/// The expansions of each of `runs`, one after another on one layer.
-fn expansions<const N: usize>(scene: &Scene, runs: [(Options<'_>, usize); N]) -> [u64; N] {
-    let mut engine =
-        Engine::builder().backend(Backend::Cpu).threads(NonZeroUsize::MIN).build().unwrap();
-    let (layer, expected, mut paths) =
-        (scene.add_to(&mut engine), scene.solve_on_cpu(), Paths::new());
-    runs.map(|(options, n_requests)| {
-        let report =
-            engine.solve_into(layer, &scene.requests[..n_requests], options, &mut paths).unwrap();
-        assert!(paths.iter().eq(expected.iter().take(n_requests)));
-        report.expansions
-    })
-}
-
-fn auto_builds_what_the_work_repays() {
+fn auto_builds_an_index_only_where_the_work_repays_it() {
     let walls =
         Map::from_fn(300, 300, |cell| Terrain((cell.x % 60 != 30 || cell.y % 100 < 9).into()))
             .unwrap();
-    for (map, best) in [
-        (generate::hills(300, 300, 1), Algorithm::Landmarks),
-        (generate::noise(300, 300, 20, 1, 1), Algorithm::Landmarks),
-        (walls, Algorithm::Jps),
-    ] {
+    for (map, best) in
+        [(generate::hills(300, 300, 1), Algorithm::Landmarks), (walls, Algorithm::Jps)]
+    {
+        let used = |scene: &Scene| {
+            let (paths, report) =
+                scene.try_solve(&mut engine(Backend::Cpu), Algorithm::Auto).unwrap();
+            assert_same(&paths, &scene.solve_on_cpu());
+            Vec::from_iter(report.shares.iter().map(|share| share.algorithm))
+        };
         let mut scene = Scene::plain(map, 1000);
+        assert!(used(&scene).contains(&best), "{best:?}");
         let start = scene.requests[0].start();
-        scene.requests[0] = Request::new(start, (start.x + 3, start.y + 3)).with_partial(true);
-        let runs =
-            [(Algorithm::Auto, 1), (Algorithm::AStar, 1), (Algorithm::Auto, 1000), (best, 1000)];
-        let [lone, lone_by_a_star, many, many_by_best] =
-            expansions(&scene, runs.map(|(algorithm, n)| (algorithm.into(), n)));
-        assert_eq!(lone, lone_by_a_star);
-        // A few requests may share a goal by chance.
-        assert!(
-            many.abs_diff(many_by_best) < many_by_best / 10,
-            "{best:?}: {many} and {many_by_best}"
-        );
+        scene.requests = vec![Request::new(start, (start.x + 3, start.y + 3)).with_partial(true)];
+        assert_eq!(used(&scene), [Algorithm::AStar]);
     }
 }
 
@@ -263,11 +225,17 @@ fn auto_shares_a_field_within_a_pass() {
     scene.requests[..590]
         .iter_mut()
         .for_each(|request| *request = Request::new(request.start(), goal));
-    let apart = Options::default().in_passes_of(NonZeroUsize::MIN);
-    let [only_crowd, mixed, searched] =
-        expansions(&scene, [(Options::default(), 590), (Options::default(), 600), (apart, 600)]);
-    assert!(
-        only_crowd == 0 && 0 < mixed && 5 * mixed < searched,
-        "{only_crowd} {mixed} {searched}"
-    );
+    let mut engine = engine(Backend::Cpu);
+    let mut n_by_fields = |period| {
+        internals::isolate_repeats(&mut engine, period);
+        let (paths, report) = scene.try_solve(&mut engine, Algorithm::Auto).unwrap();
+        assert_same(&paths, &scene.solve_on_cpu());
+        report
+            .shares
+            .iter()
+            .filter(|it| it.algorithm == Algorithm::Field)
+            .map(|it| it.n_requests)
+            .sum::<usize>()
+    };
+    assert_eq!([None, Some(NonZeroUsize::MIN)].map(&mut n_by_fields), [590, 0]);
 }

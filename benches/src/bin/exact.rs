@@ -9,7 +9,7 @@ use clap::Parser;
 use pathwave::{Algorithm, Backend, Engine, Error, Options, Paths};
 use pathwave_benches::workload::{Selection, Workload};
 use pathwave_benches::{thousands_per_second, time};
-use pathwave_model::{Layer, jps};
+use pathwave_model::Layer;
 use pathwave_tests::generate::Dice;
 
 /// A slow algorithm gets a smaller batch, which takes about this long.
@@ -35,6 +35,7 @@ struct Args {
 }
 
 fn main() -> Result<()> {
+    env_logger::init();
     let args = Args::parse();
     let builder = Engine::builder().backend(Backend::Gpu).gpu_memory(args.memory.as_u64());
     let mut engine = args
@@ -53,12 +54,12 @@ fn measure(engine: &mut Engine, workload: &Workload, args: &Args) -> Result<()> 
     print!(
         "| {} | {:.1}% |",
         workload.name,
-        100.0 * jps::estimate_corners(&layer) as f64 / layer.n_open_cells() as f64
+        100.0 * layer.n_corners() as f64 / layer.n_open_cells() as f64
     );
     let (map, mut expected) = (engine.add_map(workload.map.clone()), None);
+    pathwave::internals::isolate_repeats(engine, Some(workload.n_distinct()));
     for algorithm in [Algorithm::AStar, Algorithm::Landmarks, Algorithm::Jps, Algorithm::Auto] {
-        let (options, began) =
-            (Options::from(algorithm).in_passes_of(workload.n_distinct()), Instant::now());
+        let (options, began) = (Options::from(algorithm), Instant::now());
         let layer = engine.add_layer(map, workload.profile.clone())?;
         match engine.prepare(layer, options) {
             Err(Error::Jumps(_)) => {

@@ -1,4 +1,4 @@
-//! Times HPA*: its set-up, its batches and its edits, and measures how dear its paths are.
+//! Times HPA*: its set-up, its batches and its edits, and measures how much more its paths cost.
 //!
 //! A sample of the GPU's paths is compared with the CPU's.
 
@@ -99,7 +99,7 @@ fn measure(gpu: &mut Engine, workload: &Workload, size: ClusterSize, args: &Args
     set_up(false)?;
     let (map, layer, abstraction, table) = set_up(true)?;
 
-    let options = options.in_passes_of(workload.n_distinct());
+    pathwave::internals::isolate_repeats(gpu, Some(workload.n_distinct()));
     let (requests, mut paths) = (workload.repeated(n_queries), Paths::new());
     let (batch, report) =
         time(args.runs, || gpu.solve_into(layer, &requests, options, &mut paths))?;

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use pathwave::{Algorithm, Engine, Options, Paths, Report, Request, Status};
+use pathwave::{Algorithm, Engine, Options, Paths, Report, Request, Status, internals};
 use serde_json::{Value, json};
 
 use crate::args::{BenchArgs, BenchFormat};
 use crate::failure::Failure;
 use crate::progress::Progress;
 use crate::scene::{RandomRequests, Scene};
+use crate::solve::explain;
 use crate::verify;
 
 pub const DEFAULT_RANDOM_QUERIES: usize = 4096;
@@ -51,15 +52,20 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     let requests = (0..n_requests).map(request).collect::<Result<Vec<_>, Failure>>()?;
 
     let n_distinct = queries.as_ref().map_or(n_requests, Vec::len);
-    let timing = time_runs(args, (n_requests, n_distinct), |options, paths: &mut Paths| {
-        engine.solve_into(layer, &requests, options, paths)
-    })?;
+    let timing = time_runs(
+        args,
+        &mut engine,
+        n_requests,
+        n_distinct,
+        |engine, options, paths: &mut Paths| engine.solve_into(layer, &requests, options, paths),
+    )?;
 
     let paths: Vec<_> = timing.answers.iter().collect();
     if let Some(queries) = &queries {
         verify::repeats_agree(&paths, queries.len())?;
-        if !matches!(args.engine.algo, Algorithm::Hpa | Algorithm::Diffusion) && !args.engine.smooth
-        {
+        let is_exact =
+            internals::algorithms().any(|it| it.algorithm == args.engine.algo && it.is_exact);
+        if is_exact && !args.engine.smooth {
             verify::compare_published_lengths(&paths, queries, &args.rules, profile.step_costs());
         }
     }
@@ -85,16 +91,17 @@ pub struct Timing<A> {
 /// Times `solve` on `n_requests` that repeat after `n_distinct`.
 pub fn time_runs<A: Clone + Default + PartialEq>(
     args: &BenchArgs,
-    (n_requests, n_distinct): (usize, usize),
-    mut solve: impl FnMut(Options<'_>, &mut A) -> Result<Report, pathwave::Error>,
+    engine: &mut Engine,
+    n_requests: usize,
+    n_distinct: usize,
+    mut solve: impl FnMut(&mut Engine, Options<'_>, &mut A) -> Result<Report, pathwave::Error>,
 ) -> Result<Timing<A>, Failure> {
     let progress = Progress::new(Some(n_requests * (1 + args.runs.get())));
-    let pass_length = NonZeroUsize::new(n_distinct).unwrap_or(NonZeroUsize::MAX);
+    internals::isolate_repeats(engine, NonZeroUsize::new(n_distinct));
     let mut timed_run = |run_ix: usize, answers: &mut A| {
         let show = |n_answered| progress.show(run_ix * n_requests + n_answered);
         let began = Instant::now();
-        let report =
-            solve(args.engine.options().in_passes_of(pass_length).on_progress(&show), answers)?;
+        let report = solve(engine, args.engine.options().on_progress(&show), answers)?;
         Ok::<_, Failure>((began.elapsed(), report))
     };
     let mut answers = A::default();
@@ -119,6 +126,7 @@ impl<A> Timing<A> {
         statuses: impl ExactSizeIterator<Item = Status>,
     ) -> Result<(), Failure> {
         let (n_requests, report) = (statuses.len(), &self.report);
+        explain(report);
         let result = json!({
             "device": report.device.name,
             "queries": n_requests,

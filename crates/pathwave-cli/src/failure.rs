@@ -31,6 +31,9 @@ impl From<pathwave::Error> for Failure {
             pathwave::Error::BudgetTooSmall { needed, .. } => {
                 Self::BadInput(format!("{error} (--memory {}MiB)", needed.div_ceil(1 << 20)))
             }
+            pathwave::Error::HostBudgetTooSmall { needed, .. } => {
+                Self::BadInput(format!("{error} (--host-memory {}MiB)", needed.div_ceil(1 << 20)))
+            }
             pathwave::Error::Model(error) => error.into(),
             pathwave::Error::Jumps(_) | pathwave::Error::NeedsGrid(_) => {
                 Self::BadInput(error.to_string())

@@ -93,9 +93,15 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     let (trial, first) = set_up(&mut engine, graph)?;
     graph = engine.remove_graph(trial)?;
     let (id, warm) = set_up(&mut engine, graph)?;
-    let timing = time_runs(args, (n_requests, queries.len()), |options, routes: &mut Routes| {
-        engine.solve_graph_into(id, &requests, options, routes)
-    })?;
+    let timing = time_runs(
+        args,
+        &mut engine,
+        n_requests,
+        queries.len(),
+        |engine, options, routes: &mut Routes| {
+            engine.solve_graph_into(id, &requests, options, routes)
+        },
+    )?;
 
     let routes: Vec<_> = timing.answers.iter().collect();
     verify::repeats_agree(&routes, queries.len())?;

@@ -30,7 +30,10 @@ impl EngineArgs {
         if self.refine.is_some() && self.algo != Algorithm::Hpa {
             return Err(Failure::BadInput("--refine needs --algo hpa".into()));
         }
-        let mut builder = Engine::builder().backend(self.backend).gpu_memory(self.memory.as_u64());
+        let mut builder = Engine::builder()
+            .backend(self.backend)
+            .gpu_memory(self.memory.as_u64())
+            .host_memory(self.host_memory.as_u64());
         if let Some(threads) = self.threads {
             builder = builder.threads(threads);
         }

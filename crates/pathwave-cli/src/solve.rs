@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
 
-use pathwave::{Path, Paths, Report, Request, Status};
+use pathwave::{Backend, Path, Paths, Report, Request, Status, internals};
 use pathwave_io::{FileError, Picture};
 
 use crate::args::{SolveArgs, SolveFormat};
@@ -96,7 +96,7 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
 #[derive(Default)]
 pub struct Summary {
     statuses: BTreeMap<Status, usize>,
-    reports: Vec<Report>,
+    report: Option<Report>,
     elapsed: Duration,
 }
 
@@ -108,12 +108,15 @@ impl Summary {
         elapsed: Duration,
     ) {
         statuses.for_each(|status| *self.statuses.entry(status).or_default() += 1);
-        self.reports.push(report);
+        match &mut self.report {
+            Some(earlier) => earlier.merge(report),
+            none => *none = Some(report),
+        }
         self.elapsed += elapsed;
     }
 
     pub fn print(&self, format: SolveFormat) -> io::Result<()> {
-        let Some(Report { device, .. }) = self.reports.last() else { return Ok(()) };
+        let Some(report @ Report { device, .. }) = &self.report else { return Ok(()) };
         let counts: Vec<_> =
             self.statuses.iter().map(|(status, n)| format!("{n} {status}")).collect();
         let outcome = format!("{} in {:.1?} ({device})", counts.join(", "), self.elapsed);
@@ -121,12 +124,26 @@ impl Summary {
             SolveFormat::Table => writeln!(io::stderr(), "{outcome}")?,
             SolveFormat::Jsonl | SolveFormat::Csv => log::info!("{outcome}"),
         }
-        log::info!(
-            "{} expansions, {} launches, at most {} bytes of GPU memory",
-            self.reports.iter().map(|report| report.expansions).sum::<u64>(),
-            self.reports.iter().map(|report| report.launches).sum::<u64>(),
-            self.reports.iter().map(|report| report.peak_gpu_bytes).max().unwrap_or(0),
-        );
+        explain(report);
         Ok(())
     }
+}
+
+/// What `--verbose` says of a run.
+pub fn explain(report: &Report) {
+    for share in &report.shares {
+        let listing = internals::algorithms().find(|it| it.algorithm == share.algorithm);
+        log::info!(
+            "{} by {} ({}) on the {} ({})",
+            share.n_requests,
+            listing.map_or("", |it| it.name),
+            share.algorithm_reason,
+            if share.backend == Backend::Gpu { "GPU" } else { "CPU" },
+            share.backend_reason,
+        );
+    }
+    let Report { expansions, launches, peak_gpu_bytes, .. } = report;
+    log::info!(
+        "{expansions} expansions, {launches} launches, at most {peak_gpu_bytes} bytes of GPU memory"
+    );
 }

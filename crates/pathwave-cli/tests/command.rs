@@ -20,7 +20,7 @@ impl Desk {
     fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
         desk.save("swamp.txt", ".....\n.999.\n...#.\n");
-        desk.save("trips.csv", "start_x,start_y,goal_x,goal_y\n0,1,4,1\n3,2,0,0\n0,0,-1,0\n");
+        desk.save("queries.csv", "start_x,start_y,goal_x,goal_y\n0,1,4,1\n3,2,0,0\n0,0,-1,0\n");
         desk
     }
 
@@ -63,8 +63,8 @@ fn outcome(command: &mut Command) -> Outcome {
 fn each_format_prints_one_answer_a_line() {
     let desk = Desk::new();
     let lines = |format| {
-        let text =
-            desk.output(&format!("solve swamp.txt trips.csv --step-costs 10,14 --format {format}"));
+        let text = desk
+            .output(&format!("solve swamp.txt queries.csv --step-costs 10,14 --format {format}"));
         text.lines().map(str::to_owned).collect::<Vec<_>>()
     };
     let jsonl = [
@@ -150,9 +150,9 @@ fn bad_input_exits_with_2_and_says_why() {
 fn without_an_adapter_only_the_gpu_backend_fails() {
     let desk = Desk::new();
     let run = |line| outcome(desk.command(line).env("WGPU_ADAPTER_NAME", "no such adapter"));
-    let insisting = run("solve swamp.txt trips.csv --backend gpu");
+    let insisting = run("solve swamp.txt queries.csv --backend gpu");
     assert!(insisting.status == 1 && insisting.stderr.contains("no GPU adapter"));
-    let automatic = run("bench swamp.txt trips.csv --verbose");
+    let automatic = run("bench swamp.txt queries.csv --verbose");
     assert!(automatic.status == 0 && automatic.stderr.contains("there is no hardware GPU"));
     let devices = run("devices");
     assert!(devices.status == 0 && devices.stdout.lines().nth(1).unwrap().starts_with("CPU"));
@@ -253,8 +253,8 @@ fn what_cannot_be_done_is_refused_with_the_reason() {
     let desk = Desk::new();
     desk.save("pair.gr", "a 0 1 5\n");
     for (line, reason) in [
-        ("solve swamp.txt trips.csv --algo jps", "needs equal weights"),
-        ("solve swamp.txt trips.csv --refine 3", "needs --algo hpa"),
+        ("solve swamp.txt queries.csv --algo jps", "needs equal weights"),
+        ("solve swamp.txt queries.csv --refine 3", "needs --algo hpa"),
         ("solve swamp.txt --from 1 --to 2", "two whole numbers"),
         ("solve pair.gr --from 0,0 --to 1", "one whole number"),
         ("solve pair.gr --random 1 --partial", "--partial needs a grid"),
@@ -347,6 +347,6 @@ fn every_adapter_passes_its_self_test() {
     if stderr.contains("no GPU adapter") && std::env::var_os("PATHWAVE_REQUIRE_GPU").is_none() {
         assert_eq!(status, 1);
     } else {
-        assert!(status == 0 && stdout.contains("ok, 23 checks"), "{stdout}{stderr}");
+        assert!(status == 0 && stdout.contains("ok, 31 checks"), "{stdout}{stderr}");
     }
 }

@@ -1,5 +1,5 @@
-use crate::GpuError;
-use crate::device::{Device, Tenure};
+use crate::device::{Device, Owner};
+use crate::{GpuError, Result};
 
 /// A GPU, or a software stand-in for one, as reached through one graphics API.
 #[derive(Clone, Debug)]
@@ -23,25 +23,18 @@ pub enum AdapterKind {
     Software,
 }
 
-/// How much to ask of a device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DeviceLimits {
-    /// Only what every WebGPU device has.
-    Portable,
-    /// Also buffers as large as the adapter allows, and its clock.
-    Best,
-}
-
 impl Adapter {
     /// Every adapter that can run the kernels, best first.
     ///
     /// Honours wgpu's usual variables, `WGPU_BACKEND` and `WGPU_ADAPTER_NAME`.
-    pub fn all() -> Vec<Self> {
+    pub async fn all() -> Vec<Self> {
         let wanted_name = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
         let settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let backends = settings.backends & wgpu::Backends::PRIMARY;
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..settings });
-        let mut adapters: Vec<_> = pollster::block_on(instance.enumerate_adapters(backends))
+        let mut adapters: Vec<_> = instance
+            .enumerate_adapters(backends)
+            .await
             .into_iter()
             .filter(|handle| check_limits(&handle.limits()).is_ok())
             .map(|handle| Self { identity: Identity(handle.get_info()), handle })
@@ -56,15 +49,15 @@ impl Adapter {
         &self.identity
     }
 
-    pub(crate) fn open(&self, limits: DeviceLimits) -> Result<Device, GpuError> {
-        let mut required_limits = portable_limits(&self.handle.limits());
-        let mut required_features = wgpu::Features::empty();
-        if limits == DeviceLimits::Best {
-            required_features = self.handle.features() & wgpu::Features::TIMESTAMP_QUERY;
-            let best = self.handle.limits();
-            required_limits.max_buffer_size = best.max_buffer_size;
-            required_limits.max_storage_buffer_binding_size = best.max_storage_buffer_binding_size;
-        }
+    /// Asks for WebGPU's limits, but for buffers as large as the adapter allows, and its clock.
+    pub(crate) async fn open(&self) -> Result<Device> {
+        let best = self.handle.limits();
+        let required_limits = wgpu::Limits {
+            max_buffer_size: best.max_buffer_size,
+            max_storage_buffer_binding_size: best.max_storage_buffer_binding_size,
+            ..portable_limits(&best)
+        };
+        let required_features = self.handle.features() & wgpu::Features::TIMESTAMP_QUERY;
         let request = self.handle.request_device(&wgpu::DeviceDescriptor {
             label: Some("pathwave"),
             required_limits,
@@ -73,8 +66,8 @@ impl Adapter {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         });
-        let (device, queue) = pollster::block_on(request).map_err(GpuError::device)?;
-        Ok(Device::new(device, queue, Tenure::Own))
+        let (device, queue) = request.await.map_err(GpuError::device)?;
+        Ok(Device::new(device, queue, Owner::Engine))
     }
 }
 
@@ -105,7 +98,7 @@ impl Identity {
 }
 
 /// Whether the kernels can run within `limits`.
-pub(crate) fn check_limits(limits: &wgpu::Limits) -> Result<(), GpuError> {
+pub(crate) fn check_limits(limits: &wgpu::Limits) -> Result<()> {
     let mut outcome = Ok(());
     portable_limits(limits).check_limits_with_fail_fn(limits, true, |name, needed, allowed| {
         outcome = Err(GpuError::Unsuitable(format!(

@@ -1,3 +1,5 @@
+pub(crate) type Result<T, E = GpuError> = std::result::Result<T, E>;
+
 /// Why the GPU could not do what was asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum GpuError {

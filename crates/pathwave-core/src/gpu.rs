@@ -1,31 +1,80 @@
+use std::any::Any;
+use std::fmt::Debug;
 use std::sync::Arc;
-use std::task::Poll;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
-use bytemuck::Pod;
-use pathwave_model::{Layer, Paths, Rect};
+use pathwave_model::Threads;
+use web_time::Instant;
 
-use crate::adapter::{Identity, check_limits};
-use crate::astar::Searcher;
-use crate::device::{Buffer, Device, Kernels, Role, Tenure, Throttle};
-use crate::memory::Budget;
-use crate::slots::Workspace;
-use crate::{
-    Adapter, AdapterKind, Batch, DeviceLimits, GpuError, ResidentLayer, SearchRun, SearchStats,
-    Tuning,
-};
+use crate::adapter::check_limits;
+use crate::budget::Budget;
+use crate::device::{BufferPool, Device, Kernel, Kernels, Owner, Stopwatch, Submission};
+use crate::pace::{Pace, Throttle};
+use crate::shaders::KernelVariant;
+use crate::{Adapter, AdapterKind, Identity, Result, Tuning};
 
 /// An open device, with its memory budget and the kernels compiled so far.
 #[derive(Debug)]
 pub struct Gpu {
+    /// Overrides of the solvers' own choices.
+    pub tuning: Tuning,
+    /// Whether a wait may hold up a thread that is in [`block_on`](crate::block_on).
+    pub may_block: bool,
+    /// Sees what is asked of the device, and can make it fail.
+    pub interceptor: Option<Box<dyn Interceptor>>,
+    /// What can be evicted when the budget runs short.
+    pub cache: Option<Box<dyn Evict>>,
+    /// For copying results.
+    pub threads: Threads,
+    /// For tuning, and for tests that force an overflow.
+    pub counts: SearchCounts,
     pub(crate) device: Device,
-    pub(crate) kind: AdapterKind,
+    identity: Identity,
+    kernels: Kernels,
     pub(crate) budget: Budget,
-    pub(crate) tuning: Tuning,
-    pub(crate) searcher: Searcher,
-    pub(crate) kernels: Kernels,
-    /// The buffers of the last batch that ran in slots.
-    pub(crate) idle_slots: Option<Workspace>,
+    pub(crate) pool: BufferPool,
+    /// Least recently used first.
+    pub(crate) idle: Vec<IdleScratch>,
+    pub(crate) pace: Option<Pace>,
+    /// `None` once it is known to be done.
+    pub(crate) last_submission: Option<Submission>,
     pub(crate) usage: Usage,
+    pub(crate) stalls: Stalls,
+    /// The launch that follows one of these can take tens of milliseconds longer.
+    pub n_large_allocations: u64,
+}
+
+/// Buffers that a solver has left for the next batch.
+#[derive(Debug)]
+pub(crate) struct IdleScratch {
+    pub workspace: Box<dyn Any + Send + Sync>,
+    pub bytes: u64,
+    /// Whether it was used in this batch, and so will likely be in the next.
+    pub is_current: bool,
+}
+
+/// The indexes that an engine keeps on the GPU.
+pub trait Evict: Debug + Send + Sync {
+    /// The bytes of those that are not in use.
+    fn evictable_bytes(&self) -> u64;
+    /// Returns false if none could go.
+    fn evict_one(&self) -> bool;
+}
+
+/// Stands between the driver and the device, where tests bring in faults.
+pub trait Interceptor: Debug + Send + Sync {
+    /// An error is taken for the device's own.
+    fn before(&mut self, event: Event) -> Result<()>;
+}
+
+/// Something that is asked of the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// A new buffer, with which the engine has this many bytes in all.
+    Allocate(u64),
+    /// Commands.
+    Submit,
 }
 
 /// What some work has taken.
@@ -35,115 +84,75 @@ pub struct Usage {
     pub launches: u64,
     /// The most bytes of the budget in use at once.
     pub peak_bytes: u64,
-    /// Cells or nodes expanded, counting each time that one was.
-    pub expansions: u64,
+}
+
+/// What A* has done since the device was opened.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SearchCounts {
+    /// Steps, summed over all workgroups.
+    pub steps: u64,
+    /// Searches that were started again because the page pool ran dry.
+    pub restarts: u64,
+    /// Launches whose output filled up, so that some paths waited for the next.
+    pub full_outputs: u64,
+}
+
+/// The nanoseconds spent compiling, allocating and waiting for a frame.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stalls(Arc<AtomicU64>);
+
+pub(crate) struct Stall(Stalls, Instant);
+
+impl Stalls {
+    /// Counts the time until the result is dropped.
+    pub fn begin(&self) -> Stall {
+        Stall(self.clone(), Instant::now())
+    }
+}
+
+impl Drop for Stall {
+    fn drop(&mut self) {
+        self.0.0.fetch_add(self.1.elapsed().as_nanos() as u64, Relaxed);
+    }
 }
 
 impl Gpu {
     /// Opens `adapter`. The engine's buffers on it will never total more than `budget_bytes`.
-    pub fn open(
-        adapter: &Adapter,
-        limits: DeviceLimits,
-        budget_bytes: u64,
-    ) -> Result<Self, GpuError> {
-        Ok(Self::on(adapter.open(limits)?, budget_bytes))
+    pub async fn open(adapter: &Adapter, budget_bytes: u64) -> Result<Self> {
+        Ok(Self::on(adapter.open().await?, budget_bytes))
     }
 
     /// Works on an application's device, within its limits, and leaves its callbacks alone.
-    pub fn borrow(
-        device: wgpu::Device,
-        queue: wgpu::Queue,
-        budget_bytes: u64,
-    ) -> Result<Self, GpuError> {
+    pub fn borrow(device: wgpu::Device, queue: wgpu::Queue, budget_bytes: u64) -> Result<Self> {
         check_limits(&device.limits())?;
-        Ok(Self::on(Device::new(device, queue, Tenure::Borrowed), budget_bytes))
+        Ok(Self::on(Device::new(device, queue, Owner::Application), budget_bytes))
     }
 
     fn on(device: Device, budget_bytes: u64) -> Self {
         Self {
-            kind: Identity(device.raw().0.adapter_info()).kind(),
-            device,
-            budget: Budget::new(budget_bytes),
             tuning: Tuning::default(),
-            searcher: Searcher::default(),
+            may_block: true,
+            interceptor: None,
+            cache: None,
+            threads: Threads::default(),
+            identity: Identity(device.raw().0.adapter_info()),
+            device,
             kernels: Kernels::default(),
-            idle_slots: None,
+            budget: Budget::new(budget_bytes),
+            pool: BufferPool::default(),
+            idle: Vec::new(),
+            pace: None,
+            last_submission: None,
             usage: Usage::default(),
+            counts: SearchCounts::default(),
+            stalls: Stalls::default(),
+            n_large_allocations: 0,
         }
     }
 
     /// What the device says of itself.
-    pub fn identity(&self) -> Identity {
-        Identity(self.device.raw().0.adapter_info())
-    }
-
-    /// Whether the device is an application's.
-    pub fn is_borrowed(&self) -> bool {
-        self.device.tenure() == Tenure::Borrowed
-    }
-
-    /// Makes every later submission wait for `throttle`, or for nothing.
-    pub fn set_throttle(&mut self, throttle: Option<Arc<dyn Throttle>>) {
-        self.device.set_throttle(&mut self.budget, throttle);
-    }
-
-    /// Whether the device fails even a readback of one word.
-    pub fn is_lost(&mut self) -> bool {
-        let word = self.allocate("a sign of life", Role::Storage, 4);
-        matches!(word.and_then(|word| self.read_back::<u32>(&word, 0..4)), Err(GpuError::Device(_)))
-    }
-
-    /// Overrides the scheduler's choices for the batches that follow.
-    pub fn tune(&mut self, tuning: Tuning) {
-        self.tuning = tuning;
-        self.budget.device_bytes = tuning.device_bytes;
-    }
-
-    /// Copies `layer` to the GPU. If there is no room, the error counts that for a search too.
-    pub fn upload(&mut self, layer: &Layer) -> Result<ResidentLayer, GpuError> {
-        self.upload_beside(layer, 0).map_err(|error| match error {
-            GpuError::BudgetTooSmall { .. } => {
-                self.too_small_to_search(layer, ResidentLayer::bytes_for(layer.extent()))
-            }
-            other => other,
-        })
-    }
-
-    /// Copies `layer` to the GPU, if that leaves `other_bytes` for the work to be done on it.
-    pub fn upload_beside(
-        &mut self,
-        layer: &Layer,
-        other_bytes: u64,
-    ) -> Result<ResidentLayer, GpuError> {
-        let bytes = ResidentLayer::bytes_for(layer.extent());
-        self.make_room(bytes + other_bytes)?;
-        let nodes = self.allocate("the layer", Role::Overwritten, bytes)?;
-        let resident = self.device.checked(|| ResidentLayer::new(&self.device, nodes, layer))?;
-        // Until its writes are submitted, dropping the layer would not free it.
-        self.device.wait_until_idle()?;
-        Ok(resident)
-    }
-
-    /// Brings `resident` up to date with `layer`, which has changed inside `changed`.
-    pub fn refresh(
-        &mut self,
-        layer: &Layer,
-        resident: &ResidentLayer,
-        changed: &[Rect],
-    ) -> Result<(), GpuError> {
-        self.device.checked(|| {
-            changed.iter().for_each(|&rect| resident.upload(&self.device, layer, rect));
-        })
-    }
-
-    /// Sends what is still waiting for a submission to take it along.
-    pub fn flush(&self) -> Result<(), GpuError> {
-        self.device.flush()
-    }
-
-    /// What the work has taken since this was last called.
-    pub fn take_usage(&mut self) -> Usage {
-        std::mem::take(&mut self.usage)
+    pub fn identity(&self) -> &Identity {
+        &self.identity
     }
 
     /// The device and the queue that the engine's buffers belong to.
@@ -151,78 +160,33 @@ impl Gpu {
         self.device.raw()
     }
 
-    /// Answers `batch` into `paths`, and calls `progress` with the number answered so far.
-    ///
-    /// This blocks. It is a loop over [`SearchRun`], which does not.
-    pub fn solve(
-        &mut self,
-        batch: &Batch<'_>,
-        paths: &mut Paths,
-        mut progress: impl FnMut(usize),
-    ) -> Result<SearchStats, GpuError> {
-        let mut run = SearchRun::new(batch, paths);
-        loop {
-            let state = run.advance(self, batch, paths)?;
-            progress(run.n_answered());
-            match state {
-                Poll::Ready(stats) => {
-                    self.usage.launches += stats.launches;
-                    self.usage.expansions += stats.expansions;
-                    self.usage.peak_bytes = self.usage.peak_bytes.max(stats.peak_bytes);
-                    return Ok(stats);
-                }
-                Poll::Pending => run.wait(self)?,
-            }
-        }
+    /// Makes every later submission wait for `throttle`, or for nothing.
+    pub fn set_throttle(&mut self, throttle: Option<Arc<dyn Throttle>>) {
+        self.pace = throttle
+            .map(|it| Pace::new(it, Stopwatch::new(&self.device, &self.pool, &self.budget)));
     }
 
-    /// Writes `values`, and waits, so that no staging memory lingers.
-    pub(crate) fn write_now<T: Pod>(
-        &self,
-        buffer: &Buffer,
-        first_ix: usize,
-        values: &[T],
-    ) -> Result<(), GpuError> {
-        self.device.checked(|| self.device.write(buffer, first_ix, values))?;
-        self.device.wait_until_idle()
+    /// Returns what the work has taken since this was last called.
+    pub fn begin_batch(&mut self) -> Usage {
+        self.idle.iter_mut().for_each(|idle| idle.is_current = false);
+        std::mem::take(&mut self.usage)
     }
 
-    /// The bytes that [`make_room`](Self::make_room) could free.
-    pub(crate) fn room(&self) -> u64 {
-        self.budget.available()
-            + self.searcher.idle_bytes()
-            + self.idle_slots.as_ref().map_or(0, Workspace::bytes)
+    /// The time so far that says nothing of the device's speed.
+    pub fn time_stalled(&self) -> Duration {
+        Duration::from_nanos(self.stalls.0.load(Relaxed))
     }
 
-    /// Leaves the memory of slots to the searches that follow.
-    pub fn release_slots(&mut self) {
-        self.idle_slots = None;
+    pub(crate) fn kind(&self) -> AdapterKind {
+        self.identity.kind()
     }
 
-    /// Blocks until the GPU has done all that it was given.
-    pub fn wait_until_idle(&self) -> Result<(), GpuError> {
-        self.device.wait_until_idle()
+    pub(crate) fn kernel(&mut self, variant: KernelVariant) -> Result<Kernel> {
+        let _stall = self.stalls.begin();
+        self.kernels.get(&self.device, variant)
     }
 
-    /// Checks that `bytes` can be allocated, if need be in place of idle scratch memory.
-    pub(crate) fn make_room(&mut self, bytes: u64) -> Result<(), GpuError> {
-        if bytes > self.budget.available() {
-            self.searcher.release_workspace();
-        }
-        if bytes > self.budget.available() {
-            self.release_slots();
-        }
-        if bytes > self.budget.available() { Err(self.budget.too_small_for(bytes)) } else { Ok(()) }
-    }
-
-    pub(crate) fn allocate(
-        &mut self,
-        label: &'static str,
-        role: Role,
-        bytes: u64,
-    ) -> Result<Buffer, GpuError> {
-        self.make_room(bytes)?;
-        self.usage.peak_bytes = self.usage.peak_bytes.max(self.budget.used() + bytes);
-        self.device.buffer(&mut self.budget, label, role, bytes)
+    pub(crate) fn intercept(&mut self, event: Event) -> Result<()> {
+        self.interceptor.as_mut().map_or(Ok(()), |interceptor| interceptor.before(event))
     }
 }

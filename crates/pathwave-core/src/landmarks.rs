@@ -1,72 +1,53 @@
-//! Works out a layer's landmarks: a distance field for each, packed into marks.
+//! Works out a layer's landmarks: a distance field for each, packed into 16 bits a cell.
 
 use pathwave_model::Layer;
 use pathwave_model::landmarks::{self, N_LANDMARKS, Scale};
 use pathwave_model::tiling::TILE_SIDE;
 
 use crate::device::{Buffer, Dispatch, Role};
-use crate::memory::uniform_bytes;
-use crate::shaders::{self, landmarks::pack::Params};
-use crate::{Gpu, GpuError, ResidentField, ResidentLayer};
+use crate::job;
+use crate::shaders::landmarks::{PACK, pack::Params};
+use crate::{Gpu, ResidentField, ResidentLayer, Result};
 
 /// The cost from each cell to each landmark. An edit makes them stale.
 #[derive(Debug)]
 pub struct ResidentLandmarks {
-    pub(crate) marks: Buffer,
+    pub(crate) costs: Buffer,
 }
 
-fn marks_bytes(layer: &Layer) -> u64 {
-    N_LANDMARKS as u64 * ResidentLayer::bytes_for(layer.extent())
-}
-
-impl Gpu {
-    /// Whether landmarks would leave most of the free memory to the searches that use them.
-    pub fn has_room_for_landmarks(&self, layer: &Layer) -> bool {
-        3 * marks_bytes(layer) <= self.room()
-            && marks_bytes(layer) <= self.device.max_binding_bytes()
+impl ResidentLandmarks {
+    /// The size of those of `layer`.
+    pub fn bytes_for(layer: &Layer) -> u64 {
+        N_LANDMARKS as u64 * ResidentLayer::bytes_for(layer)
     }
 
-    /// Works out the landmarks of `layer`.
-    pub fn build_landmarks(
-        &mut self,
-        layer: &Layer,
-        resident: &ResidentLayer,
-    ) -> Result<ResidentLandmarks, GpuError> {
-        let (plans, shift) = (landmarks::plans(layer), Scale::of(layer).shift);
-        let marks = self.allocate("the landmarks", Role::Overwritten, marks_bytes(layer))?;
-        let uniform =
-            self.allocate("the landmarks' scale", Role::Uniform, uniform_bytes::<Params>())?;
-        let n_at_once =
-            if Self::bytes_for_fields(layer, &plans) <= self.room() { N_LANDMARKS } else { 2 };
+    /// Starts to work them out. Work that is submitted later sees them whole.
+    pub async fn new(gpu: &mut Gpu, layer: &Layer, resident: &ResidentLayer) -> Result<Self> {
+        let (plans, shift, kernel) =
+            (landmarks::plans(layer), Scale::of(layer).shift, gpu.kernel(PACK)?);
+        let costs =
+            gpu.allocate("the landmarks", Role::Overwritten, Self::bytes_for(layer)).await?;
+        let uniform = gpu.uniform("the landmarks' scale", Params::default()).await?;
+        let has_room_for_all = ResidentField::n_affordable(gpu, layer, &plans) == N_LANDMARKS;
         let mut word_ixs = 0..;
-        for plans in plans.chunks(n_at_once) {
-            let fields = self.build_fields(layer, resident, plans)?;
+        for plans in plans.chunks(if has_room_for_all { N_LANDMARKS } else { 2 }) {
+            let fields = ResidentField::build(gpu, layer, resident, plans).await?;
             for (pair, word_ix) in fields.chunks(2).zip(&mut word_ixs) {
                 let params =
                     Params { costs_base: pair[0].layout.costs_base as u32, shift, word_ix };
-                self.pack_marks(pair, (&uniform, params), &marks)?;
+                let bindings = gpu
+                    .device
+                    .bind(&kernel, &[&uniform, &pair[0].words, &pair[1].words, &costs])?;
+                gpu.run(&mut job::once(|commands| {
+                    commands.write(&uniform, 0, &[params]);
+                    commands.run(
+                        &bindings,
+                        [Dispatch::over(&kernel, layer.extent().in_tiles(TILE_SIDE))],
+                    );
+                }))
+                .await?;
             }
         }
-        Ok(ResidentLandmarks { marks })
-    }
-
-    fn pack_marks(
-        &mut self,
-        pair: &[ResidentField],
-        (uniform, params): (&Buffer, Params),
-        marks: &Buffer,
-    ) -> Result<(), GpuError> {
-        let device = &self.device;
-        let kernel = self.kernels.get(device, shaders::landmarks::PACK)?;
-        let bindings = device.bind(&kernel, &[uniform, &pair[0].words, &pair[1].words, marks])?;
-        device.checked(|| {
-            device.write(uniform, 0, &[params]);
-            let mut commands = device.commands();
-            commands.run(
-                &bindings,
-                [Dispatch::over(&kernel, pair[0].layout.extent.in_tiles(TILE_SIDE))],
-            );
-            device.submit(commands);
-        })
+        Ok(Self { costs })
     }
 }

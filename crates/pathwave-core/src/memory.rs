@@ -1,82 +1,110 @@
-//! The account of GPU memory. No buffer is made without a reservation in it.
+//! Finds room for buffers. When the budget runs short, idle scratch memory goes first, and then
+//! whatever the cache of indexes evicts.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::any::Any;
 
-use crate::GpuError;
+use crate::device::{Buffer, Role};
+use crate::error::{GpuError, Result};
+use crate::gpu::{Event, Gpu, IdleScratch};
+use crate::job;
 
-/// The size of a uniform buffer for a `T`. Some backends round it up to a multiple of 16 bytes.
-pub(crate) const fn uniform_bytes<T>() -> u64 {
-    size_of::<T>().next_multiple_of(16) as u64
-}
+const LARGE_BYTES: u64 = 64 << 20;
 
-#[derive(Debug)]
-pub(crate) struct Budget {
-    limit: u64,
-    /// So that a shortage that passes does not put an end to all work.
-    least_limit: u64,
-    used: Arc<AtomicU64>,
-    /// See [`Tuning::device_bytes`](crate::Tuning::device_bytes).
-    pub device_bytes: Option<u64>,
-}
-
-/// Bytes that count against a [`Budget`] until this is dropped.
-#[derive(Debug)]
-pub(crate) struct Reservation {
-    bytes: u64,
-    used: Arc<AtomicU64>,
-}
-
-impl Budget {
-    pub fn new(limit: u64) -> Self {
-        Self { limit, least_limit: limit / 32, used: Arc::default(), device_bytes: None }
+impl Gpu {
+    /// The most bytes for an index that leaves its searches as many.
+    pub fn largest_index(&self) -> u64 {
+        ((self.room() + self.evictable_bytes()) / 2).min(self.device.max_binding_bytes())
     }
 
-    pub fn used(&self) -> u64 {
-        self.used.load(Relaxed)
+    /// A budget that holds `bytes` beside all that cannot make way.
+    pub fn needed_for(&self, bytes: u64) -> u64 {
+        let free = self.idle.iter().map(|idle| idle.bytes).sum::<u64>() + self.evictable_bytes();
+        self.budget.used().saturating_sub(free).saturating_add(bytes)
     }
 
-    pub fn available(&self) -> u64 {
-        self.limit.saturating_sub(self.used())
-    }
-
-    pub fn reserve(&mut self, bytes: u64) -> Result<Reservation, GpuError> {
-        if bytes > self.available() {
-            return Err(self.too_small_for(bytes));
+    /// Sees to it that `bytes` can be allocated. Nothing is evicted in vain.
+    pub fn make_room(&mut self, bytes: u64) -> Result<()> {
+        if bytes > self.room() && self.needed_for(bytes) <= self.budget.limit {
+            self.evict_for(bytes);
         }
-        self.used.fetch_add(bytes, Relaxed);
-        Ok(Reservation { bytes, used: Arc::clone(&self.used) })
+        if bytes > self.room() { Err(self.too_small_for(bytes)) } else { Ok(()) }
     }
 
-    /// Makes later work smaller, because the device has run out of memory.
-    pub fn halve(&mut self) {
-        self.limit = (self.limit / 2).max(self.least_limit);
-        log::warn!("the GPU is out of memory, so its budget is now {} bytes", self.limit);
+    /// Evicts until there is room for `bytes`, or nothing is left that can go.
+    pub(crate) fn evict_for(&mut self, bytes: u64) {
+        while bytes > self.room() && self.cache.as_ref().is_some_and(|cache| cache.evict_one()) {}
     }
 
-    /// The error for work that needs `bytes` more than is in use.
-    pub fn too_small_for(&self, bytes: u64) -> GpuError {
-        GpuError::BudgetTooSmall { needed: self.used().saturating_add(bytes), budget: self.limit }
+    /// The bytes that can be allocated without evicting an index.
+    pub(crate) fn room(&self) -> u64 {
+        self.room_beside(|_| false)
     }
-}
 
-impl Drop for Reservation {
-    fn drop(&mut self) {
-        self.used.fetch_sub(self.bytes, Relaxed);
+    /// The same, but the scratch memory that this batch has used stays.
+    pub(crate) fn room_beside_current(&self) -> u64 {
+        self.room_beside(|idle| idle.is_current)
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+    pub(crate) fn too_small_for(&self, bytes: u64) -> GpuError {
+        GpuError::BudgetTooSmall { needed: self.needed_for(bytes), budget: self.budget.limit }
+    }
 
-    #[test]
-    fn a_reservation_counts_until_it_is_dropped() {
-        let mut budget = Budget::new(100);
-        let held = budget.reserve(60).unwrap();
-        let refusal = GpuError::BudgetTooSmall { needed: 101, budget: 100 };
-        assert_eq!(budget.reserve(41).unwrap_err(), refusal);
-        drop(held);
-        assert!(budget.reserve(100).is_ok());
+    pub(crate) fn take_idle<W: Any>(&mut self) -> Option<W> {
+        let ix = self.idle.iter().position(|idle| idle.workspace.is::<W>())?;
+        self.idle.remove(ix).workspace.downcast().ok().map(|workspace| *workspace)
+    }
+
+    pub(crate) fn keep_idle(&mut self, workspace: impl Any + Send + Sync, bytes: u64) {
+        self.usage.peak_bytes = self.usage.peak_bytes.max(self.budget.used());
+        self.idle.push(IdleScratch { workspace: Box::new(workspace), bytes, is_current: true });
+    }
+
+    pub(crate) async fn allocate(
+        &mut self,
+        label: &'static str,
+        role: Role,
+        bytes: u64,
+    ) -> Result<Buffer> {
+        let allowed = self.device.max_binding_bytes();
+        self.make_room(bytes)?;
+        if bytes > allowed {
+            return Err(GpuError::BeyondDeviceLimit { what: label, needed: bytes, allowed });
+        }
+        while bytes > self.budget.available() && !self.idle.is_empty() {
+            self.idle.remove(0);
+        }
+        let reused = Buffer::reuse(&self.pool, role, self.budget.reserve(bytes)?);
+        self.usage.peak_bytes = self.usage.peak_bytes.max(self.budget.used());
+        let reservation = match reused {
+            Ok(buffer) if role == Role::Storage => {
+                // This has a submission of its own, because writes go ahead of the commands in theirs.
+                self.run(&mut job::once(|commands| commands.clear(&buffer, bytes))).await?;
+                return Ok(buffer);
+            }
+            Ok(buffer) => return Ok(buffer),
+            Err(reservation) => reservation,
+        };
+        if self.pool.trim(self.budget.available()) {
+            // A buffer is freed only when the work that uses it is done.
+            self.wait_until_idle().await?;
+        }
+        self.n_large_allocations += u64::from(bytes >= LARGE_BYTES);
+        let (_stall, total) = (self.stalls.begin(), self.budget.used());
+        let created = (self.intercept(Event::Allocate(total)))
+            .and_then(|()| Buffer::create(&self.device, &self.pool, label, role, reservation));
+        created.inspect_err(|error| {
+            if *error == GpuError::OutOfMemory {
+                self.budget.halve(total);
+            }
+        })
+    }
+
+    fn room_beside(&self, stays: impl Fn(&IdleScratch) -> bool) -> u64 {
+        let idle: u64 = self.idle.iter().filter(|idle| !stays(idle)).map(|idle| idle.bytes).sum();
+        (self.budget.limit + idle).saturating_sub(self.budget.used())
+    }
+
+    fn evictable_bytes(&self) -> u64 {
+        self.cache.as_ref().map_or(0, |cache| cache.evictable_bytes())
     }
 }

@@ -38,13 +38,11 @@ pub struct Tuning {
     /// The dispatches of the search in one launch.
     pub slices_per_launch: Option<u32>,
     /// The share of a typical search's pages that is set aside for each one admitted.
-    pub claim_share: Option<f32>,
+    pub reserve_share: Option<f32>,
     /// The most output words in a launch. It is raised to hold one record.
     pub output_words: Option<u32>,
     /// The most bytes for the fields of HPA*'s ports. With less, legs are solved on demand.
     pub most_field_bytes: Option<u64>,
     /// The most bytes for HPA*'s stored routes.
     pub most_table_bytes: Option<u64>,
-    /// Makes the device run out of memory beyond this many bytes.
-    pub device_bytes: Option<u64>,
 }

@@ -5,36 +5,42 @@
 
 use std::cmp::Reverse;
 
-use pathwave_model::{Cost, Direction, Guidance, Heuristic, Layer, Moves, Point, Search, trace};
+use pathwave_model::{
+    Batch, Cost, Direction, Guidance, Heuristic, Layer, Moves, Point, Search, Status, trace,
+};
 
 use crate::buckets::Buckets;
 use crate::costs::Costs;
-use crate::landmarks::Landmarks;
-use crate::pruning::{Pruning, UniformPruning, WeightedPruning};
+use crate::cpu::Cpu;
+use crate::landmarks::LandmarkTable;
+use crate::pruning::{Open, Pruning, UniformPruning, WeightedPruning};
 
 /// What all searches of a batch share.
 #[derive(Debug)]
-pub(crate) struct Rules<'a> {
-    pub layer: &'a Layer,
+struct Rules<'a> {
+    layer: &'a Layer,
     heuristic: Heuristic,
-    landmarks: Option<&'a Landmarks>,
-    pub uniform_pruning: Option<UniformPruning>,
+    landmarks: Option<&'a LandmarkTable>,
+    uniform_pruning: Option<UniformPruning>,
 }
 
-impl<'a> Rules<'a> {
-    pub fn new(layer: &'a Layer, guidance: Guidance) -> Self {
-        let costs = layer.profile().step_costs();
-        Self {
-            layer,
-            heuristic: Heuristic::new(layer, guidance),
-            uniform_pruning: layer.is_uniform().then(|| UniformPruning::new(costs)),
-            landmarks: None,
+/// Answers `batch`. `landmarks` tighten the heuristic.
+pub fn solve(
+    cpu: &Cpu,
+    layer: &Layer,
+    guidance: Guidance,
+    landmarks: Option<&LandmarkTable>,
+    batch: &Batch,
+) {
+    let (heuristic, uniform_pruning) = (Heuristic::new(layer, guidance), UniformPruning::of(layer));
+    let (rules, queries) =
+        (Rules { layer, heuristic, landmarks, uniform_pruning }, batch.queries());
+    cpu.answer_each(queries, &batch.sink, |searcher: &mut Searcher, ix, (writer, place)| {
+        if let Some((cost, points)) = searcher.find_path(&rules, &batch.search(&queries[ix])) {
+            writer.answer(place, Status::Found, cost, points);
         }
-    }
-
-    pub fn with_landmarks(self, landmarks: Option<&'a Landmarks>) -> Self {
-        Self { landmarks, ..self }
-    }
+        std::mem::take(&mut searcher.n_expansions)
+    });
 }
 
 /// A lower bound on the cost from the start to a cell, which is given with its index.
@@ -42,17 +48,9 @@ trait Estimate: Fn(Point, usize) -> u32 + Copy {}
 
 impl<F: Fn(Point, usize) -> u32 + Copy> Estimate for F {}
 
-/// A cell that is waiting to be expanded.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Open {
-    pub point: Point,
-    pub cost: u32,
-    pub onward: Moves,
-}
-
 /// One thread's search state.
 #[derive(Debug, Default)]
-pub(crate) struct Searcher {
+struct Searcher {
     costs: Costs,
     open: Buckets<Open>,
     due: Vec<Open>,
@@ -64,17 +62,13 @@ pub(crate) struct Searcher {
 
 impl Searcher {
     /// The cost and the turning points of the path, if there is one within the bound.
-    pub fn find_path(
-        &mut self,
-        rules: &Rules<'_>,
-        search: &Search<'_>,
-    ) -> Option<(Cost, &[Point])> {
+    fn find_path(&mut self, rules: &Rules<'_>, search: &Search<'_>) -> Option<(Cost, &[Point])> {
         let extent = rules.layer.extent();
         let across = |point, _| rules.heuristic.between(point, search.start);
         // A blocked start has no landmark costs.
         match rules.landmarks.filter(|_| search.escapes.is_empty()) {
             None => self.settle(rules, across, search),
-            Some(Landmarks { scale, costs }) => {
+            Some(LandmarkTable { scale, costs }) => {
                 let start = costs[extent.index(search.start)];
                 let to_start =
                     |point, ix: usize| across(point, ix).max(scale.bound(&start, &costs[ix]));
@@ -86,11 +80,6 @@ impl Searcher {
         self.points.clear();
         trace(rules.layer, search.start, cost.0, cost_to_go, &mut self.points);
         Some((cost, &self.points))
-    }
-
-    /// The number of expansions since this was last called.
-    pub fn take_expansions(&mut self) -> u64 {
-        std::mem::take(&mut self.n_expansions)
     }
 
     /// Makes the cost to go exact on every cheapest path, as the tie rule needs.

@@ -45,11 +45,7 @@ struct Diffusion<'a> {
 }
 
 /// Runs `plan` on `scents`, and returns the directions that climb them and the steps taken.
-pub(crate) fn run(
-    layer: &Layer,
-    plan: &DiffusionPlan,
-    scents: &mut Vec<Scent>,
-) -> (FieldWords, u32) {
+pub fn run(layer: &Layer, plan: &DiffusionPlan, scents: &mut Vec<Scent>) -> (FieldWords, u32) {
     let (mut diffusion, mut field) = (Diffusion::new(layer, plan), blank_field(layer));
     let n_steps = diffusion.advance(scents, None);
     for point in layer.extent().rect().points() {

@@ -8,42 +8,91 @@
 use std::cmp::Reverse;
 
 use pathwave_model::{
-    Direction, FieldLayout, FieldPlan, FieldWords, FlowCode, Layer, Moves, Point, Rect,
+    Agent, Batch, Direction, FieldLayout, FieldPlan, FieldWords, FlowCode, Layer, Moves, Point,
+    Query, Rect, Search, Status,
 };
+use rayon::prelude::*;
 
-use crate::astar::{Open, Rules};
 use crate::buckets::Buckets;
-use crate::pruning::{Pruning, WeightedPruning};
+use crate::cpu::Cpu;
+use crate::pruning::{Open, Pruning, UniformPruning, WeightedPruning};
 
 const UNREACHED: u32 = u32::MAX;
 
+/// A field for each of `plans`, one to a thread.
+pub fn build(cpu: &Cpu, layer: &Layer, plans: &[FieldPlan]) -> Vec<FieldWords> {
+    let build = |solver: &mut FieldSolver, plan| solver.build(layer, plan);
+    cpu.threads.install(|| {
+        plans.par_iter().with_max_len(1).map_init(FieldSolver::default, build).collect()
+    })
+}
+
+/// Brings `field` up to date with a layer that has changed inside `changed`.
+pub fn repair(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed: &[Rect]) {
+    let n_changed: usize =
+        changed.iter().map(|rect| rect.columns().len() * rect.rows().len()).sum();
+    // A repair does several times a build's work for each cell that it touches.
+    if field.layout().costs_base == 0 || n_changed > (layer.extent().area() / 8).max(1 << 14) {
+        *field = FieldSolver::default().build(layer, plan);
+    } else {
+        FieldSolver::default().repair(layer, plan, field, changed);
+    }
+}
+
+/// Answers each of `groups`, which are queries of `batch`, by following its field.
+pub fn follow(
+    cpu: &Cpu,
+    layer: &Layer,
+    fields: &[FieldWords],
+    groups: &[Vec<Query>],
+    batch: &Batch,
+) {
+    let queries = groups.concat();
+    let field_of = Vec::from_iter(
+        fields.iter().zip(groups).flat_map(|(field, group)| group.iter().map(move |_| field)),
+    );
+    cpu.answer_each(&queries, &batch.sink, |points: &mut Vec<Point>, ix, (writer, place)| {
+        let Search { start, escapes, bound, .. } = batch.search(&queries[ix]);
+        let cost = pathwave_model::follow(layer, field_of[ix], start, escapes, points);
+        if let Some(cost) = cost.filter(|&cost| cost <= bound) {
+            writer.answer(place, Status::Found, cost, points);
+        }
+        0
+    });
+}
+
+/// Moves each of `agents` one step along `field`.
+pub fn walk(cpu: &Cpu, agents: &mut [Agent], field: &FieldWords) {
+    let agents = agents.par_iter_mut().with_min_len(1024);
+    cpu.threads.install(|| agents.for_each(|agent| pathwave_model::walk(agent, field)));
+}
+
 #[derive(Debug, Default)]
-pub(crate) struct FieldSolver {
+struct FieldSolver {
     open: Buckets<Open>,
     /// The cells whose cost or surroundings changed.
     changed: Vec<Point>,
 }
 
 impl FieldSolver {
-    pub fn build(&mut self, rules: &Rules<'_>, plan: &FieldPlan) -> FieldWords {
-        let extent = rules.layer.extent();
+    fn build(&mut self, layer: &Layer, plan: &FieldPlan) -> FieldWords {
+        let extent = layer.extent();
         let mut field = FieldWords::blank(FieldLayout::working(extent, plan), plan.bound);
         self.changed.clear();
-        self.lower(rules, plan, &mut field, Vec::new());
-        update_flows(rules.layer, plan, &mut field, &self.changed);
+        self.lower(layer, plan, &mut field, Vec::new());
+        update_flows(layer, plan, &mut field, &self.changed);
         field.cut_to(FieldLayout::kept(extent, plan), plan.bound);
         field
     }
 
     /// Brings a field with costs up to date with a layer that has changed inside `changed`.
-    pub fn repair(
+    fn repair(
         &mut self,
-        rules: &Rules<'_>,
+        layer: &Layer,
         plan: &FieldPlan,
         field: &mut FieldWords,
         changed: &[Rect],
     ) {
-        let layer = rules.layer;
         self.changed.clear();
         self.changed.extend(changed.iter().flat_map(|rect| rect.points()));
         self.widen_changed(layer);
@@ -51,7 +100,7 @@ impl FieldSolver {
         self.widen_changed(layer);
         let edge = self.changed.iter().map(|&point| (field.cost(point), point));
         let edge = edge.filter(|&(cost, _)| cost != UNREACHED).collect();
-        self.lower(rules, plan, field, edge);
+        self.lower(layer, plan, field, edge);
         self.widen_changed(layer);
         update_flows(layer, plan, field, &self.changed);
     }
@@ -76,7 +125,7 @@ impl FieldSolver {
     /// Dijkstra's algorithm from the goals and from `sources`, which keep the costs they have.
     fn lower(
         &mut self,
-        rules: &Rules<'_>,
+        layer: &Layer,
         plan: &FieldPlan,
         field: &mut FieldWords,
         mut sources: Vec<(u32, Point)>,
@@ -88,21 +137,21 @@ impl FieldSolver {
             }
         }
         sources.sort_unstable_by_key(|&source| Reverse(source));
-        match &rules.uniform_pruning {
-            Some(pruning) => self.spread(rules, pruning, plan.bound.0, field, sources),
-            None => self.spread(rules, &WeightedPruning(rules.layer), plan.bound.0, field, sources),
+        match &UniformPruning::of(layer) {
+            Some(pruning) => self.spread(layer, pruning, plan.bound.0, field, sources),
+            None => self.spread(layer, &WeightedPruning(layer), plan.bound.0, field, sources),
         }
     }
 
     fn spread(
         &mut self,
-        rules: &Rules<'_>,
+        layer: &Layer,
         pruning: &impl Pruning,
         bound: u32,
         field: &mut FieldWords,
         mut sources: Vec<(u32, Point)>,
     ) {
-        let (layer, mut due) = (rules.layer, Vec::new());
+        let mut due = Vec::new();
         self.open.reset_for(layer);
         while self.open.advance(sources.last().map(|&(cost, _)| cost)) {
             self.open.take_current(&mut due);

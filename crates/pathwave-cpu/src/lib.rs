@@ -2,21 +2,20 @@
 //!
 //! This crate is an internal part of `pathwave`, and its interface may change in any release.
 
-mod astar;
+pub mod astar;
 mod buckets;
 mod costs;
 mod cpu;
-mod diffusion;
-mod field;
-mod graph;
+pub mod diffusion;
+pub mod field;
+pub mod graph;
 mod hpa;
 mod jps;
 mod landmarks;
 mod pruning;
-mod smoothing;
+pub mod smoothing;
 
-pub use cpu::{Batch, Cpu, SearchStats, ThreadPoolError};
-pub use diffusion::settle_for;
-pub use hpa::Hierarchy;
+pub use cpu::Cpu;
+pub use hpa::{Hierarchy, StoredRoutes};
 pub use jps::Jumps;
-pub use landmarks::Landmarks;
+pub use landmarks::LandmarkTable;

@@ -7,6 +7,14 @@
 
 use pathwave_model::{Direction, Layer, Moves, Node, Point, StepCosts};
 
+/// A cell that is waiting to be expanded.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Open {
+    pub point: Point,
+    pub cost: u32,
+    pub onward: Moves,
+}
+
 /// The moves that are not worth making after the move from `parent` along `heading`.
 pub(crate) trait Pruning {
     fn dominated(&self, parent: Point, parent_node: Node, heading: Direction, node: Node) -> Moves;
@@ -17,7 +25,12 @@ pub(crate) trait Pruning {
 pub(crate) struct UniformPruning([[Moves; 8]; 256]);
 
 impl UniformPruning {
-    pub fn new(costs: StepCosts) -> Self {
+    /// `None` if the weights of `layer` differ.
+    pub fn of(layer: &Layer) -> Option<Self> {
+        layer.is_uniform().then(|| Self::new(layer.profile().step_costs()))
+    }
+
+    fn new(costs: StepCosts) -> Self {
         Self(std::array::from_fn(|entries| {
             let parent = Node { entries: Moves(entries as u8), weight: 1 };
             std::array::from_fn(|eighths| {

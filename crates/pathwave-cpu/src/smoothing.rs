@@ -5,8 +5,10 @@
 //! as long as that makes the path cheaper. This draws them to the corners that they bend round. No
 //! two neighbours are tested in one round, so the changes cannot conflict.
 
-use pathwave_model::{Ground, Layer, PathsWriter, Point, Segment};
+use pathwave_model::{Layer, PathsWriter, Point, Segment, SegmentWeight, Threads};
 use rayon::prelude::*;
+
+use crate::cpu::Cpu;
 
 /// Enough paths to make a task worth sending to a thread.
 const PATHS_PER_TASK: usize = 256;
@@ -47,34 +49,67 @@ struct Polyline {
     saving: u64,
 }
 
-/// Straightens every path of `writer`. `look` gives the weight of each of a batch of segments.
-pub(crate) fn smooth<E>(
+/// Straightens the paths of a batch. The caller tests what it [asks](Self::ask), until that is nothing.
+#[derive(Debug)]
+pub struct Smoother<'a> {
+    threads: Threads,
+    layer: &'a Layer,
+    polylines: Vec<Polyline>,
+    /// How many segments each task has asked about.
+    n_asked: Vec<usize>,
+}
+
+/// The weight of each of `segments`, if the unit can go that way.
+pub fn lines_of_sight(
+    cpu: &Cpu,
     layer: &Layer,
-    writer: &mut PathsWriter<'_>,
-    mut look: impl FnMut(&[Segment]) -> Result<Vec<Option<Ground>>, E>,
-) -> Result<(), E> {
-    let request_ixs = (0..writer.n_requests()).into_par_iter().with_min_len(PATHS_PER_TASK);
-    let mut polylines: Vec<_> =
-        request_ixs.map(|ix| Polyline::new(layer, writer.answer_to(ix).1)).collect();
-    loop {
+    segments: &[Segment],
+) -> Vec<Option<SegmentWeight>> {
+    cpu.threads.install(|| {
+        segments.par_iter().with_min_len(256).map(|segment| segment.line_of_sight(layer)).collect()
+    })
+}
+
+impl<'a> Smoother<'a> {
+    /// Begins with the paths of `writer`.
+    pub fn new(cpu: &Cpu, layer: &'a Layer, writer: &PathsWriter<'_>) -> Self {
+        let request_ixs = (0..writer.n_requests()).into_par_iter().with_min_len(PATHS_PER_TASK);
+        let polylines = request_ixs.map(|ix| Polyline::new(layer, writer.answer_to(ix).1));
+        let polylines = cpu.threads.install(|| polylines.collect());
+        Self { threads: cpu.threads.clone(), layer, polylines, n_asked: Vec::new() }
+    }
+
+    /// The segments of the next round.
+    pub fn ask(&mut self) -> Option<Vec<Segment>> {
         let ask = |task: &mut [Polyline]| task.iter_mut().flat_map(Polyline::ask).collect();
-        let questions: Vec<Vec<_>> = polylines.par_chunks_mut(PATHS_PER_TASK).map(ask).collect();
-        if questions.iter().all(Vec::is_empty) {
-            break;
-        }
-        let answers = look(&questions.concat())?;
-        let mut rest = &answers[..];
+        let tasks = self.polylines.par_chunks_mut(PATHS_PER_TASK);
+        let questions: Vec<Vec<_>> = self.threads.install(|| tasks.map(ask).collect());
+        self.n_asked = questions.iter().map(Vec::len).collect();
+        Some(questions.concat()).filter(|segments| !segments.is_empty())
+    }
+
+    /// Takes the weight of each of those segments.
+    pub fn decide(&mut self, mut answers: &[Option<SegmentWeight>]) {
         let shares: Vec<_> =
-            questions.iter().flat_map(|task| rest.split_off(..task.len())).collect();
-        polylines.par_chunks_mut(PATHS_PER_TASK).zip(shares).for_each(|(task, share)| {
+            self.n_asked.iter().flat_map(|&count| answers.split_off(..count)).collect();
+        let decide = |(task, share): (&mut [Polyline], &[_])| {
             let mut answers = share.iter().copied();
-            task.iter_mut().for_each(|polyline| polyline.decide(layer, &mut answers));
-        });
+            task.iter_mut().for_each(|polyline| polyline.decide(self.layer, &mut answers));
+        };
+        self.threads
+            .install(|| self.polylines.par_chunks_mut(PATHS_PER_TASK).zip(shares).for_each(decide));
     }
-    for (request_ix, Polyline { waypoints, saving, .. }) in polylines.iter().enumerate() {
-        writer.shorten(request_ix, waypoints.iter().map(|waypoint| waypoint.point), *saving as u32);
+
+    /// Replaces the paths of `writer`.
+    pub fn finish(self, writer: &mut PathsWriter<'_>) {
+        for (request_ix, Polyline { waypoints, saving, .. }) in self.polylines.iter().enumerate() {
+            writer.shorten(
+                request_ix,
+                waypoints.iter().map(|waypoint| waypoint.point),
+                *saving as u32,
+            );
+        }
     }
-    Ok(())
 }
 
 impl Polyline {
@@ -130,7 +165,7 @@ impl Polyline {
         [first].into_iter().chain(to.map(|from| Segment { from, to: after }))
     }
 
-    fn decide(&mut self, layer: &Layer, answers: &mut impl Iterator<Item = Option<Ground>>) {
+    fn decide(&mut self, layer: &Layer, answers: &mut impl Iterator<Item = Option<SegmentWeight>>) {
         let mut gone = std::mem::take(&mut self.proposals);
         gone.retain(|&proposal| {
             let (Proposal { ix, to }, mut costs) = (proposal, [Some(0); 2]);

@@ -54,7 +54,7 @@ impl<'a> Damage<'a> {
             Some((_, first)) if line.from.leap(first, line.n_steps()) == line.to => {
                 steps.all(|(to, heading)| self.layer.allows(to.step(heading.opposite()), heading))
             }
-            _ => line.look(self.layer).is_some(),
+            _ => line.line_of_sight(self.layer).is_some(),
         }
     }
 }

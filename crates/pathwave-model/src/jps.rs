@@ -63,16 +63,6 @@ pub fn forced_sides(moves: Moves, heading: Direction) -> Moves {
     turn(1) | turn(-1)
 }
 
-/// About how many cells of `layer` are jump points, from a sample.
-pub fn estimate_corners(layer: &Layer) -> usize {
-    let is_corner = |&point: &Point| {
-        let moves = layer.node(point).entries.0;
-        moves.rotate_left(1) & moves.rotate_right(1) & !moves & !Moves::STRAIGHT.0 != 0
-    };
-    let sample = layer.extent().sample();
-    sample.clone().filter(is_corner).count() * layer.nodes().len() / sample.len()
-}
-
 /// Whether a jump along `heading` stops at `point`, where `moves` are legal, and goes on from there.
 #[inline]
 pub fn is_jump_point(point: Point, moves: Moves, heading: Direction) -> bool {

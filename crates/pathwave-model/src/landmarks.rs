@@ -32,7 +32,7 @@ impl Scale {
 
     /// `cost` as it is stored.
     #[inline]
-    pub fn mark(self, cost: u32) -> u16 {
+    pub fn quantize(self, cost: u32) -> u16 {
         (cost >> self.shift).try_into().unwrap_or(u16::MAX)
     }
 

@@ -1,12 +1,13 @@
 //! The plain data of Pathwave, and every rule that its backends must agree on.
 //!
-//! A [`Map`] and a [`Profile`] compile into a [`Layer`]. [`Triage`] checks each [`Request`]
-//! against the layer, and either settles it or hands a backend a [`Search`] that is known to have
-//! a route. The backend writes what it finds into [`Paths`].
+//! A [`Map`] and a [`Profile`] compile into a [`Layer`], which like a graph is a [`Space`].
+//! [`Triage`] settles each [`Request`], or makes it a [`Query`] that is known to have a path. A
+//! solver takes a [`Batch`] of those, and writes what it finds into [`Paths`].
 //!
 //! This crate is an internal part of `pathwave`, which re-exports its stable items.
 
 mod agent;
+mod batch;
 mod cell;
 mod cost;
 mod damage;
@@ -35,14 +36,17 @@ mod regions;
 mod request;
 mod scent;
 mod sight;
+mod space;
 mod status;
 #[cfg(test)]
 mod testing;
+mod threads;
 mod tie_rule;
 pub mod tiling;
 mod triage;
 
 pub use agent::{Agent, DIAGONAL_SHARE, walk};
+pub use batch::{Batch, Groups, Sink};
 pub use cell::{Cell, Point};
 pub use cost::{Cost, StepCosts};
 pub use damage::Damage;
@@ -62,10 +66,12 @@ pub use node::Node;
 pub use paths::{Path, Paths, PathsShare, PathsWriter};
 pub use placement::Placement;
 pub use profile::{DiagonalRule, Profile, Weight};
-pub use query::Query;
+pub use query::{GoalKey, Goals, Query, Search};
 pub use request::Request;
 pub use scent::{Scent, damped, diffused};
-pub use sight::{Ground, Segment};
+pub use sight::{Segment, SegmentWeight};
+pub use space::Space;
 pub use status::Status;
+pub use threads::Threads;
 pub use tie_rule::trace;
-pub use triage::{Outcomes, Search, Triage, bound_for};
+pub use triage::Triage;

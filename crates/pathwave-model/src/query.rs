@@ -1,19 +1,115 @@
+//! What is left of a request after triage.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 
-use crate::Point;
+use crate::{Cost, Moves, Point};
 
-/// A search from one cell to one other, as HPA* and jump point search take it.
+/// Neither a cell nor a node has this bit.
+const COMPOUND: u32 = 1 << 31;
+
+/// A request that is known to have a path. On a graph, each [`Point`] holds a node.
 ///
-/// If it has no route within its bound, its request is left without a path.
+/// A solver answers it as found, or leaves it without a path if none lies within the bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Query {
-    /// Where it begins. The unit fits there.
+    /// Where the path begins.
     pub start: Point,
-    /// Where it ends, which can be reached.
+    /// Where it ends, if this is a [pair](Self::is_pair). Otherwise the query's place in [`Goals`].
     pub goal: Point,
     /// The highest cost worth finding.
     pub bound: u32,
     /// Where its answer belongs.
     pub request_ix: u32,
+}
+
+impl Query {
+    /// Whether it goes from a place where the unit fits to one other.
+    #[inline]
+    pub fn is_pair(self) -> bool {
+        bytemuck::cast::<_, u32>(self.goal) < COMPOUND
+    }
+}
+
+/// A [`Query`], spelt out.
+#[derive(Clone, Copy, Debug)]
+pub struct Search<'a> {
+    /// Where the path begins.
+    pub start: Point,
+    /// The moves off a blocked start. Empty if the unit fits there.
+    pub escapes: Moves,
+    /// Where the path may end: at least one place, sorted and distinct, and all can be reached.
+    pub goals: &'a [Point],
+    /// The highest cost worth finding.
+    pub bound: Cost,
+}
+
+/// Equal for queries that one field can serve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct GoalKey(pub u64);
+
+/// The goals of a batch's queries that are no pairs.
+#[derive(Debug, Default)]
+pub struct Goals {
+    sets: Vec<Arc<[Point]>>,
+    compounds: Vec<Compound>,
+    /// A benchmark's requests repeat after this many, and the repeats must share no work.
+    pub period: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Compound {
+    set_ix: u32,
+    escapes: Moves,
+}
+
+impl Goals {
+    /// Adds a set that differs from all before, and returns its index.
+    pub(crate) fn add_set(&mut self, set: Arc<[Point]>) -> u32 {
+        self.sets.push(set);
+        self.sets.len() as u32 - 1
+    }
+
+    /// Returns the `goal` of a query for a set.
+    pub(crate) fn add_compound(&mut self, set_ix: u32, escapes: Moves) -> Point {
+        self.compounds.push(Compound { set_ix, escapes });
+        bytemuck::cast(COMPOUND | (self.compounds.len() as u32 - 1))
+    }
+
+    /// What `query` asks.
+    #[inline]
+    pub fn search<'a>(&'a self, query: &'a Query) -> Search<'a> {
+        let (goals, escapes) = match self.compound(query) {
+            Some(Compound { set_ix, escapes }) => (&*self.sets[set_ix as usize], escapes),
+            None => (std::slice::from_ref(&query.goal), Moves::NONE),
+        };
+        Search { start: query.start, escapes, goals, bound: Cost(query.bound) }
+    }
+
+    /// Tells which queries have the same goals. A lone goal of the first repeat is its own key.
+    #[inline]
+    pub fn key(&self, query: &Query) -> GoalKey {
+        let goals = self.compound(query).map_or(
+            bytemuck::cast(query.goal),
+            |Compound { set_ix, .. }| {
+                if let [lone] = *self.sets[set_ix as usize] {
+                    bytemuck::cast(lone)
+                } else {
+                    COMPOUND | set_ix
+                }
+            },
+        );
+        let period = self.period.filter(|period| query.request_ix as usize >= period.get());
+        let repeat = period.map_or(0, |period| query.request_ix as usize / period);
+        GoalKey((repeat as u64) << 32 | u64::from(goals))
+    }
+
+    #[inline]
+    fn compound(&self, query: &Query) -> Option<Compound> {
+        let ix = bytemuck::cast::<_, u32>(query.goal).checked_sub(COMPOUND)?;
+        Some(self.compounds[ix as usize])
+    }
 }

@@ -18,7 +18,7 @@ const MAX_PRUNINGS: u8 = 16;
 const SEARCHES_PER_LABELLING: usize = 4;
 
 /// A strongly connected component: a greatest set of places that can all reach each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Region {
     /// Which [`Dag`] it is in. No arc leads from one to another.
     pub dag_ix: u32,

@@ -18,7 +18,7 @@ pub struct Segment {
 /// The weight of a segment: the sum, over the steps along its longer axis, of the greatest weight
 /// entered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ground(pub u32);
+pub struct SegmentWeight(pub u32);
 
 impl Segment {
     /// Each cell that the line enters, with the move into it. That is a diagonal only where the
@@ -49,7 +49,7 @@ impl Segment {
 
     /// The weight of the line, if the unit can go that way. Through a corner, both ways round
     /// must be open.
-    pub fn look(self, layer: &Layer) -> Option<Ground> {
+    pub fn line_of_sight(self, layer: &Layer) -> Option<SegmentWeight> {
         let is_open =
             |into: Point, heading: Direction| layer.node(into).entries.contains(heading.opposite());
         let (width, height) = self.span();
@@ -72,13 +72,13 @@ impl Segment {
             }
             greatest = greatest.max(layer.node(point).weight.into());
         }
-        Some(Ground(sum + greatest))
+        Some(SegmentWeight(sum + greatest))
     }
 
-    /// What it costs to follow the line if it has the weight `ground`, rounded up.
+    /// What it costs to follow the line if it has the weight `weight`, rounded up.
     ///
     /// The length is Euclidean, stretched so that straight and diagonal lines cost what their steps do.
-    pub fn cost(self, ground: Ground, costs: StepCosts) -> u64 {
+    pub fn cost(self, weight: SegmentWeight, costs: StepCosts) -> u64 {
         let (width, height) = self.span();
         let [long, short, straight, diagonal] =
             [width.max(height), width.min(height), costs.straight(), costs.diagonal()]
@@ -86,9 +86,9 @@ impl Segment {
         let length_squared =
             straight.pow(2) * (long.pow(2) - short.pow(2)) + (diagonal * short).pow(2);
         // Under 2^94 times under 2^44 can overflow, so the division is split.
-        let (long_squared, ground_squared) = (long.pow(2).max(1), u128::from(ground.0).pow(2));
+        let (long_squared, weight_squared) = (long.pow(2).max(1), u128::from(weight.0).pow(2));
         let (whole, part) = (length_squared / long_squared, length_squared % long_squared);
-        let cost_squared = whole * ground_squared + (part * ground_squared).div_ceil(long_squared);
+        let cost_squared = whole * weight_squared + (part * weight_squared).div_ceil(long_squared);
         cost_squared.checked_sub(1).map_or(0, |below| below.isqrt() as u64 + 1)
     }
 

@@ -28,6 +28,14 @@
 //! in the order E, S, W, N, SE, SW, NW, NE, that lies on a cheapest route to any goal. The backend,
 //! the GPU, the thread count, the memory budget and the other requests never change it.
 //!
+//! # Async
+//! Each call that can wait for the GPU has an `async` form, which needs no particular executor. It
+//! yields while it waits for the GPU, or for searches on the engine's threads. Triage, smoothing,
+//! and fields, diffusions and crowds on the CPU run within a poll.
+//!
+//! Dropping such a future cancels the work, and leaves the engine sound. `paths` is then empty, and
+//! a field or a diffusion on the GPU that was being changed is [lost](Error::Lost).
+//!
 //! # Features
 //! `gpu`, on by default, brings in wgpu 30. `wgpu-29` or `wgpu-31` selects that version instead.
 //! Without any of them the engine runs on the CPU alone.
@@ -36,47 +44,27 @@
 //! What is documented here keeps working in later releases. Items that are hidden from these pages
 //! serve Pathwave's own crates, and may change.
 
-mod builder;
-mod by_fields;
-mod by_queries;
-mod by_search;
-mod crowd;
-mod device;
-mod diffusion;
-mod engine;
-mod error;
-mod field;
-mod forecast;
-#[cfg_attr(not(feature = "any-wgpu"), path = "no_gpu.rs")]
-mod gpu;
-mod graph;
-mod hierarchy;
-mod ids;
-mod method;
-mod options;
-mod planner;
-mod report;
-mod routing;
-mod scheduler;
-mod selector;
-mod sight;
-mod solve;
-mod world;
+// Without wgpu, much that serves the GPU has no use.
+#![cfg_attr(not(feature = "any-wgpu"), allow(unused))]
 
-pub use builder::{Backend, EngineBuilder};
-pub use crowd::Crowd;
-pub use device::{Device, DeviceKind};
-pub use diffusion::Diffusion;
-pub use engine::Engine;
-pub use error::{Error, GpuFault};
-pub use field::Field;
-pub use gpu::gpus;
+mod api;
+mod lock;
+mod runtime;
+mod scheduler;
+mod solvers;
+mod types;
+
+pub use api::builder::{EngineBuilder, gpus, gpus_async};
+pub use api::cost_table::CostTable;
+pub use api::crowd::Crowd;
+pub use api::diffusion::Diffusion;
+pub use api::engine::Engine;
+pub use api::field::Field;
 #[cfg(feature = "any-wgpu")]
-pub use gpu::{GpuBatch, GpuBatchSpec};
-pub use graph::CostTable;
-pub use hierarchy::AbstractGraph;
-pub use ids::{GraphId, LayerId, MapId, MapVersion};
-pub use options::{Algorithm, Options};
+pub use api::gpu_batch::{GpuBatch, GpuBatchSpec};
+pub use api::hpa::AbstractGraph;
+#[doc(hidden)]
+pub use api::internals;
 #[cfg(feature = "any-wgpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
 pub use pathwave_model::graph::{Graph, GraphRequest, NodeId, Route, Routes};
@@ -87,5 +75,8 @@ pub use pathwave_model::{
     FieldSpec, Flow, Map, ModelError, Path, Paths, Placement, Profile, Request, Scent, Side,
     Status, StepCosts, Terrain, Weight,
 };
-pub use report::Report;
-pub use scheduler::{Answer, FrameBudget, FrameReport, Priority, Scheduler, Submission, Ticket};
+pub use scheduler::{Answer, Priority, Scheduler, Submission, Ticket};
+pub use types::{
+    Algorithm, Backend, Device, DeviceKind, Error, FrameBudget, FrameReport, GpuFault, GraphId,
+    LayerId, MapId, MapVersion, Options, Reason, Report, Share,
+};

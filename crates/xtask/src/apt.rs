@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::run;
+use crate::process::run;
 
 pub fn is_available() -> bool {
     Command::new("apt-get").arg("--version").output().is_ok_and(|output| output.status.success())

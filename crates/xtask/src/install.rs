@@ -6,7 +6,8 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::{adapter, cargo, root, run};
+use crate::adapter;
+use crate::process::{cargo, root, run};
 
 const CRATES: [&str; 6] =
     ["pathwave-model", "pathwave-cpu", "pathwave-core", "pathwave", "pathwave-io", "pathwave-cli"];

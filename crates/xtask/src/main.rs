@@ -4,12 +4,13 @@ mod adapter;
 mod apt;
 mod install;
 mod portability;
+mod process;
+mod wasm;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Parser;
+
+use process::{cargo, run};
 
 #[derive(Debug, Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -24,6 +25,8 @@ enum Chore {
     Lint,
     /// Compile the shaders in Chromium, and run some tests on SwiftShader and under Vulkan's validation. Installs them if need be
     Portability,
+    /// Check that the library compiles for WebAssembly. Installs the target if need be
+    Wasm,
     /// Install the command and use the library away from the checkout, from packages and from git
     Install,
 }
@@ -35,6 +38,7 @@ fn main() -> Result<()> {
             run(cargo("test --workspace").args(arguments).env("PATHWAVE_REQUIRE_GPU", "1"))
         }
         Chore::Portability => portability::check(),
+        Chore::Wasm => wasm::check(),
         Chore::Install => install::check(),
         Chore::Lint => {
             run(&mut cargo("fmt --all --check"))?;
@@ -50,31 +54,4 @@ fn main() -> Result<()> {
             run(cargo("doc --workspace --no-deps --lib").env("RUSTDOCFLAGS", "-D warnings"))
         }
     }
-}
-
-fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
-}
-
-/// A cargo command in the workspace's root.
-fn cargo(arguments: &str) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    command.args(arguments.split_whitespace()).current_dir(root());
-    // A debug build would use the validation layers wherever they are installed, and be far slower.
-    if std::env::var_os("WGPU_VALIDATION").is_none() {
-        command.env("WGPU_VALIDATION", "0");
-    }
-    // Without this, Mesa prints a harmless error each time that a test looks for an adapter.
-    if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
-        command.env("XDG_RUNTIME_DIR", std::env::temp_dir());
-    }
-    command
-}
-
-fn run(command: &mut Command) -> Result<()> {
-    let words = [command.get_program()].into_iter().chain(command.get_args());
-    let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-    let status = command.status().with_context(|| format!("`{line}` could not be run"))?;
-    ensure!(status.success(), "`{line}` failed ({status})");
-    Ok(())
 }

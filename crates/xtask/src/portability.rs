@@ -6,7 +6,8 @@ use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{adapter, apt, cargo, run};
+use crate::process::{cargo, run};
+use crate::{adapter, apt};
 
 /// Where Chromium and Chrome keep their SwiftShader.
 const SWIFTSHADER: [&str; 2] =

@@ -2,34 +2,23 @@
 
 mod values;
 
-use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use pathwave::{Algorithm, Backend, ClusterSize, DiagonalRule, StepCosts};
+use pathwave::{Algorithm, Backend, ClusterSize, DiagonalRule, StepCosts, internals};
 
-pub use values::{arguments, has_extension};
+pub use values::{Place, arguments, has_extension};
 use values::{cluster_size, cost, count, one_of, output_path, place, priced_place, step_costs};
 
 const MAX_THREADS: u64 = 1024;
 /// A benchmark holds all its requests and paths at once.
 const MAX_BENCH_QUERIES: u64 = 1 << 26;
 
-const BACKENDS: &[(&str, Backend)] =
-    &[("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu)];
-const ALGORITHMS: &[(&str, Algorithm)] = &[
-    ("auto", Algorithm::Auto),
-    ("astar", Algorithm::AStar),
-    ("dijkstra", Algorithm::Dijkstra),
-    ("landmarks", Algorithm::Landmarks),
-    ("jps", Algorithm::Jps),
-    ("hpa", Algorithm::Hpa),
-    ("field", Algorithm::Field),
-    ("diffusion", Algorithm::Diffusion),
-];
-const DIAGONAL_RULES: &[(&str, DiagonalRule)] = &[
+const BACKENDS: [(&str, Backend); 3] =
+    [("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu)];
+const DIAGONAL_RULES: [(&str, DiagonalRule); 4] = [
     ("both-free", DiagonalRule::BothFree),
     ("one-free", DiagonalRule::OneFree),
     ("always", DiagonalRule::Always),
@@ -42,7 +31,7 @@ const DIAGONAL_RULES: &[(&str, DiagonalRule)] = &[
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// Say why a backend was chosen, and what the work took
+    /// Say which algorithm and backend answered, why, and what the work took
     #[arg(short, long, global = true)]
     pub verbose: bool,
 }
@@ -160,22 +149,6 @@ impl BenchArgs {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Place {
-    /// A cell, or with `--world` a position.
-    Pair([f64; 2]),
-    Node(i64),
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Pair([x, y]) => write!(f, "{x},{y}"),
-            Self::Node(name) => name.fmt(f),
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum FieldKind {
     /// The exact cost to go
@@ -271,7 +244,7 @@ pub struct EngineArgs {
     #[arg(long, default_value = "auto", value_parser = one_of(BACKENDS))]
     pub backend: Backend,
     /// How to search
-    #[arg(long, default_value = "auto", value_parser = one_of(ALGORITHMS))]
+    #[arg(long, default_value = "auto", value_parser = one_of(internals::algorithms().map(|it| (it.name, it.algorithm))))]
     pub algo: Algorithm,
     /// The cells along a side of hpa's clusters, 4 to 32
     #[arg(long, value_name = "N", default_value = "32", value_parser = cluster_size)]
@@ -285,6 +258,9 @@ pub struct EngineArgs {
     /// The GPU memory budget, such as 64MiB or 2GiB
     #[arg(long, value_name = "SIZE", default_value = "256MiB")]
     pub memory: ByteSize,
+    /// The memory budget for the CPU's indexes
+    #[arg(long, value_name = "SIZE", default_value = "1GiB")]
+    pub host_memory: ByteSize,
     /// CPU threads [default: all]
     #[arg(long, value_name = "N", value_parser = count(MAX_THREADS))]
     pub threads: Option<NonZeroUsize>,

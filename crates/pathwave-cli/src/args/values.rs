@@ -1,13 +1,28 @@
 //! From the words of the command line to values.
 
 use std::ffi::OsString;
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use pathwave::{ClusterSize, StepCosts};
 
-use super::Place;
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    /// A cell, or with `--world` a position.
+    Pair([f64; 2]),
+    Node(i64),
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Pair([x, y]) => write!(f, "{x},{y}"),
+            Self::Node(name) => name.fmt(f),
+        }
+    }
+}
 
 /// Joins each `--to` to a position such as `-1.5,2`, which would otherwise pass for an option.
 pub fn arguments() -> Vec<OsString> {
@@ -25,12 +40,12 @@ pub fn arguments() -> Vec<OsString> {
     words
 }
 
-pub(super) fn one_of<T: Copy + Send + Sync>(
-    choices: &'static [(&'static str, T)],
+pub(super) fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(|given| {
-        let choice = choices.iter().find(|&&(name, _)| name == given);
-        choice.map(|&(_, value)| value).ok_or("no such choice")
+    let (names, values): (Vec<_>, Vec<_>) = choices.into_iter().unzip();
+    PossibleValuesParser::new(names.clone()).try_map(move |given| {
+        names.iter().position(|&name| name == given).map(|ix| values[ix]).ok_or("no such choice")
     })
 }
 

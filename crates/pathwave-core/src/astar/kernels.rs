@@ -5,16 +5,16 @@ use crate::shaders::{KernelVariant, astar};
 
 /// Whether the cost of a step depends on the cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Ground {
+pub(crate) enum Weights {
     Uniform,
-    Weighted,
+    Varied,
 }
 
 /// All that is fixed when the kernels are compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Variant {
     pub lanes: Lanes,
-    pub ground: Ground,
+    pub weights: Weights,
     pub near_capacity: u32,
     pub has_landmarks: bool,
 }
@@ -25,13 +25,13 @@ impl Variant {
 
     /// The largest `slot_bytes` of any variant.
     pub fn max_slot_bytes() -> u64 {
-        Self::new(Lanes::X256, Ground::Uniform, Self::MAX_NEAR_CAPACITY).slot_bytes()
+        Self::new(Lanes::X256, Weights::Uniform, Self::MAX_NEAR_CAPACITY).slot_bytes()
     }
 
-    pub fn new(lanes: Lanes, ground: Ground, near_capacity: u32) -> Self {
+    pub fn new(lanes: Lanes, weights: Weights, near_capacity: u32) -> Self {
         let near_capacity =
             near_capacity.clamp(2 * lanes.count(), Self::MAX_NEAR_CAPACITY).next_power_of_two();
-        Self { lanes, ground, near_capacity, has_landmarks: false }
+        Self { lanes, weights, near_capacity, has_landmarks: false }
     }
 
     pub fn slot_bytes(self) -> u64 {
@@ -40,8 +40,8 @@ impl Variant {
 
     /// If `is_in_place`, the answers stay on the GPU.
     pub fn search(self, is_in_place: bool) -> KernelVariant {
-        let Self { lanes, ground, near_capacity, has_landmarks } = self;
-        let is_weighted = ground == Ground::Weighted;
+        let Self { lanes, weights, near_capacity, has_landmarks } = self;
+        let is_weighted = weights == Weights::Varied;
         astar::search(lanes.count(), near_capacity, has_landmarks, is_in_place, is_weighted)
     }
 

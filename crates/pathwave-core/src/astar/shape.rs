@@ -2,59 +2,69 @@
 //!
 //! The constants come from sweeps with the `tune` benchmark.
 
-use pathwave_model::Heuristic;
 use pathwave_model::landmarks::Scale;
 use pathwave_model::tiling::TILE_SIDE;
+use pathwave_model::{Guidance, Heuristic, Layer};
 
-use super::Batch;
-use super::kernels::{Ground, Variant};
-use super::plan::{Demand, MAX_SLOTS, Plan};
-use super::wire::{PAGE_WORDS, Params, SWEEP_LANES};
-use crate::{AdapterKind, Lanes, Tuning};
+use super::kernels::{Variant, Weights};
+use super::plan::{MAX_SLOTS, Needs, PAGE_WORDS, Plan};
+use crate::device::{Dispatch, Kernel};
+use crate::shaders::astar::params::{Params, SWEEP_LANES};
+use crate::{AdapterKind, Gpu, Lanes, ResidentLandmarks, ResidentLayer, Result, Tuning};
 
 /// A step takes a few microseconds on any GPU, so a launch stays far below every watchdog.
 const STEPS_PER_LAUNCH: u32 = 1024;
 pub(super) const UNITS_PER_STEP: u32 = 3;
 /// lavapipe ends all loops of an invocation after 65,535 iterations, and a step has up to 50.
 const MAX_STEPS_PER_SLICE: u32 = 1024;
-const CLAIM_SHARE: f32 = 0.6;
-const FIRST_BAND: u32 = 16;
-const LEAST_BAND: u32 = 4;
-const GREATEST_BAND: u32 = 64;
-/// Tight bounds put many cells within a step of the best estimate, and a wider band wastes them.
-const LANDMARK_BAND: u8 = 2;
+const RESERVE_SHARE: f32 = 0.6;
+const FIRST_DELTA: u32 = 16;
+const LEAST_DELTA: u32 = 4;
+const GREATEST_DELTA: u32 = 64;
+/// Tight bounds put many cells within a step of the best estimate, and a wider bucket wastes them.
+const LANDMARK_DELTA: u8 = 2;
+
+/// A layer, with what guides the searches on it.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "named for their types")]
+pub struct Searched<'a> {
+    pub layer: &'a Layer,
+    pub resident: &'a ResidentLayer,
+    pub guidance: Guidance,
+    pub landmarks: Option<&'a ResidentLandmarks>,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
     pub variant: Variant,
     /// Complete but for the fields that change with each launch.
     pub params: Params,
-    /// A first guess at the pages that a search takes. The steward learns better.
+    /// A first guess at the pages that a search takes. The page allocator learns better.
     pub typical_pages: f32,
     pub slices_per_launch: u32,
 }
 
 impl Shape {
     pub fn new(
-        batch: &Batch<'_>,
-        demand: Demand,
+        searched: Searched<'_>,
+        needs: Needs,
         plan: Plan,
         kind: AdapterKind,
         tuning: Tuning,
     ) -> Self {
-        let layer = batch.layer;
-        let ground = if layer.is_uniform() { Ground::Uniform } else { Ground::Weighted };
-        let typical_pages = batch.resident.n_open_tiles / 3 + 2;
+        let layer = searched.layer;
+        let weights = if layer.is_uniform() { Weights::Uniform } else { Weights::Varied };
+        let typical_pages = searched.resident.n_open_tiles / 3 + 2;
         let n_in_pool = plan.n_pages / typical_pages;
         let lanes = tuning.lanes.unwrap_or_else(|| {
-            choose_lanes(kind, ground, typical_pages, n_in_pool.min(demand.n_requests))
+            choose_lanes(kind, weights, typical_pages, n_in_pool.min(needs.n_queries))
         });
         let variant = Variant {
-            has_landmarks: batch.landmarks.is_some(),
-            ..Variant::new(lanes, ground, tuning.near_capacity.unwrap_or(0))
+            has_landmarks: searched.landmarks.is_some(),
+            ..Variant::new(lanes, weights, tuning.near_capacity.unwrap_or(0))
         };
         let wanted_slots = tuning.n_slots.unwrap_or(2 * lanes_at_once(kind) / lanes.count());
-        let n_slots = affordable_slots(demand, plan, variant).min(wanted_slots.into()).max(1);
+        let n_slots = affordable_slots(needs, plan, variant).min(wanted_slots.into()).max(1);
 
         // Pages are freed between slices, so a tight pool does better with short ones.
         let usual_steps = if 2 * n_in_pool < n_slots { 256 } else { 512 };
@@ -64,16 +74,16 @@ impl Shape {
             tuning.slices_per_launch.unwrap_or(STEPS_PER_LAUNCH / steps_per_slice).max(1);
 
         let (extent, costs) = (layer.extent(), layer.profile().step_costs());
-        let (heuristic, scale) = (Heuristic::new(layer, batch.guidance), Scale::of(layer));
+        let (heuristic, scale) = (Heuristic::new(layer, searched.guidance), Scale::of(layer));
         let least_weight = u32::from(*layer.weight_range().start());
-        let folded_weight = if ground == Ground::Uniform { least_weight } else { 1 };
-        let fixed_band = tuning.delta_steps.or(batch.landmarks.map(|_| LANDMARK_BAND));
-        let band = |usual| fixed_band.map_or(usual, u32::from);
+        let folded_weight = if weights == Weights::Uniform { least_weight } else { 1 };
+        let fixed_delta = tuning.delta_steps.or(searched.landmarks.map(|_| LANDMARK_DELTA));
+        let delta = |usual| fixed_delta.map_or(usual, u32::from);
         let params = Params {
             width: extent.width,
             height: extent.height,
             tiles_across: extent.in_tiles(TILE_SIDE).width,
-            n_tiles: demand.n_tiles as u32,
+            n_tiles: needs.n_tiles as u32,
             straight_cost: costs.straight().saturating_mul(folded_weight),
             diagonal_cost: costs.diagonal().saturating_mul(folded_weight),
             per_long: heuristic.per_long,
@@ -81,25 +91,40 @@ impl Shape {
             landmark_shift: scale.shift,
             is_symmetric: scale.is_symmetric.into(),
             delta_unit: costs.straight().saturating_mul(least_weight),
-            first_delta: band(FIRST_BAND),
-            least_delta: band(LEAST_BAND),
-            greatest_delta: band(GREATEST_BAND),
+            first_delta: delta(FIRST_DELTA),
+            least_delta: delta(LEAST_DELTA),
+            greatest_delta: delta(GREATEST_DELTA),
             n_slots: n_slots as u32,
-            first_page: demand.table_pages(n_slots) as u32,
+            first_page: needs.table_pages(n_slots) as u32,
             end_page: plan.n_pages as u32,
-            search_mask: plan.n_jobs as u32 - 1,
+            search_mask: plan.n_searches as u32 - 1,
             goal_mask: plan.n_goals as u32 - 1,
             n_tickets: 0,
             output_words: 0,
             steps_per_slice,
             runs_every_slot: tuning.runs_every_slot.into(),
-            reserve_share: tuning.claim_share.unwrap_or(CLAIM_SHARE),
+            reserve_share: tuning.reserve_share.unwrap_or(RESERVE_SHARE),
         };
         Self { variant, params, typical_pages: typical_pages as f32, slices_per_launch }
     }
 
-    pub fn sweep_groups(&self) -> u32 {
-        self.pool_pages().div_ceil(SWEEP_LANES)
+    /// The search, the page allocator and the page sweep.
+    pub fn kernels(&self, gpu: &mut Gpu, is_in_place: bool) -> Result<[Kernel; 3]> {
+        let Self { variant, .. } = self;
+        Ok([
+            gpu.kernel(variant.search(is_in_place))?,
+            gpu.kernel(variant.page_allocator())?,
+            gpu.kernel(variant.page_sweep())?,
+        ])
+    }
+
+    pub fn slice<'a>(&self, [search, allocator, sweep]: &'a [Kernel; 3]) -> [Dispatch<'a>; 3] {
+        let n_sweep_groups = self.pool_pages().div_ceil(SWEEP_LANES);
+        [
+            Dispatch::new(search, self.params.n_slots),
+            Dispatch::new(allocator, 1),
+            Dispatch::new(sweep, n_sweep_groups),
+        ]
     }
 
     pub fn pool_pages(&self) -> u32 {
@@ -118,9 +143,9 @@ fn lanes_at_once(kind: AdapterKind) -> u32 {
 
 /// Narrow workgroups waste fewer lanes. Wide ones finish sooner, which wins when fronts are long
 /// or when too few searches run at once to fill the device.
-fn choose_lanes(kind: AdapterKind, ground: Ground, typical_pages: u64, n_at_once: u64) -> Lanes {
+fn choose_lanes(kind: AdapterKind, weights: Weights, typical_pages: u64, n_at_once: u64) -> Lanes {
     let lanes_to_spare = u64::from(lanes_at_once(kind)) / n_at_once.max(1);
-    let has_short_fronts = ground == Ground::Uniform && typical_pages < 128;
+    let has_short_fronts = weights == Weights::Uniform && typical_pages < 128;
     match lanes_to_spare {
         _ if kind == AdapterKind::Software => Lanes::X32,
         ..128 if has_short_fronts => Lanes::X64,
@@ -129,12 +154,12 @@ fn choose_lanes(kind: AdapterKind, ground: Ground, typical_pages: u64, n_at_once
     }
 }
 
-fn affordable_slots(demand: Demand, plan: Plan, variant: Variant) -> u64 {
+fn affordable_slots(needs: Needs, plan: Plan, variant: Variant) -> u64 {
     // Further page tables get a sixteenth of what the largest search leaves.
-    let for_one = demand.pages_for_any_search() + demand.table_pages(1);
+    let for_one = needs.pages_for_any_search() + needs.table_pages(1);
     let table_words = plan.n_pages.saturating_sub(for_one) / 16 * PAGE_WORDS;
-    (1 + table_words / demand.n_tiles)
+    (1 + table_words / needs.n_tiles)
         .min(plan.slot_bytes / variant.slot_bytes())
-        .min(demand.n_requests)
+        .min(needs.n_queries)
         .min(MAX_SLOTS)
 }

@@ -3,24 +3,26 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use wgpu::BufferUsages as Usage;
 
-use super::pool::Shelf;
-use crate::memory::Reservation;
+use super::handle::Device;
+use super::pool::{BufferPool, PoolRef};
+use crate::Result;
+use crate::budget::Reservation;
 
 /// What a buffer is for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Uniform,
     /// Storage that starts as zeroes.
     Storage,
     /// Storage that is written before it is read, and so may start as anything.
     Overwritten,
-    /// The host's window on results.
+    /// What the host maps, to read results.
     Staging,
     Timestamps,
 }
 
 impl Role {
-    pub(super) fn usage(self) -> Usage {
+    fn usage(self) -> Usage {
         Usage::COPY_DST
             | match self {
                 Self::Uniform => Usage::UNIFORM,
@@ -31,35 +33,56 @@ impl Role {
     }
 }
 
+/// It counts against the budget until it is dropped.
 #[derive(Debug)]
 pub(crate) struct Buffer {
-    pub(super) handle: wgpu::Buffer,
-    /// Set while a readback has the buffer.
-    pub(super) is_lent: Arc<AtomicBool>,
-    shelf: Shelf,
+    pub raw: wgpu::Buffer,
+    /// Set from when a readback asks to map it until that has been read.
+    pub(super) is_mapped: Arc<AtomicBool>,
+    pool: PoolRef,
     _reservation: Reservation,
 }
 
 impl Buffer {
-    pub(super) fn new(handle: wgpu::Buffer, shelf: Shelf, reservation: Reservation) -> Self {
-        Self { handle, is_lent: Arc::default(), shelf, _reservation: reservation }
+    /// One from `pool`, with its old contents, or else the reservation back.
+    pub fn reuse(
+        pool: &BufferPool,
+        role: Role,
+        reservation: Reservation,
+    ) -> Result<Self, Reservation> {
+        match pool.take(role.usage(), reservation.bytes) {
+            Some(raw) => Ok(Self::new(raw, pool, reservation)),
+            None => Err(reservation),
+        }
+    }
+
+    pub fn create(
+        device: &Device,
+        pool: &BufferPool,
+        label: &str,
+        role: Role,
+        reservation: Reservation,
+    ) -> Result<Self> {
+        let (label, size, usage) = (Some(label), reservation.bytes, role.usage());
+        let settings = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
+        Ok(Self::new(device.checked(|| device.device.create_buffer(&settings))?, pool, reservation))
+    }
+
+    fn new(raw: wgpu::Buffer, pool: &BufferPool, reservation: Reservation) -> Self {
+        Self { raw, is_mapped: Arc::default(), pool: pool.downgrade(), _reservation: reservation }
     }
 
     pub fn bytes(&self) -> u64 {
-        self.handle.size()
-    }
-
-    pub fn raw(&self) -> &wgpu::Buffer {
-        &self.handle
+        self.raw.size()
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if self.is_lent.load(Relaxed) {
-            self.handle.destroy();
+        if self.is_mapped.load(Relaxed) {
+            self.raw.destroy();
         } else {
-            self.shelf.put(self.handle.clone());
+            self.pool.put(self.raw.clone());
         }
     }
 }

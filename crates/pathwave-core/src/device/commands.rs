@@ -1,14 +1,13 @@
-use std::borrow::BorrowMut;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use bytemuck::Pod;
 use pathwave_model::Extent;
 
-use super::queue::Submission;
-use super::{Bindings, Buffer, Device, Kernel, Ration};
-use crate::GpuError;
+use super::buffer::Buffer;
+use super::handle::Device;
+use super::kernel::{Bindings, Kernel};
 
 /// A kernel, and how many workgroups of it to run.
 #[derive(Clone, Copy, Debug)]
@@ -25,153 +24,107 @@ impl<'a> Dispatch<'a> {
     }
 }
 
+/// A counter among the results, and its value if every workgroup ran to its end. A driver can end
+/// a kernel early and still report success.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stamp {
+    pub offset: usize,
+    pub expected: u32,
+}
+
+/// Results that are copied to a staging buffer, which cannot be reused until they are read.
+#[derive(Debug)]
+pub(crate) struct Readback {
+    pub(super) staging: wgpu::Buffer,
+    pub(super) is_mapped: Arc<AtomicBool>,
+    pub(super) bytes: u64,
+    pub(super) stamp: Option<Stamp>,
+}
+
 /// Work being recorded for one submission: the engine's own, or an application's.
 #[derive(Debug)]
-pub(crate) struct Commands<E = wgpu::CommandEncoder> {
-    pub(super) encoder: E,
-    ration: Ration,
+pub(crate) struct Commands<'a> {
+    device: &'a Device,
+    pub(super) encoder: &'a mut wgpu::CommandEncoder,
+    pub readback: Option<Readback>,
+    pub has_kernels: bool,
 }
 
-impl<'e> Commands<&'e mut wgpu::CommandEncoder> {
-    pub fn within(encoder: &'e mut wgpu::CommandEncoder) -> Self {
-        Self { encoder, ration: Ration::CHORE }
+impl<'a> Commands<'a> {
+    pub fn new(device: &'a Device, encoder: &'a mut wgpu::CommandEncoder) -> Self {
+        Self { device, encoder, readback: None, has_kernels: false }
     }
-}
 
-impl<E: BorrowMut<wgpu::CommandEncoder>> Commands<E> {
+    /// Writes `values` from element `first_ix` on. That happens before all of these commands.
+    pub fn write<T: Pod>(&self, buffer: &Buffer, first_ix: usize, values: &[T]) {
+        self.device.write(&buffer.raw, first_ix, values);
+    }
+
+    /// Like [`write`](Self::write), but wraps around the end of `ring`.
+    pub fn write_ring<T: Pod>(&self, ring: &Buffer, position: u32, values: &[T]) {
+        let length = ring.bytes() as usize / size_of::<T>();
+        let first_ix = position as usize % length;
+        let (before_wrap, after_wrap) = values.split_at(values.len().min(length - first_ix));
+        self.write(ring, first_ix, before_wrap);
+        self.write(ring, 0, after_wrap);
+    }
+
     /// Zeroes the first `bytes` of `buffer`.
     pub fn clear(&mut self, buffer: &Buffer, bytes: u64) {
-        self.encoder.borrow_mut().clear_buffer(&buffer.handle, 0, Some(bytes));
+        self.encoder.clear_buffer(&buffer.raw, 0, Some(bytes));
     }
 
     /// Copies `bytes` of `source` to the start of `target`.
     pub fn copy(&mut self, source: &Buffer, bytes: Range<u64>, target: &Buffer) {
-        self.encoder.borrow_mut().copy_buffer_to_buffer(
-            &source.handle,
+        self.encoder.copy_buffer_to_buffer(
+            &source.raw,
             bytes.start,
-            &target.handle,
+            &target.raw,
             0,
             bytes.end - bytes.start,
         );
     }
 
     /// Runs `dispatches` in order. Each sees what the earlier ones wrote.
-    pub fn run<'a>(
+    pub fn run<'k>(
         &mut self,
         bindings: &Bindings,
-        dispatches: impl IntoIterator<Item = Dispatch<'a>>,
+        dispatches: impl IntoIterator<Item = Dispatch<'k>>,
     ) {
         let settings =
             wgpu::ComputePassDescriptor { label: Some("pathwave"), ..Default::default() };
-        let mut pass = self.encoder.borrow_mut().begin_compute_pass(&settings);
+        let mut pass = self.encoder.begin_compute_pass(&settings);
         pass.set_bind_group(0, &bindings.0, &[]);
         for Dispatch(kernel, groups) in dispatches {
             pass.set_pipeline(&kernel.pipeline);
             pass.dispatch_workgroups(groups.width, groups.height, 1);
         }
-    }
-}
-
-/// Results on their way into a staging buffer, which cannot be reused until they are read.
-#[derive(Debug)]
-pub(crate) struct Readback {
-    staging: wgpu::Buffer,
-    is_lent: Arc<AtomicBool>,
-    bytes: u64,
-    submission: Submission,
-    mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
-}
-
-impl Readback {
-    /// Whether the results have arrived. Never blocks.
-    pub fn is_ready(&self, device: &Device) -> Result<bool, GpuError> {
-        if self.mapped.get().is_none() {
-            device.poll(wgpu::PollType::Poll)?;
-        }
-        let outcome = self.mapped.get().cloned().transpose().map_err(GpuError::device)?;
-        Ok(outcome.is_some())
+        self.has_kernels = true;
     }
 
-    pub fn wait(&self, device: &Device) -> Result<(), GpuError> {
-        device.wait_for(&self.submission)
+    /// Ends the commands by bringing `bytes` of `source` to the host.
+    pub fn read_back(
+        &mut self,
+        source: &Buffer,
+        bytes: Range<u64>,
+        staging: &Buffer,
+        stamp: Option<Stamp>,
+    ) {
+        self.copy(source, bytes.clone(), staging);
+        let (is_mapped, bytes) = (staging.is_mapped.clone(), bytes.end - bytes.start);
+        self.readback = Some(Readback { staging: staging.raw.clone(), is_mapped, bytes, stamp });
     }
-
-    pub fn wait_and_read<T>(
-        self,
-        device: &Device,
-        read: impl FnOnce(&[u32]) -> T,
-    ) -> Result<T, GpuError> {
-        while !self.is_ready(device)? {
-            self.wait(device)?;
-        }
-        self.read(device, read)
-    }
-
-    /// Waits for results that are one `T`.
-    pub fn wait_for_value<T: Pod>(self, device: &Device) -> Result<T, GpuError> {
-        self.wait_and_read(device, |words| {
-            bytemuck::pod_read_unaligned(bytemuck::cast_slice(words))
-        })
-    }
-
-    /// Lends results that are ready to `read`.
-    pub fn read<T>(self, device: &Device, read: impl FnOnce(&[u32]) -> T) -> Result<T, GpuError> {
-        let view = mapped_range(&self.staging, self.bytes)?;
-        let result = read(bytemuck::cast_slice(&view));
-        drop(view);
-        device.checked(|| self.staging.unmap())?;
-        self.is_lent.store(false, Relaxed);
-        Ok(result)
-    }
-}
-
-#[cfg(any(feature = "wgpu-31", not(feature = "wgpu-29")))]
-fn mapped_range(buffer: &wgpu::Buffer, bytes: u64) -> Result<wgpu::BufferView, GpuError> {
-    buffer.get_mapped_range(..bytes).map_err(GpuError::device)
-}
-
-/// This version panics if the device has been lost since the buffer was mapped.
-#[cfg(all(feature = "wgpu-29", not(feature = "wgpu-31")))]
-fn mapped_range(buffer: &wgpu::Buffer, bytes: u64) -> Result<wgpu::BufferView, GpuError> {
-    super::queue::unless_lost(|| buffer.get_mapped_range(..bytes))
 }
 
 impl Device {
-    /// For work too small to be rationed.
-    pub fn commands(&self) -> Commands {
-        self.commands_for(Ration::CHORE)
-    }
-
-    pub fn commands_for(&self, ration: Ration) -> Commands {
-        let settings = wgpu::CommandEncoderDescriptor { label: Some("pathwave") };
-        Commands { encoder: self.device.create_command_encoder(&settings), ration }
-    }
-
-    pub fn submit(&self, commands: Commands) {
-        self.send(commands.encoder.finish(), commands.ration);
-    }
-
-    /// Submits `commands`, and then reads back `range` of `source`.
-    pub fn submit_and_read(
+    /// The commands that `record` records, and what it returns.
+    pub fn encode<T>(
         &self,
-        mut commands: Commands,
-        source: &Buffer,
-        staging: &Buffer,
-        range: Range<u64>,
-    ) -> Readback {
-        let bytes = range.end - range.start;
-        commands.copy(source, range, staging);
-        self.map(staging, bytes, self.send(commands.encoder.finish(), commands.ration))
-    }
-
-    pub(super) fn map(&self, staging: &Buffer, bytes: u64, submission: Submission) -> Readback {
-        let mapped = Arc::new(OnceLock::new());
-        let signal = Arc::clone(&mapped);
-        staging.handle.map_async(wgpu::MapMode::Read, ..bytes, move |outcome| {
-            signal.get_or_init(|| outcome);
-        });
-        staging.is_lent.store(true, Relaxed);
-        let is_lent = Arc::clone(&staging.is_lent);
-        Readback { staging: staging.handle.clone(), is_lent, bytes, submission, mapped }
+        record: impl FnOnce(&mut Commands<'_>) -> T,
+    ) -> (wgpu::CommandBuffer, T) {
+        let settings = wgpu::CommandEncoderDescriptor { label: Some("pathwave") };
+        let mut encoder = self.device.create_command_encoder(&settings);
+        let result = record(&mut Commands::new(self, &mut encoder));
+        (encoder.finish(), result)
     }
 }

@@ -1,8 +1,9 @@
 use std::collections::HashMap;
 
-use super::{Buffer, Device};
-use crate::GpuError;
+use super::buffer::Buffer;
+use super::handle::Device;
 use crate::shaders::{Access, Binding, KernelVariant};
+use crate::{GpuError, Result};
 
 /// Buffers, bound for the kernels that declare the same bindings.
 #[derive(Debug)]
@@ -17,10 +18,10 @@ pub(crate) struct Kernel {
 
 /// Every kernel that has been asked for, compiled when it was first needed.
 #[derive(Debug, Default)]
-pub(crate) struct Kernels(HashMap<KernelVariant, Result<Kernel, GpuError>>);
+pub(crate) struct Kernels(HashMap<KernelVariant, Result<Kernel>>);
 
 impl Kernels {
-    pub fn get(&mut self, device: &Device, variant: KernelVariant) -> Result<Kernel, GpuError> {
+    pub fn get(&mut self, device: &Device, variant: KernelVariant) -> Result<Kernel> {
         self.get_or(variant, || device.compile(variant))
     }
 
@@ -28,8 +29,8 @@ impl Kernels {
     fn get_or(
         &mut self,
         variant: KernelVariant,
-        compile: impl FnOnce() -> Result<Kernel, GpuError>,
-    ) -> Result<Kernel, GpuError> {
+        compile: impl FnOnce() -> Result<Kernel>,
+    ) -> Result<Kernel> {
         let outcome = self.0.entry(variant).or_insert_with(compile).clone();
         if matches!(outcome, Err(GpuError::OutOfMemory)) {
             self.0.remove(&variant);
@@ -62,15 +63,15 @@ impl Device {
         })
     }
 
-    pub fn bind(&self, kernel: &Kernel, buffers: &[&Buffer]) -> Result<Bindings, GpuError> {
-        self.bind_raw(kernel, buffers.iter().map(|buffer| buffer.raw()))
+    pub fn bind(&self, kernel: &Kernel, buffers: &[&Buffer]) -> Result<Bindings> {
+        self.bind_raw(kernel, buffers.iter().map(|buffer| &buffer.raw))
     }
 
     pub fn bind_raw<'a>(
         &self,
         kernel: &Kernel,
         buffers: impl IntoIterator<Item = &'a wgpu::Buffer>,
-    ) -> Result<Bindings, GpuError> {
+    ) -> Result<Bindings> {
         let entries: Vec<_> = (0..)
             .zip(buffers)
             .map(|(binding, buffer)| wgpu::BindGroupEntry {
@@ -83,7 +84,7 @@ impl Device {
         self.checked(|| Bindings(self.device.create_bind_group(&settings)))
     }
 
-    fn compile(&self, variant: KernelVariant) -> Result<Kernel, GpuError> {
+    fn compile(&self, variant: KernelVariant) -> Result<Kernel> {
         let is_poisoned = cfg!(all(feature = "poison-workgroup-memory", debug_assertions));
         let source = if is_poisoned { variant.poisoned_source() } else { variant.source() };
         self.checked(|| {

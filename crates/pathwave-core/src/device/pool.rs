@@ -1,20 +1,20 @@
 //! Buffers that were dropped, kept for the next request of the same size.
 //!
-//! A driver takes longer to allocate a field than the kernels take to fill it. Spares live in the
+//! A driver takes longer to allocate a field than the kernels take to fill it. They live in the
 //! part of the budget that is free, and give way whenever that is needed.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
-/// A spare goes once this many requests have had no use for any.
+/// A buffer goes once this many requests have had no use for any.
 const MAX_MISSES: u32 = 64;
 
 #[derive(Debug)]
-struct Spare {
+struct Idle {
     handle: Option<wgpu::Buffer>,
     n_misses: u32,
 }
 
-impl Drop for Spare {
+impl Drop for Idle {
     /// Frees the memory even if a bind group still names it.
     fn drop(&mut self) {
         self.handle.iter().for_each(wgpu::Buffer::destroy);
@@ -22,50 +22,50 @@ impl Drop for Spare {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Spares(Arc<Mutex<Vec<Spare>>>);
+pub(crate) struct BufferPool(Arc<Mutex<Vec<Idle>>>);
 
 /// Where a buffer goes when it is dropped.
 #[derive(Debug)]
-pub(super) struct Shelf(Weak<Mutex<Vec<Spare>>>);
+pub(super) struct PoolRef(Weak<Mutex<Vec<Idle>>>);
 
-impl Shelf {
+impl PoolRef {
     pub fn put(&self, handle: wgpu::Buffer) {
-        let spare = Spare { handle: Some(handle), n_misses: 0 };
-        if let Some(spares) = self.0.upgrade() {
-            Spares(spares).lock().push(spare);
+        let idle = Idle { handle: Some(handle), n_misses: 0 };
+        if let Some(buffers) = self.0.upgrade() {
+            BufferPool(buffers).lock().push(idle);
         }
     }
 }
 
-impl Spares {
-    pub fn shelf(&self) -> Shelf {
-        Shelf(Arc::downgrade(&self.0))
+impl BufferPool {
+    pub(super) fn downgrade(&self) -> PoolRef {
+        PoolRef(Arc::downgrade(&self.0))
     }
 
-    /// A spare that matches, with its old contents.
+    /// A buffer that matches, with its old contents.
     pub fn take(&self, usage: wgpu::BufferUsages, bytes: u64) -> Option<wgpu::Buffer> {
         let matches = |handle: &wgpu::Buffer| (handle.usage(), handle.size()) == (usage, bytes);
-        let mut spares = self.lock();
-        let ix = spares.iter().rposition(|spare| spare.handle.as_ref().is_some_and(matches))?;
-        spares.remove(ix).handle.take()
+        let mut buffers = self.lock();
+        let ix = buffers.iter().rposition(|idle| idle.handle.as_ref().is_some_and(matches))?;
+        buffers.remove(ix).handle.take()
     }
 
-    /// Notes a miss, and keeps at most `room` bytes of the newest spares. Returns whether any went.
+    /// Notes a miss, and keeps at most `room` bytes of the newest buffers. Returns whether any went.
     pub fn trim(&self, room: u64) -> bool {
-        let mut spares = self.lock();
+        let mut buffers = self.lock();
         let mut bytes = 0;
-        let stays = |spare: &mut Spare| {
-            bytes += spare.handle.as_ref().map_or(0, wgpu::Buffer::size);
-            spare.n_misses += 1;
-            bytes <= room && spare.n_misses <= MAX_MISSES
+        let stays = |idle: &mut Idle| {
+            bytes += idle.handle.as_ref().map_or(0, wgpu::Buffer::size);
+            idle.n_misses += 1;
+            bytes <= room && idle.n_misses <= MAX_MISSES
         };
-        let n_staying = spares.iter_mut().rev().map(stays).take_while(|&stays| stays).count();
-        let n_going = spares.len() - n_staying;
-        spares.drain(..n_going);
+        let n_staying = buffers.iter_mut().rev().map(stays).take_while(|&stays| stays).count();
+        let n_going = buffers.len() - n_staying;
+        buffers.drain(..n_going);
         n_going > 0
     }
 
-    fn lock(&self) -> MutexGuard<'_, Vec<Spare>> {
+    fn lock(&self) -> MutexGuard<'_, Vec<Idle>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,64 +2,70 @@
 
 use std::time::Duration;
 
-use super::queue::Submission;
-use super::{Buffer, Device, Role};
-use crate::GpuError;
-use crate::memory::Budget;
+use super::buffer::{Buffer, Role};
+use super::commands::Readback;
+use super::handle::Device;
+use super::pool::BufferPool;
+use crate::budget::Budget;
 
 const BYTES: u64 = 16;
 
 #[derive(Debug)]
-pub(super) struct Stopwatch {
+pub(crate) struct Stopwatch {
     stamps: wgpu::QuerySet,
     resolved: Buffer,
     staging: Buffer,
 }
 
 impl Stopwatch {
-    /// `None` if the device was opened without timestamps.
-    pub fn new(device: &Device, budget: &mut Budget) -> Result<Option<Self>, GpuError> {
-        if !device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            return Ok(None);
-        }
-        let settings = wgpu::QuerySetDescriptor {
-            label: Some("pathwave"),
-            ty: wgpu::QueryType::Timestamp,
-            count: 2,
-        };
-        Ok(Some(Self {
-            stamps: device.checked(|| device.device.create_query_set(&settings))?,
-            resolved: device.buffer(budget, "the timestamps", Role::Timestamps, BYTES)?,
-            staging: device.buffer(budget, "the timestamps' readback", Role::Staging, BYTES)?,
-        }))
-    }
-
-    /// The commands to submit before and after those that are timed.
-    pub fn brackets(&self, device: &Device) -> [wgpu::CommandBuffer; 2] {
-        [0, 1].map(|ix| {
-            let mut commands = device.commands();
-            let stamp = wgpu::ComputePassTimestampWrites {
-                query_set: &self.stamps,
-                beginning_of_pass_write_index: None,
-                end_of_pass_write_index: Some(ix),
-            };
-            let settings = wgpu::ComputePassDescriptor {
-                label: Some("pathwave's clock"),
-                timestamp_writes: Some(stamp),
-            };
-            drop(commands.encoder.begin_compute_pass(&settings));
-            if ix == 1 {
-                commands.encoder.resolve_query_set(&self.stamps, 0..2, self.resolved.raw(), 0);
-                commands.copy(&self.resolved, 0..BYTES, &self.staging);
-            }
-            commands.encoder.finish()
+    /// `None` if the device was opened without timestamps, or there is no room.
+    pub fn new(device: &Device, pool: &BufferPool, budget: &Budget) -> Option<Self> {
+        device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then_some(())?;
+        let (label, ty) = ("the timestamps", wgpu::QueryType::Timestamp);
+        let settings = wgpu::QuerySetDescriptor { label: Some(label), ty, count: 2 };
+        let buffer =
+            |role| Buffer::create(device, pool, label, role, budget.reserve(BYTES).ok()?).ok();
+        Some(Self {
+            stamps: device.checked(|| device.device.create_query_set(&settings)).ok()?,
+            resolved: buffer(Role::Timestamps)?,
+            staging: buffer(Role::Staging)?,
         })
     }
 
-    /// Waits for the time. Some drivers stamp nothing for an empty pass.
-    pub fn read(&self, device: &Device, submission: Submission) -> Option<Duration> {
+    /// `commands` between two timestamps, and the readback of those.
+    pub fn around(
+        &self,
+        device: &Device,
+        commands: wgpu::CommandBuffer,
+    ) -> (Vec<wgpu::CommandBuffer>, Option<Readback>) {
+        let [(before, _), (after, readback)] = [0, 1].map(|ix| {
+            device.encode(|commands| {
+                let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+                    query_set: &self.stamps,
+                    beginning_of_pass_write_index: None,
+                    end_of_pass_write_index: Some(ix),
+                });
+                let label = Some("pathwave's clock");
+                drop(
+                    commands.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                        label,
+                        timestamp_writes,
+                    }),
+                );
+                if ix == 1 {
+                    commands.encoder.resolve_query_set(&self.stamps, 0..2, &self.resolved.raw, 0);
+                    commands.read_back(&self.resolved, 0..BYTES, &self.staging, None);
+                }
+                commands.readback.take()
+            })
+        });
+        (vec![before, commands, after], readback)
+    }
+
+    /// The time between the two. Some drivers stamp nothing for an empty pass.
+    pub fn elapsed(device: &Device, words: &[u32]) -> Option<Duration> {
         let [start, end]: [u64; 2] =
-            device.map(&self.staging, BYTES, submission).wait_for_value(device).ok()?;
+            bytemuck::try_pod_read_unaligned(bytemuck::cast_slice(words)).ok()?;
         let ticks = end.checked_sub(start).filter(|&ticks| start > 0 && ticks > 0)?;
         Some(Duration::from_nanos(
             (ticks as f64 * f64::from(device.queue.get_timestamp_period())) as u64,

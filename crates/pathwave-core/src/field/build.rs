@@ -3,123 +3,104 @@
 use pathwave_model::tiling::TILE_SIDE;
 use pathwave_model::{FieldLayout, FieldPlan, Layer, Rect};
 
-use super::rounds::{MAX_TILES, Rounds};
-use super::{READING_BYTES, ResidentField};
-use crate::device::{Buffer, Role};
-use crate::{Gpu, GpuError, ResidentLayer};
+use super::resident::ResidentField;
+use super::rounds::{MAX_TILES, Rounds, Start};
+use crate::device::Role;
+use crate::job;
+use crate::transfer::READING_BYTES;
+use crate::{Gpu, ResidentLayer, Result};
 
 /// Enough fields to fill any GPU. More would only take longer to allocate.
 const MAX_WORKING_BYTES: u64 = 512 << 20;
 
-impl Gpu {
-    /// The least memory in which [`build_fields`](Self::build_fields) works.
-    pub fn bytes_for_fields(layer: &Layer, plans: &[FieldPlan]) -> u64 {
-        let kept = plans.iter().map(|plan| FieldLayout::kept(layer.extent(), plan).bytes());
-        let working = plans.chunks(1).map(|plan| working_bytes(layer, plan));
-        kept.sum::<u64>() + working.fold(READING_BYTES, u64::max)
+impl ResidentField {
+    /// The least memory in which [`build`](Self::build) works, with the layer.
+    pub fn least_bytes(layer: &Layer, plans: &[FieldPlan]) -> u64 {
+        ResidentLayer::bytes_for(layer) + building_bytes(layer, plans)
+    }
+
+    /// How many of the first `plans` can be built without evicting an index, or else one.
+    pub fn n_affordable(gpu: &Gpu, layer: &Layer, plans: &[FieldPlan]) -> usize {
+        most(plans.len(), |n| building_bytes(layer, &plans[..n]) <= gpu.room())
     }
 
     /// A field for each of `plans`, or none at all.
-    pub fn build_fields(
-        &mut self,
+    pub async fn build(
+        gpu: &mut Gpu,
         layer: &Layer,
         resident: &ResidentLayer,
         plans: &[FieldPlan],
-    ) -> Result<Vec<ResidentField>, GpuError> {
-        self.make_room(Self::bytes_for_fields(layer, plans))?;
+    ) -> Result<Vec<Self>> {
+        gpu.make_room(building_bytes(layer, plans))?;
         let mut fields = Vec::with_capacity(plans.len());
-        for layout in plans.iter().map(|plan| FieldLayout::kept(layer.extent(), plan)) {
-            let words = self.allocate("a field", Role::Overwritten, layout.bytes())?;
-            fields.push(ResidentField { words, layout });
+        for plan in plans {
+            let layout = FieldLayout::kept(layer.extent(), plan);
+            fields.push(Self {
+                words: gpu.allocate("a field", Role::Overwritten, layout.bytes()).await?,
+                layout,
+            });
         }
-        self.fill(layer, resident, plans, &fields)?;
-        Ok(fields)
+        fill(gpu, layer, resident, plans, &fields).await.map(|()| fields)
     }
 
-    /// Brings `field` up to date with a layer that has changed inside `changed`.
-    ///
-    /// If the budget is too small, the field is left as it was.
-    pub fn repair_field(
-        &mut self,
+    /// Catches up with a layer that has changed inside `changed`. If the budget is too small, the
+    /// field is left as it was.
+    pub async fn repair(
+        &self,
+        gpu: &mut Gpu,
         layer: &Layer,
         resident: &ResidentLayer,
         plan: &FieldPlan,
-        field: &mut ResidentField,
         changed: &[Rect],
-    ) -> Result<(), GpuError> {
+    ) -> Result<()> {
         let plans = std::slice::from_ref(plan);
+        gpu.make_room(working_bytes(layer, plans))?;
         if !is_worked_in_place(layer, plans) {
-            self.make_room(working_bytes(layer, plans))?;
-            return self.fill(layer, resident, plans, std::slice::from_ref(field));
+            return fill(gpu, layer, resident, plans, std::slice::from_ref(self)).await;
         }
-        self.make_room(Rounds::bytes_for(field.layout, plans))?;
-        let mut rounds = Rounds::new(self, (layer, resident), plans, &field.words)?;
-        rounds.raise(layer, changed)?;
-        rounds.finish()
+        Rounds::run(gpu, layer, resident, plans, &self.words, Start::Stale(changed)).await
     }
+}
 
-    /// Works out `fields`, in groups of one layout.
-    fn fill(
-        &mut self,
-        layer: &Layer,
-        resident: &ResidentLayer,
-        mut plans: &[FieldPlan],
-        mut fields: &[ResidentField],
-    ) -> Result<(), GpuError> {
-        while !plans.is_empty() {
-            let n_in_group = self.group_size(layer, plans);
-            self.fill_group(layer, resident, &plans[..n_in_group], &fields[..n_in_group])?;
-            (plans, fields) = (&plans[n_in_group..], &fields[n_in_group..]);
+/// Works out `fields`, in groups of one layout.
+async fn fill(
+    gpu: &mut Gpu,
+    layer: &Layer,
+    resident: &ResidentLayer,
+    mut plans: &[FieldPlan],
+    mut fields: &[ResidentField],
+) -> Result<()> {
+    while let [first, ..] = plans {
+        let room = gpu.room().min(gpu.device.max_binding_bytes()).min(MAX_WORKING_BYTES);
+        let at_once = plans.iter().take(MAX_TILES / layer.extent().in_tiles(TILE_SIDE).area());
+        let n_alike =
+            at_once.take_while(|plan| plan.has_goal_plane == first.has_goal_plane).count();
+        let n_in_group = most(n_alike, |n| working_bytes(layer, &plans[..n]) <= room);
+        let (group, targets) = (&plans[..n_in_group], &fields[..n_in_group]);
+        (plans, fields) = (&plans[n_in_group..], &fields[n_in_group..]);
+        if is_worked_in_place(layer, group) {
+            Rounds::run(gpu, layer, resident, group, &targets[0].words, Start::Blank).await?;
+            continue;
         }
-        Ok(())
-    }
-
-    /// How many of the first `plans` can be worked on together.
-    fn group_size(&self, layer: &Layer, plans: &[FieldPlan]) -> usize {
-        let room = self.room().min(self.device.max_binding_bytes()).min(MAX_WORKING_BYTES);
-        let most = MAX_TILES / layer.extent().in_tiles(TILE_SIDE).area();
-        let alike = plans
-            .iter()
-            .take(most)
-            .take_while(|plan| plan.has_goal_plane == plans[0].has_goal_plane);
-        let sizes: Vec<_> = (1..=alike.count()).collect();
-        sizes.partition_point(|&n| working_bytes(layer, &plans[..n]) <= room).max(1)
-    }
-
-    fn fill_group(
-        &mut self,
-        layer: &Layer,
-        resident: &ResidentLayer,
-        plans: &[FieldPlan],
-        fields: &[ResidentField],
-    ) -> Result<(), GpuError> {
-        let working = FieldLayout::working(layer.extent(), &plans[0]);
-        let shared = (!is_worked_in_place(layer, plans))
-            .then(|| {
-                self.allocate(
-                    "the fields in the making",
-                    Role::Overwritten,
-                    plans.len() as u64 * working.bytes(),
-                )
-            })
-            .transpose()?;
-        let workbench: &Buffer = shared.as_ref().unwrap_or(&fields[0].words);
-        let mut rounds = Rounds::new(self, (layer, resident), plans, workbench)?;
-        rounds.start_afresh();
-        rounds.finish()?;
-        if shared.is_none() {
-            return Ok(());
-        }
-        self.device.checked(|| {
-            let mut commands = self.device.commands();
-            for (field, ix) in fields.iter().zip(0..) {
-                let start = ix * working.bytes();
-                commands.copy(workbench, start..start + field.layout.bytes(), &field.words);
+        let bytes_each = FieldLayout::working(layer.extent(), first).bytes();
+        let shared = gpu
+            .allocate("the fields in the making", Role::Overwritten, n_in_group as u64 * bytes_each)
+            .await?;
+        Rounds::run(gpu, layer, resident, group, &shared, Start::Blank).await?;
+        gpu.run(&mut job::once(|commands| {
+            for (field, start) in targets.iter().zip((0..).map(|ix| ix * bytes_each)) {
+                commands.copy(&shared, start..start + field.layout.bytes(), &field.words);
             }
-            self.device.submit(commands);
-        })?;
-        self.device.wait_until_idle()
+        }))
+        .await?;
+        gpu.wait_until_idle().await?;
     }
+    Ok(())
+}
+
+/// The greatest count up to `limit` that `fits`, or else one.
+fn most(limit: usize, fits: impl Fn(usize) -> bool) -> usize {
+    Vec::from_iter(1..=limit).partition_point(|&count| fits(count)).max(1)
 }
 
 /// A lone field that keeps its costs needs no other buffer to be worked out in.
@@ -127,9 +108,15 @@ fn is_worked_in_place(layer: &Layer, plans: &[FieldPlan]) -> bool {
     matches!(plans, [plan] if FieldLayout::kept(layer.extent(), plan).costs_base != 0)
 }
 
+fn building_bytes(layer: &Layer, plans: &[FieldPlan]) -> u64 {
+    let kept = plans.iter().map(|plan| FieldLayout::kept(layer.extent(), plan).bytes());
+    kept.sum::<u64>()
+        + plans.chunks(1).map(|plan| working_bytes(layer, plan)).fold(READING_BYTES, u64::max)
+}
+
 /// The memory that working on `plans` together takes, beside the fields themselves.
 fn working_bytes(layer: &Layer, plans: &[FieldPlan]) -> u64 {
-    let layout = FieldLayout::working(layer.extent(), &plans[0]);
     let n_copies = if is_worked_in_place(layer, plans) { 0 } else { plans.len() as u64 };
-    n_copies * layout.bytes() + Rounds::bytes_for(layout, plans)
+    n_copies * FieldLayout::working(layer.extent(), &plans[0]).bytes()
+        + Rounds::bytes_for(layer, plans)
 }

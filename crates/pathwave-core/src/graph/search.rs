@@ -1,167 +1,231 @@
 //! Runs searches on a graph in slots, and those that outgrow them again in larger ones.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use pathwave_model::graph::{GraphQuery, Guide, NodeId};
-use pathwave_model::{Cost, Paths, PathsWriter, Query};
+use pathwave_model::graph::{Graph, GraphHeuristic, NodeId};
+use pathwave_model::{Batch, Cost, Point, Query, Sink};
 
-use super::ResidentGraph;
-use super::wire::{self, Params, RECORD_POINTS};
+use super::layout::{blocks, exits};
 use crate::device::Buffer;
-use crate::shaders;
-use crate::slots::{Appetite, Errand, ITEM_BYTES};
-use crate::{AdapterKind, Gpu, GpuError, Lanes};
+use crate::shaders::graph::heuristic::{BLIND, BY_LANDMARKS, BY_POSITIONS};
+use crate::shaders::graph::search::{Block, GOAL_SET, NO_START, Params};
+use crate::shaders::graph::{self, trace::RECORD_POINTS};
+use crate::slots::{self, GROWTH, ITEM_BYTES, SlotKernel, SlotLayout};
+use crate::transfer::array_bytes;
+use crate::{AdapterKind, Gpu, Lanes, Result};
 
-/// The widths that a band may have, in halves of a usual arc.
-const BAND_HALVES: [u8; 2] = [1, 8];
-const GROWTH: u64 = 4;
+/// The bucket widths that a search may have, in halves of a usual arc.
+const DELTA_HALVES: [u8; 2] = [1, 8];
+
+/// The GPU's copy of a [`Graph`].
+#[derive(Debug)]
+pub struct ResidentGraph {
+    n_nodes: u32,
+    /// The open items that a slot holds. It grows when a search needs more.
+    capacity: AtomicU64,
+    /// The median of each node's cheapest arc that is not free, which sets the bucket width.
+    usual_weight: u32,
+    blocks: Buffer,
+    exits: Buffer,
+}
+
+/// The GPU's copy of a [`GraphHeuristic`].
+#[derive(Debug)]
+pub struct ResidentHeuristic {
+    /// Those that depend on it.
+    params: Params,
+    words: Buffer,
+}
+
+/// The kernel's `goal_sets`: the length of each set, and then its nodes.
+#[derive(Default)]
+struct GoalSets {
+    words: Vec<u32>,
+    by_address: HashMap<usize, u32>,
+}
+
+impl GoalSets {
+    /// The `goal` of a query to `goals`.
+    fn add(&mut self, goals: &[u32]) -> Point {
+        let &[goal] = goals else {
+            return bytemuck::cast(*self.by_address.entry(goals.as_ptr().addr()).or_insert_with(
+                || {
+                    self.words.push(goals.len() as u32);
+                    self.words.extend(goals);
+                    GOAL_SET + (self.words.len() - goals.len() - 1) as u32
+                },
+            ));
+        };
+        bytemuck::cast(goal)
+    }
+}
 
 /// A slot for the costs of `n_blocks`, and for `capacity` open items.
-fn appetite(n_blocks: u32, lanes: Lanes, capacity: u64) -> Appetite {
-    Appetite {
-        lanes: lanes.count(),
-        slot_bytes: shaders::graph::search(lanes.count()).slot_bytes(),
-        scratch_bytes: 4 * u64::from(n_blocks) + capacity * ITEM_BYTES,
-        record_points: RECORD_POINTS.into(),
-        ..Appetite::default()
-    }
+fn layout(n_blocks: u64, lanes: Lanes, capacity: u64) -> SlotLayout {
+    SlotLayout::new(
+        graph::search(lanes.count()),
+        4 * n_blocks + capacity * ITEM_BYTES,
+        RECORD_POINTS.into(),
+    )
 }
 
 /// A front on a road map is a few times the square root of its size.
-pub(super) fn usual_capacity(n_nodes: u32) -> u64 {
+fn usual_capacity(n_nodes: u32) -> u64 {
     u64::from(16 * n_nodes.isqrt()).next_power_of_two().max(1024)
 }
 
-pub(super) fn least_bytes(n_blocks: u32, capacity: u64) -> u64 {
-    appetite(n_blocks, Lanes::X128, capacity).least_bytes()
-}
-
-/// Room for a slot in which every arc is open at once, for an error to name.
-pub(super) fn ample_bytes(n_blocks: u32, capacity: u64) -> u64 {
-    least_bytes(n_blocks, GROWTH * capacity.max(4 * u64::from(n_blocks)))
-}
-
-impl Gpu {
-    /// Answers `queries`, and calls `progress` with the number answered so far.
-    pub fn search_graph(
-        &mut self,
-        (resident, guide): (&mut ResidentGraph, Guide<'_>),
-        queries: &[GraphQuery],
-        writer: &mut PathsWriter<'_>,
-        progress: impl FnMut(usize),
-    ) -> Result<(), GpuError> {
-        let (params, words): (_, &[u8]) = match guide {
-            Guide::Blind => (Params::default(), &[]),
-            Guide::Positions(positions) => (
-                Params { guidance: wire::BY_POSITIONS, ..Params::default() },
-                bytemuck::cast_slice(&positions.each),
-            ),
-            Guide::Landmarks(scale, marks) => {
+impl ResidentHeuristic {
+    /// Copies `heuristic` to the GPU.
+    pub async fn upload(gpu: &mut Gpu, heuristic: GraphHeuristic<'_>) -> Result<Self> {
+        let guided = |guidance| Params { guidance, ..Params::default() };
+        let (params, words): (_, &[u8]) = match heuristic {
+            GraphHeuristic::Blind => (guided(BLIND), &[]),
+            GraphHeuristic::Positions(positions) => {
+                (guided(BY_POSITIONS), bytemuck::cast_slice(&positions.each))
+            }
+            GraphHeuristic::Landmarks(scale, costs) => {
                 let (landmark_shift, is_symmetric) = (scale.shift, scale.is_symmetric.into());
                 (
-                    Params {
-                        guidance: wire::BY_LANDMARKS,
-                        landmark_shift,
-                        is_symmetric,
-                        ..Params::default()
-                    },
-                    bytemuck::cast_slice(marks),
+                    Params { landmark_shift, is_symmetric, ..guided(BY_LANDMARKS) },
+                    bytemuck::cast_slice(costs),
                 )
             }
         };
-        let guide = match resident.guide.take().filter(|&(kind, _)| kind == params.guidance) {
-            Some((_, buffer)) => buffer,
-            None => self.upload_array("the graph's guide", words)?,
-        };
-        self.run_on_graph((resident, &guide), params, queries, writer, progress)?;
-        resident.guide = Some((params.guidance, guide));
-        Ok(())
+        Ok(Self { params, words: gpu.upload("the graph's heuristic", words).await? })
+    }
+}
+
+impl ResidentGraph {
+    /// Memory for `graph`, a heuristic, a goal set, and a slot in which every arc is open at once.
+    pub fn least_bytes(graph: &Graph) -> u64 {
+        let n_blocks = blocks(graph).len();
+        let capacity = GROWTH * usual_capacity(graph.n_nodes()).max(4 * n_blocks as u64);
+        let arrays = array_bytes::<Block>(n_blocks) + array_bytes::<u32>(exits(graph).len());
+        arrays
+            + 20 * (u64::from(graph.n_nodes()) + 2)
+            + layout(n_blocks as u64, Lanes::X128, capacity).least_bytes()
     }
 
-    /// For each of `goals`, the cost to it from each of `probes`, or `u32::MAX`.
-    pub fn cost_rows(
-        &mut self,
-        resident: &mut ResidentGraph,
-        goals: &[NodeId],
+    /// Copies `graph` to the GPU.
+    pub async fn upload(gpu: &mut Gpu, graph: &Graph) -> Result<Self> {
+        let cheapest = |node| {
+            graph.entries().of(node).iter().map(|link| link.weight).filter(|&it| it > 0).min()
+        };
+        let mut weights: Vec<_> = graph
+            .nodes()
+            .step_by(graph.n_nodes() as usize / 1024 + 1)
+            .filter_map(cheapest)
+            .collect();
+        weights.sort_unstable();
+        Ok(Self {
+            n_nodes: graph.n_nodes(),
+            capacity: usual_capacity(graph.n_nodes()).into(),
+            usual_weight: weights.get(weights.len() / 2).copied().unwrap_or(1),
+            blocks: gpu.upload("the graph's entries", &blocks(graph)).await?,
+            exits: gpu.upload("the graph's exits", &exits(graph)).await?,
+        })
+    }
+
+    /// Its size.
+    pub fn n_bytes(&self) -> u64 {
+        self.blocks.bytes() + self.exits.bytes()
+    }
+
+    /// Answers `batch`.
+    pub async fn solve(
+        &self,
+        gpu: &mut Gpu,
+        heuristic: &ResidentHeuristic,
+        batch: &Batch,
+    ) -> Result<()> {
+        let mut sets = GoalSets::default();
+        let with_set = |query: &Query| Query {
+            goal: sets.add(bytemuck::cast_slice(batch.search(query).goals)),
+            ..*query
+        };
+        let queries = batch.queries().iter().map(with_set).collect();
+        self.run(gpu, heuristic, queries, &sets, &batch.sink).await
+    }
+
+    /// For each set of `goals`, the cost to it from each of `probes`, or `u32::MAX`.
+    pub async fn cost_rows(
+        &self,
+        gpu: &mut Gpu,
+        goals: &[&[NodeId]],
         probes: &[NodeId],
-    ) -> Result<Vec<Vec<u32>>, GpuError> {
-        let query = |(&goal, request_ix)| GraphQuery {
-            start: wire::NO_START,
-            goal,
+    ) -> Result<Vec<Vec<u32>>> {
+        let (mut sets, start, sink) =
+            (GoalSets::default(), bytemuck::cast(NO_START), Sink::blank(goals.len()));
+        let query = |ix: usize| Query {
+            start,
+            goal: sets.add(bytemuck::cast_slice(goals[ix])),
             bound: Cost::MAX.0,
-            request_ix,
+            request_ix: ix as u32,
         };
-        let (queries, mut rows): (Vec<_>, _) =
-            (goals.iter().zip(0..).map(query).collect(), Paths::new());
-        let mut writer = PathsWriter::start(&mut rows, goals.len());
+        let queries = (0..goals.len()).map(query).collect();
         let params = Params { n_probes: probes.len() as u32, ..Params::default() };
-        let probes = self.upload_array("the nodes to report", probes)?;
-        self.run_on_graph((resident, &probes), params, &queries, &mut writer, |_| {})?;
-        Ok((0..goals.len())
-            .map(|ix| bytemuck::cast_slice(writer.answer_to(ix).1).to_vec())
-            .collect())
+        let heuristic =
+            ResidentHeuristic { params, words: gpu.upload("the nodes to report", probes).await? };
+        self.run(gpu, &heuristic, queries, &sets, &sink).await?;
+        Ok(sink.write(|writer| {
+            (0..goals.len())
+                .map(|ix| bytemuck::cast_slice(writer.answer_to(ix).1).to_vec())
+                .collect()
+        }))
     }
 
-    fn run_on_graph(
-        &mut self,
-        (resident, guide): (&mut ResidentGraph, &Buffer),
-        params: Params,
-        queries: &[GraphQuery],
-        writer: &mut PathsWriter<'_>,
-        mut progress: impl FnMut(usize),
-    ) -> Result<(), GpuError> {
-        let ResidentGraph { n_nodes, n_blocks, usual_weight, ref blocks, ref exits, .. } =
-            *resident;
-        let lanes = self.graph_lanes(n_nodes, queries.len());
-        let kernel = self.kernels.get(&self.device, shaders::graph::search(lanes.count()))?;
-        let band = |usual| {
-            usual_weight.div_ceil(2).saturating_mul(self.tuning.delta_steps.unwrap_or(usual).into())
-        };
-        let [least_delta, greatest_delta] = BAND_HALVES.map(band);
-        let mut capacity = self.tuning.near_capacity.map_or(resident.capacity, |items| {
-            u64::from(items.max(lanes.count())).next_power_of_two()
-        });
-        let mut left: Cow<'_, [Query]> = bytemuck::cast_slice(queries).into();
-        while !left.is_empty() {
-            let appetite = appetite(n_blocks, lanes, capacity);
-            if self.room() < appetite.least_bytes() {
-                return Err(self.budget.too_small_for(ample_bytes(n_blocks, capacity)));
-            }
-            let (scratch_words, far_capacity) =
-                ((appetite.scratch_bytes / 4) as u32, (capacity / u64::from(lanes.count())) as u32);
-            let errand = Errand {
-                kernel: kernel.clone(),
-                appetite,
-                params: Params {
-                    n_nodes,
-                    n_blocks,
-                    least_delta,
-                    greatest_delta,
-                    scratch_words,
-                    far_capacity,
-                    ..params
-                },
-                // No query has a set of goals, so any buffer does for the last binding.
-                buffers: &[Some(blocks), Some(exits), Some(guide), Some(exits)],
-            };
-            let n_before = queries.len() - left.len();
-            left = self
-                .run_in_slots(&errand, &left, writer, |n_done| progress(n_before + n_done))?
-                .into();
-            // Smaller slots are more, so a rare long search is not provided for.
-            if 8 * left.len() > queries.len() {
-                resident.capacity = GROWTH * capacity;
-            }
-            capacity *= GROWTH;
-        }
-        Ok(())
-    }
-
-    /// Wide workgroups pay where fronts are long, or too few searches run to fill the device.
-    fn graph_lanes(&self, n_nodes: u32, n_queries: usize) -> Lanes {
-        let is_wide = self.kind != AdapterKind::Software && (n_nodes > 1 << 16 || n_queries < 1024);
-        self.tuning
+    async fn run(
+        &self,
+        gpu: &mut Gpu,
+        heuristic: &ResidentHeuristic,
+        queries: Vec<Query>,
+        sets: &GoalSets,
+        sink: &Sink,
+    ) -> Result<()> {
+        let (n_queries, n_blocks) =
+            (queries.len(), self.blocks.bytes() / size_of::<Block>() as u64);
+        // Wide workgroups pay where fronts are long, or too few searches run to fill the device.
+        let is_wide =
+            gpu.kind() != AdapterKind::Software && (self.n_nodes > 1 << 16 || n_queries < 1024);
+        let lanes = gpu
+            .tuning
             .lanes
-            .map_or(if is_wide { Lanes::X128 } else { Lanes::X32 }, |lanes| lanes.min(Lanes::X128))
+            .unwrap_or(if is_wide { Lanes::X128 } else { Lanes::X32 })
+            .min(Lanes::X128);
+        let [least_delta, greatest_delta] = DELTA_HALVES.map(|usual| {
+            self.usual_weight
+                .div_ceil(2)
+                .saturating_mul(gpu.tuning.delta_steps.unwrap_or(usual).into())
+        });
+        let tuned = gpu
+            .tuning
+            .near_capacity
+            .map(|items| u64::from(items.max(lanes.count())).next_power_of_two());
+        let sets = gpu.upload("the goal sets", &sets.words).await?;
+        let buffers = &[Some(&self.blocks), Some(&self.exits), Some(&heuristic.words), Some(&sets)];
+        let kernel_for = |capacity: u64| {
+            let layout = layout(n_blocks, lanes, capacity);
+            let params = Params {
+                n_nodes: self.n_nodes,
+                n_blocks: n_blocks as u32,
+                least_delta,
+                greatest_delta,
+                scratch_words: (layout.scratch_bytes / 4) as u32,
+                far_capacity: (capacity / u64::from(lanes.count())) as u32,
+                ..heuristic.params
+            };
+            SlotKernel { layout, params, buffers }
+        };
+        // Smaller slots are more, so a rare long search is not provided for.
+        let on_outgrown = |capacity, n_left| {
+            if 8 * n_left > n_queries {
+                self.capacity.store(GROWTH * capacity, Relaxed);
+            }
+        };
+        let capacity = tuned.unwrap_or(self.capacity.load(Relaxed));
+        slots::solve_growing(gpu, capacity, kernel_for, Cow::Owned(queries), sink, on_outgrown)
+            .await
     }
 }

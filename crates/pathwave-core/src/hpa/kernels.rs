@@ -1,55 +1,80 @@
-//! The HPA* kernels that run in slots, and the memory that they need.
+//! The HPA* kernels that run in slots, and the sizes that go with them.
 
+use pathwave_model::Layer;
 use pathwave_model::hpa::Lattice;
+use pathwave_model::tiling::TILE_SIDE;
 
-use super::wire;
-use crate::shaders::{KernelVariant, hpa};
-use crate::slots::Appetite;
+use crate::shaders::hpa::{self, graph::Grid};
+use crate::slots::SlotLayout;
 
 /// Whether something is looked up, or worked out by each query that needs it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Source {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Source {
     Stored,
     OnDemand,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum HpaKernel {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum HpaKernel {
     Tabulate,
     Query { routes: Source, legs: Source },
 }
 
 impl HpaKernel {
+    pub fn has_own_row(self) -> bool {
+        matches!(self, Self::Query { routes: Source::OnDemand, .. })
+    }
+
     /// What a slot needs, if it refines `n_legs` hops at a time.
-    pub(super) fn appetite(self, lattice: Lattice, row_words: u64, n_legs: u64) -> Appetite {
-        let has_own_row = matches!(self, Self::Query { routes: Source::OnDemand, .. });
+    pub fn layout(self, lattice: Lattice, row_words: u64, n_legs: u64) -> SlotLayout {
         let has_own_fields = matches!(self, Self::Query { legs: Source::OnDemand, .. });
-        let searches = has_own_row || self == Self::Tabulate;
-        Appetite {
-            lanes: self.variant().lanes(),
-            slot_bytes: self.variant().slot_bytes(),
+        let searches = self.has_own_row() || self == Self::Tabulate;
+        SlotLayout {
+            kernel: match self {
+                Self::Tabulate => hpa::TABULATE,
+                Self::Query { routes, legs } => {
+                    hpa::query(legs == Source::Stored, routes == Source::Stored)
+                }
+            },
             scratch_bytes: u64::from(searches) * 3 * 4 * lattice.grid.area() as u64,
             needs_zeroed_scratch: searches,
             extra_bytes: [
-                u64::from(has_own_fields) * n_legs * wire::field_bytes(lattice),
-                u64::from(has_own_row) * 4 * row_words,
+                u64::from(has_own_fields) * n_legs * field_bytes(lattice),
+                u64::from(self.has_own_row()) * 4 * row_words,
             ],
-            record_points: n_legs * wire::leg_points(lattice),
+            record_points: n_legs * leg_points(lattice),
         }
     }
 
     /// The least memory in which any of these kernels runs.
-    pub(super) fn least_bytes(lattice: Lattice, row_words: u64) -> u64 {
+    pub fn least_bytes(lattice: Lattice, row_words: u64) -> u64 {
         let largest = Self::Query { routes: Source::OnDemand, legs: Source::OnDemand };
-        largest.appetite(lattice, row_words, 1).least_bytes()
+        largest.layout(lattice, row_words, 1).least_bytes()
     }
+}
 
-    pub(super) fn variant(self) -> KernelVariant {
-        match self {
-            Self::Tabulate => hpa::TABULATE,
-            Self::Query { routes, legs } => {
-                hpa::query(legs == Source::Stored, routes == Source::Stored)
-            }
+impl Grid {
+    pub fn new(layer: &Layer, lattice: Lattice) -> Self {
+        let costs = layer.profile().step_costs();
+        Self {
+            width: lattice.extent.width,
+            height: lattice.extent.height,
+            tiles_across: lattice.extent.in_tiles(TILE_SIDE).width,
+            straight_cost: costs.straight(),
+            diagonal_cost: costs.diagonal(),
+            pitch: lattice.pitch,
+            clusters_across: lattice.grid.width,
+            clusters_down: lattice.grid.height,
         }
     }
+}
+
+/// The most turning points of a leg, with the end of its path.
+pub(super) fn leg_points(lattice: Lattice) -> u64 {
+    u64::from(lattice.pitch + 1).pow(2) + 1
+}
+
+/// The size of the field of one port in one direction.
+pub(super) fn field_bytes(lattice: Lattice) -> u64 {
+    4 * u64::from((lattice.pitch / 8 + 1) * (lattice.pitch + 1))
 }

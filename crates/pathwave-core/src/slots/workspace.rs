@@ -2,12 +2,17 @@
 
 use pathwave_model::Query;
 
-use super::SLOTS_HEADER_BYTES;
-use super::wire::{OutputHeader, Record, Schedule};
+use crate::budget::uniform_bytes;
 use crate::device::{Buffer, Role};
-use crate::memory::uniform_bytes;
-use crate::{AdapterKind, Gpu, GpuError};
+use crate::shaders::slots::open_list::Item;
+use crate::shaders::slots::runner::{OutputHeader, Record, Schedule};
+use crate::shaders::{KernelVariant, jps};
+use crate::{AdapterKind, Gpu, GpuError, Result};
 
+/// An item that is not due takes this many bytes of scratch memory.
+pub(crate) const ITEM_BYTES: u64 = size_of::<Item>() as u64;
+/// The binding `slots` has this much before its array, in every kernel.
+pub(super) const SLOTS_HEADER_BYTES: u64 = jps::search(32).bindings()[2].bytes;
 const MAX_QUERIES: u64 = 1 << 18;
 const MAX_POINTS: u64 = 1 << 23;
 /// Room for the parameters of any kernel.
@@ -16,10 +21,9 @@ const PARAMS_BYTES: u64 = 128;
 pub(super) const POINTS_PER_RECORD: u64 = 32;
 
 /// What each slot of a kernel needs.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Appetite {
-    pub lanes: u32,
-    pub slot_bytes: u64,
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SlotLayout {
+    pub kernel: KernelVariant,
     pub scratch_bytes: u64,
     pub needs_zeroed_scratch: bool,
     /// In two further buffers.
@@ -33,18 +37,41 @@ pub(crate) struct Appetite {
 pub(super) struct Plan {
     pub n_queries: u64,
     pub n_points: u64,
-    /// What all slots share of each of [`Appetite::shares`].
+    /// What all slots share of each of [`SlotLayout::shares`].
     pools: [u64; 4],
 }
 
-impl Appetite {
+impl SlotLayout {
+    pub fn new(kernel: KernelVariant, scratch_bytes: u64, record_points: u64) -> Self {
+        Self {
+            kernel,
+            scratch_bytes,
+            needs_zeroed_scratch: false,
+            extra_bytes: [0; 2],
+            record_points,
+        }
+    }
+
+    /// About as many workgroups as the largest devices of this kind run at once, if they can be bound.
+    pub fn most_slots(self, gpu: &Gpu) -> u64 {
+        let (n_groups, n_lanes) = match gpu.kind() {
+            AdapterKind::Discrete => (1 << 12, 1 << 18),
+            AdapterKind::Integrated => (1 << 10, 1 << 16),
+            AdapterKind::Software => (4, 512),
+        };
+        let wanted =
+            gpu.tuning.n_slots.unwrap_or(u32::min(n_groups, n_lanes / self.kernel.lanes()));
+        let largest_share = self.shares().into_iter().fold(1, u64::max);
+        u64::from(wanted).min((gpu.device.max_binding_bytes() - SLOTS_HEADER_BYTES) / largest_share)
+    }
+
     /// The least memory in which the kernel runs.
     pub fn least_bytes(self) -> u64 {
         self.plan(1, 0, 1).bytes()
     }
 
     fn shares(self) -> [u64; 4] {
-        [self.slot_bytes, self.scratch_bytes, self.extra_bytes[0], self.extra_bytes[1]]
+        [self.kernel.slot_bytes(), self.scratch_bytes, self.extra_bytes[0], self.extra_bytes[1]]
     }
 
     fn plan(self, n_queries: u64, n_points: u64, n_slots: u64) -> Plan {
@@ -55,7 +82,8 @@ impl Appetite {
     /// What `n_queries` can use of `bytes`, or else the least that works.
     fn plan_within(
         self,
-        (bytes, max_binding_bytes): (u64, u64),
+        bytes: u64,
+        max_binding_bytes: u64,
         n_queries: usize,
         most_slots: u64,
     ) -> Plan {
@@ -74,9 +102,9 @@ impl Appetite {
 }
 
 impl Plan {
-    /// How many slots of `appetite` there is room for.
-    pub fn slots_for(self, appetite: Appetite) -> u64 {
-        let each = self.pools.into_iter().zip(appetite.shares());
+    /// How many slots of `layout` there is room for.
+    pub fn slots_for(self, layout: SlotLayout) -> u64 {
+        let each = self.pools.into_iter().zip(layout.shares());
         each.filter_map(|(pool, share)| pool.checked_div(share)).min().unwrap_or(0)
     }
 
@@ -97,7 +125,7 @@ impl Plan {
         self.n_queries * size_of::<Query>() as u64
     }
 
-    fn bytes(self) -> u64 {
+    pub fn bytes(self) -> u64 {
         let fixed = uniform_bytes::<Schedule>() + PARAMS_BYTES;
         fixed
             + self.query_bytes()
@@ -114,65 +142,42 @@ pub(super) fn output_bytes(n_points: u64) -> u64 {
 }
 
 #[derive(Debug)]
-pub(crate) struct Workspace {
-    pub(super) plan: Plan,
-    pub(super) schedule: Buffer,
-    pub(super) params: Buffer,
-    pub(super) queries: Buffer,
-    pub(super) slots: Buffer,
-    pub(super) scratch: Buffer,
-    pub(super) extras: [Buffer; 2],
-    pub(super) output: Buffer,
+pub(super) struct Workspace {
+    pub plan: Plan,
+    pub schedule: Buffer,
+    pub params: Buffer,
+    pub queries: Buffer,
+    pub slots: Buffer,
+    pub scratch: Buffer,
+    pub extras: [Buffer; 2],
+    pub output: Buffer,
     /// One is read while the GPU fills the other.
-    pub(super) staging: [Buffer; 2],
+    pub staging: [Buffer; 2],
+}
+
+/// The memory that slots may take. The rest is for the A* that goes with a batch.
+pub(crate) fn room(gpu: &Gpu) -> u64 {
+    gpu.room() / 8 * 7
 }
 
 impl Workspace {
-    pub fn bytes(&self) -> u64 {
-        self.plan.bytes()
-    }
-}
-
-impl Gpu {
-    /// The memory that slots may take. The rest is for the exact searches that go with a batch.
-    pub(crate) fn room_for_slots(&self) -> u64 {
-        self.room() / 8 * 7
-    }
-
-    /// About as many workgroups as the largest devices of this kind run at once, if they can be bound.
-    pub(crate) fn most_slots(&self, appetite: Appetite) -> u64 {
-        let (n_groups, n_lanes) = match self.kind {
-            AdapterKind::Discrete => (1 << 12, 1 << 18),
-            AdapterKind::Integrated => (1 << 10, 1 << 16),
-            AdapterKind::Software => (4, 512),
-        };
-        let wanted = self.tuning.n_slots.unwrap_or(u32::min(n_groups, n_lanes / appetite.lanes));
-        let largest_share = appetite.shares().into_iter().fold(1, u64::max);
-        u64::from(wanted)
-            .min((self.device.max_binding_bytes() - SLOTS_HEADER_BYTES) / largest_share)
-    }
-
     /// The idle workspace if it serves `n_queries` about as well as any would, or else a new one.
-    pub(super) fn take_slots(
-        &mut self,
-        appetite: Appetite,
-        n_queries: usize,
-    ) -> Result<Workspace, GpuError> {
-        let allowed = self.device.max_binding_bytes();
-        if self.most_slots(appetite) == 0 {
+    pub async fn take(gpu: &mut Gpu, layout: SlotLayout, n_queries: usize) -> Result<Self> {
+        let (allowed, most_slots, room) =
+            (gpu.device.max_binding_bytes(), layout.most_slots(gpu), room(gpu));
+        if most_slots == 0 {
             return Err(GpuError::BeyondDeviceLimit {
                 what: "the search",
-                needed: appetite.scratch_bytes,
+                needed: layout.scratch_bytes,
                 allowed,
             });
         }
-        let room = self.room_for_slots();
-        let wanted = appetite.plan_within((room, allowed), n_queries, self.most_slots(appetite));
-        let idle = self.idle_slots.take();
+        let (wanted, idle) =
+            (layout.plan_within(room, allowed, n_queries, most_slots), gpu.take_idle::<Self>());
         let old = idle.as_ref().map_or(Plan::default(), |workspace| workspace.plan);
-        let serves = 4 * old.slots_for(appetite) >= 3 * wanted.slots_for(appetite)
+        let serves = 4 * old.slots_for(layout) >= 3 * wanted.slots_for(layout)
             && 2 * old.n_queries >= wanted.n_queries
-            && old.n_points >= appetite.record_points.max(wanted.n_points / 2);
+            && old.n_points >= layout.record_points.max(wanted.n_points / 2);
         if let Some(workspace) = idle.filter(|_| serves) {
             return Ok(workspace);
         }
@@ -180,26 +185,28 @@ impl Gpu {
         let plan = Some(old.union(wanted))
             .filter(|both| both.bytes() <= room + room / 14)
             .unwrap_or(wanted);
-        self.make_room(plan.bytes())?;
+        gpu.make_room(plan.bytes())?;
         let ([slots, scratch, first, second], output) =
             (plan.pool_bytes(), output_bytes(plan.n_points));
-        let mut storage = |label, bytes| self.allocate(label, Role::Overwritten, bytes);
-        Ok(Workspace {
+        Ok(Self {
             plan,
-            queries: storage("the query queue", plan.query_bytes())?,
-            slots: storage("the queries' slots", slots)?,
-            scratch: storage("the queries' scratch memory", scratch)?,
-            extras: [storage("the queries' fields", first)?, storage("the queries' rows", second)?],
-            output: storage("the queries' paths", output)?,
-            schedule: self.allocate(
-                "the queries' schedule",
-                Role::Uniform,
-                uniform_bytes::<Schedule>(),
-            )?,
-            params: self.allocate("the queries' parameters", Role::Uniform, PARAMS_BYTES)?,
+            queries: gpu
+                .allocate("the ring of queries", Role::Overwritten, plan.query_bytes())
+                .await?,
+            slots: gpu.allocate("the slots", Role::Overwritten, slots).await?,
+            scratch: gpu.allocate("the slots' scratch memory", Role::Overwritten, scratch).await?,
+            extras: [
+                gpu.allocate("the slots' fields", Role::Overwritten, first).await?,
+                gpu.allocate("the slots' rows", Role::Overwritten, second).await?,
+            ],
+            output: gpu.allocate("the paths", Role::Overwritten, output).await?,
+            schedule: gpu
+                .allocate("the schedule", Role::Uniform, uniform_bytes::<Schedule>())
+                .await?,
+            params: gpu.allocate("the search's parameters", Role::Uniform, PARAMS_BYTES).await?,
             staging: [
-                self.allocate("the queries' first readback", Role::Staging, output)?,
-                self.allocate("the queries' second readback", Role::Staging, output)?,
+                gpu.allocate("the paths' first readback", Role::Staging, output).await?,
+                gpu.allocate("the paths' second readback", Role::Staging, output).await?,
             ],
         })
     }

@@ -69,6 +69,10 @@ impl ClusterMap {
     }
 
     /// The cost from each port to the one at `port_ix`.
+    pub fn n_bytes(&self) -> usize {
+        size_of_val(&*self.ports) + size_of_val(&*self.costs) + self.flows.len()
+    }
+
     pub fn costs_to(&self, port_ix: usize) -> &[u32] {
         &self.costs[port_ix * self.ports.len()..][..self.ports.len()]
     }

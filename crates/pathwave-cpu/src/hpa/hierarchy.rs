@@ -1,29 +1,28 @@
 use std::sync::OnceLock;
 
-use pathwave_model::hpa::{Choice, Cluster, ClusterSize, EntranceMap, RouteRows};
-use pathwave_model::{Layer, Point, Query, Rect};
+use pathwave_model::hpa::{Cluster, ClusterSize, CostRows, EntranceMap, Wanted};
+use pathwave_model::{Layer, Point, Rect};
 use rayon::prelude::*;
 
 use super::cluster::{AbstractGraph, ClusterMap};
 use super::search::GraphSearch;
+use crate::cpu::Cpu;
 
 /// The most that the stored costs of one layer take.
-const TABLE_BYTES: usize = 512 << 20;
+const TABLE_BYTES: u64 = 512 << 20;
 
 /// The abstraction of a layer.
 #[derive(Debug)]
 pub struct Hierarchy {
     entrances: EntranceMap,
     clusters: Vec<OnceLock<ClusterMap>>,
-    pub(super) route_rows: RouteRows,
-    pub(super) table: Vec<Vec<u32>>,
 }
 
-/// A hierarchy together with its layer.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Graph<'a> {
-    pub layer: &'a Layer,
-    pub hierarchy: &'a Hierarchy,
+/// The costs from all nodes of a [`Hierarchy`] to some. An edit makes them stale.
+#[derive(Debug)]
+pub struct StoredRoutes {
+    pub(super) rows: CostRows,
+    pub(super) table: Vec<Vec<u32>>,
 }
 
 impl Hierarchy {
@@ -31,7 +30,7 @@ impl Hierarchy {
     pub fn new(layer: &Layer, size: ClusterSize) -> Self {
         let entrances = EntranceMap::new(layer, size);
         let clusters = entrances.lattice().clusters().map(|_| OnceLock::new()).collect();
-        Self { route_rows: RouteRows::new(&entrances), entrances, clusters, table: Vec::new() }
+        Self { entrances, clusters }
     }
 
     /// Catches up with `layer`, which has changed only inside `changed`.
@@ -39,7 +38,6 @@ impl Hierarchy {
         for cluster in self.entrances.refresh(layer, changed) {
             self.clusters[cluster.ix()].take();
         }
-        (self.route_rows, self.table) = (RouteRows::new(&self.entrances), Vec::new());
     }
 
     /// The entrances, in reading order.
@@ -60,40 +58,55 @@ impl Hierarchy {
         clusters.flat_map(|cluster| graph.cluster(cluster).direct_arcs()).collect()
     }
 
-    pub(crate) fn build_clusters(&self, layer: &Layer) {
-        let graph = self.graph(layer);
-        (0..self.clusters.len() as u32)
-            .into_par_iter()
-            .for_each(|ix| _ = graph.cluster(Cluster(ix)));
+    /// Works out the clusters that no query has needed yet.
+    pub fn build_clusters(&self, cpu: &Cpu, layer: &Layer) {
+        let (graph, ixs) = (self.graph(layer), (0..self.clusters.len() as u32).into_par_iter());
+        cpu.threads.install(|| ixs.for_each(|ix| _ = graph.cluster(Cluster(ix))));
     }
 
-    pub(crate) fn store_all_if_they_fit(&mut self, layer: &Layer) -> bool {
-        let fit = RouteRows::rows_for_all(&self.entrances) <= self.capacity();
-        if fit {
-            let choice = self.route_rows.choose_all(&self.entrances);
-            self.store(layer, &choice);
-        }
-        fit
-    }
-
-    pub(crate) fn store_for(&mut self, layer: &Layer, queries: &[Query]) {
-        let choice = self.route_rows.choose(&self.entrances, queries, self.capacity());
-        self.store(layer, &choice);
+    /// The memory that it takes so far.
+    pub fn n_bytes(&self) -> u64 {
+        let built: usize =
+            self.clusters.iter().filter_map(OnceLock::get).map(ClusterMap::n_bytes).sum();
+        (built + size_of_val(&*self.clusters)) as u64
     }
 
     pub(super) fn graph<'a>(&'a self, layer: &'a Layer) -> AbstractGraph<'a> {
         AbstractGraph { layer, entrances: &self.entrances, clusters: &self.clusters }
     }
+}
 
-    fn capacity(&self) -> u32 {
-        (TABLE_BYTES / size_of::<u32>() / self.entrances.n_node_numbers()) as u32
+impl StoredRoutes {
+    /// An empty table.
+    pub fn new(hierarchy: &Hierarchy) -> Self {
+        Self { rows: CostRows::new(&hierarchy.entrances), table: Vec::new() }
     }
 
-    fn store(&mut self, layer: &Layer, choice: &Choice) {
+    /// The memory that it takes.
+    pub fn n_bytes(&self) -> u64 {
+        (size_of_val(self.rows.row_of()) * (1 + self.table.len())) as u64
+    }
+
+    /// Stores what is `wanted` within `room` bytes. False if all is wanted, and does not fit.
+    pub fn store(
+        &mut self,
+        cpu: &Cpu,
+        layer: &Layer,
+        hierarchy: &Hierarchy,
+        wanted: Wanted<'_>,
+        room: u64,
+    ) -> bool {
+        let capacity = room.min(TABLE_BYTES) / size_of_val(self.rows.row_of()) as u64;
+        let Some(choice) = self.rows.choose(&hierarchy.entrances, wanted, capacity as u32) else {
+            return false;
+        };
         self.table.truncate(choice.first_row as usize);
-        let graph = self.graph(layer);
+        let graph = hierarchy.graph(layer);
         let row = |search: &mut GraphSearch, &port| search.costs_to(graph, port).to_vec();
-        let rows: Vec<_> = choice.ports.par_iter().map_init(GraphSearch::default, row).collect();
-        self.table.extend(rows);
+        if !choice.ports.is_empty() {
+            let rows = choice.ports.par_iter().map_init(GraphSearch::default, row);
+            cpu.threads.install(|| self.table.par_extend(rows));
+        }
+        true
     }
 }

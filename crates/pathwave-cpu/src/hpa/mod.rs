@@ -6,6 +6,4 @@ mod links;
 mod route;
 mod search;
 
-pub(crate) use hierarchy::Graph;
-pub use hierarchy::Hierarchy;
-pub(crate) use route::Router;
+pub use hierarchy::{Hierarchy, StoredRoutes};

@@ -1,16 +1,17 @@
 //! Answers one query: joins its ends to the abstract graph, picks its hops, and refines them.
 
 use pathwave_model::hpa::{Cluster, Refinement};
-use pathwave_model::{Cost, Direction, PathsWriter, Point, Query, Rect, Status};
+use pathwave_model::{Batch, Cost, Direction, Layer, Point, Query, Rect, Status};
 
 use super::cluster::{AbstractGraph, Sense, UNREACHED};
-use super::hierarchy::Graph;
+use super::hierarchy::{Hierarchy, StoredRoutes};
 use super::links::{Links, settle_cheapest};
 use super::search::GraphSearch;
+use crate::cpu::{Cpu, Place};
 
 /// One thread's buffers.
 #[derive(Debug, Default)]
-pub(crate) struct Router {
+struct Searcher {
     search: GraphSearch,
     from_start: Vec<u32>,
     to_goal: Vec<u32>,
@@ -56,33 +57,47 @@ impl Rows<'_> {
     }
 }
 
-impl Router {
-    /// The number of nodes expanded since this was last called.
-    pub fn take_expansions(&mut self) -> u64 {
-        std::mem::take(&mut self.search.n_expansions)
+impl Hierarchy {
+    /// Answers `batch`, whose queries must be pairs.
+    pub fn solve(
+        &self,
+        cpu: &Cpu,
+        layer: &Layer,
+        routes: &StoredRoutes,
+        refinement: Refinement,
+        batch: &Batch,
+    ) {
+        let (graph, queries) = (self.graph(layer), batch.queries());
+        cpu.answer_each(queries, &batch.sink, |searcher: &mut Searcher, ix, place| {
+            searcher.answer(graph, routes, queries[ix], refinement, place);
+            std::mem::take(&mut searcher.search.n_expansions)
+        });
     }
+}
 
-    pub fn answer(
+impl Searcher {
+    fn answer(
         &mut self,
-        Graph { layer, hierarchy }: Graph<'_>,
+        graph: AbstractGraph<'_>,
+        routes: &StoredRoutes,
         query: Query,
         refinement: Refinement,
-        (writer, ix): (&mut PathsWriter<'_>, usize),
+        (writer, ix): Place<'_, '_>,
     ) {
         let Self { search, from_start, to_goal, between, turns, last_leg } = self;
-        let graph = hierarchy.graph(layer);
+        let layer = graph.layer;
         let lattice = graph.entrances.lattice();
         let (first, last) = (lattice.home(query.start), lattice.home(query.goal));
         let (first_map, last_map) = (graph.cluster(first), graph.cluster(last));
         let mut outward = Links::new(layer, first_map, (query.start, Sense::ToPort), from_start);
         let mut inward = Links::new(layer, last_map, (query.goal, Sense::FromPort), to_goal);
 
-        let mut rows = Rows(if hierarchy.route_rows.has(last) {
-            let row_of = hierarchy.route_rows.row_of();
+        let mut rows = Rows(if routes.rows.has(last) {
+            let row_of = routes.rows.row_of();
             let rows = last_map
                 .ports
                 .iter()
-                .map(|port| &hierarchy.table[row_of[port.node as usize] as usize][..]);
+                .map(|port| &routes.table[row_of[port.node as usize] as usize][..]);
             between.clear();
             rows.clone().for_each(|row| {
                 between.extend(first_map.ports.iter().map(|port| row[port.node as usize]))

@@ -4,5 +4,4 @@ mod search;
 mod table;
 mod visited;
 
-pub(crate) use search::Jumper;
 pub use table::Jumps;

@@ -2,11 +2,14 @@
 //! back pointers give the tie rule's path.
 
 use pathwave_model::jps::forced_sides;
-use pathwave_model::{Cost, Direction, Heuristic, Layer, Moves, Point, Query, StepCosts};
+use pathwave_model::{
+    Batch, Cost, Direction, Heuristic, Layer, Moves, Point, Query, Status, StepCosts,
+};
 
 use super::table::Jumps;
 use super::visited::Visited;
 use crate::buckets::Buckets;
+use crate::cpu::Cpu;
 
 /// Estimates within this many steps of each other share a bucket.
 const BUCKET_STEPS: u32 = 4;
@@ -71,11 +74,11 @@ struct Open {
 
 /// One thread's search state.
 #[derive(Debug, Default)]
-pub(crate) struct Jumper {
+struct Searcher {
     visited: Visited,
     open: Buckets<Open>,
     due: Vec<Open>,
-    pub n_expansions: u64,
+    n_expansions: u64,
 }
 
 /// One search. Its costs are those on ground of weight 1.
@@ -90,9 +93,26 @@ struct Search<'a> {
     open: &'a mut Buckets<Open>,
 }
 
-impl Jumper {
+impl Jumps {
+    /// Answers `batch`, whose queries must be pairs.
+    pub fn solve(&self, cpu: &Cpu, layer: &Layer, batch: &Batch) {
+        let queries = batch.queries();
+        cpu.answer_each(
+            queries,
+            &batch.sink,
+            |(searcher, points): &mut (Searcher, _), ix, (writer, place)| {
+                if let Some(cost) = searcher.find_path(layer, self, queries[ix], points) {
+                    writer.answer(place, Status::Found, cost, points);
+                }
+                std::mem::take(&mut searcher.n_expansions)
+            },
+        );
+    }
+}
+
+impl Searcher {
     /// The cost of the path, if there is one within the bound. Its turns replace `points`.
-    pub fn find_path(
+    fn find_path(
         &mut self,
         layer: &Layer,
         jumps: &Jumps,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pathwave_model::{Map, Profile, Terrain, Weight};
 
-use super::{MapFile, Spelling, check_size};
+use super::file::{MapFile, Spelling, check_size};
 use crate::FileError;
 use crate::lines::{Lines, excerpt};
 use crate::numbers::whole_number;

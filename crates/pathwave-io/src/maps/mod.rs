@@ -1,55 +1,20 @@
 //! Maps, in whichever format their names tell. `docs/formats.md` describes each.
 
 mod characters;
+mod file;
 mod numpy;
 mod raster;
 mod ros;
 mod tiled;
 mod weights;
 
-use std::path::{Path, PathBuf};
-
-use pathwave_model::{Map, Placement, Profile};
+use std::path::Path;
 
 use crate::FileError;
-use crate::lines::{Lines, extension};
-
-/// A map, and the profile that gives its terrain the meaning that its format has.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MapFile {
-    /// The cells. A terrain is the code of a character, a grey level, an occupancy or a weight.
-    pub map: Map,
-    /// The format's own weights, and otherwise the defaults.
-    pub profile: Profile,
-    /// Where the map lies, in metres, if its format says.
-    pub placement: Option<Placement>,
-    /// The other files that were read: an image, or tilesets.
-    pub companions: Vec<PathBuf>,
-    pub(crate) spelling: Spelling,
-}
-
-/// How a profile names the terrains of a map.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Spelling {
-    Characters,
-    Numbers,
-    /// Numbers, and `unknown`.
-    Occupancies,
-}
-
+use crate::lines::extension;
+pub use file::MapFile;
+pub(crate) use file::Spelling;
 pub(crate) use ros::UNKNOWN;
-
-impl MapFile {
-    fn new(map: Map, profile: Profile) -> Self {
-        Self { map, profile, placement: None, companions: Vec::new(), spelling: Spelling::Numbers }
-    }
-}
-
-/// For a map that is read row by row.
-fn check_size(lines: &Lines, width: usize, height: usize) -> Result<(), FileError> {
-    Map::check_size(width as u32, height as u32).map_err(|error| lines.error(error))
-}
 
 /// Reads a map with the usual settings of a [`MapReader`].
 ///
@@ -108,7 +73,7 @@ impl MapReader {
     /// `.yaml`, a Tiled `.tmx`, `.tmj` or `.json`, or a `.csv` or `.npy` of weights.
     ///
     /// # Errors
-    /// If a file cannot be read or understood, or the map is beyond the limits of [`Map`].
+    /// If a file cannot be read or understood, or the map is beyond the limits of [`Map`](pathwave_model::Map).
     pub fn read(&self, path: impl AsRef<Path>) -> Result<MapFile, FileError> {
         let (path, refuse) = (path.as_ref(), |cause| Err(FileError::new(path.as_ref(), cause)));
         let is_for_image = self.image != raster::Settings::default();

@@ -7,7 +7,7 @@ use std::path::Path;
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 use pathwave_model::{Cell, Map, Profile};
 
-use super::MapFile;
+use super::file::MapFile;
 use super::weights::{no_weight, weight};
 use crate::FileError;
 use crate::lines::open;

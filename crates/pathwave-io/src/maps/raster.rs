@@ -8,7 +8,7 @@ use std::path::Path;
 use image::{ImageDecoder, ImageFormat, ImageReader, Limits};
 use pathwave_model::{Map, Profile, Terrain, Weight};
 
-use super::MapFile;
+use super::file::MapFile;
 use crate::FileError;
 use crate::lines::open;
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use pathwave_model::{Placement, Profile, Terrain, Weight};
 use serde::Deserialize;
 
+use super::file::{MapFile, Spelling};
 use super::raster::{Pixel, read_pixels};
-use super::{MapFile, Spelling};
 use crate::FileError;
 use crate::lines::{named_in, read_text};
 

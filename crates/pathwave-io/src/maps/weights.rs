@@ -5,7 +5,7 @@ use std::path::Path;
 
 use pathwave_model::{Map, Profile, Terrain};
 
-use super::{MapFile, check_size};
+use super::file::{MapFile, check_size};
 use crate::FileError;
 use crate::lines::{Lines, excerpt};
 use crate::numbers::any_number;

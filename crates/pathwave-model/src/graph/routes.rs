@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::NodeId;
-use crate::{Cost, Path, Paths, PathsWriter, Status};
+use crate::{Cost, Path, Paths, Status};
 
 /// The answers to a batch on a [`Graph`](super::Graph), in the order of its requests.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -33,10 +33,10 @@ impl Routes {
         self.0.iter().map(Route::new)
     }
 
-    /// A node is stored where a path has a point, so that both share their schedulers.
+    /// A node is stored where a path has a point, so that both take the same way through the engine.
     #[doc(hidden)]
-    pub fn start(&mut self, n_requests: usize) -> PathsWriter<'_> {
-        PathsWriter::start(&mut self.0, n_requests)
+    pub fn as_paths(&mut self) -> &mut Paths {
+        &mut self.0
     }
 }
 

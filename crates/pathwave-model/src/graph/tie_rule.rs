@@ -3,7 +3,7 @@
 //! An arc is *tight* if it lies on a cheapest route to the goal. The rule is a breadth-first search
 //! over tight arcs, which also ends in a cycle that costs nothing.
 
-use super::{Graph, GraphQuery, NodeId};
+use super::{Graph, NodeId};
 use crate::Cost;
 
 const UNREACHED: u32 = u32::MAX;
@@ -16,21 +16,22 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    /// Replaces `route` with the nodes from `start` to `goal`. It uses up some of `costs`, which
-    /// must be exact on every cheapest route.
+    /// Replaces `route` with the nodes from `start` to one of `goals`, which are sorted. It uses up
+    /// some of `costs`, which must be exact on every cheapest route.
     ///
     /// Exits are in order of their nodes, so the first way found to any node is the rule's.
     pub fn trace(
         &mut self,
         graph: &Graph,
         costs: &mut [u32],
-        (start, goal): (NodeId, NodeId),
+        start: NodeId,
+        goals: &[NodeId],
         route: &mut Vec<NodeId>,
     ) {
         self.queue.clear();
         self.queue.push((start, std::mem::replace(&mut costs[start.ix()], UNREACHED), 0));
         let mut place = 0;
-        while self.queue[place].0 != goal {
+        while self.queue[place].1 > 0 || goals.binary_search(&self.queue[place].0).is_err() {
             let (here, to_go, _) = self.queue[place];
             for link in graph.exits().of(here) {
                 if costs[link.node.ix()].saturating_add(link.weight) == to_go {
@@ -51,7 +52,7 @@ impl Tracer {
     }
 }
 
-/// The routes from every node to one goal.
+/// The routes from every node to the nearest of some goals.
 #[derive(Debug)]
 pub struct Tree {
     costs: Vec<u32>,
@@ -60,12 +61,12 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The tree of `goal`, given the exact cost to it from every node.
-    pub fn new(graph: &Graph, costs: Vec<u32>, goal: NodeId) -> Self {
+    /// The tree of `goals`, given the exact cost to them from every node.
+    pub fn new(graph: &Graph, costs: Vec<u32>, goals: &[NodeId]) -> Self {
         let (mut hops, mut queue) =
-            (vec![(UNREACHED, goal); costs.len()], Vec::with_capacity(costs.len()));
-        hops[goal.ix()].0 = 0;
-        queue.push(goal);
+            (vec![(UNREACHED, NodeId(0)); costs.len()], Vec::<NodeId>::with_capacity(costs.len()));
+        goals.iter().for_each(|goal| hops[goal.ix()].0 = 0);
+        queue.extend(goals);
         let mut place = 0;
         while let Some(&next) = queue.get(place) {
             let offer = (hops[next.ix()].0 + 1, next);
@@ -84,18 +85,19 @@ impl Tree {
         Self { costs, hops }
     }
 
-    /// The cost and the nodes of the route for `query`, if there is one within its bound.
+    /// The cost and the nodes of the route from `start`, if there is one within `bound`.
     #[inline]
     pub fn route(
         &self,
-        query: GraphQuery,
+        start: NodeId,
+        bound: Cost,
     ) -> Option<(Cost, impl ExactSizeIterator<Item = NodeId>)> {
-        let mut here = query.start;
-        let cost = Some(self.costs[here.ix()]).filter(|&cost| cost <= query.bound)?;
+        let mut here = start;
+        let cost = Some(self.costs[here.ix()]).filter(|&cost| cost <= bound.0)?;
         let step = move |_| {
             let next = self.hops[here.ix()].1;
             std::mem::replace(&mut here, next)
         };
-        Some((Cost(cost), (0..self.hops[query.start.ix()].0 + 1).map(step)))
+        Some((Cost(cost), (0..self.hops[start.ix()].0 + 1).map(step)))
     }
 }

@@ -8,15 +8,15 @@
 //! the *entrances*, and the nodes of the abstract graph. Seen from one of its clusters, an
 //! entrance is a [`Port`].
 
+mod cost_rows;
 mod entrance_map;
 mod entrances;
 mod lattice;
 mod numbering;
 mod refinement;
-mod route_rows;
 
+pub use cost_rows::{Choice, CostRows, Wanted};
 pub use entrance_map::{EntranceMap, Outline, Port};
 pub use lattice::{Cluster, ClusterSize, Lattice};
 pub use numbering::Numbering;
 pub use refinement::Refinement;
-pub use route_rows::{Choice, RouteRows};

@@ -1,6 +1,7 @@
 mod footprint;
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::OnceLock;
 
 use crate::regions::{Regions, Traffic};
 use crate::{Cell, DiagonalRule, Direction, Extent, Map, Moves, Node, Point, Profile, Rect};
@@ -23,6 +24,17 @@ pub struct Layer {
     histogram: [u32; 256],
     weight_range: RangeInclusive<u8>,
     regions: Regions,
+    n_corners: Lazy,
+}
+
+/// A number that is worked out when it is first needed, and so has no part in equality.
+#[derive(Clone, Debug, Default, Eq)]
+struct Lazy(OnceLock<usize>);
+
+impl PartialEq for Lazy {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Layer {
@@ -40,6 +52,7 @@ impl Layer {
             ),
             weight_range: 1..=1,
             regions: Regions::new(extent),
+            n_corners: Lazy::default(),
         };
         layer.refresh(map, &[extent.rect()]);
         layer
@@ -63,6 +76,7 @@ impl Layer {
         self.weight_range = least..=present.next_back().unwrap_or(least);
         let traffic = if self.has_closed_moves() { Traffic::MaybeOneWay } else { Traffic::TwoWay };
         self.regions.refresh(&self.nodes, self.profile.diagonal_rule(), traffic, &changed);
+        self.n_corners = Lazy::default();
         changed
     }
 
@@ -99,6 +113,18 @@ impl Layer {
     /// The number of cells where the unit fits.
     pub fn n_open_cells(&self) -> usize {
         self.extent.area() - self.histogram[0] as usize
+    }
+
+    /// About how many cells lie just past a corner, from a sample.
+    pub fn n_corners(&self) -> usize {
+        let is_corner = |&point: &Point| {
+            let moves = self.node(point).entries.0;
+            moves.rotate_left(1) & moves.rotate_right(1) & !moves & !Moves::STRAIGHT.0 != 0
+        };
+        let sample = self.extent.sample();
+        *self.n_corners.0.get_or_init(|| {
+            sample.clone().filter(is_corner).count() * self.nodes.len() / sample.len()
+        })
     }
 
     /// The least and the greatest weight where the unit fits.

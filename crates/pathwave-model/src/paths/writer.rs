@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Path, Paths, Record};
-use crate::{Cost, Point, Status};
+use rayon::prelude::*;
+
+use super::answers::{Path, Paths, Record};
+use crate::{Cost, Point, Query, Status, Threads};
 
 /// The part of some [`Paths`] that one thread writes.
 pub struct PathsShare<'a> {
@@ -35,10 +37,16 @@ pub struct PathsWriter<'a>(&'a mut Paths);
 impl<'a> PathsWriter<'a> {
     /// Empties `paths`, keeping its memory, and makes room for `n_requests` answers.
     pub fn start(paths: &'a mut Paths, n_requests: usize) -> Self {
-        paths.points.clear();
         paths.records.clear();
-        paths.records.resize(n_requests, Record::BLANK);
-        Self(paths)
+        let mut writer = Self(paths);
+        writer.restart(n_requests);
+        writer
+    }
+
+    /// Like [`start`](Self::start), but earlier answers are left to dangle, and must not be read.
+    pub fn restart(&mut self, n_requests: usize) {
+        self.0.points.clear();
+        self.0.records.resize(n_requests, Record::BLANK);
     }
 
     /// Goes on with `paths` that were started earlier.
@@ -74,6 +82,18 @@ impl<'a> PathsWriter<'a> {
     pub fn answer_to(&self, request_ix: usize) -> (Path<'_>, &[Point]) {
         let path = self.0.view(&self.0.records[request_ix]);
         (path, path.points)
+    }
+
+    /// Whether a query has been answered with a path.
+    #[inline]
+    pub fn has_path(&self, query: &Query) -> bool {
+        self.0.records[query.request_ix as usize].status.has_path()
+    }
+
+    /// Notes that an answer, if it has a path, ends short of the goals.
+    pub fn mark_partial(&mut self, request_ix: usize) {
+        let status = &mut self.0.records[request_ix].status;
+        *status = if status.has_path() { Status::Partial } else { *status };
     }
 
     /// Replaces the points of an answer with fewer, which cost `saving` less.
@@ -140,9 +160,27 @@ impl<'a> PathsWriter<'a> {
         shares.iter().filter_map(share).collect()
     }
 
-    /// Copies all of `part`, as the answers to the requests at `request_ixs`.
-    pub fn scatter(&mut self, request_ixs: impl IntoIterator<Item = usize>, part: &Paths) {
-        self.copy(request_ixs, part.iter());
+    /// Copies the answers of `other` to those of `request_ixs` that have a path there.
+    pub fn copy_found(
+        &mut self,
+        request_ixs: impl Iterator<Item = usize>,
+        other: &PathsWriter<'_>,
+    ) {
+        for ix in request_ixs.filter(|&ix| other.0.records[ix].status.has_path()) {
+            self.copy([ix], other.0.get(ix).into_iter());
+        }
+    }
+
+    /// Keeps those of `queries` that belong to a request here, and have no path.
+    pub fn drop_answered(&self, queries: &mut Vec<Query>, threads: &Threads) {
+        const QUERIES_PER_TASK: usize = 1 << 13;
+        let is_open =
+            |query: &Query| (query.request_ix as usize) < self.0.len() && !self.has_path(query);
+        let all = || queries.par_iter().with_min_len(QUERIES_PER_TASK);
+        if queries.len() > 2 * QUERIES_PER_TASK && !threads.install(|| all().any(is_open)) {
+            queries.clear();
+        }
+        queries.retain(is_open);
     }
 
     /// Takes one of `paths` as the answer to each of the requests at `request_ixs`.
@@ -152,8 +190,43 @@ impl<'a> PathsWriter<'a> {
         paths: impl Iterator<Item = Path<'p>>,
     ) {
         for (request_ix, path) in request_ixs.into_iter().zip(paths) {
-            self.answer(request_ix, path.status, path.cost, path.points);
-            self.0.records[request_ix].is_whole = path.is_whole;
+            self.answer(request_ix, path.status(), path.cost().unwrap_or(Cost(0)), path.points);
+            self.0.records[request_ix].is_whole = path.is_whole();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOOK: [Point; 3] = [Point::new(3, 0), Point::new(1, 2), Point::new(1, 3)];
+
+    fn written(order: [usize; 3]) -> Paths {
+        let mut paths = Paths::new();
+        let mut writer = PathsWriter::start(&mut paths, 3);
+        for request_ix in order {
+            match request_ix {
+                0 => writer.answer(0, Status::Found, Cost(38), &HOOK),
+                1 => writer.answer(1, Status::Partial, Cost(0), &HOOK[..1]),
+                _ => writer.refuse(2, Status::GoalBlocked),
+            }
+        }
+        paths
+    }
+
+    #[test]
+    fn cells_fill_in_the_runs_between_turning_points() {
+        let paths = written([0, 1, 2]);
+        let cells: Vec<Vec<_>> =
+            paths.iter().map(|path| path.cells().map(|cell| (cell.x, cell.y)).collect()).collect();
+        assert_eq!(cells, [vec![(3, 0), (2, 1), (1, 2), (1, 3)], vec![(3, 0)], vec![]]);
+        let costs: Vec<_> = paths.iter().map(Path::cost).collect();
+        assert_eq!(costs, [Some(Cost(38)), Some(Cost(0)), None]);
+    }
+
+    #[test]
+    fn the_order_of_writing_does_not_show() {
+        assert_eq!(written([0, 1, 2]), written([2, 1, 0]));
     }
 }

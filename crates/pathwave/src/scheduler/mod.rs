@@ -1,6 +1,5 @@
 //! Runs an engine on a thread of its own, for programs that cannot wait.
 
-mod pacer;
 mod queue;
 mod submission;
 mod ticket;
@@ -11,10 +10,10 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use futures_channel::oneshot;
+use pathwave_model::Edit;
 
-use crate::{Edit, Engine, Error, MapId, MapVersion};
-pub(crate) use pacer::Pacer;
-pub use pacer::{FrameBudget, FrameReport};
+use crate::api::engine::Engine;
+use crate::types::{Error, FrameBudget, FrameReport, MapId, MapVersion, Result};
 use queue::Shared;
 pub use submission::{Answer, Priority, Submission};
 pub use ticket::Ticket;
@@ -55,7 +54,7 @@ impl Scheduler {
     ///
     /// # Errors
     /// If its thread cannot be started.
-    pub fn new(engine: Engine) -> Result<Self, Error> {
+    pub fn new(engine: Engine) -> Result<Self> {
         Self::with_capacity(engine, 1 << 20)
     }
 
@@ -64,7 +63,7 @@ impl Scheduler {
     ///
     /// # Errors
     /// If its thread cannot be started.
-    pub fn with_capacity(engine: Engine, capacity: usize) -> Result<Self, Error> {
+    pub fn with_capacity(engine: Engine, capacity: usize) -> Result<Self> {
         let shared = Arc::new(Shared::new(capacity));
         let (thread, for_worker) =
             (std::thread::Builder::new().name("pathwave".into()), Arc::clone(&shared));
@@ -79,7 +78,7 @@ impl Scheduler {
     ///
     /// # Errors
     /// If the queue is full. Whatever [`Engine::solve`] can fail with comes through the ticket.
-    pub fn submit(&self, submission: Submission) -> Result<Ticket<Answer>, Error> {
+    pub fn submit(&self, submission: Submission) -> Result<Ticket<Answer>> {
         let (promise, receiver) = oneshot::channel();
         let id = self.shared.change(|queue| queue.add_batch(submission, promise))?;
         Ok(Ticket::new(receiver, Some(id), &self.shared))
@@ -89,13 +88,9 @@ impl Scheduler {
     ///
     /// # Errors
     /// If the queue is full.
-    pub fn edit_map(
-        &self,
-        map: MapId,
-        edits: impl Into<Vec<Edit>>,
-    ) -> Result<Ticket<MapVersion>, Error> {
+    pub fn edit_map(&self, map: MapId, edits: impl Into<Vec<Edit>>) -> Result<Ticket<MapVersion>> {
         let edits = edits.into();
-        self.add_chore(edits.len(), move |engine| engine.edit_map(map, &edits))
+        self.add_task(edits.len(), move |engine| engine.edit_map(map, &edits))
     }
 
     /// Queues any other use of the engine: fields, graphs, new layers, [broken
@@ -107,9 +102,9 @@ impl Scheduler {
     /// If the queue is full.
     pub fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Engine) -> Result<T, Error> + Send + 'static,
-    ) -> Result<Ticket<T>, Error> {
-        self.add_chore(1, work)
+        work: impl FnOnce(&mut Engine) -> Result<T> + Send + 'static,
+    ) -> Result<Ticket<T>> {
+        self.add_task(1, work)
     }
 
     /// Begins a frame, in which the engine may use `budget` of the GPU, and reports on the last.
@@ -124,13 +119,13 @@ impl Scheduler {
     ///
     /// # Errors
     /// Those of the ticket's work.
-    pub fn finish<T>(&self, ticket: Ticket<T>) -> Result<T, Error> {
+    pub fn finish<T>(&self, ticket: Ticket<T>) -> Result<T> {
         ticket.finish()
     }
 
     /// Runs `work` while the engine submits nothing, as configuring a surface on its device needs.
     ///
-    /// `work` must not wait for a ticket, which would then never come.
+    /// `work` must not wait for a ticket, which would then never come. It may call this again.
     pub fn hold<T>(&self, work: impl FnOnce() -> T) -> T {
         self.shared.pacer.hold(work)
     }
@@ -138,32 +133,36 @@ impl Scheduler {
     /// Makes the edits that are waiting, cancels the requests, and hands the engine back.
     ///
     /// # Panics
-    /// If work that was given to [`run`](Self::run) has.
+    /// If work that was given to [`run`](Self::run) has, or if it is such work that calls this.
     pub fn into_engine(mut self) -> Engine {
-        let outcome = self.stop().expect("the worker runs until the scheduler goes");
+        let outcome =
+            self.stop().expect("the engine cannot be handed back from inside its own work");
         outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 
-    fn add_chore<T: Send + 'static>(
+    fn add_task<T: Send + 'static>(
         &self,
         size: usize,
-        work: impl FnOnce(&mut Engine) -> Result<T, Error> + Send + 'static,
-    ) -> Result<Ticket<T>, Error> {
+        work: impl FnOnce(&mut Engine) -> Result<T> + Send + 'static,
+    ) -> Result<Ticket<T>> {
         let (promise, receiver) = oneshot::channel();
-        let chore = move |engine: &mut Engine| {
+        let task = move |engine: &mut Engine| {
             if let Err(Err(error)) = promise.send(work(engine)) {
                 log::warn!("work whose ticket was dropped has failed: {error}");
             }
         };
-        let mut chore = Some(Box::new(chore) as queue::Chore);
-        self.shared.change(|queue| queue.add_chore(size, &mut chore))?;
+        let mut task = Some(Box::new(task) as queue::Task);
+        self.shared.change(|queue| queue.add_task(size, &mut task))?;
         Ok(Ticket::new(receiver, None, &self.shared))
     }
 
     fn stop(&mut self) -> Option<std::thread::Result<Engine>> {
         let _no_limit = self.shared.pacer.lift();
         drop(self.shared.change(queue::Queue::close));
-        self.worker.take().map(JoinHandle::join)
+        // Work on the worker may own the scheduler. The worker then ends by itself.
+        let worker =
+            self.worker.take().filter(|it| it.thread().id() != std::thread::current().id());
+        worker.map(JoinHandle::join)
     }
 }
 

@@ -1,7 +1,7 @@
 //! What waits for the worker, and in what order it is done.
 //!
-//! *Chores*, which are edits and other uses of the engine, are done in the order given. A batch's
-//! *epoch* is the number of chores before it. It never runs before those, and if it is pinned, never
+//! *Tasks*, which are edits and other uses of the engine, are done in the order given. A batch's
+//! *epoch* is the number of tasks before it. It never runs before those, and if it is pinned, never
 //! after any other.
 
 use std::cmp::Reverse;
@@ -11,15 +11,17 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use futures_channel::oneshot;
 
-use super::wave::{Part, Wave, times_heavier};
-use super::{Answer, Pacer, Priority, Submission};
-use crate::{Engine, Error};
+use super::submission::{Answer, Priority, Submission};
+use crate::api::engine::Engine;
+use crate::lock::lock;
+use crate::runtime::Pacer;
+use crate::types::{Error, Result};
 
 /// Apart from that for requests, whose backlog depends on timing and so must never refuse an edit.
-const CHORE_CAPACITY: usize = 1 << 22;
+const TASK_CAPACITY: usize = 1 << 22;
 
-pub(super) type Chore = Box<dyn FnOnce(&mut Engine) + Send>;
-pub(super) type Promise = oneshot::Sender<Result<Answer, Error>>;
+pub(super) type Task = Box<dyn FnOnce(&mut Engine) + Send>;
+pub(super) type Promise = oneshot::Sender<Result<Answer>>;
 
 #[derive(Debug)]
 pub(super) struct Shared {
@@ -38,7 +40,7 @@ impl Shared {
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.queue)
     }
 
     /// Changes the queue, and wakes the worker.
@@ -48,14 +50,14 @@ impl Shared {
         result
     }
 
-    /// Blocks until there is work, and returns the number of chores. `None` once all is done.
+    /// Blocks until there is work, and returns the number of tasks. `None` once all is done.
     pub fn wait_for_work(&self) -> Option<usize> {
         let is_idle = |queue: &mut Queue| queue.load() == 0 && !queue.is_closed;
         let queue = self
             .has_changed
             .wait_while(self.lock(), is_idle)
             .unwrap_or_else(PoisonError::into_inner);
-        (queue.load() > 0).then_some(queue.chores.len())
+        (queue.load() > 0).then_some(queue.tasks.len())
     }
 }
 
@@ -70,12 +72,9 @@ enum Rank {
 }
 
 pub(super) struct Batch {
-    submission: Submission,
+    submission: Arc<Submission>,
     rank: Rank,
     epoch: u64,
-    n_taken: usize,
-    /// The worker has it while it adds to it.
-    pub answer: Option<Answer>,
     pub promise: Promise,
 }
 
@@ -83,12 +82,12 @@ pub(super) struct Batch {
 pub(super) struct Queue {
     capacity: usize,
     n_requests: usize,
-    chore_load: usize,
+    task_load: usize,
     n_waves: u64,
     is_closed: bool,
     /// Each with its size.
-    chores: VecDeque<(usize, Chore)>,
-    n_chores_begun: u64,
+    tasks: VecDeque<(usize, Task)>,
+    n_tasks_begun: u64,
     batches: BTreeMap<BatchId, Batch>,
     next_id: BatchId,
     ranking: BTreeSet<(Rank, BatchId)>,
@@ -97,34 +96,29 @@ pub(super) struct Queue {
 
 impl Queue {
     pub fn load(&self) -> usize {
-        self.n_requests + self.chore_load
+        self.n_requests + self.task_load
     }
 
-    /// A chore that is refused stays where it is. It may own a ticket, so must be dropped outside the lock.
-    pub fn add_chore(&mut self, size: usize, chore: &mut Option<Chore>) -> Result<(), Error> {
-        self.chore_load = self.admit(size, self.chore_load, CHORE_CAPACITY)?;
-        self.chores.extend(chore.take().map(|chore| (size, chore)));
+    /// A task that is refused stays where it is. It may own a ticket, so must be dropped outside the lock.
+    pub fn add_task(&mut self, size: usize, task: &mut Option<Task>) -> Result<()> {
+        self.task_load = self.admit(size, self.task_load, TASK_CAPACITY)?;
+        self.tasks.extend(task.take().map(|task| (size, task)));
         Ok(())
     }
 
-    pub fn add_batch(
-        &mut self,
-        submission: Submission,
-        promise: Promise,
-    ) -> Result<BatchId, Error> {
+    pub fn add_batch(&mut self, submission: Submission, promise: Promise) -> Result<BatchId> {
         self.n_requests = self.admit(submission.requests.len(), self.n_requests, self.capacity)?;
         let (id, rank) = (self.next_id, Rank::Usual(Reverse(submission.priority)));
         self.next_id.0 += 1;
         self.ranking.insert((rank, id));
         self.pinned.extend(submission.is_pinned.then_some(id));
-        let epoch = self.n_chores_begun + self.chores.len() as u64;
-        self.batches
-            .insert(id, Batch { submission, rank, epoch, n_taken: 0, answer: None, promise });
+        let epoch = self.n_tasks_begun + self.tasks.len() as u64;
+        self.batches.insert(id, Batch { submission: Arc::new(submission), rank, epoch, promise });
         Ok(id)
     }
 
-    pub fn batch(&mut self, id: BatchId) -> Option<&mut Batch> {
-        self.batches.get_mut(&id)
+    pub fn contains(&self, id: BatchId) -> bool {
+        self.batches.contains_key(&id)
     }
 
     pub fn remove(&mut self, id: BatchId) -> Option<Batch> {
@@ -135,7 +129,7 @@ impl Queue {
         Some(batch)
     }
 
-    /// Puts a batch first, or for a chore the pinned batches that it may be waiting for.
+    /// Puts a batch first, or for a task the pinned batches that it may be waiting for.
     pub fn hurry(&mut self, batch: Option<BatchId>) {
         for id in batch.map_or_else(|| Vec::from_iter(self.pinned.iter().copied()), |id| vec![id]) {
             if let Some(batch) = self.batches.get_mut(&id) {
@@ -154,63 +148,64 @@ impl Queue {
             .collect()
     }
 
-    /// The next chore and its size, unless a pinned batch must come first.
-    pub fn take_chore(&mut self) -> Option<(usize, Chore)> {
+    /// The next task and its size, unless a pinned batch must come first.
+    pub fn take_task(&mut self) -> Option<(usize, Task)> {
         if self.first_pinned().is_some() {
             return None;
         }
-        self.chores.pop_front().inspect(|_| self.n_chores_begun += 1)
+        self.tasks.pop_front().inspect(|_| self.n_tasks_begun += 1)
     }
 
-    pub fn note_chore_done(&mut self, size: usize) {
-        self.chore_load -= size.max(1);
+    pub fn note_task_done(&mut self, size: usize) {
+        self.task_load -= size.max(1);
     }
 
-    /// The most pressing requests that can run together now: about as many as `size_for` says.
-    pub fn take_wave(&mut self, size_for: impl FnOnce(&Submission) -> usize) -> Option<Wave> {
-        let is_ready = |id: &BatchId| self.batches[id].epoch <= self.n_chores_begun;
+    /// The batch whose requests go next.
+    pub fn leader(&mut self) -> Option<(BatchId, Arc<Submission>)> {
         let ranked = self.ranking.iter().map(|&(_, id)| id);
         // A pinned batch takes the place of a more pressing one that it holds up, and every other
-        // turn if it holds up chores.
+        // turn if it holds up tasks.
         let in_the_way = self.first_pinned().filter(|_| {
-            ranked.clone().next().is_some_and(|first| !is_ready(&first))
-                || !self.chores.is_empty() && self.n_waves.is_multiple_of(2)
+            ranked.clone().next().is_some_and(|first| !self.is_ready(first))
+                || !self.tasks.is_empty() && self.n_waves.is_multiple_of(2)
         });
-        let leader_id = in_the_way.or_else(|| ranked.clone().find(is_ready))?;
-        let Batch { submission: leader, rank, .. } = &self.batches[&leader_id];
-        let mut room = size_for(leader);
-        let peers = self
-            .ranking
-            .range((*rank, leader_id)..)
-            .take_while(|(other, id)| other == rank && is_ready(id))
-            .take(room);
-        let mut parts = Vec::new();
-        for (id, Batch { submission, n_taken, .. }) in peers.map(|(_, id)| (*id, &self.batches[id]))
-        {
-            if room > 0
-                && (submission.layer, submission.options.settings())
-                    == (leader.layer, leader.options.settings())
-            {
-                let weight = times_heavier(submission, leader.effort);
-                let part = Part::new(id, submission, *n_taken, room.div_ceil(weight));
-                room = room.saturating_sub(part.range.len() * weight);
-                parts.push(part);
-            }
-        }
-        for part in &parts {
-            self.batches.entry(part.id).and_modify(|batch| batch.n_taken = part.range.end);
-        }
+        let id = in_the_way.or_else(|| ranked.clone().find(|&id| self.is_ready(id)))?;
         self.n_waves += 1;
-        Some(Wave(parts))
+        Some((id, self.batches[&id].submission.clone()))
     }
 
-    /// A pinned batch that must be done before the next chore.
+    /// The batches after `leader` that are as pressing and can run with it, up to about `n_requests`.
+    pub fn peers(&self, leader: BatchId, n_requests: usize) -> Vec<(BatchId, Arc<Submission>)> {
+        let Some(Batch { submission: first, rank, .. }) = self.batches.get(&leader) else {
+            return Vec::new();
+        };
+        let after = self.ranking.range((*rank, leader)..).skip(1);
+        let ready =
+            after.take_while(|&&(other, id)| other == *rank && self.is_ready(id)).take(n_requests);
+        let mut n_so_far = 0;
+        (ready.map(|&(_, id)| (id, &self.batches[&id].submission)))
+            .filter(|(_, it)| {
+                (it.layer, it.options.settings) == (first.layer, first.options.settings)
+            })
+            .take_while(|(_, it)| {
+                n_so_far += it.requests.len();
+                n_so_far - it.requests.len() < n_requests
+            })
+            .map(|(id, submission)| (id, submission.clone()))
+            .collect()
+    }
+
+    fn is_ready(&self, id: BatchId) -> bool {
+        self.batches[&id].epoch <= self.n_tasks_begun
+    }
+
+    /// A pinned batch that must be done before the next task.
     fn first_pinned(&self) -> Option<BatchId> {
-        self.pinned.first().copied().filter(|id| self.batches[id].epoch == self.n_chores_begun)
+        self.pinned.first().copied().filter(|id| self.batches[id].epoch == self.n_tasks_begun)
     }
 
     /// Returns `load` with `size` more.
-    fn admit(&self, size: usize, load: usize, capacity: usize) -> Result<usize, Error> {
+    fn admit(&self, size: usize, load: usize, capacity: usize) -> Result<usize> {
         match load.saturating_add(size.max(1)) {
             _ if self.is_closed => Err(Error::Stopped),
             load if load > capacity => Err(Error::QueueFull { capacity }),

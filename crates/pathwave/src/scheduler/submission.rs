@@ -1,6 +1,9 @@
 use std::sync::Arc;
 
-use crate::{LayerId, Map, MapVersion, Options, Paths, Report, Request, forecast};
+use pathwave_model::{Map, Paths, Request};
+
+use crate::runtime::spread;
+use crate::types::{LayerId, MapVersion, Options, Report};
 
 /// Requests with a higher priority are searched first. The default is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,11 +27,12 @@ impl Submission {
     pub fn new(layer: LayerId, requests: impl Into<Vec<Request>>) -> Self {
         let requests = requests.into();
         let effort_of = |request: &Request| {
-            let goal = request.goals().first().copied().unwrap_or_default();
-            f64::from(forecast::steps_between(request.start(), goal).clamp(8, Map::MAX_SIDE))
-                .powi(2)
+            let (start, goal) =
+                (request.start(), request.goals().first().copied().unwrap_or_default());
+            let length = start.x.abs_diff(goal.x).max(start.y.abs_diff(goal.y));
+            f64::from(length.clamp(8, Map::MAX_SIDE)).powi(2)
         };
-        let sample = forecast::sample(&requests).map(effort_of);
+        let sample = spread(&requests).map(effort_of);
         let n_sampled = sample.len().max(1) as f64;
         Self {
             layer,
@@ -61,8 +65,9 @@ impl Submission {
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub(super) paths: Paths,
-    /// Where each run of requests ends, and the version that it was answered on.
-    pub(super) versions: Vec<(usize, MapVersion)>,
+    pub(super) oldest: MapVersion,
+    /// The number of the version that each request was answered on. Empty while all have the oldest.
+    pub(super) versions: Vec<u64>,
     pub(super) report: Report,
 }
 
@@ -79,14 +84,13 @@ impl Answer {
 
     /// The oldest version of the map that any request was answered on. If they were pinned, all were.
     pub fn version(&self) -> MapVersion {
-        self.versions[0].1
+        self.oldest
     }
 
     /// The version that the request at `index` was answered on. A large submission can span edits.
     pub fn version_of(&self, index: usize) -> Option<MapVersion> {
-        self.versions
-            .get(self.versions.partition_point(|&(end, _)| end <= index))
-            .map(|&(_, version)| version)
+        let number = self.versions.get(index).copied().unwrap_or(self.oldest.number);
+        (index < self.paths.len()).then_some(MapVersion { number, ..self.oldest })
     }
 
     /// On the batches that held these requests, which may have held others too.

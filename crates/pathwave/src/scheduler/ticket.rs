@@ -5,14 +5,14 @@ use std::task::{Context, Poll};
 use futures_channel::oneshot;
 
 use super::queue::{BatchId, Shared};
-use crate::Error;
+use crate::types::{Error, Result};
 
 /// A result that is being worked out. It can be polled, awaited or waited for, and is given once.
 ///
 /// Dropping the ticket of a submission cancels it.
 #[derive(Debug)]
 pub struct Ticket<T> {
-    receiver: oneshot::Receiver<Result<T, Error>>,
+    receiver: oneshot::Receiver<Result<T>>,
     batch: Option<BatchId>,
     shared: Arc<Shared>,
     is_spent: bool,
@@ -20,7 +20,7 @@ pub struct Ticket<T> {
 
 impl<T> Ticket<T> {
     pub(super) fn new(
-        receiver: oneshot::Receiver<Result<T, Error>>,
+        receiver: oneshot::Receiver<Result<T>>,
         batch: Option<BatchId>,
         shared: &Arc<Shared>,
     ) -> Self {
@@ -28,7 +28,7 @@ impl<T> Ticket<T> {
     }
 
     /// The result, if it is there. This never blocks.
-    pub fn try_take(&mut self) -> Option<Result<T, Error>> {
+    pub fn try_take(&mut self) -> Option<Result<T>> {
         self.receiver.try_recv().transpose().map(|sent| self.spend(sent))
     }
 
@@ -36,7 +36,7 @@ impl<T> Ticket<T> {
     ///
     /// # Errors
     /// Those of the ticket's work.
-    pub fn wait(self) -> Result<T, Error> {
+    pub fn wait(self) -> Result<T> {
         let shared = Arc::clone(&self.shared);
         let _claim = shared.pacer.insist();
         pollster::block_on(self)
@@ -45,12 +45,12 @@ impl<T> Ticket<T> {
     /// Takes a submission's requests off the queue. Edits and other work are still done.
     pub fn cancel(self) {}
 
-    fn spend(&mut self, sent: Result<Result<T, Error>, oneshot::Canceled>) -> Result<T, Error> {
+    fn spend(&mut self, sent: Result<Result<T>, oneshot::Canceled>) -> Result<T> {
         let was_spent = std::mem::replace(&mut self.is_spent, true);
         sent.unwrap_or(Err(if was_spent { Error::TicketSpent } else { Error::Stopped }))
     }
 
-    pub(super) fn finish(self) -> Result<T, Error> {
+    pub(super) fn finish(self) -> Result<T> {
         let shared = Arc::clone(&self.shared);
         shared.change(|queue| queue.hurry(self.batch));
         let _no_limit = shared.pacer.lift();
@@ -59,7 +59,7 @@ impl<T> Ticket<T> {
 }
 
 impl<T> Future for Ticket<T> {
-    type Output = Result<T, Error>;
+    type Output = Result<T>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         Pin::new(&mut self.receiver).poll(context).map(|sent| self.spend(sent))

@@ -2,151 +2,126 @@
 //!
 //! Edits, priorities and cancelling take effect between waves, so waves are kept short.
 
-use std::collections::HashMap;
-use std::ops::Range;
-use std::time::Duration;
+use std::hash::BuildHasher;
+use std::sync::Arc;
 
-use super::Submission;
-use super::queue::BatchId;
-use crate::{Algorithm, DeviceKind, LayerId, Request};
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use pathwave_model::{Path, Paths, PathsWriter, Request};
 
-/// The work, not counting waits for budget, that a wave may always take.
-const TIME_PER_WAVE: Duration = Duration::from_millis(12);
-const FIRST_SIZE: usize = 32;
-const GREATEST_SIZE: usize = 1 << 16;
-/// A GPU takes about as long for this many searches as for one.
-const LEAST_SIZE_ON_GPU: usize = 512;
+use super::submission::{Answer, Submission};
+use crate::runtime::Pace;
+use crate::types::{MapVersion, Report};
 
-/// At least one part, all with one layer and equal settings.
-pub(super) struct Wave(pub Vec<Part>);
+/// The seconds of work, not counting waits for budget, that a wave may always take.
+const TIME_PER_WAVE: f64 = 12e-3;
+/// A wave lasts as long as its longest search, so it may be busy for this many times that.
+const BUSY_PER_LATENCY: f64 = 3.0;
+/// Until the cost model has seen such work, and at the most.
+const SIZES: [f64; 2] = [256.0, 65_536.0];
 
-pub(super) struct Part {
-    pub id: BatchId,
-    pub submission: Submission,
-    pub range: Range<usize>,
-}
-
-impl Part {
-    /// About `room` requests from `first` on. Those that may share a field stay together.
-    pub fn new(id: BatchId, submission: &Submission, first: usize, room: usize) -> Self {
-        let Submission { requests, options, .. } = submission;
-        let end = requests.len().min(first + room);
-        let may_share =
-            matches!(options.algorithm, Algorithm::Auto | Algorithm::Field | Algorithm::Diffusion);
-        let shares = |request: &&Request| may_share && request.goals() == requests[end - 1].goals();
-        Self {
-            id,
-            submission: submission.clone(),
-            range: first..end + requests[end..].iter().take_while(shares).count(),
-        }
-    }
-
-    pub fn requests(&self) -> &[Request] {
-        &self.submission.requests[self.range.clone()]
-    }
-}
-
-/// How many requests of `effort` one of `submission` counts for. Small differences are chance.
-pub(super) fn times_heavier(submission: &Submission, effort: f64) -> usize {
-    ((submission.effort / effort / 4.0) as usize).max(1)
-}
-
-/// How many requests make a wave, as learnt from those before.
-///
-/// A wave on a GPU lasts at least as long as its longest search. So while requests are left
-/// waiting, waves grow for as long as that makes each request markedly cheaper.
-#[derive(Debug, Default)]
-pub(super) struct WaveSizes(HashMap<(LayerId, Algorithm), Lesson>);
-
-#[derive(Clone, Copy, Debug)]
-struct Lesson {
-    size: usize,
-    /// Of the requests that `size` is for.
-    effort: f64,
-    last: Timing,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Timing {
+/// The requests that a wave still has room for.
+pub(super) struct Room {
     pub n_requests: usize,
-    pub elapsed: Duration,
+    /// Requests with the same goals stay together, and count for at most this many.
+    per_group: Option<usize>,
+    /// Of the requests that it was worked out for.
+    effort: f64,
 }
 
-impl Timing {
-    fn rate(self) -> f64 {
-        self.n_requests as f64 / self.elapsed.as_secs_f64()
+impl Room {
+    pub fn new(pace: Option<Pace>, effort: f64) -> Self {
+        let Some(Pace { latency, per_query, per_group, is_measured }) = pace else {
+            return Self { n_requests: 1024, per_group: None, effort };
+        };
+        let n_requests = (TIME_PER_WAVE - latency).max(BUSY_PER_LATENCY * latency) / per_query;
+        let per_group = per_group.map(|seconds| (seconds / per_query).ceil() as usize);
+        let most = SIZES[usize::from(is_measured)];
+        Self { n_requests: n_requests.clamp(1.0, most) as usize, per_group, effort }
+    }
+}
+
+/// A submission that the worker has begun.
+pub(super) struct Progress {
+    pub submission: Arc<Submission>,
+    /// The hash of each request's goals and its index, so that equal goals follow each other.
+    order: Vec<(u64, usize)>,
+    pub n_taken: usize,
+    answer: Option<Answer>,
+}
+
+impl Progress {
+    pub fn new(submission: Arc<Submission>) -> Self {
+        // A set that many share is hashed once.
+        let mut sets = HashMap::default();
+        let hash = |(ix, request): (usize, &Request)| {
+            let (goals, hash) =
+                (request.goals(), || FixedState::default().hash_one(request.goals()));
+            (
+                if goals.len() > 1 {
+                    *sets.entry(goals.as_ptr()).or_insert_with(hash)
+                } else {
+                    hash()
+                },
+                ix,
+            )
+        };
+        let mut order: Vec<_> = submission.requests.iter().enumerate().map(hash).collect();
+        order.sort_unstable();
+        Self { submission, order, n_taken: 0, answer: None }
     }
 
-    fn next_size(self, size: usize, before: Self) -> usize {
-        let affordable =
-            ((self.rate() * TIME_PER_WAVE.as_secs_f64()) as usize).min(4 * self.n_requests);
-        let [small, large] =
-            if before.n_requests < self.n_requests { [before, self] } else { [self, before] };
-        let is_untried = 4 * small.n_requests > 3 * large.n_requests;
-        let climbed = match () {
-            () if self.n_requests < size && self.elapsed > TIME_PER_WAVE => {
-                size.min(4 * self.n_requests)
+    /// The requests that are left, in the order in which they will be taken.
+    pub fn left(&self) -> &[(u64, usize)] {
+        &self.order[self.n_taken..]
+    }
+
+    /// Adds requests to `wave` for as long as there is `room`, and returns how many.
+    pub fn take(&mut self, room: &mut Room, wave: &mut Vec<Request>) -> usize {
+        // Small differences in effort are chance.
+        let weight = ((self.submission.effort / room.effort / 4.0) as usize).max(1);
+        let n_before = wave.len();
+        for group in self.left().chunk_by(|a, b| room.per_group.is_some() && a.0 == b.0) {
+            if room.n_requests == 0 {
+                break;
             }
-            () if self.n_requests < size => size,
-            () if is_untried || large.rate() > 1.25 * small.rate() => 2 * size,
-            () => size / 2,
-        };
-        climbed.max(affordable).min(GREATEST_SIZE)
-    }
-}
-
-impl WaveSizes {
-    pub fn get(&self, submission: &Submission) -> usize {
-        let lesson = self.0.get(&(submission.layer, submission.options.algorithm));
-        lesson.map_or(FIRST_SIZE, |lesson| {
-            (lesson.size / times_heavier(submission, lesson.effort)).max(FIRST_SIZE / 4)
-        })
+            wave.extend(group.iter().map(|&(_, ix)| self.submission.requests[ix].clone()));
+            let count = (weight * group.len()).min(room.per_group.unwrap_or(usize::MAX).max(1));
+            room.n_requests = room.n_requests.saturating_sub(count);
+        }
+        self.n_taken += wave.len() - n_before;
+        wave.len() - n_before
     }
 
-    pub fn learn(&mut self, submission: &Submission, timing: Timing, device: DeviceKind) {
-        let (key, size) = ((submission.layer, submission.options.algorithm), self.get(submission));
-        let least = match device {
-            DeviceKind::IntegratedGpu | DeviceKind::DiscreteGpu
-                if !matches!(key.1, Algorithm::Field | Algorithm::Diffusion) =>
-            {
-                LEAST_SIZE_ON_GPU
+    /// Adds the answers to the requests that were last taken, and returns the whole if none is left.
+    pub fn add(
+        &mut self,
+        paths: &[Path<'_>],
+        version: MapVersion,
+        report: Report,
+    ) -> Option<Answer> {
+        let request_ixs =
+            self.order[self.n_taken - paths.len()..self.n_taken].iter().map(|&(_, ix)| ix);
+        let answer = match &mut self.answer {
+            Some(answer) => {
+                answer.report.merge(report);
+                answer
             }
-            _ => 1,
+            none => none.insert(Answer {
+                paths: Paths::new(),
+                oldest: version,
+                versions: Vec::new(),
+                report,
+            }),
         };
-        let before = self.0.get(&key).map_or(timing, |lesson| lesson.last);
-        let size = timing.next_size(size, before).max(least);
-        self.0.insert(key, Lesson { size, effort: submission.effort, last: timing });
-    }
-
-    pub fn retain(&mut self, exists: impl Fn(LayerId) -> bool) {
-        self.0.retain(|&(layer, _), _| exists(layer));
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The sizes that waves settle between, if each takes `micros`.
-    fn settled(micros: fn(u64) -> u64) -> [usize; 2] {
-        let timing = |n_requests| Timing {
-            n_requests,
-            elapsed: Duration::from_micros(micros(n_requests as u64)),
-        };
-        let next = |&(size, before): &(usize, Timing)| {
-            Some((timing(size).next_size(size, before), timing(size)))
-        };
-        let waves = std::iter::successors(Some((FIRST_SIZE, timing(FIRST_SIZE))), next);
-        waves
-            .skip(20)
-            .take(20)
-            .fold([usize::MAX, 0], |[least, most], (size, _)| [least.min(size), most.max(size)])
-    }
-
-    #[test]
-    fn waves_grow_only_while_their_longest_search_sets_the_time() {
-        assert_eq!(settled(|n| 30_000 + 4 * n), [8192, 32_768]);
-        let [least, most] = settled(|n| 100 * n);
-        assert!(least >= 119 && most <= 240, "{least} to {most}");
+        if answer.paths.is_empty() {
+            PathsWriter::start(&mut answer.paths, self.order.len());
+        }
+        PathsWriter::resume(&mut answer.paths).copy(request_ixs.clone(), paths.iter().copied());
+        if version != answer.oldest {
+            answer.versions.resize(self.order.len(), answer.oldest.number);
+            request_ixs.for_each(|ix| answer.versions[ix] = version.number);
+        }
+        self.answer.take_if(|_| self.n_taken == self.order.len())
     }
 }

@@ -1,29 +1,34 @@
-//! The thread that owns the engine. It takes turns between chores and waves, so that neither starves.
+//! The thread that owns the engine. It takes turns between tasks and waves, so that neither starves.
 
-use std::time::Instant;
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
-use pathwave_model::PathsWriter;
+use pathwave_model::Paths;
 
-use super::Answer;
-use super::queue::{Queue, Shared};
-use super::wave::{Part, Timing, Wave, WaveSizes};
-use crate::{Engine, Error, MapVersion, Path, Paths, Report};
+use super::queue::{BatchId, Queue, Shared};
+use super::submission::Submission;
+use super::wave::{Progress, Room};
+use crate::api::engine::Engine;
+use crate::runtime::spread;
+use crate::solvers::ON_LAYERS;
 
 struct Worker<'a> {
     engine: Engine,
     shared: &'a Shared,
-    sizes: WaveSizes,
+    /// Kept outside the lock, which the caller's thread must never wait long for.
+    begun: HashMap<BatchId, Progress>,
     paths: Paths,
 }
 
-/// Fails every ticket that is left, if a chore panics.
+/// Fails every ticket that is left, if a task panics.
 struct Abandon<'a>(&'a Shared);
 
 impl Drop for Abandon<'_> {
     fn drop(&mut self) {
         drop(self.0.change(Queue::close));
-        while let Some(chore) = self.0.change(Queue::take_chore) {
-            drop(chore);
+        while let Some(task) = self.0.change(Queue::take_task) {
+            drop(task);
         }
     }
 }
@@ -31,93 +36,64 @@ impl Drop for Abandon<'_> {
 /// Works until the queue is closed and empty.
 pub(super) fn run(mut engine: Engine, shared: &Shared) -> Engine {
     let _abandon = Abandon(shared);
-    engine.selector.set_pacer(Some(shared.pacer.clone()));
-    let mut worker = Worker { engine, shared, sizes: WaveSizes::default(), paths: Paths::new() };
-    while let Some(n_chores) = shared.wait_for_work() {
-        worker.do_chores(n_chores);
-        if let Some(wave) =
-            shared.change(|queue| queue.take_wave(|leader| worker.sizes.get(leader)))
-        {
-            worker.answer(&wave);
+    engine.runtime.set_pacer(Some(shared.pacer.clone()));
+    let mut worker = Worker { engine, shared, begun: HashMap::new(), paths: Paths::new() };
+    while let Some(n_tasks) = shared.wait_for_work() {
+        for (size, task) in (0..n_tasks).map_while(|_| shared.change(Queue::take_task)) {
+            task(&mut worker.engine);
+            shared.lock().note_task_done(size);
         }
+        if let Some(leader) = shared.change(Queue::leader) {
+            worker.run_wave(leader);
+        }
+        worker.begun.extract_if(|&id, _| !shared.lock().contains(id)).for_each(drop);
     }
-    worker.engine.selector.set_pacer(None);
+    worker.engine.runtime.set_pacer(None);
     worker.engine
 }
 
 impl Worker<'_> {
-    fn do_chores(&mut self, most: usize) {
-        for (size, chore) in (0..most).map_while(|_| self.shared.change(Queue::take_chore)) {
-            chore(&mut self.engine);
-            self.shared.lock().note_chore_done(size);
-            self.sizes.retain(|layer| self.engine.world.live(layer).is_ok());
-        }
-    }
-
-    fn answer(&mut self, wave: &Wave) {
-        let outcome = self.solve(wave);
-        let mut paths = self.paths.iter();
-        for part in &wave.0 {
-            let own: Vec<_> = paths.by_ref().take(part.range.len()).collect();
-            self.deliver(part, outcome.clone(), own.into_iter());
-        }
-    }
-
-    fn solve(&mut self, Wave(parts): &Wave) -> Result<(MapVersion, Report), Error> {
-        let Self { engine, shared, sizes, paths } = self;
-        let (leader, requests) =
-            (&parts[0].submission, Vec::from_iter(parts.iter().flat_map(Part::requests).cloned()));
-        let (began, waited_before) = (Instant::now(), shared.pacer.time_waited());
-        let report =
-            engine.solve_into(leader.layer, &requests, leader.options.without_progress(), paths)?;
-        let elapsed = began.elapsed().saturating_sub(shared.pacer.time_waited() - waited_before);
-        log::debug!("a wave of {} requests took {elapsed:?}", requests.len());
-        sizes.learn(leader, Timing { n_requests: requests.len(), elapsed }, report.device.kind);
-        Ok((engine.world.live(leader.layer)?.version, report))
-    }
-
-    /// Adds `paths` to the answer of `part`, and sends that if it is whole. The copying is done
-    /// outside the lock, which the caller's thread must never wait long for.
-    fn deliver<'a>(
-        &self,
-        part: &Part,
-        outcome: Result<(MapVersion, Report), Error>,
-        paths: impl Iterator<Item = Path<'a>>,
-    ) {
-        let Some(so_far) = self.shared.lock().batch(part.id).map(|batch| batch.answer.take())
-        else {
-            return;
-        };
-        let n_requests = part.submission.requests.len();
-        let answer = outcome.map(|(version, report)| {
-            let mut answer = match so_far {
-                Some(Answer { paths, versions, report: earlier }) => {
-                    Answer { paths, versions, report: Report::of_parts([earlier, report], 0) }
-                }
-                None => {
-                    let mut paths = Paths::new();
-                    PathsWriter::start(&mut paths, n_requests);
-                    Answer { paths, versions: Vec::new(), report }
-                }
-            };
-            PathsWriter::resume(&mut answer.paths).copy(part.range.clone(), paths);
-            answer.versions.pop_if(|&mut (_, last)| last == version);
-            answer.versions.push((part.range.end, version));
-            answer
+    fn run_wave(&mut self, (leader_id, leader): (BatchId, Arc<Submission>)) {
+        let Self { engine, shared, begun, paths } = self;
+        let progress = begun.entry(leader_id).or_insert_with(|| Progress::new(leader.clone()));
+        let some =
+            Vec::from_iter(spread(progress.left()).map(|&(_, ix)| leader.requests[ix].clone()));
+        let live = engine.world.layer(leader.layer).ok();
+        let pace = live.and_then(|live| {
+            engine.runtime.forecast(ON_LAYERS, live, leader.options.settings, &some)
         });
-        part.submission.options.report_progress(part.range.end);
-        match answer {
-            Ok(answer) if part.range.end < n_requests => {
-                if let Some(batch) = self.shared.lock().batch(part.id) {
-                    batch.answer = Some(answer);
-                }
+        let (mut room, mut wave) = (Room::new(pace, leader.effort), Vec::new());
+        let mut parts = vec![(leader_id, progress.take(&mut room, &mut wave))];
+        let peers = shared.lock().peers(leader_id, room.n_requests);
+        for (id, submission) in peers {
+            if room.n_requests > 0 {
+                let progress = begun.entry(id).or_insert_with(|| Progress::new(submission));
+                parts.push((id, progress.take(&mut room, &mut wave)));
             }
-            whole => {
-                let batch = self.shared.lock().remove(part.id);
-                if let Some(batch) = batch {
-                    // If the ticket has just been dropped, nobody wants the answer.
-                    _ = batch.promise.send(whole);
-                }
+        }
+
+        log::debug!("a wave of {} requests: {pace:?}", wave.len());
+        let report =
+            engine.solve_into(leader.layer, &wave, leader.options.without_progress(), paths);
+        let outcome =
+            report.and_then(|report| Ok((engine.world.version_of(leader.layer)?, report)));
+        let mut paths = paths.iter();
+        for (id, n_requests) in parts {
+            let Some(progress) = begun.get_mut(&id) else { continue };
+            let own = Vec::from_iter(paths.by_ref().take(n_requests));
+            let whole =
+                outcome.clone().map(|(version, report)| progress.add(&own, version, report));
+            // The panic hook has reported it, and the callback has no part in any answer.
+            _ = catch_unwind(AssertUnwindSafe(|| {
+                progress.submission.options.report_progress(progress.n_taken)
+            }));
+            if let Some(whole) = whole.transpose() {
+                let batch = shared.lock().remove(id);
+                // If the ticket has just been dropped, nobody wants the answer.
+                batch
+                    .into_iter()
+                    .zip([whole])
+                    .for_each(|(batch, whole)| _ = batch.promise.send(whole));
             }
         }
     }

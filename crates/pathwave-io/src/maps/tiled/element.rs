@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::FileError;
-use crate::lines::{excerpt, extension, read_text};
+use crate::lines::excerpt;
 use crate::numbers::{real_number, whole_number};
 
-const MAX_FILE_BYTES: u64 = 1 << 30;
 /// Each takes a few hundred bytes.
 const MAX_ELEMENTS: usize = 1 << 18;
 pub(super) const MAX_DEPTH: usize = 64;
@@ -36,7 +35,16 @@ pub(super) struct Tracker<'a> {
     n_elements: usize,
 }
 
-impl Tracker<'_> {
+impl<'a> Tracker<'a> {
+    pub fn new(path: &Path, text: &'a str) -> Self {
+        Self {
+            text,
+            offset: 0,
+            n_elements: 0,
+            source: Source { path: Rc::new(path.into()), line: 1 },
+        }
+    }
+
     pub fn count_element(&mut self) -> Result<(), FileError> {
         self.n_elements += 1;
         if self.n_elements > MAX_ELEMENTS {
@@ -72,26 +80,6 @@ impl Source {
 }
 
 impl Element {
-    /// Reads a file in either format, whose root must be a `tag`.
-    pub fn read(path: &Path, tag: &str) -> Result<Self, FileError> {
-        let text = &read_text(path, MAX_FILE_BYTES)?;
-        let lines = Tracker {
-            text,
-            offset: 0,
-            n_elements: 0,
-            source: Source { path: Rc::new(path.into()), line: 1 },
-        };
-        let root = match extension(path).as_str() {
-            "tmj" | "tsj" | "tj" | "json" => super::json::parse(text, tag, lines),
-            _ => super::xml::parse(text, lines),
-        }?;
-        if root.tag == tag {
-            Ok(root)
-        } else {
-            Err(root.source.error(format_args!("this is no Tiled {tag}")))
-        }
-    }
-
     pub fn new(tag: impl Into<String>, source: Source) -> Self {
         Self {
             tag: tag.into(),

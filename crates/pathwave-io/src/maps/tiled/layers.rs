@@ -2,8 +2,8 @@
 
 use pathwave_model::Terrain;
 
-use super::Settings;
 use super::element::Element;
+use super::settings::Settings;
 use super::tilesets::Traits;
 use crate::FileError;
 

@@ -8,6 +8,8 @@ mod element;
 mod json;
 mod layers;
 mod painter;
+mod parse;
+mod settings;
 mod tilesets;
 mod xml;
 
@@ -15,33 +17,17 @@ use std::path::Path;
 
 use pathwave_model::{Map, Profile};
 
-use super::MapFile;
+use super::file::MapFile;
 use crate::FileError;
 use crate::lines::excerpt;
 use element::Element;
 use layers::Layer;
 use painter::{Painter, Walls};
+pub(super) use settings::Settings;
 use tilesets::Tilesets;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Settings {
-    pub collision_layer: Option<String>,
-    pub layers: Vec<String>,
-    pub weight_property: Option<String>,
-}
-
-impl Settings {
-    fn collision_layer(&self) -> &str {
-        self.collision_layer.as_deref().unwrap_or("collision")
-    }
-
-    fn weight_property(&self) -> &str {
-        self.weight_property.as_deref().unwrap_or("weight")
-    }
-}
-
 pub(super) fn read(path: &Path, settings: &Settings) -> Result<MapFile, FileError> {
-    let (map, refuse) = (&Element::read(path, "map")?, |cause| Err(FileError::new(path, cause)));
+    let (map, refuse) = (&parse::read(path, "map")?, |cause| Err(FileError::new(path, cause)));
     let (size, layers) = (check_kind_and_size(map)?, Layer::all(map, settings)?);
     let has_layer = |name: &str| layers.iter().any(|layer| layer.is_named(name));
     let names = layers.iter().take(20).map(|layer| format!("`{}`", excerpt(layer.element.name())));

@@ -7,6 +7,7 @@ use pathwave_model::{Map, Terrain};
 use super::cells;
 use super::element::Element;
 use super::layers::{Layer, is_marked_solid};
+use super::parse;
 use super::tilesets::{Tilesets, Traits};
 use crate::FileError;
 use crate::lines::named_in;
@@ -197,7 +198,7 @@ impl<'a> Painter<'a> {
             return Ok(false);
         };
         let is_solid = match (named_in(&object.source.path, name), self.source) {
-            (Ok(file), _) => Element::read(&file, "template")?
+            (Ok(file), _) => parse::read(&file, "template")?
                 .all("object")
                 .try_fold(false, |any, it| Ok(any | is_marked_solid(it)?))?,
             (Err(_), Walls::ByLayer) => false,

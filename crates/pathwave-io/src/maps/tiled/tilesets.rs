@@ -8,6 +8,7 @@ use std::rc::Rc;
 use pathwave_model::Terrain;
 
 use super::element::Element;
+use super::parse;
 use crate::FileError;
 use crate::lines::{excerpt, named_in};
 use crate::maps::weights::{no_weight, weight};
@@ -102,7 +103,7 @@ impl Tilesets {
                         match by_file.entry(file.canonicalize().unwrap_or(file.clone())) {
                             Entry::Occupied(entry) => entry.into_mut(),
                             Entry::Vacant(entry) => entry.insert(Tileset::new(
-                                &Element::read(&file, "tileset")?,
+                                &parse::read(&file, "tileset")?,
                                 weight_property,
                             )?),
                         },

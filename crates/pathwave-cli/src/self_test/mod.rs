@@ -1,0 +1,213 @@
+//! `pathwave devices --check`: the same work on each GPU and on the CPU, through every kernel.
+
+#[cfg(feature = "gpu")]
+mod in_place;
+
+use std::any::Any;
+use std::io::{self, Write};
+use std::time::Instant;
+
+use pathwave::{
+    Agent, Algorithm, Backend, Cell, ClusterSize, Cost, Crowd, DeviceKind, DiffusionRun, Edit,
+    Engine, Error, FieldSpec, Graph, GraphRequest, LayerId, Map, MapId, NodeId, Options, Paths,
+    Profile, Request, Routes, Side, Terrain, internals,
+};
+
+use crate::failure::Failure;
+
+const SIDE: i32 = 100;
+
+/// What each check found.
+#[derive(Default)]
+struct Findings(Vec<(String, Box<dyn Finding>)>);
+
+trait Finding: Any {
+    fn equals(&self, other: &dyn Finding) -> bool;
+}
+
+impl<T: Any + PartialEq> Finding for T {
+    fn equals(&self, other: &dyn Finding) -> bool {
+        (other as &dyn Any).downcast_ref() == Some(self)
+    }
+}
+
+pub fn run() -> Result<(), Failure> {
+    let (gpus, mut out) = (pathwave::gpus(), io::stdout().lock());
+    if gpus.is_empty() {
+        return Err(Error::NoGpu.into());
+    }
+    writeln!(out)?;
+    let mut n_failed = 0;
+    for (gpu_ix, gpu) in gpus.iter().enumerate() {
+        // Races show only when many searches run at once.
+        let n_requests = if gpu.kind == DeviceKind::SoftwareGpu { 24 } else { 2000 };
+        let exercise_on = |backend| {
+            Engine::builder()
+                .backend(backend)
+                .gpu(gpu_ix)
+                .build()
+                .and_then(|engine| exercise(engine, n_requests))
+        };
+        let (expected, began) = (exercise_on(Backend::Cpu)?, Instant::now());
+        let verdict = exercise_on(Backend::Gpu)
+            .map_err(|error| error.to_string())
+            .and_then(|found| found.compare(&expected));
+        n_failed += usize::from(verdict.is_err());
+        match verdict {
+            Ok(n_checks) => writeln!(
+                out,
+                "{gpu} ({}): ok, {n_checks} checks equal the CPU's, in {:.1?}",
+                gpu.api,
+                began.elapsed()
+            ),
+            Err(cause) => writeln!(out, "{gpu} ({}): FAILED: {cause}", gpu.api),
+        }?;
+    }
+    if n_failed == 0 {
+        Ok(())
+    } else {
+        Err(Failure::Other(format!("{n_failed} of {} GPUs failed", gpus.len())))
+    }
+}
+
+impl Findings {
+    fn note(&mut self, name: impl Into<String>, found: impl Finding) {
+        self.0.push((name.into(), Box::new(found)));
+    }
+
+    /// Returns the number of checks.
+    fn compare(&self, expected: &Self) -> Result<usize, String> {
+        let wrong = self
+            .0
+            .iter()
+            .zip(&expected.0)
+            .filter(|(found, expected)| !(*found.1).equals(&*expected.1));
+        let names: Vec<_> = wrong.map(|((name, _), _)| name.as_str()).collect();
+        if names.is_empty() {
+            Ok(self.0.len())
+        } else {
+            Err(format!("it differs from the CPU in {}", names.join(", ")))
+        }
+    }
+}
+
+fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
+    let (mut findings, mut dice) = (Findings::default(), fastrand::Rng::with_seed(1));
+    for (weights, max_weight) in [("equal", 1), ("varied", 9)] {
+        let mut map = Map::from_fn(SIDE as u32, SIDE as u32, |_| {
+            Terrain(if dice.u8(..100) < 15 { 0 } else { dice.u8(1..=max_weight) })
+        })?;
+        let mut cell = || Cell::new(dice.i32(0..SIDE), dice.i32(0..SIDE));
+        (0..40 * (u32::from(max_weight) - 1))
+            .try_for_each(|_| map.close_move(cell(), Side::East))?;
+        let goals: Vec<_> = std::iter::repeat_with(&mut cell)
+            .filter(|&at| map.terrain(at) != Some(Terrain::WALL))
+            .take(2)
+            .collect();
+        let requests: Vec<_> = (0..n_requests)
+            .map(|ix| Request::new(cell(), goals[ix % 2]).with_escape(ix % 3 == 0))
+            .collect();
+        let map = engine.add_map(map);
+        let layer = engine.add_layer(map, Profile::default())?;
+
+        let mut paths = Paths::new();
+        for algorithm in internals::algorithms().map(|it| it.algorithm) {
+            // An algorithm that refuses the layer must do so on both backends.
+            let outcome = engine.solve_into(layer, &requests, algorithm, &mut paths);
+            findings.note(
+                format!("{algorithm:?} on {weights} weights"),
+                outcome.map(|_| paths.clone()),
+            );
+        }
+        #[cfg(feature = "gpu")]
+        findings.note(
+            format!("a GpuBatch on {weights} weights"),
+            in_place::paths(&mut engine, layer, &requests)?,
+        );
+        fields(&mut engine, (map, layer), &requests, &mut findings)?;
+        engine.store_routes(layer, ClusterSize::default())?;
+        engine.solve_into(
+            layer,
+            &requests,
+            Options::from(Algorithm::Hpa).smooth(true),
+            &mut paths,
+        )?;
+        findings.note(format!("stored and smoothed routes on {weights} weights"), paths.clone());
+    }
+    let arcs: Vec<_> =
+        (0..20_000).map(|_| (dice.u32(..5000), dice.u32(..5000), Cost(dice.u32(..50)))).collect();
+    let (graph, mut routes) = (engine.add_graph(Graph::new(5000, arcs)?), Routes::new());
+    let requests: Vec<_> = (0..n_requests / 4)
+        .map(|ix| {
+            GraphRequest::to_any(
+                dice.u32(..5000),
+                Vec::from_iter((0..=ix % 2).map(|_| NodeId(dice.u32(..5000)))),
+            )
+        })
+        .collect();
+    for algorithm in internals::algorithms().filter(|it| it.runs_on_graphs).map(|it| it.algorithm) {
+        engine.solve_graph_into(graph, &requests, algorithm, &mut routes)?;
+        findings.note(format!("{algorithm:?} on a graph"), routes.clone());
+    }
+    Ok(findings)
+}
+
+fn fields(
+    engine: &mut Engine,
+    (map, layer): (MapId, LayerId),
+    requests: &[Request],
+    findings: &mut Findings,
+) -> Result<(), Error> {
+    let (goals, starts) = (
+        [0, 1].map(|ix| requests[ix].goals()[0]),
+        Vec::from_iter(requests.iter().map(Request::start)),
+    );
+    let mut field = engine.field(layer, &FieldSpec::to_any(goals))?;
+    engine.edit_map(map, &[Edit::fill((20, 50), (80, 51), Terrain::WALL)])?;
+    engine.repair_field(&mut field)?;
+    findings.note(
+        "a repaired field",
+        (engine.read_field(&field)?, engine.sample_field(&field, &starts)?),
+    );
+
+    let mut crowd = Crowd::new(starts.iter().map(|&start| Agent::at(start, 100_000)).collect());
+    (0..10).try_for_each(|_| engine.move_crowd(&mut crowd, &field))?;
+    findings.note("a crowd", engine.read_crowd(&crowd)?);
+
+    let mut diffusion = engine.diffusion(layer)?;
+    engine.diffuse(
+        &mut diffusion,
+        &DiffusionRun::steps(30).with_goal(goals[0], 9).with_damping(starts, 100),
+    )?;
+    findings.note("a damped diffusion", engine.export_diffusion(&diffusion)?);
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_difference_is_named() {
+        let on_cpu = |n_requests| {
+            exercise(Engine::builder().backend(Backend::Cpu).build().unwrap(), n_requests).unwrap()
+        };
+        assert!(on_cpu(8).compare(&on_cpu(8)).unwrap() >= 29);
+        assert!(on_cpu(9).compare(&on_cpu(8)).unwrap_err().contains("Jps on equal weights"));
+    }
+
+    #[test]
+    fn fields_that_print_alike_are_told_apart() {
+        let to = |goal: (i32, i32)| {
+            let (mut engine, mut findings) =
+                (Engine::builder().backend(Backend::Cpu).build().unwrap(), Findings::default());
+            let map = engine.add_map(Map::new(3, 1, &[1; 3]).unwrap());
+            let layer = engine.add_layer(map, Profile::default()).unwrap();
+            let field = engine.field(layer, &FieldSpec::to_any([goal])).unwrap();
+            findings.note("a field", engine.read_field(&field).unwrap());
+            findings
+        };
+        assert_eq!(to((0, 0)).compare(&to((0, 0))), Ok(1));
+        assert!(to((0, 0)).compare(&to((2, 0))).is_err());
+    }
+}

@@ -1,0 +1,119 @@
+use std::fmt;
+
+use crate::{Cell, Cost, Direction, Point, Segment, Status};
+
+/// The answers to a batch, in the order of its requests.
+///
+/// All paths share one array, at four bytes a turning point.
+#[derive(Clone, Default)]
+pub struct Paths {
+    pub(super) records: Vec<Record>,
+    pub(super) points: Vec<Point>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Record {
+    pub first_point: usize,
+    pub n_points: u32,
+    pub cost: Cost,
+    pub status: Status,
+    pub is_whole: bool,
+}
+
+impl Record {
+    pub const BLANK: Self =
+        Self { first_point: 0, n_points: 0, cost: Cost(0), status: Status::NoPath, is_whole: true };
+}
+
+impl Paths {
+    /// An empty set of answers, to be filled and refilled without allocating each time.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of answers.
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    /// Whether there are no answers.
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    /// The answer to the request at `index`.
+    pub fn get(&self, index: usize) -> Option<Path<'_>> {
+        self.records.get(index).map(|record| self.view(record))
+    }
+
+    /// Each answer in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Path<'_>> + DoubleEndedIterator + Clone {
+        self.records.iter().map(|record| self.view(record))
+    }
+
+    pub(super) fn view(&self, record: &Record) -> Path<'_> {
+        let points = &self.points[record.first_point..][..record.n_points as usize];
+        Path { status: record.status, cost: record.cost, points, is_whole: record.is_whole }
+    }
+}
+
+impl PartialEq for Paths {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl Eq for Paths {}
+
+impl fmt::Debug for Paths {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+/// The answer to one request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Path<'a> {
+    status: Status,
+    cost: Cost,
+    pub(crate) points: &'a [Point],
+    is_whole: bool,
+}
+
+impl<'a> Path<'a> {
+    /// How the request ended.
+    pub fn status(self) -> Status {
+        self.status
+    }
+
+    /// The cost, if there is a path.
+    pub fn cost(self) -> Option<Cost> {
+        self.status.has_path().then_some(self.cost)
+    }
+
+    /// False if the points stop short of the path's end, because the rest was not
+    /// [refined](crate::hpa::Refinement).
+    pub fn is_whole(self) -> bool {
+        self.is_whole
+    }
+
+    /// The start, each cell where the path turns, and the end.
+    ///
+    /// A path that ends where it starts has one point. Without a path there are none.
+    pub fn turning_points(
+        self,
+    ) -> impl ExactSizeIterator<Item = Cell> + DoubleEndedIterator + Clone + use<'a> {
+        self.points.iter().map(|point| point.cell())
+    }
+
+    /// Every cell of the path, the start and the end included. For a smoothed path, those that it
+    /// passes through.
+    pub fn cells(self) -> impl Iterator<Item = Cell> + Clone + use<'a> {
+        self.turning_points().take(1).chain(self.crossings().map(|(point, _)| point.cell()))
+    }
+
+    #[doc(hidden)]
+    pub fn crossings(self) -> impl Iterator<Item = (Point, Direction)> + Clone + use<'a> {
+        self.points.windows(2).flat_map(|run| Segment { from: run[0], to: run[1] }.crossings())
+    }
+}

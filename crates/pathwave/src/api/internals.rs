@@ -1,0 +1,41 @@
+//! For Pathwave's own command, tests and benchmarks. This may change in any release.
+
+use std::num::NonZeroUsize;
+
+use super::engine::Engine;
+use crate::solvers::{ON_GRAPHS, ON_LAYERS};
+use crate::types::Algorithm;
+
+/// A line of the table of solvers.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "named for what they are")]
+pub struct Listing {
+    pub algorithm: Algorithm,
+    pub name: &'static str,
+    pub is_exact: bool,
+    pub runs_on_graphs: bool,
+}
+
+/// `auto`, and then every algorithm that the table has.
+pub fn algorithms() -> impl Iterator<Item = Listing> + Clone {
+    let auto =
+        Listing { algorithm: Algorithm::Auto, name: "auto", is_exact: true, runs_on_graphs: true };
+    [auto].into_iter().chain(ON_LAYERS.iter().map(|row| Listing {
+        algorithm: row.algorithm,
+        name: row.task.name,
+        is_exact: row.role.is_exact(),
+        runs_on_graphs: ON_GRAPHS.iter().any(|other| other.algorithm == row.algorithm),
+    }))
+}
+
+/// Says that the requests of later batches repeat after `period`, and must be searched anew each
+/// time: no field serves two repeats, and HPA* stores no routes of its own accord.
+pub fn isolate_repeats(engine: &mut Engine, period: Option<NonZeroUsize>) {
+    engine.runtime.period = period;
+}
+
+/// The GPU backend, if one is open.
+#[cfg(feature = "any-wgpu")]
+pub fn gpu(engine: &mut Engine) -> Option<&mut pathwave_core::Gpu> {
+    engine.runtime.gpu()
+}

@@ -1,0 +1,329 @@
+//! The two backends, with their caches: when the GPU is opened, when it is used, and what happens
+//! when it fails.
+
+use std::fmt::Debug;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use pathwave_cpu::Cpu;
+use pathwave_model::{Query, Space, Threads};
+
+use super::cache::Cache;
+use super::clock::{Clock, Reading};
+use super::cost::{CostModel, Side, Subject, Task, Work};
+use super::index::Context;
+use super::live::Live;
+use super::pacer::Pacer;
+use crate::types::{Backend, Device, DeviceKind, Error, Reason, Result, Settings, SpaceId};
+
+/// About the seconds that it takes to open a GPU and compile the kernels.
+pub(crate) const GPU_START_TIME: f64 = 0.3;
+
+/// Whether both backends work at once. Neither may then hold up the thread that drives the GPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Company {
+    Alone,
+    Together,
+}
+
+/// What the runtime asks of either backend.
+pub(crate) trait Processor: Send + 'static {
+    fn set_company(&mut self, company: Company);
+
+    fn reading(&self, clock: &dyn Clock) -> Reading {
+        Reading { seconds: clock.now(), n_cold_starts: 0 }
+    }
+}
+
+impl Processor for Cpu {
+    fn set_company(&mut self, company: Company) {
+        self.n_workers = self.threads.count() - usize::from(company == Company::Together);
+    }
+}
+
+/// What the GPU has done in a batch.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Usage {
+    pub launches: u64,
+    pub peak_bytes: u64,
+}
+
+/// What the runtime asks of a GPU. Tests have a stand-in.
+pub(crate) trait Accelerator: Processor + Debug + Sized {
+    /// Says which to open.
+    type Source: Clone + Debug + Send + Sync;
+
+    /// Its allocator evicts from `cache`. It must not open a software adapter unless it `may_be_slow`.
+    fn open(
+        source: &Self::Source,
+        may_be_slow: bool,
+        cache: Cache,
+        threads: Threads,
+    ) -> impl Future<Output = Result<Self>> + Send;
+
+    fn device(&self) -> Device;
+
+    /// Whether an index of `bytes` would leave its searches enough memory.
+    fn has_room_for(&self, bytes: u64) -> bool;
+
+    /// A budget that holds `bytes` beside all that cannot be evicted.
+    fn budget_for(&self, bytes: u64) -> u64;
+
+    /// Makes an error about the budget name one in which all of the work fits.
+    fn explain(&self, mut error: Error, least_bytes: impl FnOnce() -> u64) -> Error {
+        if let Error::BudgetTooSmall { needed, .. } = &mut error {
+            *needed = self.budget_for(least_bytes()).max(*needed);
+        }
+        error
+    }
+
+    fn set_pacer(&mut self, pacer: Option<Arc<Pacer>>);
+
+    /// Begins a batch, and returns what was used since the last call.
+    fn take_usage(&mut self) -> Usage;
+
+    /// Waits for all that it was given.
+    fn finish(&mut self) -> impl Future<Output = Result<()>> + Send;
+
+    fn is_lost(&mut self) -> impl Future<Output = bool> + Send;
+}
+
+#[derive(Debug)]
+pub(super) enum GpuState<G: Accelerator> {
+    Absent(Reason),
+    /// With the seconds that having it open would have saved.
+    Unopened(G::Source, f64),
+    Open(Box<G>),
+}
+
+/// All that an engine has, beside its spaces.
+#[derive(Debug)]
+pub(crate) struct Runtime<G: Accelerator> {
+    pub(super) policy: Backend,
+    pub cpu: Cpu,
+    pub(super) gpu: GpuState<G>,
+    /// For each side.
+    pub(super) caches: [Cache; 2],
+    pub(super) model: CostModel,
+    pub(super) clock: Arc<dyn Clock>,
+    pacer: Option<Arc<Pacer>>,
+    /// Why work that was meant for the GPU last ran on the CPU.
+    pub fault: Option<Error>,
+    pub n_faults: u64,
+    /// Kept from batch to batch: fresh memory for a million queries takes longer than their triage.
+    pub(super) queries: Vec<Query>,
+    /// See [`Goals::period`](pathwave_model::Goals::period).
+    pub period: Option<NonZeroUsize>,
+}
+
+/// A space on the CPU, and on the GPU if one is open.
+pub(crate) type Contexts<'a, S, G> = (Context<'a, S, Cpu>, Option<Context<'a, S, G>>);
+
+impl<G: Accelerator> Runtime<G> {
+    pub fn new(
+        policy: Backend,
+        source: G::Source,
+        threads: Threads,
+        host_bytes: u64,
+        clock: Arc<dyn Clock>,
+    ) -> Self {
+        Self {
+            policy,
+            model: CostModel::new(threads.count()),
+            cpu: Cpu::new(threads),
+            gpu: match policy {
+                Backend::Cpu => GpuState::Absent(Reason::Requested),
+                _ => GpuState::Unopened(source, 0.0),
+            },
+            // The GPU's allocator keeps to the budget, which holds more than indexes.
+            caches: [Cache::new(host_bytes), Cache::new(u64::MAX)],
+            clock,
+            pacer: None,
+            fault: None,
+            n_faults: 0,
+            queries: Vec::new(),
+            period: None,
+        }
+    }
+
+    pub fn gpu(&mut self) -> Option<&mut G> {
+        if let GpuState::Open(gpu) = &mut self.gpu { Some(gpu) } else { None }
+    }
+
+    /// Opens the GPU, unless that has been tried.
+    pub async fn open_gpu(&mut self, may_be_slow: bool) -> Result<()> {
+        let GpuState::Unopened(source, _) = &self.gpu else { return Ok(()) };
+        let (cache, threads) = (self.caches[Side::Gpu as usize].clone(), self.cpu.threads.clone());
+        match G::open(source, may_be_slow, cache, threads).await {
+            Ok(mut gpu) => {
+                gpu.set_pacer(self.pacer.clone());
+                self.gpu = GpuState::Open(Box::new(gpu));
+            }
+            Err(Error::NoGpu) if self.policy != Backend::Gpu => {
+                self.gpu = GpuState::Absent(Reason::NoGpu)
+            }
+            Err(error) => {
+                self.gpu = GpuState::Absent(Reason::GpuFault);
+                self.recover(error).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The last fault, if there have been more than `n_faults`.
+    pub fn fault_since(&self, n_faults: u64) -> Option<Error> {
+        self.fault.clone().filter(|_| self.n_faults > n_faults)
+    }
+
+    /// Paces the GPU, also one that is opened later.
+    pub fn set_pacer(&mut self, pacer: Option<Arc<Pacer>>) {
+        self.gpu().into_iter().for_each(|gpu| gpu.set_pacer(pacer.clone()));
+        self.pacer = pacer;
+    }
+
+    /// Drops the indexes of a space that an edit has made useless.
+    pub fn note_edit(&mut self, space: SpaceId) {
+        self.caches
+            .iter()
+            .for_each(|it| it.retain(|key, entry| key.space != space || entry.follows_edits));
+    }
+
+    pub fn forget(&mut self, space: SpaceId) {
+        self.caches.iter().for_each(|cache| cache.retain(|key, _| key.space != space));
+        self.model.forget(space);
+    }
+
+    pub fn contexts<'a, S: Space>(
+        &'a mut self,
+        live: &'a Live<S>,
+        settings: Settings,
+        company: Company,
+    ) -> Contexts<'a, S, G> {
+        let Self { cpu: backend, gpu, caches: [on_cpu, on_gpu], .. } = self;
+        backend.set_company(company);
+        let (cpu, is_brief) = (backend.clone(), false);
+        let gpu = match gpu {
+            GpuState::Open(gpu) => {
+                gpu.set_company(company);
+                Some(Context {
+                    backend: &mut **gpu,
+                    cache: on_gpu,
+                    cpu: cpu.clone(),
+                    live,
+                    settings,
+                    is_brief,
+                })
+            }
+            _ => None,
+        };
+        (Context { backend, cache: on_cpu, cpu, live, settings, is_brief }, gpu)
+    }
+
+    /// The side that all work goes to whatever it takes, if there is one.
+    pub(super) fn fixed_side(&self) -> Option<(Side, Reason)> {
+        match &self.gpu {
+            GpuState::Absent(reason) => Some((Side::Cpu, *reason)),
+            _ if self.policy != Backend::Auto => Some((Side::Gpu, Reason::Requested)),
+            GpuState::Open(gpu) if gpu.device().kind == DeviceKind::SoftwareGpu => {
+                Some((Side::Cpu, Reason::NoGpu))
+            }
+            _ => self
+                .pacer
+                .as_ref()
+                .filter(|it| it.is_spent())
+                .map(|_| (Side::Cpu, Reason::FrameBudget)),
+        }
+    }
+
+    /// Where work goes on which the GPU should save `seconds`. The GPU is opened once going without
+    /// has cost as much time as opening it does.
+    pub async fn dispatch(&mut self, seconds: f64) -> Result<(Side, Reason)> {
+        if self.fixed_side().is_none() && seconds <= 0.0 {
+            return Ok((Side::Cpu, Reason::Fastest));
+        }
+        if let GpuState::Unopened(_, missed) = &mut self.gpu {
+            *missed += seconds;
+            if *missed < GPU_START_TIME {
+                return Ok((Side::Cpu, Reason::GpuStartUp));
+            }
+            self.open_gpu(false).await?;
+        }
+        Ok(self.fixed_side().unwrap_or((Side::Gpu, Reason::Fastest)))
+    }
+
+    /// The side that should be faster.
+    pub async fn side_for<S: Space>(
+        &mut self,
+        live: &Live<S>,
+        (task, work): (&'static Task, Work),
+    ) -> Result<Side> {
+        let [cpu, gpu] =
+            [Side::Cpu, Side::Gpu].map(|side| self.model.forecast(subject(task, live, side), work));
+        Ok(self.dispatch(cpu.time.total() - gpu.time.total()).await?.0)
+    }
+
+    /// Runs work that is not shared out, on the side that should be faster. With `prefers_gpu` it
+    /// stays on one that is open.
+    pub async fn either<S: Space, T>(
+        &mut self,
+        live: &Live<S>,
+        (task, work): (&'static Task, Work),
+        prefers_gpu: bool,
+        on_gpu: impl AsyncFnOnce(&mut Context<'_, S, G>) -> Result<T>,
+        on_cpu: impl FnOnce(&Cpu) -> T,
+    ) -> Result<T> {
+        let (side, clock) = (self.side_for(live, (task, work)).await?, self.clock.clone());
+        if (side == Side::Gpu || prefers_gpu)
+            && let Ok(mut cx) = self.on_gpu(live)
+        {
+            let began = cx.backend.reading(&*clock);
+            match on_gpu(&mut cx).await {
+                Ok(value) => {
+                    let seconds = cx.backend.reading(&*clock).since(began);
+                    self.model.observe(subject(task, live, Side::Gpu), work, None, seconds);
+                    return Ok(value);
+                }
+                Err(error) => self.recover(error).await?,
+            }
+        }
+        let (began, value) = (clock.now(), on_cpu(&self.cpu));
+        self.model.observe(subject(task, live, Side::Cpu), work, None, Some(clock.now() - began));
+        Ok(value)
+    }
+
+    /// A space on the GPU, for work on something that only the GPU holds.
+    pub fn on_gpu<'a, S: Space>(&'a mut self, live: &'a Live<S>) -> Result<Context<'a, S, G>> {
+        self.contexts(live, Settings::default(), Company::Alone).1.ok_or(Error::Lost)
+    }
+
+    /// Passes on the outcome of work on something that only the GPU holds, and that is lost with it.
+    pub async fn unless_lost<T>(&mut self, outcome: Result<T>) -> Result<T> {
+        if let Err(error @ Error::Gpu { .. }) = &outcome {
+            self.recover(error.clone()).await?;
+            self.gpu().ok_or(Error::Lost)?;
+        }
+        outcome
+    }
+
+    /// Notes that the CPU takes over after `error`, for good if the device is lost, or else returns it.
+    pub async fn recover(&mut self, error: Error) -> Result<()> {
+        if self.policy == Backend::Gpu {
+            return Err(error);
+        }
+        if let (Error::Gpu { .. }, Some(gpu)) = (&error, self.gpu())
+            && gpu.is_lost().await
+        {
+            log::warn!("using the CPU from now on, because the device is lost: {error}");
+            self.caches[Side::Gpu as usize].retain(|_, _| false);
+            self.gpu = GpuState::Absent(Reason::GpuFault);
+        } else if self.fault.as_ref() != Some(&error) {
+            log::warn!("using the CPU: {error}");
+        }
+        (self.fault, self.n_faults) = (Some(error), self.n_faults + 1);
+        Ok(())
+    }
+}
+
+pub(super) fn subject<S: Space>(task: &'static Task, live: &Live<S>, side: Side) -> Subject {
+    Subject { task, space: live.id, version: live.version, side }
+}

@@ -1,0 +1,31 @@
+//! The machinery between the API and the backends. It knows no algorithm: `solvers` has those.
+//!
+//! ```text
+//! request → triage → plan → queue ⇉ solvers (CPU and GPU) → paths
+//!                     ↑                ↑
+//!                 cost model       index cache ← space ← edits
+//! ```
+
+mod backends;
+mod cache;
+mod clock;
+mod cost;
+#[cfg_attr(not(feature = "any-wgpu"), path = "no_gpu.rs")]
+pub(crate) mod gpu;
+mod index;
+mod live;
+mod pacer;
+mod pipeline;
+mod plan;
+mod queue;
+mod solver;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use backends::{Accelerator, Company, Runtime};
+pub(crate) use cost::{Side, Task, Work};
+pub(crate) use index::{Estimate, Index, OnCpu};
+pub(crate) use live::Live;
+pub(crate) use pacer::Pacer;
+pub(crate) use plan::Pace;
+pub(crate) use solver::{Join, Method, Role, Row, Sample, Selection, Solver, Table, spread};

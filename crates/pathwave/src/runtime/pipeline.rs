@@ -1,0 +1,378 @@
+//! The way of a batch, from requests to paths.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+use std::task::Poll;
+
+use foldhash::quality::FixedState;
+use futures_util::future::poll_fn;
+use pathwave_model::{Batch, Cost, Goals, Paths, PathsWriter, Query, Sink, Space, Status, Triage};
+
+use super::backends::{Accelerator, Company, Runtime, Usage, subject};
+use super::cost::{Side, Work};
+use super::live::Live;
+use super::plan::{Choice, Joins, Offer, Pace, Plan};
+use super::queue::{CloseOnDrop, Lane, Outcome, Terms, drain};
+use super::solver::{Call, Role, Row, Sample, Selection, Table};
+use crate::types::{
+    Algorithm, Backend, Device, Error, Options, Reason, Report, Result, Settings, Share,
+};
+
+/// Work of fewer seconds is done on the calling thread.
+const BRIEF: f64 = 200e-6;
+
+/// A batch under way.
+struct Pipeline<'a, S: Space, G: Accelerator> {
+    runtime: &'a mut Runtime<G>,
+    table: Table<S, G>,
+    options: Options<'a>,
+    goals: Arc<Goals>,
+    sink: Arc<Sink>,
+    report: Report,
+    /// The requests that are dealt with, and the most that the caller has been told of.
+    n_done: usize,
+    n_reported: usize,
+    /// The queries that have no path within their bounds.
+    too_costly: Vec<Query>,
+}
+
+impl<G: Accelerator> Runtime<G> {
+    /// Answers `requests` into `paths`, which is left empty if that fails.
+    pub async fn solve<S: Space>(
+        &mut self,
+        table: Table<S, G>,
+        live: &Live<S>,
+        requests: &[S::Request],
+        options: Options<'_>,
+        paths: &mut Paths,
+    ) -> Result<Report> {
+        let (mut answers, mut queries) = (std::mem::take(paths), std::mem::take(&mut self.queries));
+        let choice = Choice::new(table, live, options.settings)?;
+        let mut writer = PathsWriter::start(&mut answers, requests.len());
+        let Triage { mut goals, partial } =
+            Triage::run(&*live.space, requests, &self.cpu.threads, &mut queries, &mut writer);
+        goals.period = self.period;
+
+        let waker = poll_fn(|cx| Poll::Ready(cx.waker().clone())).await;
+        let sink = Sink::new(answers, options.has_progress().then_some(waker));
+        let _closes = CloseOnDrop(sink.clone());
+        let (n_faults, n_done) = (self.n_faults, requests.len() - queries.len());
+        let report = Report::new(Device::cpu(self.cpu.threads.count()));
+        self.gpu().map(G::take_usage);
+        let mut pipeline = Pipeline {
+            runtime: self,
+            table,
+            options,
+            goals: Arc::new(goals),
+            sink,
+            report,
+            n_done,
+            n_reported: n_done,
+            too_costly: Vec::new(),
+        };
+        pipeline.answer(choice, queries).await?;
+        let Pipeline { sink, mut report, too_costly, .. } = pipeline;
+
+        *paths = sink.take();
+        let mut writer = PathsWriter::resume(paths);
+        for request_ix in too_costly.iter().map(|query| query.request_ix as usize) {
+            let is_limited =
+                S::cost_limit(&requests[request_ix]).is_some_and(|limit| limit <= Cost::MAX);
+            writer.refuse(
+                request_ix,
+                if is_limited { Status::OverLimit } else { Status::CostOverflow },
+            );
+        }
+        partial.into_iter().for_each(|request_ix| writer.mark_partial(request_ix));
+        options.report_progress(requests.len());
+
+        let is_on_gpu = self.fixed_side().is_some_and(|(side, _)| side == Side::Gpu);
+        if let Some(gpu) = self.gpu().filter(|_| report.is_mostly_on_gpu().unwrap_or(is_on_gpu)) {
+            report.device = gpu.device();
+        }
+        report.gpu_fault = self.fault_since(n_faults);
+        Ok(report)
+    }
+
+    /// Builds what an endless run of queries like `typical` would need.
+    pub async fn prepare<S: Space>(
+        &mut self,
+        table: Table<S, G>,
+        live: &Live<S>,
+        settings: Settings,
+        typical: Query,
+    ) -> Result<()> {
+        let (mut choice, goals, typical) =
+            (Choice::new(table, live, settings)?, Goals::default(), [typical]);
+        let mut sample = Sample::new(&typical, &goals, Role::Shared);
+        sample.n_queries = 1e12;
+        let (mut side, _) = self.dispatch(f64::INFINITY).await?;
+        loop {
+            let Offer { row, fits, .. } = self.best_offer(&choice, &sample, side);
+            if !fits && row.method.is_optional() {
+                choice.rows = vec![&table[0]];
+                continue;
+            }
+            // Small batches go to the CPU, and would take long to repay its index.
+            let is_for_both = self.fixed_side().is_none()
+                && row.cpu.need(live, settings, Work::default(), 1).follows_edits;
+            let (mut cpu, gpu) = self.contexts(live, settings, Company::Alone);
+            let Some(mut gpu) = gpu.filter(|_| side == Side::Gpu) else {
+                return row.cpu.call(&mut cpu, Call::BuildAll).await;
+            };
+            if is_for_both {
+                _ = row.cpu.call(&mut cpu, Call::Build).await;
+            }
+            let built = row.gpu.call(&mut gpu, Call::BuildAll).await;
+            let Err(error) = built.and(gpu.backend.finish().await) else { return Ok(()) };
+            let error =
+                gpu.backend.explain(error, || row.gpu.least_bytes(&live.space, settings, 1));
+            self.recover(error).await?;
+            side = Side::Cpu;
+        }
+    }
+
+    /// What requests like `some` take. `None` if they need no search, or will be refused.
+    pub fn forecast<S: Space>(
+        &self,
+        table: Table<S, G>,
+        live: &Live<S>,
+        settings: Settings,
+        some: &[S::Request],
+    ) -> Option<Pace> {
+        let (choice, mut queries, mut paths) =
+            (Choice::new(table, live, settings).ok()?, Vec::new(), Paths::new());
+        let mut writer = PathsWriter::start(&mut paths, some.len());
+        let Triage { goals, .. } =
+            Triage::run(&*live.space, some, &self.cpu.threads, &mut queries, &mut writer);
+        let mut sample = Sample::new(&queries, &goals, Role::Search);
+        (!queries.is_empty())
+            .then(|| self.pace(&choice, choice.for_popular_goals(table).as_ref(), &mut sample))
+    }
+}
+
+impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
+    /// Hands the queries from method to method, until none is left.
+    async fn answer(&mut self, mut choice: Choice<'_, S, G>, mut left: Vec<Query>) -> Result<()> {
+        let (goals, mut shared) = (self.goals.clone(), choice.for_popular_goals(self.table));
+        let mut why = if choice.settings.algorithm == Algorithm::Auto {
+            Reason::Fastest
+        } else {
+            Reason::Requested
+        };
+        let mut tried = Vec::new();
+        while !left.is_empty() {
+            if let Some(sharing) = &shared
+                && let Some((mut popular, n_groups)) =
+                    self.runtime.take_popular(&choice, sharing, &goals, &mut left)
+            {
+                let mut sample = Sample::new(&popular, &goals, Role::Search);
+                sample.n_groups = n_groups as f64;
+                let plan = self.runtime.plan(sharing, &sample).await?;
+                self.run(sharing, plan, Reason::SharedGoals, &mut popular).await?;
+                (left, shared) =
+                    (if left.is_empty() { popular } else { [left, popular].concat() }, None);
+                continue;
+            }
+            let plan = self
+                .runtime
+                .plan(&choice, &Sample::new(&left, &goals, choice.rows[0].role))
+                .await?;
+            let (row, n_ahead) =
+                (plan.lead.row, plan.lead.trial_size(left.len()).filter(|_| choice.rows.len() > 1));
+            let trial = (row.algorithm, plan.lead.forecast.is_measured);
+            if let Some(n_ahead) = n_ahead.filter(|_| !tried.contains(&trial)) {
+                let (stride, mut ixs) = (left.len().div_ceil(n_ahead) | 1, 0..);
+                let mut few: Vec<_> = left
+                    .extract_if(.., |_| ixs.next().is_some_and(|ix| ix % stride == 0))
+                    .collect();
+                let plan =
+                    self.runtime.plan_trial(&choice, plan, &Sample::new(&few, &goals, row.role));
+                self.run(&choice, plan, Reason::Trial, &mut few).await?;
+                left.append(&mut few);
+                tried.push(trial);
+                // Its scratch memory must make way for whichever method takes the rest.
+                self.note_usage();
+                continue;
+            }
+            self.run(&choice, plan, why, &mut left).await?;
+            choice.rows.retain(|other| other.algorithm != row.algorithm);
+            choice.rows.extend(choice.rows.is_empty().then_some(&self.table[0]));
+            why = Reason::Fallback;
+        }
+        self.runtime.queries = left;
+        self.note_usage();
+        Ok(())
+    }
+
+    fn note_usage(&mut self) {
+        let Usage { launches, peak_bytes } =
+            self.runtime.gpu().map(G::take_usage).unwrap_or_default();
+        self.report.launches += launches;
+        self.report.peak_gpu_bytes = self.report.peak_gpu_bytes.max(peak_bytes);
+    }
+
+    /// Follows `plan`, and leaves in `queries` those that another method must take.
+    async fn run(
+        &mut self,
+        choice: &Choice<'_, S, G>,
+        plan: Plan<S, G>,
+        why: Reason,
+        queries: &mut Vec<Query>,
+    ) -> Result<()> {
+        let (&Choice { live, settings, .. }, row) = (choice, plan.lead.row);
+        let is_last_resort = row.algorithm == self.table[0].algorithm;
+        let may_pass =
+            !is_last_resort && (settings.algorithm == Algorithm::Auto || row.method.is_optional());
+        if may_pass && !plan.lead.fits {
+            return Ok(());
+        }
+        let (space, goals, n_queries) = (&*live.space, &*self.goals, queries.len());
+        let (n_requests, (rejected, join)) = self.sink.write(|writer| {
+            (
+                writer.n_requests(),
+                row.method.select(Selection { space, settings, goals, queries, writer }),
+            )
+        });
+        if plan.second.as_ref().is_some_and(|&(_, joins)| joins == Joins::AtOnce) {
+            // Shuffled, any chunk is like the whole.
+            let order = |query: &Query| {
+                if row.role.shares() { goals.key(query).0 } else { query.request_ix.into() }
+            };
+            queries.sort_by_cached_key(|query| FixedState::default().hash_one(order(query)));
+        }
+        let batch = Batch::new(std::mem::take(queries), self.goals.clone(), self.sink.clone());
+        let outcome = self.drain(choice, &plan, &batch, n_queries).await;
+        let is_conclusive = outcome.is_complete && row.method.is_conclusive();
+        self.settle_errors(choice, row, &batch, &outcome, may_pass).await?;
+
+        *queries = Arc::unwrap_or_clone(batch.all);
+        self.sink.write(|writer| {
+            join.into_iter().for_each(|join| join(space, writer));
+            writer.truncate(n_requests);
+            writer.drop_answered(queries, &self.runtime.cpu.threads);
+            if is_conclusive {
+                self.too_costly.append(queries);
+            }
+            queries.extend(rejected.into_iter().filter(|query| !writer.has_path(query)));
+        });
+        self.account(&plan, why, &outcome, n_queries - queries.len());
+        Ok(())
+    }
+
+    /// Runs `batch`, which stands for `n_queries`, and learns from it.
+    async fn drain(
+        &mut self,
+        choice: &Choice<'_, S, G>,
+        plan: &Plan<S, G>,
+        batch: &Batch,
+        n_queries: usize,
+    ) -> Outcome {
+        let (Plan { lead, second, .. }, n_taken) = (plan, batch.range.len());
+        let (row, scale) = (lead.row, n_taken as f64 / n_queries as f64);
+        let offers =
+            [Some((lead, Joins::AtOnce)), second.as_ref().map(|(offer, joins)| (offer, *joins))];
+        let terms = |side| {
+            let (offer, joins) =
+                offers.into_iter().flatten().find(|(offer, _)| offer.side == side)?;
+            let mut time = offer.forecast.time;
+            time.busy *= scale;
+            Some(Terms { joins, time, set_up: offer.set_up })
+        };
+        let is_together = offers[1]
+            .is_some_and(|(_, joins)| matches!(joins, Joins::AtOnce | Joins::Speculatively));
+        let (clock, company) = (
+            self.runtime.clock.clone(),
+            if is_together { Company::Together } else { Company::Alone },
+        );
+        let (mut cpu, gpu) = self.runtime.contexts(choice.live, choice.settings, company);
+        cpu.is_brief = second.is_none() && lead.time_with_set_up().total() < BRIEF;
+        if cpu.is_brief && lead.forecast.time.busy * (cpu.backend.n_workers as f64) < BRIEF / 2.0 {
+            cpu.backend.n_workers = 1;
+        }
+        let cpu = terms(Side::Cpu).map(|terms| Lane { solver: row.cpu, cx: cpu, terms });
+        let gpu = gpu.zip(terms(Side::Gpu)).map(|(cx, terms)| Lane { solver: row.gpu, cx, terms });
+        let progress = |n_done: usize| {
+            let n_done = self.n_done + n_done.min(n_taken).min(n_queries);
+            if n_done > self.n_reported {
+                self.n_reported = n_done;
+                self.options.report_progress(n_done);
+            }
+        };
+        let outcome = drain(batch, cpu, gpu, &*clock, progress).await;
+
+        log::debug!(
+            "{}: {:?} for {n_taken}, took {:?}",
+            row.task.name,
+            lead.forecast,
+            outcome.timings
+        );
+        let counts_work = matches!(row.role, Role::Search | Role::Baseline);
+        for timing in outcome.timings.iter().filter(|timing| timing.n_queries > 0) {
+            let work = lead.work.times(timing.n_queries as f64 / n_queries as f64);
+            let units = timing.n_expansions.filter(|_| counts_work).map(|count| count as f64);
+            self.runtime.model.observe(
+                subject(&row.task, choice.live, timing.side),
+                work,
+                units,
+                timing.seconds,
+            );
+        }
+        outcome
+    }
+
+    /// Fails unless the CPU has made up for what went wrong, or the next method can.
+    async fn settle_errors(
+        &mut self,
+        choice: &Choice<'_, S, G>,
+        row: &Row<S, G>,
+        batch: &Batch,
+        outcome: &Outcome,
+        may_pass: bool,
+    ) -> Result<()> {
+        let [on_cpu, on_gpu] = outcome.errors.clone();
+        let passes = |error: &Error| {
+            may_pass
+                && matches!(error, Error::BudgetTooSmall { .. } | Error::HostBudgetTooSmall { .. })
+        };
+        if let Some(error) = on_gpu.filter(|error| outcome.is_complete || !passes(error)) {
+            let most_goals = || {
+                batch.queries().iter().map(|it| batch.search(it).goals.len()).fold(1, usize::max)
+            };
+            let least_bytes =
+                || row.gpu.least_bytes(&choice.live.space, choice.settings, most_goals());
+            let error =
+                self.runtime.gpu().iter().fold(error, |it, gpu| gpu.explain(it, least_bytes));
+            self.runtime.recover(error).await?;
+        }
+        on_cpu.filter(|error| !outcome.is_complete && !passes(error)).map_or(Ok(()), Err)
+    }
+
+    /// Adds to the report who answered `n_answered` requests.
+    fn account(&mut self, plan: &Plan<S, G>, why: Reason, outcome: &Outcome, n_answered: usize) {
+        let [on_cpu, on_gpu] = outcome.n_answered.map(|count| count as u64);
+        let by_gpu = (n_answered as u64 * on_gpu)
+            .checked_div(on_cpu + on_gpu)
+            .map_or(0, |count| count as usize);
+        for (side, backend, n_requests) in
+            [(Side::Gpu, Backend::Gpu, by_gpu), (Side::Cpu, Backend::Cpu, n_answered - by_gpu)]
+        {
+            let backend_reason = match plan.second {
+                _ if side == plan.lead.side => plan.reason,
+                _ if outcome.errors[Side::Gpu as usize].is_some() => Reason::GpuFault,
+                Some((_, Joins::AtOnce)) => Reason::Helping,
+                _ => Reason::Overdue,
+            };
+            let algorithm = plan.lead.row.algorithm;
+            self.report.add_share(Share {
+                algorithm,
+                backend,
+                n_requests,
+                algorithm_reason: why,
+                backend_reason,
+            });
+        }
+        self.report.expansions += outcome.n_expansions;
+        self.n_done += n_answered;
+    }
+}

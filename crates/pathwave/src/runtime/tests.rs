@@ -1,0 +1,356 @@
+//! The choice of a backend, played on a clock of its own with stand-ins for both solvers.
+
+use std::cell::Cell;
+use std::num::NonZeroUsize;
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::{Poll, Waker};
+
+use futures_util::future::{BoxFuture, poll_fn};
+use pathwave_cpu::Cpu;
+use pathwave_model::{Batch, Cost, Layer, Map, Paths, Profile, Request, Search, Status, Threads};
+
+use super::backends::{Accelerator, Company, Processor, Runtime, Usage};
+use super::cache::Cache;
+use super::clock::Clock;
+use super::cost::Work;
+use super::index::Context;
+use super::live::Live;
+use super::pacer::Pacer;
+use super::solver::{Method, Role, Row, Sample, Solver, Table};
+use crate::types::{
+    Algorithm, Backend, Device, DeviceKind, Error, GpuFault, Options, Reason, Report, Result,
+    SpaceId,
+};
+
+const N_THREADS: usize = 16;
+const SIDE: i32 = 256;
+
+thread_local! {
+    static NOW: Cell<f64> = const { Cell::new(0.0) };
+    static NEXT_ALARM: Cell<f64> = const { Cell::new(f64::INFINITY) };
+    /// How many times its guess a search really takes.
+    static HARDNESS: Cell<f64> = const { Cell::new(1.0) };
+}
+
+#[derive(Debug)]
+struct VirtualClock;
+
+impl Clock for VirtualClock {
+    fn now(&self) -> f64 {
+        NOW.get()
+    }
+
+    fn sleep_until(&self, time: f64) -> BoxFuture<'static, ()> {
+        Box::pin(poll_fn(move |_| {
+            if NOW.get() >= time {
+                return Poll::Ready(());
+            }
+            NEXT_ALARM.set(NEXT_ALARM.get().min(time));
+            Poll::Pending
+        }))
+    }
+}
+
+/// Runs `future`, and skips the time in which all of it sleeps.
+fn play<T>(future: impl Future<Output = T>) -> T {
+    let (mut future, mut cx) = (pin!(future), std::task::Context::from_waker(Waker::noop()));
+    loop {
+        NEXT_ALARM.set(f64::INFINITY);
+        if let Poll::Ready(value) = future.as_mut().poll(&mut cx) {
+            return value;
+        }
+        assert!(NEXT_ALARM.get().is_finite(), "it would wait for ever");
+        NOW.set(NEXT_ALARM.get());
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct StandIn {
+    /// Against an H200.
+    slowdown: f64,
+    /// It is lost half way through a chunk.
+    fails: bool,
+}
+
+impl Processor for StandIn {
+    fn set_company(&mut self, _: Company) {}
+}
+
+impl Accelerator for StandIn {
+    type Source = Self;
+
+    async fn open(source: &Self, _: bool, _: Cache, _: Threads) -> Result<Self> {
+        Ok(*source)
+    }
+
+    fn device(&self) -> Device {
+        Device { kind: DeviceKind::DiscreteGpu, ..Device::cpu(1) }
+    }
+
+    fn has_room_for(&self, _: u64) -> bool {
+        true
+    }
+
+    fn budget_for(&self, bytes: u64) -> u64 {
+        bytes
+    }
+
+    fn set_pacer(&mut self, _: Option<Arc<Pacer>>) {}
+
+    fn take_usage(&mut self) -> Usage {
+        Usage::default()
+    }
+
+    async fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn is_lost(&mut self) -> bool {
+        self.fails
+    }
+}
+
+/// Its priors are those of A*, times this. On the GPU it really takes the second factor.
+struct Played(f64, f64);
+
+const fn row(
+    algorithm: Algorithm,
+    name: &'static str,
+    played: &'static Played,
+) -> Row<Layer, StandIn> {
+    Row::new(
+        algorithm,
+        name,
+        Role::Search,
+        played,
+        [15.0, 1000.0],
+        [0.08 * played.0, 400.0, 6000.0],
+    )
+}
+
+static ONE: Table<Layer, StandIn> = &[row(Algorithm::AStar, "astar", &Played(1.0, 1.0))];
+/// The one that looks best is the worst.
+static THREE: Table<Layer, StandIn> = &[
+    row(Algorithm::AStar, "astar", &Played(20.0, 20.0)),
+    row(Algorithm::Landmarks, "landmarks", &Played(10.0, 8.0)),
+    row(Algorithm::Jps, "jps", &Played(4.0, 60.0)),
+];
+
+fn guess(search: &Search<'_>) -> f64 {
+    f64::from(search.start.steps_to(search.goals[0])).powi(2)
+}
+
+/// The expansions of `batch`, and of its longest search.
+fn truth(batch: &Batch) -> (f64, f64) {
+    let each = batch.queries().iter().map(|query| HARDNESS.get() * guess(&batch.search(query)));
+    each.fold((0.0, 0.0), |(sum, most), units| (sum + units, units.max(most)))
+}
+
+/// Answers `n_eighths` of a batch that takes `seconds`. A cost tells which request it is for.
+async fn answer(batch: &Batch, seconds: f64, n_eighths: usize) {
+    let (began, queries) = (NOW.get(), batch.queries());
+    for ix in 0..n_eighths {
+        VirtualClock.sleep_until(began + seconds * (ix + 1) as f64 / 8.0).await;
+        let part = batch
+            .with_queries(queries[queries.len() * ix / 8..queries.len() * (ix + 1) / 8].to_vec());
+        for query in part.queries() {
+            let request_ix = query.request_ix;
+            batch
+                .sink
+                .write(|it| it.answer(request_ix as usize, Status::Found, Cost(request_ix), &[]));
+        }
+        batch.sink.advance(part.range.len(), truth(&part).0 as u64);
+    }
+}
+
+impl Method<Layer> for Played {
+    fn work(&self, _: &Layer, sample: &Sample<'_>) -> Work {
+        sample.work(guess)
+    }
+}
+
+impl Solver<Layer, Cpu> for Played {
+    type Index = ();
+
+    async fn solve(
+        &self,
+        cx: &mut Context<'_, Layer, Cpu>,
+        _: Arc<()>,
+        batch: Batch,
+    ) -> Result<()> {
+        let ((units, longest), n_threads) = (truth(&batch), cx.backend.n_workers);
+        answer(&batch, 30e-6 + (units / n_threads as f64).max(longest) * 20e-9, 8).await;
+        Ok(())
+    }
+}
+
+impl Solver<Layer, StandIn> for Played {
+    type Index = ();
+
+    async fn solve(
+        &self,
+        cx: &mut Context<'_, Layer, StandIn>,
+        _: Arc<()>,
+        batch: Batch,
+    ) -> Result<()> {
+        let ((units, longest), StandIn { slowdown, fails }) = (truth(&batch), *cx.backend);
+        let seconds = 250e-6
+            + (longest.sqrt() * 5e-6).max(units * self.1 * 0.09e-9)
+            + batch.range.len() as f64 * 300e-9;
+        answer(&batch, slowdown * seconds, if fails { 4 } else { 8 }).await;
+        if fails {
+            Err(Error::Gpu { fault: GpuFault::Failed, message: "lost".into() })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+struct Machine {
+    runtime: Runtime<StandIn>,
+    live: Live<Layer>,
+    table: Table<Layer, StandIn>,
+}
+
+impl Machine {
+    fn unopened(policy: Backend, gpu: StandIn) -> Self {
+        let map = Map::new(SIDE as u32, SIDE as u32, &[1; (SIDE * SIDE) as usize]).unwrap();
+        let threads = Threads::start(NonZeroUsize::new(N_THREADS)).unwrap();
+        Self {
+            runtime: Runtime::new(policy, gpu, threads, u64::MAX, Arc::new(VirtualClock)),
+            live: Live::new(SpaceId::unique(), Layer::new(&map, Profile::default()), 0),
+            table: ONE,
+        }
+    }
+
+    fn new(policy: Backend, slowdown: f64) -> Self {
+        let mut machine = Self::unopened(policy, StandIn { slowdown, fails: false });
+        play(machine.runtime.open_gpu(true)).unwrap();
+        machine
+    }
+
+    /// The seconds that a batch takes. Each request must get its own answer.
+    fn run(&mut self, n_requests: usize) -> (f64, Report) {
+        let scattered = |ix: i32| ((ix * 89) % (SIDE / 2), (ix * 37 + ix / SIDE) % SIDE);
+        let request =
+            |ix| Request::new(scattered(ix), (SIDE - 1 - scattered(3 * ix).0, scattered(ix / 2).1));
+        let (requests, mut paths) =
+            (Vec::from_iter((0..n_requests as i32).map(request)), Paths::new());
+        let began = NOW.get();
+        let report = play(self.runtime.solve(
+            self.table,
+            &self.live,
+            &requests,
+            Options::default(),
+            &mut paths,
+        ))
+        .unwrap();
+        assert!(
+            paths
+                .iter()
+                .map(|path| path.cost())
+                .eq((0..n_requests as u32).map(|ix| Some(Cost(ix))))
+        );
+        assert_eq!(report.shares.iter().map(|share| share.n_requests).sum::<usize>(), n_requests);
+        (NOW.get() - began, report)
+    }
+}
+
+fn backends(report: &Report) -> Vec<(Backend, Reason)> {
+    report.shares.iter().map(|share| (share.backend, share.backend_reason)).collect()
+}
+
+#[test]
+fn auto_is_never_much_slower_than_the_better_backend() {
+    let mut failures = Vec::new();
+    for hardness in [0.05, 1.0, 20.0] {
+        HARDNESS.set(hardness);
+        for slowdown in [1.0, 4.0, 15.0, 50.0] {
+            for n_requests in [1, 30, 300, 3000, 20_000] {
+                let alone = |policy| Machine::new(policy, slowdown).run(n_requests).0;
+                let (best, mut machine) = (
+                    alone(Backend::Cpu).min(alone(Backend::Gpu)),
+                    Machine::new(Backend::Auto, slowdown),
+                );
+                let ratios = Vec::from_iter((0..10).map(|_| machine.run(n_requests).0 / best));
+                // A GPU backs the CPU up only once it has been seen to help, so one batch may be off.
+                let is_cpu_misjudged = hardness > 1.0 && n_requests <= 30;
+                let later = ratios[1..].iter().sum::<f64>() / 9.0;
+                if ratios[0] > 1.5 && !is_cpu_misjudged || later > 1.2 {
+                    failures.push(format!(
+                        "{hardness} {slowdown} {n_requests} {best:.4}: {ratios:.2?}"
+                    ));
+                }
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn backends_of_like_speed_share_a_batch() {
+    let [on_cpu, on_gpu] =
+        [Backend::Cpu, Backend::Gpu].map(|policy| Machine::new(policy, 12.0).run(20_000).0);
+    let mut machine = Machine::new(Backend::Auto, 12.0);
+    let (seconds, report) = (0..4).map(|_| machine.run(20_000)).last().unwrap();
+    assert!(seconds < 0.7 * on_cpu.min(on_gpu), "{seconds} beside {on_cpu} and {on_gpu}");
+    assert!(backends(&report).iter().any(|&(_, reason)| reason == Reason::Helping), "{report:?}");
+}
+
+#[test]
+fn the_cpu_takes_over_from_a_gpu_that_hangs() {
+    let (seconds, report) = Machine::new(Backend::Auto, 1e9).run(20_000);
+    assert!(seconds < 1.3 * Machine::new(Backend::Cpu, 1.0).run(20_000).0);
+    assert_eq!(backends(&report), [(Backend::Cpu, Reason::Overdue)]);
+}
+
+#[test]
+fn the_cpu_answers_only_what_a_lost_gpu_has_left() {
+    for policy in [Backend::Auto, Backend::PreferGpu] {
+        let mut machine = Machine::new(policy, 1.0);
+        machine.run(8000);
+        machine.runtime.gpu().unwrap().fails = true;
+        let (_, report) = machine.run(8000);
+        assert_eq!(
+            Vec::from_iter(report.shares.iter().map(|share| share.n_requests)),
+            [4000, 4000]
+        );
+        assert!(report.gpu_fault.is_some());
+        assert_eq!(backends(&machine.run(8000).1), [(Backend::Cpu, Reason::GpuFault)]);
+    }
+}
+
+#[test]
+fn a_gpu_is_opened_once_going_without_has_cost_as_much() {
+    let mut machine = Machine::unopened(Backend::Auto, StandIn { slowdown: 1.0, fails: false });
+    assert_eq!(backends(&machine.run(1).1), [(Backend::Cpu, Reason::Fastest)]);
+    let runs = std::iter::repeat_with(|| machine.run(1000)).take(100);
+    let without =
+        runs.take_while(|(_, report)| backends(report) == [(Backend::Cpu, Reason::GpuStartUp)]);
+    let seconds: f64 = without.map(|(seconds, _)| seconds).sum();
+    assert!((0.2..0.5).contains(&seconds), "{seconds}");
+    assert_eq!(backends(&machine.run(1000).1), [(Backend::Gpu, Reason::Fastest)]);
+}
+
+#[test]
+fn a_gpu_that_was_slow_for_a_while_is_used_again() {
+    let mut machine = Machine::new(Backend::Auto, 500.0);
+    (0..5).for_each(|_| _ = machine.run(1000));
+    assert_eq!(backends(&machine.run(1000).1), [(Backend::Cpu, Reason::Fastest)]);
+    machine.runtime.gpu().unwrap().slowdown = 1.0;
+    assert!((0..2000).any(|_| backends(&machine.run(1000).1) == [(Backend::Gpu, Reason::Fastest)]));
+}
+
+#[test]
+fn trials_find_the_fastest_algorithm_within_the_first_batch() {
+    for slowdown in [1.0, 50.0] {
+        let with = |table| Machine { table, ..Machine::new(Backend::Gpu, slowdown) };
+        let (best, mut machine) = (with(&THREE[1..2]).run(50_000).0, with(THREE));
+        let ratios = Vec::from_iter((0..5).map(|_| machine.run(50_000).0 / best));
+        assert!(
+            ratios[0] < 2.5 && ratios[1..].iter().all(|&ratio| ratio < 1.05),
+            "{slowdown}: {ratios:?}"
+        );
+    }
+}

@@ -1,0 +1,109 @@
+//! A flow field for each set of goals, which all queries with those goals follow.
+
+use std::sync::Arc;
+
+use pathwave_cpu::{Cpu, field};
+use pathwave_model::{Batch, Cost, FieldDetail, FieldPlan, FieldSpec, Groups, Layer, Query};
+
+use super::astar::length;
+use crate::runtime::{Method, OnCpu, Sample, Solver, Work};
+use crate::types::Result;
+
+pub(super) struct Field;
+
+/// The work of one field, in cells of equal weight.
+pub(crate) fn cells(layer: &Layer) -> f64 {
+    layer.n_open_cells() as f64 * if layer.is_uniform() { 1.0 } else { 2.0 }
+}
+
+/// The queries of `batch` that share their goals.
+pub(super) fn groups(batch: &Batch) -> Vec<Vec<Query>> {
+    Groups::new(batch.queries(), &batch.goals).split(batch.queries())
+}
+
+fn plans(layer: &Layer, batch: &Batch, groups: &[Vec<Query>]) -> Vec<FieldPlan> {
+    let plan = |group: &Vec<Query>| {
+        let spec = FieldSpec::to_any(batch.search(&group[0]).goals.iter().map(|goal| goal.cell()))
+            .with_cost_limit(group.iter().map(|query| Cost(query.bound)).max())
+            .with_detail(FieldDetail::Directions);
+        FieldPlan::new(layer, &spec).expect("triage leaves only goals on the map")
+    };
+    groups.iter().map(plan).collect()
+}
+
+impl Method<Layer> for Field {
+    /// An item is a step along a field.
+    fn work(&self, layer: &Layer, sample: &Sample<'_>) -> Work {
+        // Even the smallest field takes a readback.
+        let units = cells(layer) + 4096.0;
+        Work { units: sample.n_groups * units, n_items: sample.work(length).units, longest: units }
+    }
+}
+
+impl Solver<Layer, Cpu> for Field {
+    type Index = ();
+
+    async fn solve(&self, cx: &mut OnCpu<'_>, _: Arc<()>, batch: Batch) -> Result<()> {
+        let work = move |cpu: &Cpu, layer: &Layer| {
+            for groups in
+                groups(&batch).chunks(cpu.threads.count()).take_while(|_| !batch.sink.is_closed())
+            {
+                let fields = field::build(cpu, layer, &plans(layer, &batch, groups));
+                field::follow(cpu, layer, &fields, groups, &batch);
+            }
+        };
+        cx.offload(work).await
+    }
+}
+
+#[cfg(feature = "any-wgpu")]
+mod gpu {
+    use pathwave_core::{Gpu, ResidentField, ResidentLayer};
+
+    use super::*;
+    use crate::runtime::gpu::OnGpu;
+    use crate::types::Settings;
+
+    /// The most fields that are made at once.
+    const MAX_FIELDS: usize = 64;
+
+    impl Solver<Layer, Gpu> for Field {
+        type Index = ResidentLayer;
+
+        fn least_bytes(&self, layer: &Layer, _: Settings, most_goals: usize) -> u64 {
+            let goals =
+                layer.extent().rect().points().filter(|&it| layer.fits(it)).take(most_goals);
+            let spec = FieldSpec::to_any(goals.map(|goal| goal.cell()))
+                .with_detail(FieldDetail::Directions);
+            FieldPlan::new(layer, &spec)
+                .map_or(0, |plan| ResidentField::least_bytes(layer, &[plan]))
+        }
+
+        async fn solve(
+            &self,
+            cx: &mut OnGpu<'_>,
+            resident: Arc<ResidentLayer>,
+            batch: Batch,
+        ) -> Result<()> {
+            let (layer, groups) = (cx.space(), groups(&batch));
+            let mut left = &groups[..];
+            while !left.is_empty() {
+                // No index is evicted for more than one field.
+                let mut plans = plans(layer, &batch, &left[..left.len().min(MAX_FIELDS)]);
+                plans.truncate(ResidentField::n_affordable(cx.backend, layer, &plans));
+                let mut fields = Vec::new();
+                for field in ResidentField::build(cx.backend, layer, &resident, &plans).await? {
+                    fields.push(field.read(cx.backend).await?);
+                }
+                field::follow(
+                    &cx.cpu,
+                    layer,
+                    &fields,
+                    left.split_off(..plans.len()).unwrap_or_default(),
+                    &batch,
+                );
+            }
+            Ok(())
+        }
+    }
+}

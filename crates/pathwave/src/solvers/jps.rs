@@ -1,0 +1,110 @@
+//! Jump point search with precomputed jumps.
+
+use std::sync::Arc;
+
+use pathwave_cpu::{Cpu, Jumps};
+use pathwave_model::{Batch, Layer, Query, Rect, jps};
+
+use super::astar::{area, length};
+use super::pairs;
+use crate::runtime::{Estimate, Index, Join, Method, OnCpu, Sample, Selection, Solver, Work};
+use crate::types::Result;
+
+pub(super) struct Jps;
+
+impl Method<Layer> for Jps {
+    fn title(&self) -> Option<&'static str> {
+        Some("jump point search")
+    }
+
+    fn check(&self, layer: &Layer) -> Result<()> {
+        Ok(jps::check(layer)?)
+    }
+
+    fn work(&self, layer: &Layer, sample: &Sample<'_>) -> Work {
+        let corner_share = layer.n_corners() as f64 / layer.n_open_cells().max(1) as f64;
+        sample.work(|search| corner_share * area(layer, search) + 0.01 * length(search) + 1.0)
+    }
+
+    /// A search may outgrow the GPU's budget.
+    fn is_conclusive(&self) -> bool {
+        false
+    }
+
+    fn select(&self, selection: Selection<'_, '_, Layer>) -> (Vec<Query>, Option<Join<Layer>>) {
+        pairs::select(selection, 0, Default::default())
+    }
+}
+
+impl Index<Layer, Cpu> for Jumps {
+    const FOLLOWS_EDITS: bool = true;
+
+    fn estimate(layer: &Layer, _: usize) -> Estimate {
+        let n_cells = layer.extent().area();
+        Estimate { bytes: 9 * n_cells as u64, seconds: n_cells as f64 * 15e-9 }
+    }
+
+    async fn build(cx: &mut OnCpu<'_>) -> Result<Self> {
+        cx.offload(|_, layer| Self::new(layer)).await
+    }
+
+    async fn update(mut self, cx: &mut OnCpu<'_>, changed: &[Rect]) -> Option<Self> {
+        self.refresh(cx.space(), changed);
+        Some(self)
+    }
+}
+
+impl Solver<Layer, Cpu> for Jps {
+    type Index = Jumps;
+
+    async fn solve(&self, cx: &mut OnCpu<'_>, jumps: Arc<Jumps>, batch: Batch) -> Result<()> {
+        cx.offload(move |cpu, layer| jumps.solve(cpu, layer, &batch)).await
+    }
+}
+
+#[cfg(feature = "any-wgpu")]
+mod gpu {
+    use pathwave_core::{Gpu, ResidentJumps};
+
+    use super::*;
+    use crate::runtime::gpu::OnGpu;
+    use crate::types::Settings;
+
+    impl Index<Layer, Gpu> for ResidentJumps {
+        const FOLLOWS_EDITS: bool = true;
+
+        fn estimate(layer: &Layer, _: usize) -> Estimate {
+            Estimate {
+                bytes: Self::bytes_for(layer),
+                seconds: 400e-6 + layer.extent().area() as f64 * 0.5e-9,
+            }
+        }
+
+        async fn build(cx: &mut OnGpu<'_>) -> Result<Self> {
+            let resident = cx.index().await?;
+            Ok(Self::new(cx.backend, &cx.live.space, &resident).await?)
+        }
+
+        async fn update(mut self, cx: &mut OnGpu<'_>, changed: &[Rect]) -> Option<Self> {
+            let resident = cx.index().await.ok()?;
+            self.refresh(cx.backend, &cx.live.space, &resident, changed).await.ok().map(|()| self)
+        }
+    }
+
+    impl Solver<Layer, Gpu> for Jps {
+        type Index = ResidentJumps;
+
+        fn least_bytes(&self, layer: &Layer, _: Settings, _: usize) -> u64 {
+            ResidentJumps::least_bytes(layer)
+        }
+
+        async fn solve(
+            &self,
+            cx: &mut OnGpu<'_>,
+            jumps: Arc<ResidentJumps>,
+            batch: Batch,
+        ) -> Result<()> {
+            Ok(jumps.solve(cx.backend, &cx.live.space, &batch).await?)
+        }
+    }
+}

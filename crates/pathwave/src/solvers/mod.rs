@@ -1,0 +1,53 @@
+//! The table of solvers. `auto`, `prepare`, the command line, its self-test, the benchmarks and the
+//! property tests all walk it, so a new line is chosen and tested without further edits.
+
+pub(crate) mod astar;
+pub(crate) mod diffusion;
+pub(crate) mod field;
+pub(crate) mod graph;
+pub(crate) mod hpa;
+mod jps;
+mod landmarks;
+mod pairs;
+
+use pathwave_model::Layer;
+use pathwave_model::graph::Graph;
+
+use crate::runtime::Role::{Baseline, Inexact, InexactShared, Search, Shared};
+use crate::runtime::gpu::Gpu;
+use crate::runtime::{Row, Table, Task};
+use crate::types::Algorithm;
+
+// The numbers are the cost model's priors, in nanoseconds: for a unit of work and for an item on one
+// core, and then the same on the GPU, with each step that a front advances there.
+
+#[rustfmt::skip]
+pub(crate) static ON_LAYERS: Table<Layer, Gpu> = &[
+    Row::new(Algorithm::AStar,     "astar",     Search,        &astar::A_STAR,        [15.0, 1000.0],  [0.06, 250.0, 9000.0]),
+    Row::new(Algorithm::Dijkstra,  "dijkstra",  Baseline,      &astar::DIJKSTRA,      [15.0, 1000.0],  [0.06, 250.0, 6000.0]),
+    Row::new(Algorithm::Landmarks, "landmarks", Search,        &landmarks::Landmarks, [22.0, 1000.0],  [0.07, 300.0, 12_000.0]),
+    Row::new(Algorithm::Jps,       "jps",       Search,        &jps::Jps,             [100.0, 1000.0], [0.4, 30.0, 30_000.0]),
+    Row::new(Algorithm::Hpa,       "hpa",       Inexact,       &hpa::Hpa,             [100.0, 1000.0], [0.1, 100.0, 15_000.0]),
+    Row::new(Algorithm::Field,     "field",     Shared,        &field::Field,         [60.0, 12.0],    [0.5, 0.75, 2000.0]),
+    Row::new(Algorithm::Diffusion, "diffusion", InexactShared, &diffusion::Diffusion, [5.0, 12.0],     [0.02, 0.75, 100.0]),
+];
+
+#[rustfmt::skip]
+pub(crate) static ON_GRAPHS: Table<Graph, Gpu> = &[
+    Row::new(Algorithm::AStar,     "astar",     Search,   &graph::A_STAR,    [70.0, 500.0], [0.3, 150.0, 30_000.0]),
+    Row::new(Algorithm::Dijkstra,  "dijkstra",  Baseline, &graph::DIJKSTRA,  [70.0, 500.0], [0.3, 150.0, 20_000.0]),
+    Row::new(Algorithm::Landmarks, "landmarks", Search,   &graph::LANDMARKS, [80.0, 500.0], [0.4, 150.0, 50_000.0]),
+    Row::new(Algorithm::Field,     "field",     Shared,   &graph::Trees,     [90.0, 10.0],  [1.5, 0.6, 15_000.0]),
+];
+
+/// A unit is a cell.
+pub(crate) static FIELDS: Task =
+    Task { name: "fields", cpu: [50.0, 0.0], gpu: [0.1, 30_000.0, 1000.0] };
+/// A unit is a step of one cell.
+pub(crate) static DIFFUSING: Task =
+    Task { name: "diffusing", cpu: [10.0, 0.0], gpu: [0.015, 0.0, 0.0] };
+/// A unit is a cell along a line.
+pub(crate) static SIGHT: Task = Task { name: "sight", cpu: [4.0, 0.0], gpu: [0.0, 5.0, 0.0] };
+/// A unit is a node.
+pub(crate) static COST_ROWS: Task =
+    Task { name: "cost rows", cpu: [70.0, 0.0], gpu: [0.3, 0.0, 15_000.0] };
