@@ -242,25 +242,12 @@ impl Queue<'_> {
             claims[side.other() as usize].overdue.is_none_or(|at| at > self.clock.now());
         let partner =
             self.terms[side.other() as usize].filter(|it| it.joins == Joins::AtOnce && is_at_work);
-        let length = partner.zip(self.terms[side as usize]).map_or(
-            open.len(),
-            |(partner, Terms { time, .. })| {
-                let (n_open, n_all) = (open.len() as f64, self.batch.range.len() as f64);
-                let rest = |time: Time| Time { busy: time.busy * n_open / n_all, ..time };
-                let has_claim = !claims[side.other() as usize].chunk.is_empty();
-                let share = rest(time).share_beside(rest(partner.time));
-                let length = match side {
-                    Side::Gpu => share * n_open,
-                    Side::Cpu => {
-                        let half = n_open * if has_claim { 0.5 } else { share / 2.0 };
-                        half.max(LEAST_CHUNK * n_all * time.latency / time.busy)
-                            .min(n_open * if has_claim { 1.0 } else { share.max(0.5) })
-                            .ceil()
-                    }
-                };
-                (length as usize).min(open.len())
-            },
-        );
+        let length = match partner.zip(self.terms[side as usize]) {
+            Some((partner, own)) => {
+                self.share(side, own.time, partner.time, open.len(), &claims[side.other() as usize])
+            }
+            None => open.len(),
+        };
         if length == 0 {
             return None;
         }
@@ -275,6 +262,28 @@ impl Queue<'_> {
         let began = (now, self.sinks[side as usize].n_done());
         claims[side as usize] = Claim { chunk: chunk.clone(), began, ..Claim::default() };
         Some(chunk)
+    }
+
+    /// How many of `n_open` queries `side` should take, while its partner works on `other`.
+    fn share(&self, side: Side, own: Time, partner: Time, n_open: usize, other: &Claim) -> usize {
+        let (count, n_all) = (n_open as f64, self.batch.range.len() as f64);
+        let part = |time: Time, count: f64| Time { busy: time.busy * count / n_all, ..time };
+        let (rest, mut partners_rest) = (part(own, count), part(partner, count));
+        let length = match side {
+            Side::Gpu => {
+                let is_free_at =
+                    other.began.0.seconds + part(partner, other.chunk.len() as f64).total();
+                partners_rest.latency += (is_free_at - self.clock.now()).max(0.0);
+                count * rest.share_beside(partners_rest)
+            }
+            Side::Cpu => {
+                let share =
+                    if other.chunk.is_empty() { rest.share_beside(partners_rest) } else { 1.0 };
+                let least = LEAST_CHUNK * n_all * own.latency / own.busy;
+                (count * share / 2.0).max(least).min(count * share.max(0.5)).ceil()
+            }
+        };
+        (length as usize).min(n_open)
     }
 
     async fn solve<S: Space, B: Processor>(
