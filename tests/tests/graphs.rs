@@ -33,7 +33,8 @@ fn main() -> ExitCode {
         every_pause_and_every_outgrown_slot_gives_the_same_routes,
         a_small_budget_holds_or_names_one_that_does,
     ];
-    let anywhere = trials![test: what_is_invalid_is_refused];
+    let anywhere =
+        trials![test: what_is_invalid_is_refused, a_small_graph_shares_trees_under_any_algorithm];
     harness::run(on_both.into_iter().flatten().chain(on_gpu).chain(anywhere))
 }
 
@@ -195,6 +196,18 @@ fn a_small_budget_holds_or_names_one_that_does() {
             panic!("1000 bytes cannot be enough")
         };
         assert_eq!(solve_within(Backend::Gpu, needed), solve_within(Backend::Cpu, 0));
+    }
+}
+
+fn a_small_graph_shares_trees_under_any_algorithm() {
+    let graph = Roadmap::scattered(3000, 12_000, 4).graph();
+    let requests = Vec::from_iter((0..2000).map(|start| GraphRequest::new(start, 7)));
+    for algorithm in algorithms() {
+        assert_eq!(
+            solve(&mut engine(Backend::Cpu), &graph, &requests, algorithm).unwrap().1,
+            0,
+            "{algorithm:?}"
+        );
     }
 }
 

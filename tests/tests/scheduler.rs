@@ -39,6 +39,7 @@ fn main() -> ExitCode {
     let on_gpu = trials![gpu_test:
         every_algorithm_keeps_to_a_budget_of_work,
         a_budget_of_time_is_measured_where_it_can_be,
+        work_behind_the_last_handle_needs_no_frames,
     ];
     harness::run(on_both.into_iter().flatten().chain(anywhere).chain(on_gpu))
 }
@@ -292,6 +293,20 @@ fn queued_work_can_drop_the_last_handle() {
     let ticket = scheduler.run(move |_| Ok(Arc::into_inner(last).map(drop))).unwrap();
     drop((scheduler, stall));
     assert_eq!(ticket.wait(), Ok(Some(())));
+}
+
+fn work_behind_the_last_handle_needs_no_frames() {
+    let scene = town(5);
+    let game = Game::new(lent_engine(Backend::Gpu), &scene);
+    let (stall, layer, scheduler) = (game.stall(), game.layer, Arc::new(game.scheduler));
+    let (last, requests) = (Arc::clone(&scheduler), scene.requests.clone());
+    scheduler.frame(FrameBudget::Work(1));
+    scheduler.run(move |_| Ok(Arc::into_inner(last).map(drop))).unwrap();
+    let ticket = scheduler.run(move |engine| engine.solve(layer, &requests)).unwrap();
+    drop((scheduler, stall));
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(pollster::block_on(ticket)));
+    assert_eq!(receiver.recv_timeout(Duration::from_secs(60)), Ok(Ok(scene.solve_on_cpu())));
 }
 
 fn a_panic_in_a_progress_callback_stops_nothing() {

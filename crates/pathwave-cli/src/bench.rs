@@ -126,7 +126,7 @@ impl<A> Timing<A> {
         statuses: impl ExactSizeIterator<Item = Status>,
     ) -> Result<(), Failure> {
         let (n_requests, report) = (statuses.len(), &self.report);
-        explain(report);
+        explain(report, n_requests);
         let result = json!({
             "device": report.device.name,
             "queries": n_requests,

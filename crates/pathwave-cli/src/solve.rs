@@ -1,10 +1,10 @@
 //! `pathwave solve`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
 
-use pathwave::{Backend, Path, Paths, Report, Request, Status, internals};
+use pathwave::{Backend, Path, Paths, Reason, Report, Request, Share, Status, internals};
 use pathwave_io::{FileError, Picture};
 
 use crate::args::{SolveArgs, SolveFormat};
@@ -124,23 +124,35 @@ impl Summary {
             SolveFormat::Table => writeln!(io::stderr(), "{outcome}")?,
             SolveFormat::Jsonl | SolveFormat::Csv => log::info!("{outcome}"),
         }
-        explain(report);
+        explain(report, self.statuses.values().sum());
         Ok(())
     }
 }
 
 /// What `--verbose` says of a run.
-pub fn explain(report: &Report) {
-    for share in &report.shares {
-        let listing = internals::algorithms().find(|it| it.algorithm == share.algorithm);
-        log::info!(
-            "{} by {} ({}) on the {} ({})",
-            share.n_requests,
-            listing.map_or("", |it| it.name),
-            share.algorithm_reason,
-            if share.backend == Backend::Gpu { "GPU" } else { "CPU" },
-            share.backend_reason,
-        );
+pub fn explain(report: &Report, n_requests: usize) {
+    for listing in internals::algorithms() {
+        for (backend, name) in [(Backend::Gpu, "GPU"), (Backend::Cpu, "CPU")] {
+            let shares = report
+                .shares
+                .iter()
+                .filter(|it| (it.algorithm, it.backend) == (listing.algorithm, backend));
+            let reasons = |reason: fn(&Share) -> Reason| {
+                Vec::from_iter(BTreeSet::from_iter(shares.clone().map(|it| reason(it).to_string())))
+                    .join("; ")
+            };
+            let (why, why_there) =
+                (reasons(|it| it.algorithm_reason), reasons(|it| it.backend_reason));
+            if let count @ 1.. = shares.map(|it| it.n_requests).sum::<usize>() {
+                log::info!(
+                    "{count} requests by {} ({why}) on the {name} ({why_there})",
+                    listing.name
+                );
+            }
+        }
+    }
+    if let count @ 1.. = n_requests - report.shares.iter().map(|it| it.n_requests).sum::<usize>() {
+        log::info!("{count} requests needed no search");
     }
     let Report { expansions, launches, peak_gpu_bytes, .. } = report;
     log::info!(

@@ -219,6 +219,19 @@ fn bench_repeats_its_queries_and_searches_each_anew() {
 }
 
 #[test]
+fn verbose_says_once_who_answered() {
+    let Outcome { stderr, .. } =
+        Desk::new().run("solve swamp.txt --random 140000 --algo astar --backend cpu -v");
+    let counts = Vec::from_iter(stderr.lines().filter(|line| line.contains(" requests ")));
+    assert!(
+        counts.len() == 2 && counts[0].ends_with("by astar (as asked) on the CPU (as asked)"),
+        "{stderr}"
+    );
+    let count = |line: &&str| line.split(' ').find_map(|word| word.parse::<usize>().ok()).unwrap();
+    assert_eq!(counts.iter().map(count).sum::<usize>(), 140_000);
+}
+
+#[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let desk = Desk::new();
     let mut command = desk.command("solve swamp.txt --random 100000 --format jsonl");

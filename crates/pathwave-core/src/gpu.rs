@@ -19,7 +19,7 @@ use crate::{Adapter, AdapterKind, Identity, Result, Tuning};
 pub struct Gpu {
     /// Overrides of the solvers' own choices.
     pub tuning: Tuning,
-    /// Whether a wait may hold up a thread that is in [`block_on`](crate::block_on).
+    /// Whether a wait may hold up a thread that is in [`block_on`](pathwave_model::block_on).
     pub may_block: bool,
     /// Sees what is asked of the device, and can make it fail.
     pub interceptor: Option<Box<dyn Interceptor>>,

@@ -42,7 +42,6 @@ pub use crowd::ResidentCrowd;
 pub use diffusion::ResidentScents;
 pub use error::GpuError;
 use error::Result;
-pub use executor::block_on;
 pub use field::{ResidentField, SAMPLE_WGSL};
 pub use gpu::{Event, Evict, Gpu, Interceptor, SearchCounts, Usage};
 pub use graph::{ResidentGraph, ResidentHeuristic};

@@ -72,6 +72,6 @@ pub use scent::{Scent, damped, diffused};
 pub use sight::{Segment, SegmentWeight};
 pub use space::Space;
 pub use status::Status;
-pub use threads::Threads;
+pub use threads::{Threads, block_on, is_blocking};
 pub use tie_rule::trace;
 pub use triage::Triage;

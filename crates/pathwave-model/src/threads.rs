@@ -1,5 +1,6 @@
-//! The one place where the engine starts threads for parallel work.
+//! The one place where the engine starts threads for parallel work, or blocks one.
 
+use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -43,4 +44,27 @@ impl Threads {
             None => work(),
         }
     }
+}
+
+thread_local! {
+    static IS_BLOCKING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `future` to its end. It may then hold its thread up, which on an executor it must not.
+pub fn block_on<T>(future: impl Future<Output = T>) -> T {
+    struct Restore(bool);
+
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            IS_BLOCKING.set(self.0);
+        }
+    }
+
+    let _restore = Restore(IS_BLOCKING.replace(true));
+    pollster::block_on(future)
+}
+
+/// Whether this thread is in [`block_on`].
+pub fn is_blocking() -> bool {
+    IS_BLOCKING.get()
 }

@@ -10,12 +10,15 @@ const FOUND: u32 = 1;
 /// The batch takes a small part of this, even on a software adapter.
 const MAX_ROUNDS: usize = 200;
 
-/// The cost and the turning points of each path, from a `GpuBatch` if the engine has a GPU.
+/// The cost and the turning points of a path, if there is one.
+type Found = Option<(Cost, Vec<Cell>)>;
+
+/// The paths, from a `GpuBatch` if the engine has a GPU.
 pub fn paths(
     engine: &mut Engine,
     layer: LayerId,
     requests: &[Request],
-) -> Result<Vec<Option<(Cost, Vec<Cell>)>>, Error> {
+) -> Result<Vec<Found>, Error> {
     let ends = requests.iter().map(|request| [request.start(), request.goals()[0]]);
     let Some((device, queue)) =
         engine.gpu_device().map(|(device, queue)| (device.clone(), queue.clone()))

@@ -1,6 +1,7 @@
 //! Requests and paths that never leave the GPU.
 
-use pathwave_core::{InPlaceSearch, InPlaceSpec, block_on, wgpu};
+use pathwave_core::{InPlaceSearch, InPlaceSpec, wgpu};
+use pathwave_model::block_on;
 
 use super::engine::Engine;
 use crate::types::{Error, LayerId, MapVersion, Result};

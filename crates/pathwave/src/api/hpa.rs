@@ -53,7 +53,7 @@ impl Engine {
     /// The abstract graph of a layer. It is worked out on the CPU, and equals the GPU's.
     ///
     /// # Errors
-    /// If this engine has no such layer.
+    /// If this engine has no such layer, or its host budget is too small.
     pub fn abstract_graph(&mut self, layer: LayerId, size: ClusterSize) -> Result<AbstractGraph> {
         let (live, settings) =
             (self.world.layer(layer)?, Settings { cluster_size: size, ..Settings::default() });

@@ -35,7 +35,8 @@ impl Engine {
     /// Answers each of `requests`, in order, with a status and the path that goes with it.
     ///
     /// # Errors
-    /// If this engine has no such layer. With [`Backend::Gpu`](crate::Backend::Gpu), also if the
+    /// If this engine has no such layer, or the index of an algorithm that was asked for by name
+    /// [does not fit](crate::Error::HostBudgetTooSmall) on the CPU. With [`Backend::Gpu`](crate::Backend::Gpu), also if the
     /// memory budget is too small for one search, or the GPU fails. The automatic backend then
     /// logs a warning and uses the CPU.
     pub fn solve(&mut self, layer: LayerId, requests: &[Request]) -> Result<Paths> {

@@ -110,6 +110,8 @@ pub(crate) struct Runtime<G: Accelerator> {
     /// Why work that was meant for the GPU last ran on the CPU.
     pub fault: Option<Error>,
     pub n_faults: u64,
+    /// So that the log says each choice once.
+    last_choice: Option<(&'static str, Side, Reason)>,
     /// Kept from batch to batch: fresh memory for a million queries takes longer than their triage.
     pub(super) queries: Vec<Query>,
     /// See [`Goals::period`](pathwave_model::Goals::period).
@@ -141,6 +143,7 @@ impl<G: Accelerator> Runtime<G> {
             pacer: None,
             fault: None,
             n_faults: 0,
+            last_choice: None,
             queries: Vec::new(),
             period: None,
         }
@@ -201,7 +204,7 @@ impl<G: Accelerator> Runtime<G> {
     ) -> Contexts<'a, S, G> {
         let Self { cpu: backend, gpu, caches: [on_cpu, on_gpu], .. } = self;
         backend.set_company(company);
-        let (cpu, is_brief) = (backend.clone(), false);
+        let (cpu, is_inline) = (backend.clone(), false);
         let gpu = match gpu {
             GpuState::Open(gpu) => {
                 gpu.set_company(company);
@@ -211,12 +214,12 @@ impl<G: Accelerator> Runtime<G> {
                     cpu: cpu.clone(),
                     live,
                     settings,
-                    is_brief,
+                    is_inline,
                 })
             }
             _ => None,
         };
-        (Context { backend, cache: on_cpu, cpu, live, settings, is_brief }, gpu)
+        (Context { backend, cache: on_cpu, cpu, live, settings, is_inline }, gpu)
     }
 
     /// The side that all work goes to whatever it takes, if there is one.
@@ -259,7 +262,15 @@ impl<G: Accelerator> Runtime<G> {
     ) -> Result<Side> {
         let [cpu, gpu] =
             [Side::Cpu, Side::Gpu].map(|side| self.model.forecast(subject(task, live, side), work));
-        Ok(self.dispatch(cpu.time.total() - gpu.time.total()).await?.0)
+        let (side, reason) = self.dispatch(cpu.time.total() - gpu.time.total()).await?;
+        if self.last_choice.replace((task.name, side, reason)) != Some((task.name, side, reason)) {
+            log::info!(
+                "{} on the {} ({reason})",
+                task.name,
+                if side == Side::Gpu { "GPU" } else { "CPU" }
+            );
+        }
+        Ok(side)
     }
 
     /// Runs work that is not shared out, on the side that should be faster. With `prefers_gpu` it

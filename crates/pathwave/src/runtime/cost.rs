@@ -15,7 +15,7 @@ const OPTIMISM: f64 = 0.7;
 /// run does not rule a solver out for good, and trying it again costs about a hundredth.
 const PATIENCE: f64 = 100.0;
 /// Changing from one solver to another can take this long, in new scratch memory.
-const SWITCHING_TIME: f64 = 0.05;
+pub(super) const SWITCHING_TIME: f64 = 0.05;
 /// Timings of less work than this differ more by chance than by algorithm.
 const NOISE: f64 = 250e-6;
 /// After this many edits, a map may have become another.
@@ -147,6 +147,8 @@ pub(crate) struct CostModel {
     spent: f64,
     /// For each task, the correction on the space where it last ran.
     latest: HashMap<(&'static str, Side), Correction>,
+    /// The task that last ran a whole batch.
+    incumbents: HashMap<(SpaceId, Side), &'static str>,
     records: HashMap<(&'static str, SpaceId, Side), Record>,
 }
 
@@ -170,8 +172,8 @@ impl Correction {
 
 impl CostModel {
     pub fn new(n_threads: usize) -> Self {
-        let (latest, records) = Default::default();
-        Self { n_threads: n_threads as f64, spent: 0.0, latest, records }
+        let (latest, incumbents, records) = Default::default();
+        Self { n_threads: n_threads as f64, spent: 0.0, latest, incumbents, records }
     }
 
     pub fn forecast(&self, subject: Subject, work: Work) -> Forecast {
@@ -230,7 +232,12 @@ impl CostModel {
         let factors =
             if is_first { Time { latency: whole, busy: whole } } else { self.device(subject.side) };
         let first = Correction { factors, knows_rate: false, expires: 0.0 };
-        let own = known.unwrap_or(first).fitted(prior, seconds, gain, self.spent);
+        let mut own = known.unwrap_or(first).fitted(prior, seconds, gain, self.spent);
+        // A first run that is far slower than was forecast may be chance, and soon gets a second.
+        if self.record(subject).correction.is_none() && seconds > 2.0 * prior.times(factors).total()
+        {
+            own.expires = self.spent + seconds;
+        }
         self.latest.insert((subject.task.name, subject.side), own);
         self.record(subject).correction = Some(own);
     }
@@ -252,7 +259,19 @@ impl CostModel {
         self.record(subject).regret = (seconds, subject.version);
     }
 
+    pub fn set_incumbent(&mut self, subject: Subject) {
+        self.incumbents.insert((subject.space, subject.side), subject.task.name);
+    }
+
+    /// Whether another task is in use on the space, and this one is not known to be better.
+    pub fn is_challenger(&self, subject: Subject) -> bool {
+        let incumbent = self.incumbents.get(&(subject.space, subject.side));
+        incumbent.is_some_and(|&name| name != subject.task.name)
+            && self.correction(subject).is_none()
+    }
+
     pub fn forget(&mut self, space: SpaceId) {
+        self.incumbents.retain(|&(other, _), _| other != space);
         self.records.retain(|&(_, other, _), _| other != space);
     }
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use pathwave_core::{Adapter, AdapterKind, Allowance, Evict, GpuError, Identity, Throttle, wgpu};
-pub(crate) use pathwave_core::{Gpu, ResidentCrowd, ResidentField, ResidentScents, block_on};
+pub(crate) use pathwave_core::{Gpu, ResidentCrowd, ResidentField, ResidentScents};
+pub(crate) use pathwave_model::block_on;
 use pathwave_model::{Layer, Threads};
 
 use super::backends::{Accelerator, Company, Processor, Usage};

@@ -69,8 +69,8 @@ pub(crate) struct Context<'a, S: Space, B> {
     pub cpu: Cpu,
     pub live: &'a Live<S>,
     pub settings: Settings,
-    /// Whether the work is over sooner than another thread would wake.
-    pub is_brief: bool,
+    /// Whether to work on the calling thread: it has nothing else to do, or soon will again.
+    pub is_inline: bool,
 }
 
 pub(crate) type OnCpu<'a, S = Layer> = Context<'a, S, Cpu>;
@@ -133,7 +133,7 @@ impl<S: Space> Context<'_, S, Cpu> {
         &self,
         work: impl FnOnce(&Cpu, &S) -> T + Send + 'static,
     ) -> Result<T> {
-        if self.is_brief {
+        if self.is_inline {
             return Ok(work(self.backend, self.space()));
         }
         let (cpu, space) = (self.backend.clone(), self.live.space.clone());

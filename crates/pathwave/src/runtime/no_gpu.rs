@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+pub(crate) use pathwave_model::block_on;
 use pathwave_model::{Batch, Space, Threads};
-pub(crate) use pollster::block_on;
 
 use super::backends::{Accelerator, Company, Processor, Usage};
 use super::cache::Cache;

@@ -6,13 +6,15 @@ use std::task::Poll;
 
 use foldhash::quality::FixedState;
 use futures_util::future::poll_fn;
-use pathwave_model::{Batch, Cost, Goals, Paths, PathsWriter, Query, Sink, Space, Status, Triage};
+use pathwave_model::{
+    Batch, Cost, Goals, Paths, PathsWriter, Query, Sink, Space, Status, Triage, is_blocking,
+};
 
-use super::backends::{Accelerator, Company, Runtime, Usage, subject};
-use super::cost::{Side, Work};
+use super::backends::{Accelerator, Company, Processor, Runtime, Usage, subject};
+use super::cost::{Side, Time, Work};
 use super::live::Live;
 use super::plan::{Choice, Joins, Offer, Pace, Plan};
-use super::queue::{CloseOnDrop, Lane, Outcome, Terms, drain};
+use super::queue::{CloseOnDrop, Consumer, Outcome, Terms, drain};
 use super::solver::{Call, Role, Row, Sample, Selection, Table};
 use crate::types::{
     Algorithm, Backend, Device, Error, Options, Reason, Report, Result, Settings, Share,
@@ -195,6 +197,7 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
                 self.note_usage();
                 continue;
             }
+            self.runtime.model.set_incumbent(subject(&row.task, choice.live, plan.lead.side));
             self.run(&choice, plan, why, &mut left).await?;
             choice.rows.retain(|other| other.algorithm != row.algorithm);
             choice.rows.extend(choice.rows.is_empty().then_some(&self.table[0]));
@@ -286,12 +289,18 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
             if is_together { Company::Together } else { Company::Alone },
         );
         let (mut cpu, gpu) = self.runtime.contexts(choice.live, choice.settings, company);
-        cpu.is_brief = second.is_none() && lead.time_with_set_up().total() < BRIEF;
-        if cpu.is_brief && lead.forecast.time.busy * (cpu.backend.n_workers as f64) < BRIEF / 2.0 {
+        let (is_alone, Time { latency, busy }) = (second.is_none(), lead.time_with_set_up());
+        let is_awaited_idly = is_blocking() && !self.options.has_progress();
+        cpu.is_inline = is_alone && (is_awaited_idly || latency + busy < BRIEF);
+        if is_alone && busy * (cpu.backend.n_workers as f64) < BRIEF / 2.0 {
             cpu.backend.n_workers = 1;
+        } else if offers[1].is_some_and(|(_, joins)| joins == Joins::WhenOverdue) {
+            // The GPU's results are collected on the same threads.
+            cpu.backend.set_company(Company::Together);
         }
-        let cpu = terms(Side::Cpu).map(|terms| Lane { solver: row.cpu, cx: cpu, terms });
-        let gpu = gpu.zip(terms(Side::Gpu)).map(|(cx, terms)| Lane { solver: row.gpu, cx, terms });
+        let cpu = terms(Side::Cpu).map(|terms| Consumer { solver: row.cpu, cx: cpu, terms });
+        let gpu =
+            gpu.zip(terms(Side::Gpu)).map(|(cx, terms)| Consumer { solver: row.gpu, cx, terms });
         let progress = |n_done: usize| {
             let n_done = self.n_done + n_done.min(n_taken).min(n_queries);
             if n_done > self.n_reported {
@@ -299,7 +308,7 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
                 self.options.report_progress(n_done);
             }
         };
-        let outcome = drain(batch, cpu, gpu, &*clock, progress).await;
+        let outcome = drain(batch, row.role, cpu, gpu, &*clock, progress).await;
 
         log::debug!(
             "{}: {:?} for {n_taken}, took {:?}",

@@ -6,7 +6,7 @@
 use pathwave_model::{Goals, Groups, Query, Space};
 
 use super::backends::{Accelerator, GpuState, Runtime, subject};
-use super::cost::{Forecast, Side, Time, Work};
+use super::cost::{Forecast, SWITCHING_TIME, Side, Time, Work};
 use super::live::Live;
 use super::solver::{N_SAMPLES, Role, Row, Sample, Table};
 use crate::types::{Algorithm, Backend, Reason, Result, Settings};
@@ -36,8 +36,11 @@ impl<'a, S: Space, G> Choice<'a, S, G> {
     /// The method to which `auto` gives the queries whose goals many share.
     pub fn for_popular_goals(&self, table: Table<S, G>) -> Option<Self> {
         let row = Self::usable(table, self.live, Role::Shared).next();
-        row.filter(|_| self.settings.algorithm == Algorithm::Auto)
-            .map(|row| Self { rows: vec![row], ..*self })
+        let is_auto = self.settings.algorithm == Algorithm::Auto;
+        row.filter(|row| {
+            is_auto || row.method.serves_all(&self.live.space) && !self.rows[0].role.shares()
+        })
+        .map(|row| Self { rows: vec![row], ..*self })
     }
 
     fn usable(
@@ -55,7 +58,7 @@ pub(super) struct Offer<S: Space, G: 'static> {
     pub side: Side,
     pub work: Work,
     pub forecast: Forecast,
-    /// The seconds to build its index, if that is missing.
+    /// The seconds to build its index, if that is missing, and to take over from another.
     pub set_up: f64,
     /// What that index would have saved so far.
     regret: f64,
@@ -207,7 +210,9 @@ impl<G: Accelerator> Runtime<G> {
     ) -> Option<(Vec<Query>, usize)> {
         let (mut sample, n_queries) =
             (Sample::new(queries, goals, Role::Search), queries.len() as f64);
-        let apart = self.likely_offer(choice, &sample);
+        let side = self.likely_offer(choice, &sample).side;
+        let offers = self.offers(choice, &sample, side).filter(|it| it.fits);
+        let apart = offers.min_by(|a, b| a.price().total_cmp(&b.price()))?;
         let [following, first] = [0.0, 1.0].map(|n_groups| {
             sample.n_groups = n_groups;
             self.best_offer(shared, &sample, apart.side).forecast.time
@@ -302,12 +307,15 @@ impl<G: Accelerator> Runtime<G> {
             (Side::Gpu, GpuState::Open(gpu)) => gpu.has_room_for(need.estimate.bytes),
             _ => need.estimate.bytes <= cache.room(),
         };
+        let building =
+            if is_built { 0.0 } else { self.model.on_device(side, need.estimate.seconds) };
+        let is_switch = side == Side::Gpu && self.model.is_challenger(subject);
         Offer {
             row,
             side,
             work,
             forecast: self.model.forecast(subject, work),
-            set_up: if is_built { 0.0 } else { self.model.on_device(side, need.estimate.seconds) },
+            set_up: building + if is_switch { SWITCHING_TIME } else { 0.0 },
             regret: self.model.regret(subject, need.follows_edits),
             fits: is_built || has_room(),
         }

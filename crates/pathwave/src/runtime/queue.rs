@@ -21,7 +21,7 @@ use super::clock::{Clock, Reading};
 use super::cost::{Side, Time};
 use super::index::Context;
 use super::plan::Joins;
-use super::solver::{AnySolver, Call};
+use super::solver::{AnySolver, Call, Role};
 use crate::lock::lock;
 use crate::types::{Error, Result};
 
@@ -35,7 +35,7 @@ const MAX_STRETCH: f64 = 4.0;
 const LEAST_CHUNK: f64 = 4.0;
 
 /// One backend's solver.
-pub(super) struct Lane<'a, S: Space, B> {
+pub(super) struct Consumer<'a, S: Space, B> {
     pub solver: &'a dyn AnySolver<S, B>,
     pub cx: Context<'a, S, B>,
     pub terms: Terms,
@@ -62,7 +62,7 @@ pub(super) struct Timing {
 pub(super) struct Outcome {
     pub timings: Vec<Timing>,
     pub n_expansions: u64,
-    /// These two are for each side.
+    /// These two are indexed by [`Side`].
     pub n_answered: [usize; 2],
     pub errors: [Option<Error>; 2],
     pub is_complete: bool,
@@ -91,8 +91,9 @@ struct State {
 
 struct Queue<'a> {
     batch: &'a Batch,
+    role: Role,
     clock: &'a dyn Clock,
-    /// These two are for each side. Beside a GPU the CPU has a sink of its own, so that no thread
+    /// These two are indexed by [`Side`]. Beside a GPU the CPU has a sink of its own, so that no thread
     /// ever waits for another's.
     terms: [Option<Terms>; 2],
     sinks: [Arc<Sink>; 2],
@@ -102,16 +103,21 @@ struct Queue<'a> {
 /// Answers `batch`, and calls `progress` with the number of its queries that are done.
 pub(super) async fn drain<S: Space, G: Processor>(
     batch: &Batch,
-    mut cpu: Option<Lane<'_, S, Cpu>>,
-    mut gpu: Option<Lane<'_, S, G>>,
+    role: Role,
+    mut cpu: Option<Consumer<'_, S, Cpu>>,
+    mut gpu: Option<Consumer<'_, S, G>>,
     clock: &dyn Clock,
     mut progress: impl FnMut(usize),
 ) -> Outcome {
     let is_shared = cpu.is_some() && gpu.is_some();
     let queue = Queue {
         batch,
+        role,
         clock,
-        terms: [cpu.as_ref().map(|lane| lane.terms), gpu.as_ref().map(|lane| lane.terms)],
+        terms: [
+            cpu.as_ref().map(|consumer| consumer.terms),
+            gpu.as_ref().map(|consumer| consumer.terms),
+        ],
         sinks: [
             if is_shared { batch.sink.sibling() } else { batch.sink.clone() },
             batch.sink.clone(),
@@ -129,7 +135,7 @@ pub(super) async fn drain<S: Space, G: Processor>(
         let mut on_gpu =
             pin!(maybe_done(OptionFuture::from(gpu.as_mut().map(|it| queue.run(Side::Gpu, it)))));
         poll_fn(|cx| {
-            // A lane does not wake the other when it changes the queue, so each looks after the other has.
+            // A consumer does not wake the other when it changes the queue, so each looks after the other has.
             let mut has_ended = false;
             for _ in 0..1 + usize::from(is_shared) {
                 has_ended =
@@ -183,8 +189,8 @@ impl Drop for CloseOnDrop {
 }
 
 impl Queue<'_> {
-    async fn run<S: Space, B: Processor>(&self, side: Side, lane: &mut Lane<'_, S, B>) {
-        let error = self.work(side, lane).await.err();
+    async fn run<S: Space, B: Processor>(&self, side: Side, consumer: &mut Consumer<'_, S, B>) {
+        let error = self.work(side, consumer).await.err();
         let mut state = lock(&self.state);
         let claim = &mut state.claims[side as usize];
         (claim.overdue, claim.is_building) = (Some(f64::MIN), false);
@@ -194,22 +200,22 @@ impl Queue<'_> {
     async fn work<S: Space, B: Processor>(
         &self,
         side: Side,
-        lane: &mut Lane<'_, S, B>,
+        consumer: &mut Consumer<'_, S, B>,
     ) -> Result<()> {
         let (own, other) = (side as usize, side.other() as usize);
-        if lane.terms.joins != Joins::AtOnce {
+        if consumer.terms.joins != Joins::AtOnce {
             self.until_overdue(side.other()).await;
         }
         if lock(&self.state).is_complete() {
             return Ok(());
         }
         lock(&self.state).claims[own].is_building = true;
-        lane.solver.call(&mut lane.cx, Call::Build).await?;
+        consumer.solver.call(&mut consumer.cx, Call::Build).await?;
         lock(&self.state).claims[own].is_building = false;
 
         while !lock(&self.state).is_complete() {
-            if let Some(range) = self.claim(side, lane.cx.backend.reading(self.clock)) {
-                self.solve(side, lane, Batch { range, ..self.batch.clone() }).await?;
+            if let Some(range) = self.claim(side, consumer.cx.backend.reading(self.clock)) {
+                self.solve(side, consumer, Batch { range, ..self.batch.clone() }).await?;
                 let mut state = lock(&self.state);
                 state.outcome.n_answered[own] += std::mem::take(&mut state.claims[own]).chunk.len();
                 continue;
@@ -220,7 +226,7 @@ impl Queue<'_> {
                 let mut left = self.batch.all[claim.chunk.clone()].to_vec();
                 self.batch.sink.write(|writer| left.retain(|query| !writer.has_path(query)));
                 let n_left = left.len();
-                self.solve(side, lane, self.batch.with_queries(left)).await?;
+                self.solve(side, consumer, self.batch.with_queries(left)).await?;
                 let mut state = lock(&self.state);
                 if state.claims[other].chunk == claim.chunk {
                     state.claims[other].chunk = 0..0;
@@ -238,10 +244,10 @@ impl Queue<'_> {
     fn claim(&self, side: Side, now: Reading) -> Option<Range<usize>> {
         let mut state = lock(&self.state);
         let State { open, claims, .. } = &mut *state;
-        let is_at_work =
+        let is_other_on_time =
             claims[side.other() as usize].overdue.is_none_or(|at| at > self.clock.now());
-        let partner =
-            self.terms[side.other() as usize].filter(|it| it.joins == Joins::AtOnce && is_at_work);
+        let partner = self.terms[side.other() as usize]
+            .filter(|it| it.joins == Joins::AtOnce && is_other_on_time);
         let length = match partner.zip(self.terms[side as usize]) {
             Some((partner, own)) => {
                 self.share(side, own.time, partner.time, open.len(), &claims[side.other() as usize])
@@ -251,9 +257,11 @@ impl Queue<'_> {
         if length == 0 {
             return None;
         }
-        // Queries with the same goals lie together, and stay together.
+        // Where queries with the same goals share work, they lie together and stay together.
         let key = |ix: usize| self.batch.goals.key(&self.batch.all[ix]);
-        let parts = |&ix: &usize| ix == open.start || ix == open.end || key(ix - 1) != key(ix);
+        let parts = |&ix: &usize| {
+            ix == open.start || ix == open.end || !self.role.shares() || key(ix - 1) != key(ix)
+        };
         let chunk = match side {
             Side::Gpu => open.start..(open.start + length..=open.end).find(parts)?,
             Side::Cpu => (open.start..=open.end - length).rev().find(parts)?..open.end,
@@ -289,7 +297,7 @@ impl Queue<'_> {
     async fn solve<S: Space, B: Processor>(
         &self,
         side: Side,
-        lane: &mut Lane<'_, S, B>,
+        consumer: &mut Consumer<'_, S, B>,
         batch: Batch,
     ) -> Result<()> {
         let (sink, n_queries) = (&self.sinks[side as usize], batch.range.len());
@@ -298,10 +306,11 @@ impl Queue<'_> {
             let n_requests = batch.sink.write(|writer| writer.n_requests());
             sink.write(|writer| writer.restart(n_requests));
         }
-        let (began, expanded_before) = (lane.cx.backend.reading(self.clock), sink.n_expansions());
-        let mut solving = lane
+        let (began, expanded_before) =
+            (consumer.cx.backend.reading(self.clock), sink.n_expansions());
+        let mut solving = consumer
             .solver
-            .call(&mut lane.cx, Call::Solve(Batch { sink: sink.clone(), ..batch.clone() }));
+            .call(&mut consumer.cx, Call::Solve(Batch { sink: sink.clone(), ..batch.clone() }));
         match poll_immediate(&mut solving).await {
             Some(outcome) => outcome,
             None => {
@@ -323,7 +332,7 @@ impl Queue<'_> {
             let request_ixs = batch.queries().iter().map(|query: &Query| query.request_ix as usize);
             batch.sink.write(|writer| sink.write(|own| writer.copy_found(request_ixs, own)));
         }
-        let seconds = lane.cx.backend.reading(self.clock).since(began);
+        let seconds = consumer.cx.backend.reading(self.clock).since(began);
         let n_expansions = Some(sink.n_expansions() - expanded_before);
         lock(&self.state).outcome.timings.push(Timing { side, n_queries, n_expansions, seconds });
         Ok(())

@@ -92,6 +92,11 @@ pub(crate) trait Method<S: Space>: Sync {
         true
     }
 
+    /// Whether it takes the queries that share their goals from any method, and not only from `auto`.
+    fn serves_all(&self, _: &S) -> bool {
+        false
+    }
+
     /// Whether A* stands in where its index does not fit, even if it was asked for by name.
     fn is_optional(&self) -> bool {
         false

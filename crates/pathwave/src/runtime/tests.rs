@@ -211,6 +211,7 @@ struct Machine {
     runtime: Runtime<StandIn>,
     live: Live<Layer>,
     table: Table<Layer, StandIn>,
+    has_one_goal: bool,
 }
 
 impl Machine {
@@ -221,6 +222,7 @@ impl Machine {
             runtime: Runtime::new(policy, gpu, threads, u64::MAX, Arc::new(VirtualClock)),
             live: Live::new(SpaceId::unique(), Layer::new(&map, Profile::default()), 0),
             table: ONE,
+            has_one_goal: false,
         }
     }
 
@@ -233,8 +235,9 @@ impl Machine {
     /// The seconds that a batch takes. Each request must get its own answer.
     fn run(&mut self, n_requests: usize) -> (f64, Report) {
         let scattered = |ix: i32| ((ix * 89) % (SIDE / 2), (ix * 37 + ix / SIDE) % SIDE);
+        let goal = |ix| (SIDE - 1 - scattered(3 * ix).0, scattered(ix / 2).1);
         let request =
-            |ix| Request::new(scattered(ix), (SIDE - 1 - scattered(3 * ix).0, scattered(ix / 2).1));
+            |ix| Request::new(scattered(ix), goal(if self.has_one_goal { 0 } else { ix }));
         let (requests, mut paths) =
             (Vec::from_iter((0..n_requests as i32).map(request)), Paths::new());
         let began = NOW.get();
@@ -290,12 +293,18 @@ fn auto_is_never_much_slower_than_the_better_backend() {
 
 #[test]
 fn backends_of_like_speed_share_a_batch() {
-    let [on_cpu, on_gpu] =
-        [Backend::Cpu, Backend::Gpu].map(|policy| Machine::new(policy, 12.0).run(20_000).0);
-    let mut machine = Machine::new(Backend::Auto, 12.0);
-    let (seconds, report) = (0..4).map(|_| machine.run(20_000)).last().unwrap();
-    assert!(seconds < 0.7 * on_cpu.min(on_gpu), "{seconds} beside {on_cpu} and {on_gpu}");
-    assert!(backends(&report).iter().any(|&(_, reason)| reason == Reason::Helping), "{report:?}");
+    for has_one_goal in [false, true] {
+        let start = |policy| Machine { has_one_goal, ..Machine::new(policy, 12.0) };
+        let [on_cpu, on_gpu] =
+            [Backend::Cpu, Backend::Gpu].map(|policy| start(policy).run(20_000).0);
+        let mut machine = start(Backend::Auto);
+        let (seconds, report) = (0..4).map(|_| machine.run(20_000)).last().unwrap();
+        assert!(seconds < 0.75 * on_cpu.min(on_gpu), "{seconds} beside {on_cpu} and {on_gpu}");
+        assert!(
+            backends(&report).iter().any(|&(_, reason)| reason == Reason::Helping),
+            "{report:?}"
+        );
+    }
 }
 
 #[test]

@@ -157,7 +157,8 @@ impl Scheduler {
     }
 
     fn stop(&mut self) -> Option<std::thread::Result<Engine>> {
-        let _no_limit = self.shared.pacer.lift();
+        // No frame will come again, and the worker may outlive this call.
+        self.shared.pacer.begin_frame(FrameBudget::Unlimited, 0);
         drop(self.shared.change(queue::Queue::close));
         // Work on the worker may own the scheduler. The worker then ends by itself.
         let worker =

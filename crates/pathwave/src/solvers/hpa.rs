@@ -46,10 +46,10 @@ impl Index<Layer, Cpu> for Hierarchy {
         settings.cluster_size.get()
     }
 
-    /// The bytes are those of its entrances. A cluster is built when a query first needs it.
+    /// For all clusters, though each is built only when a query first needs it.
     fn estimate(layer: &Layer, n_threads: usize) -> Estimate {
         let seconds = layer.n_open_cells() as f64 * 1e-6 / n_threads as f64;
-        Estimate { bytes: layer.extent().area() as u64 / 8, seconds }
+        Estimate { bytes: 12 * layer.n_open_cells() as u64, seconds }
     }
 
     fn bytes(&self) -> Option<u64> {
@@ -95,7 +95,9 @@ pub(crate) async fn on_cpu(cx: &mut OnCpu<'_>, batch: Option<Batch>) -> Result<b
         let wanted = batch.as_ref().map_or(Wanted::All, wanted_by);
         let fit = Arc::get_mut(&mut routes)
             .is_some_and(|it| it.store(cpu, layer, &hierarchy, wanted, room));
-        batch.iter().for_each(|batch| hierarchy.solve(cpu, layer, &routes, refinement, batch));
+        batch
+            .iter()
+            .for_each(|batch| Hierarchy::solve(&hierarchy, cpu, layer, &routes, refinement, batch));
         (routes, fit)
     };
     let (routes, fit) = cx.offload(work).await?;

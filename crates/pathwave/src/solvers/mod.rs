@@ -37,7 +37,7 @@ pub(crate) static ON_GRAPHS: Table<Graph, Gpu> = &[
     Row::new(Algorithm::AStar,     "astar",     Search,   &graph::A_STAR,    [70.0, 500.0], [0.3, 150.0, 30_000.0]),
     Row::new(Algorithm::Dijkstra,  "dijkstra",  Baseline, &graph::DIJKSTRA,  [70.0, 500.0], [0.3, 150.0, 20_000.0]),
     Row::new(Algorithm::Landmarks, "landmarks", Search,   &graph::LANDMARKS, [80.0, 500.0], [0.4, 150.0, 50_000.0]),
-    Row::new(Algorithm::Field,     "field",     Shared,   &graph::Trees,     [90.0, 10.0],  [1.5, 0.6, 15_000.0]),
+    Row::new(Algorithm::Field,     "field",     Shared,   &graph::Trees,     [160.0, 5.0],  [1.5, 0.6, 15_000.0]),
 ];
 
 /// A unit is a cell.

@@ -31,7 +31,7 @@ pub enum Error {
     Jumps(#[from] JumpRefusal),
     /// The GPU that held a field, a diffusion or a crowd has failed.
     #[error(
-        "it was lost when the GPU failed; repair the field, or make the diffusion or the crowd again"
+        "it was lost when the GPU failed or work on it was cancelled; repair the field, or make the diffusion or the crowd again"
     )]
     Lost,
     /// The crowd is on the GPU of another engine.

@@ -108,7 +108,9 @@ impl fmt::Display for Reason {
             Self::Fastest => "forecast to be fastest",
             Self::Trial => "to measure it",
             Self::SharedGoals => "many share their goals",
-            Self::Fallback => "the first choice did not take them",
+            Self::Fallback => {
+                "the chosen algorithm does not take such requests, or its index does not fit"
+            }
             Self::Helping => "both backends together are faster",
             Self::NoGpu => "there is no hardware GPU",
             Self::GpuStartUp => "too little work to repay starting a GPU",
