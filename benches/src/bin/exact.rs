@@ -70,7 +70,7 @@ fn measure(engine: &mut Engine, workload: &Workload, args: &Args) -> Result<()> 
         }
         let (set_up, mut paths) = (began.elapsed(), Paths::new());
         let trial = workload.sample(if args.threads.is_some() { 64 } else { 4096 });
-        let (pace, _) = time(1, || engine.solve_into(layer, &trial, options, &mut paths))?;
+        let (pace, _) = time(3, || engine.solve_into(layer, &trial, options, &mut paths))?;
         ensure!(paths == *expected.get_or_insert_with(|| paths.clone()), "{algorithm:?} disagrees");
         let affordable = (trial.len() as f64 * PATIENCE.div_duration_f64(pace)) as usize;
         let requests =

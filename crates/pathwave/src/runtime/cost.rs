@@ -263,6 +263,10 @@ impl CostModel {
         self.incumbents.insert((subject.space, subject.side), subject.task.name);
     }
 
+    pub fn is_incumbent(&self, subject: Subject) -> bool {
+        self.incumbents.get(&(subject.space, subject.side)) == Some(&subject.task.name)
+    }
+
     /// Whether another task is in use on the space, and this one is not known to be better.
     pub fn is_challenger(&self, subject: Subject) -> bool {
         let incumbent = self.incumbents.get(&(subject.space, subject.side));

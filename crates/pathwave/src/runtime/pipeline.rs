@@ -109,6 +109,12 @@ impl<G: Accelerator> Runtime<G> {
         let mut sample = Sample::new(&typical, &goals, Role::Shared);
         sample.n_queries = 1e12;
         let (mut side, _) = self.dispatch(f64::INFINITY).await?;
+        // An endless run would try every method, but the next batch most likely takes the last one.
+        let in_use =
+            choice.rows.iter().find(|row| self.model.is_incumbent(subject(&row.task, live, side)));
+        if let Some(&row) = in_use.filter(|row| row.algorithm != table[0].algorithm) {
+            choice.rows = vec![row];
+        }
         loop {
             let Offer { row, fits, .. } = self.best_offer(&choice, &sample, side);
             if !fits && row.method.is_optional() {
