@@ -9,7 +9,7 @@ use super::backends::{Accelerator, Company, Processor, Usage};
 use super::cache::Cache;
 use super::index::Context;
 use super::pacer::Pacer;
-use super::solver::Solver;
+use super::solver::{Method, Solver};
 use crate::types::{Device, Error, Result};
 
 macro_rules! on_gpu {
@@ -77,7 +77,7 @@ impl Accelerator for Gpu {
     }
 }
 
-impl<S: Space, T: Sync> Solver<S, Gpu> for T {
+impl<S: Space, T: Method<S>> Solver<S, Gpu> for T {
     type Index = ();
 
     async fn solve(&self, cx: &mut Context<'_, S, Gpu>, _: Arc<()>, _: Batch) -> Result<()> {

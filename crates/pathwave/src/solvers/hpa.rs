@@ -95,9 +95,7 @@ pub(crate) async fn on_cpu(cx: &mut OnCpu<'_>, batch: Option<Batch>) -> Result<b
         let wanted = batch.as_ref().map_or(Wanted::All, wanted_by);
         let fit = Arc::get_mut(&mut routes)
             .is_some_and(|it| it.store(cpu, layer, &hierarchy, wanted, room));
-        batch
-            .iter()
-            .for_each(|batch| Hierarchy::solve(&hierarchy, cpu, layer, &routes, refinement, batch));
+        batch.iter().for_each(|batch| hierarchy.solve(cpu, layer, &routes, refinement, batch));
         (routes, fit)
     };
     let (routes, fit) = cx.offload(work).await?;
