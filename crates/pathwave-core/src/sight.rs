@@ -18,7 +18,7 @@ const MAX_SEGMENTS: usize = 1 << 19;
 /// This keeps a launch to a fraction of a second on a slow GPU.
 const MAX_STEPS: u32 = 1 << 25;
 
-/// The least memory in which [`look`] works, with the layer.
+/// The least memory in which [`lines_of_sight`] works, with the layer.
 pub fn least_bytes(layer: &Layer) -> u64 {
     ResidentLayer::bytes_for(layer) + uniform_bytes::<Params>() + READING_BYTES
 }
