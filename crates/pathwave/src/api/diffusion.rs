@@ -117,7 +117,7 @@ impl Engine {
                 field.storage = Storage::Gpu(flows);
                 self.runtime.unless_lost(outcome).await?
             }
-            _ => return Err(Error::Lost),
+            (Scents::Gpu(_), Storage::Host(_) | Storage::Lost) => return Err(Error::Lost),
         };
         field.version.number = live.version;
         Ok(n_steps)

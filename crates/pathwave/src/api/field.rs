@@ -156,7 +156,7 @@ impl Engine {
                     outcome?;
                 }
             }
-            _ => {}
+            Storage::Gpu(_) | Storage::Lost => {}
         }
         if let Storage::Lost = field.storage {
             *field = self.field_async(field.layer, &field.spec).await?;

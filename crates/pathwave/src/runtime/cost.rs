@@ -85,6 +85,11 @@ impl Time {
         self.latency + self.busy
     }
 
+    /// What `count` of the `n_all` queries take.
+    pub fn part(self, count: usize, n_all: usize) -> Self {
+        Self { busy: self.busy * count as f64 / n_all as f64, ..self }
+    }
+
     /// The share of the work to take, so as to finish together with `other`.
     pub fn share_beside(self, other: Self) -> f64 {
         ((other.total() - self.latency) / (self.busy + other.busy).max(1e-12)).clamp(0.0, 1.0)

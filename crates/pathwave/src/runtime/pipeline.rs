@@ -278,14 +278,13 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
         n_queries: usize,
     ) -> Outcome {
         let (Plan { lead, second, .. }, n_taken) = (plan, batch.range.len());
-        let (row, scale) = (lead.row, n_taken as f64 / n_queries as f64);
+        let row = lead.row;
         let offers =
             [Some((lead, Joins::AtOnce)), second.as_ref().map(|(offer, joins)| (offer, *joins))];
         let terms = |side| {
             let (offer, joins) =
                 offers.into_iter().flatten().find(|(offer, _)| offer.side == side)?;
-            let mut time = offer.forecast.time;
-            time.busy *= scale;
+            let time = offer.forecast.time.part(n_taken, n_queries);
             Some(Terms { joins, time, set_up: offer.set_up })
         };
         let is_together = offers[1]
@@ -376,7 +375,9 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
                 _ if side == plan.lead.side => plan.reason,
                 _ if outcome.errors[Side::Gpu as usize].is_some() => Reason::GpuFault,
                 Some((_, Joins::AtOnce)) => Reason::Helping,
-                _ => Reason::Overdue,
+                Some((_, Joins::Speculatively | Joins::WhenOverdue | Joins::AfterFault)) | None => {
+                    Reason::Overdue
+                }
             };
             let algorithm = plan.lead.row.algorithm;
             self.report.add_share(Share {

@@ -49,7 +49,7 @@ pub(super) struct Terms {
     pub set_up: f64,
 }
 
-/// A chunk that has run, or the part of one that had when it was given up.
+/// A chunk that has run, or an estimate for one that was given up.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Timing {
     pub side: Side,
@@ -274,20 +274,19 @@ impl Queue<'_> {
 
     /// How many of `n_open` queries `side` should take, while its partner works on `other`.
     fn share(&self, side: Side, own: Time, partner: Time, n_open: usize, other: &Claim) -> usize {
-        let (count, n_all) = (n_open as f64, self.batch.range.len() as f64);
-        let part = |time: Time, count: f64| Time { busy: time.busy * count / n_all, ..time };
-        let (rest, mut partners_rest) = (part(own, count), part(partner, count));
+        let (count, n_all) = (n_open as f64, self.batch.range.len());
+        let (rest, mut partners_rest) = (own.part(n_open, n_all), partner.part(n_open, n_all));
         let length = match side {
             Side::Gpu => {
                 let is_free_at =
-                    other.began.0.seconds + part(partner, other.chunk.len() as f64).total();
+                    other.began.0.seconds + self.forecast(Side::Cpu, other.chunk.len());
                 partners_rest.latency += (is_free_at - self.clock.now()).max(0.0);
                 count * rest.share_beside(partners_rest)
             }
             Side::Cpu => {
                 let share =
                     if other.chunk.is_empty() { rest.share_beside(partners_rest) } else { 1.0 };
-                let least = LEAST_CHUNK * n_all * own.latency / own.busy;
+                let least = LEAST_CHUNK * n_all as f64 * own.latency / own.busy;
                 (count * share / 2.0).max(least).min(count * share.max(0.5)).ceil()
             }
         };
@@ -339,9 +338,8 @@ impl Queue<'_> {
     }
 
     fn forecast(&self, side: Side, n_queries: usize) -> f64 {
-        let Time { latency, busy } =
-            self.terms[side as usize].map(|it| it.time).unwrap_or_default();
-        latency + busy * n_queries as f64 / self.batch.range.len() as f64
+        let time = self.terms[side as usize].map(|it| it.time).unwrap_or_default();
+        time.part(n_queries, self.batch.range.len()).total()
     }
 
     /// Waits until the chunk of `side` is overdue, or that side has stopped.

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use futures_channel::oneshot;
+use pathwave_model::block_on;
 
 use super::queue::{BatchId, Shared};
 use crate::types::{Error, Result};
@@ -39,7 +40,7 @@ impl<T> Ticket<T> {
     pub fn wait(self) -> Result<T> {
         let shared = Arc::clone(&self.shared);
         let _claim = shared.pacer.insist();
-        pollster::block_on(self)
+        block_on(self)
     }
 
     /// Takes a submission's requests off the queue. Edits and other work are still done.
@@ -54,7 +55,7 @@ impl<T> Ticket<T> {
         let shared = Arc::clone(&self.shared);
         shared.change(|queue| queue.hurry(self.batch));
         let _no_limit = shared.pacer.lift();
-        pollster::block_on(self)
+        block_on(self)
     }
 }
 
