@@ -13,7 +13,7 @@ use crate::buckets::Buckets;
 use crate::costs::Costs;
 use crate::cpu::Cpu;
 use crate::landmarks::LandmarkTable;
-use crate::pruning::{Open, Pruning, UniformPruning, WeightedPruning};
+use crate::pruning::{Arrival, Open, Pruning, UniformPruning, with_pruning};
 
 /// What all searches of a batch share.
 #[derive(Debug)]
@@ -21,7 +21,7 @@ struct Rules<'a> {
     layer: &'a Layer,
     heuristic: Heuristic,
     landmarks: Option<&'a LandmarkTable>,
-    uniform_pruning: Option<UniformPruning>,
+    uniform_pruning: Option<UniformPruning<'a>>,
 }
 
 /// Answers `batch`. `landmarks` tighten the heuristic.
@@ -85,16 +85,15 @@ impl Searcher {
     /// Makes the cost to go exact on every cheapest path, as the tie rule needs.
     fn settle(&mut self, rules: &Rules<'_>, to_start: impl Estimate, search: &Search<'_>) {
         self.reset(rules, to_start, search);
-        match &rules.uniform_pruning {
-            Some(pruning) => self.expand_all(rules, (pruning, to_start), search),
-            None => self.expand_all(rules, (&WeightedPruning(rules.layer), to_start), search),
-        }
+        with_pruning!(rules.layer, &rules.uniform_pruning, |pruning| {
+            self.expand_all(rules, (pruning, to_start), search);
+        });
     }
 
     fn expand_all(
         &mut self,
         rules: &Rules<'_>,
-        strategy: (&impl Pruning, impl Estimate),
+        strategy: (impl Pruning, impl Estimate),
         search: &Search<'_>,
     ) {
         let extent = rules.layer.extent();
@@ -136,34 +135,30 @@ impl Searcher {
     fn expand(
         &mut self,
         rules: &Rules<'_>,
-        (pruning, to_start): (&impl Pruning, impl Estimate),
+        (pruning, to_start): (impl Pruning, impl Estimate),
         search: &Search<'_>,
         open: Open,
     ) {
-        let (nodes, costs) = (rules.layer.nodes(), rules.layer.profile().step_costs());
         let open_ix = rules.layer.extent().index(open.point);
         for heading in open.onward.iter() {
-            let (index_offset, step_cost) =
-                (rules.layer.extent().index_offset(heading), heading.cost(costs));
+            let index_offset = rules.layer.extent().index_offset(heading);
             let (mut point, mut cell_ix, mut cost) = (open.point, open_ix, open.cost);
-            let mut node = nodes[cell_ix];
             // While the only move is straight on and is due, it need not go through the queue.
             loop {
-                let (parent, parent_node) = (point, node);
+                let parent_ix = cell_ix;
                 (point, cell_ix) = (point.step(heading), cell_ix.wrapping_add_signed(index_offset));
-                cost = cost.saturating_add(step_cost.saturating_mul(node.weight.into()));
+                let arrival = Arrival { parent_ix, heading, cell_ix };
+                cost = cost.saturating_add(pruning.cost(arrival));
                 if !self.costs.lower(cell_ix, cost) {
                     break;
                 }
-                node = nodes[cell_ix];
-                let mut onward =
-                    node.entries & !pruning.dominated(parent, parent_node, heading, node);
+                let mut onward = pruning.onward(arrival);
                 if !search.escapes.is_empty() {
                     onward = onward | move_to_blocked_start(search, point);
                 }
                 let estimate = cost.saturating_add(to_start(point, cell_ix));
                 if onward != Moves::only(heading) || !self.open.is_due(estimate) {
-                    self.open.push_within_reach(estimate, Open { point, cost, onward });
+                    self.open.push(estimate, Open { point, cost, onward });
                     break;
                 }
                 self.n_expansions += 1;

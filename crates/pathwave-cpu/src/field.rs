@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use crate::buckets::Buckets;
 use crate::cpu::Cpu;
-use crate::pruning::{Open, Pruning, UniformPruning, WeightedPruning};
+use crate::pruning::{Arrival, Open, Pruning, UniformPruning, with_pruning};
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -137,16 +137,15 @@ impl FieldSolver {
             }
         }
         sources.sort_unstable_by_key(|&source| Reverse(source));
-        match &UniformPruning::of(layer) {
-            Some(pruning) => self.spread(layer, pruning, plan.bound.0, field, sources),
-            None => self.spread(layer, &WeightedPruning(layer), plan.bound.0, field, sources),
-        }
+        with_pruning!(layer, &UniformPruning::of(layer), |pruning| {
+            self.spread(layer, pruning, plan.bound.0, field, sources);
+        });
     }
 
     fn spread(
         &mut self,
         layer: &Layer,
-        pruning: &impl Pruning,
+        pruning: impl Pruning,
         bound: u32,
         field: &mut FieldWords,
         mut sources: Vec<(u32, Point)>,
@@ -164,14 +163,16 @@ impl FieldSolver {
                 }
                 self.changed.push(point);
                 for heading in onward.iter() {
-                    let (next, cost) =
-                        (point.step(heading), cost.saturating_add(layer.cost_into(point, heading)));
+                    let next = point.step(heading);
+                    let [parent_ix, cell_ix] = [point, next].map(|it| layer.extent().index(it));
+                    let arrival = Arrival { parent_ix, heading, cell_ix };
+                    let cost = cost.saturating_add(pruning.cost(arrival));
                     if cost <= bound && cost < field.cost(next) {
                         field.set_cost(next, cost);
-                        let node = layer.node(next);
-                        let onward = node.entries
-                            & !pruning.dominated(point, layer.node(point), heading, node);
-                        self.open.push(cost, Open { point: next, cost, onward });
+                        self.open.push(
+                            cost,
+                            Open { point: next, cost, onward: pruning.onward(arrival) },
+                        );
                     }
                 }
             }

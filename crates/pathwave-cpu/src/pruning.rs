@@ -1,11 +1,11 @@
-//! Which moves need not be tried after a given one. The twin of `search/grid_moves.wgsl`.
+//! Which moves need not be tried after a given one. The twin of `astar/grid_moves.wgsl`.
 //!
 //! After a move from a parent into a cell, most of the cell's neighbours can be reached from the
 //! parent at least as cheaply without it. Ties go to the path that ends with a straight move, so
 //! one cheapest path to every cell survives. On open ground this leaves about one move a cell
 //! instead of eight. These are the pruning rules of jump point search, extended to weights.
 
-use pathwave_model::{Direction, Layer, Moves, Node, Point, StepCosts};
+use pathwave_model::{Direction, Layer, MoveCosts, Moves, Point, Reversed};
 
 /// A cell that is waiting to be expanded.
 #[derive(Clone, Copy, Debug)]
@@ -15,81 +15,159 @@ pub(crate) struct Open {
     pub onward: Moves,
 }
 
-/// The moves that are not worth making after the move from `parent` along `heading`.
-pub(crate) trait Pruning {
-    fn dominated(&self, parent: Point, parent_node: Node, heading: Direction, node: Node) -> Moves;
+/// A move that a search has made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Arrival {
+    pub parent_ix: usize,
+    pub heading: Direction,
+    pub cell_ix: usize,
 }
+
+/// The moves of a search in one direction: what they cost, and which are worth making.
+pub(crate) trait Pruning: Copy {
+    fn cost(self, arrival: Arrival) -> u32;
+
+    fn onward(self, arrival: Arrival) -> Moves;
+
+    /// That of a search the other way. The layer must have no closed moves.
+    fn reversed(self) -> impl Pruning;
+}
+
+/// Evaluates `$body` with `$name` as the [`Pruning`] of a search from the goals of `$layer`.
+macro_rules! with_pruning {
+    ($layer:expr, $uniform:expr, |$name:ident| $body:expr) => {{
+        use pathwave_model::{AnyCosts, Reversed};
+        use $crate::pruning::WeightedPruning;
+        match ($uniform, $layer.move_costs()) {
+            (Some($name), _) => $body,
+            (None, AnyCosts::Byte(costs)) => {
+                let $name = WeightedPruning($layer, Reversed(costs));
+                $body
+            }
+            (None, AnyCosts::Wide(costs)) => {
+                let $name = WeightedPruning($layer, Reversed(costs));
+                $body
+            }
+        }
+    }};
+}
+pub(crate) use with_pruning;
 
 /// On uniform ground only the heading and the parent's entries matter.
 #[derive(Debug)]
-pub(crate) struct UniformPruning([[Moves; 8]; 256]);
+pub(crate) struct UniformPruning<'a> {
+    layer: &'a Layer,
+    steps: [u32; 2],
+    dominated: [[Moves; 8]; 256],
+}
 
-impl UniformPruning {
+impl<'a> UniformPruning<'a> {
     /// `None` if the weights of `layer` differ.
-    pub fn of(layer: &Layer) -> Option<Self> {
-        layer.is_uniform().then(|| Self::new(layer.profile().step_costs()))
-    }
-
-    fn new(costs: StepCosts) -> Self {
-        Self(std::array::from_fn(|entries| {
-            let parent = Node { entries: Moves(entries as u8), weight: 1 };
+    pub fn of(layer: &'a Layer) -> Option<Self> {
+        let lengths = layer.step_lengths();
+        let cost = |direction: Direction, (), ()| lengths[usize::from(direction.is_diagonal())];
+        let row = |entries: usize| {
             std::array::from_fn(|eighths| {
-                dominated(costs, parent, Direction::from_eighths(eighths as u32), 1, |_| 1)
+                let heading = Direction::from_eighths(eighths as u32);
+                dominated(Moves(entries as u8), heading, cost, |_| ())
             })
-        }))
+        };
+        let steps = layer.cheapest_steps();
+        layer.is_uniform().then(|| Self { layer, steps, dominated: std::array::from_fn(row) })
     }
 }
 
-impl Pruning for UniformPruning {
-    #[inline]
-    fn dominated(&self, _: Point, parent_node: Node, heading: Direction, _: Node) -> Moves {
-        self.0[usize::from(parent_node.entries.0)][heading as usize]
+impl Pruning for &UniformPruning<'_> {
+    #[inline(always)]
+    fn cost(self, arrival: Arrival) -> u32 {
+        self.steps[usize::from(arrival.heading.is_diagonal())]
+    }
+
+    #[inline(always)]
+    fn onward(self, Arrival { parent_ix, heading, cell_ix }: Arrival) -> Moves {
+        let [from_parent, moves] = [parent_ix, cell_ix].map(|ix| self.layer.nodes()[ix].entries);
+        moves & !self.dominated[usize::from(from_parent.0)][heading as usize]
+    }
+
+    fn reversed(self) -> impl Pruning {
+        self
     }
 }
 
-#[derive(Debug)]
-pub(crate) struct WeightedPruning<'a>(pub &'a Layer);
+/// The costs are those of the moves as the search makes them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WeightedPruning<'a, C>(pub &'a Layer, pub C);
 
-impl Pruning for WeightedPruning<'_> {
-    #[inline]
-    fn dominated(&self, parent: Point, parent_node: Node, heading: Direction, node: Node) -> Moves {
-        let weight_toward = |direction| self.0.node(parent.step(direction)).weight;
-        dominated(self.0.profile().step_costs(), parent_node, heading, node.weight, weight_toward)
+impl<C: MoveCosts> Pruning for WeightedPruning<'_, C> {
+    #[inline(always)]
+    fn cost(self, Arrival { parent_ix, heading, cell_ix }: Arrival) -> u32 {
+        self.1.cost(heading, self.1.weight(parent_ix), self.1.weight(cell_ix))
+    }
+
+    #[inline(always)]
+    fn onward(self, Arrival { parent_ix, heading, cell_ix }: Arrival) -> Moves {
+        let Self(layer, costs) = self;
+        let [from_parent, moves] = [parent_ix, cell_ix].map(|ix| layer.nodes()[ix].entries);
+        // Where there is no move, there may be no cell, and any weight will do.
+        let beside = |ix: usize, moves: Moves, toward| {
+            let offset =
+                if moves.contains(toward) { layer.extent().index_offset(toward) } else { 0 };
+            ix.wrapping_add_signed(offset)
+        };
+        let weight = |place| {
+            costs.weight(match place {
+                Place::Parent => parent_ix,
+                Place::Here => cell_ix,
+                Place::Flank(toward) => beside(parent_ix, from_parent, toward),
+                Place::Beyond(toward) => beside(cell_ix, moves, toward),
+            })
+        };
+        moves & !dominated(from_parent, heading, |it, a, b| costs.cost(it, a, b), weight)
+    }
+
+    fn reversed(self) -> impl Pruning {
+        WeightedPruning(self.0, Reversed(self.1))
     }
 }
 
+/// A cell whose weight matters. The flank is the parent's neighbour next to this cell, and beyond
+/// it lies a diagonal of this cell's.
+#[derive(Clone, Copy)]
+enum Place {
+    Parent,
+    Here,
+    Flank(Direction),
+    Beyond(Direction),
+}
+
+/// The moves that are not worth making after one along `heading`.
 #[inline(always)]
-fn dominated(
-    costs: StepCosts,
-    parent: Node,
+fn dominated<W: Copy>(
+    from_parent: Moves,
     heading: Direction,
-    weight: u8,
-    weight_toward: impl Fn(Direction) -> u8,
+    cost: impl Fn(Direction, W, W) -> u32,
+    weight: impl Fn(Place) -> W,
 ) -> Moves {
-    let straight = |weight| u64::from(costs.straight()) * u64::from(weight);
-    let diagonal = |weight| u64::from(costs.diagonal()) * u64::from(weight);
-    let slant = i32::from(heading.is_diagonal());
-    let (via_here, via_flank) = if heading.is_diagonal() {
-        (diagonal(parent.weight), straight(parent.weight))
-    } else {
-        (straight(parent.weight), diagonal(parent.weight))
-    };
-
+    let cost = |direction, from, to| u64::from(cost(direction, from, to));
+    let (parent, here) = (weight(Place::Parent), weight(Place::Here));
+    let (slant, via_here) = (i32::from(heading.is_diagonal()), cost(heading, parent, here));
     let turn_if = |is_dominated: bool, eighths| {
         Moves(u8::from(is_dominated) << heading.turned(eighths) as u8)
     };
     let mut moves = Moves::only(heading.opposite());
     for side in [1, -1] {
-        let beside_parent = parent.entries.contains(heading.turned(2 * side));
-        moves = moves | turn_if(slant == 0 && beside_parent, 3 * side);
-        // The flank is the parent's neighbour next to this cell. Beyond it lies a diagonal of ours.
-        let to_flank = heading.turned(side);
-        if parent.entries.contains(to_flank) {
-            let beyond_via_flank = via_flank + straight(weight_toward(to_flank));
-            moves = moves
-                | turn_if(via_flank < via_here + straight(weight), (2 + slant) * side)
-                | turn_if(beyond_via_flank <= via_here + diagonal(weight), (1 + slant) * side);
-        }
+        let beside_parent = from_parent.contains(heading.turned(2 * side));
+        let (to_flank, to_beyond) = (heading.turned(side), heading.turned((1 + slant) * side));
+        let (flank, beyond) = (weight(Place::Flank(to_flank)), weight(Place::Beyond(to_beyond)));
+        let (has_flank, via_flank) =
+            (from_parent.contains(to_flank), cost(to_flank, parent, flank));
+        let skips_flank = via_flank < via_here + cost(Direction::East, here, flank);
+        let skips_beyond = via_flank + cost(Direction::East, flank, beyond)
+            <= via_here + cost(Direction::SouthEast, here, beyond);
+        moves = moves
+            | turn_if((slant == 0) & beside_parent, 3 * side)
+            | turn_if(has_flank & skips_flank, (2 + slant) * side)
+            | turn_if(has_flank & skips_beyond, (1 + slant) * side);
     }
     moves
 }
@@ -100,8 +178,8 @@ mod tests {
     use Direction::{East, South, SouthEast};
 
     fn onward(parent_entries: Moves, heading: Direction) -> Vec<Direction> {
-        let parent = Node { entries: parent_entries, weight: 1 };
-        (!dominated(StepCosts::default(), parent, heading, 1, |_| 1)).iter().collect()
+        let cost = |direction: Direction, (), ()| direction.cost(Default::default());
+        (!dominated(parent_entries, heading, cost, |_| ())).iter().collect()
     }
 
     #[test]

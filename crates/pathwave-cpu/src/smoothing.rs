@@ -172,7 +172,7 @@ impl Polyline {
             for (cost, line) in costs.iter_mut().zip(self.lines(proposal)) {
                 // A path that doubles back onto itself has nothing to go straight to.
                 let weight = answers.next().flatten().filter(|_| line.n_steps() > 0);
-                *cost = weight.map(|weight| line.cost(weight, layer.profile().step_costs()));
+                *cost = weight.map(|weight| line.cost(weight, layer));
             }
             self.waypoints[ix].is_needed = true;
             let [Some(first), Some(second)] = costs else { return false };

@@ -2,7 +2,8 @@ use crate::{Direction, ModelError};
 
 /// The cost of a path: the sum, over its steps, of the step cost times the weight entered.
 ///
-/// [`StepCosts::in_steps`] turns it into a distance.
+/// [`StepCosts::in_steps`] turns it into a distance, or on a map of wide weights
+/// [`CostScale::value_of`](crate::CostScale::value_of).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cost(pub u32);
 

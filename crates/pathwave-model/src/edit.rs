@@ -1,3 +1,4 @@
+use crate::map::Ground;
 use crate::{Cell, Map, ModelError, Rect, Side, Terrain};
 
 /// A fill of this many cells is as quick to paint as to subdivide.
@@ -12,7 +13,15 @@ pub struct Edit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Change {
-    Fill { opposite: Cell, terrain: Terrain },
+    Fill {
+        opposite: Cell,
+        terrain: Terrain,
+    },
+    /// The weight is the bits of an `f64`, which unlike that can be compared.
+    FillWeight {
+        opposite: Cell,
+        weight: u64,
+    },
     Close(Side),
     Open(Side),
     ThinWall(Side),
@@ -28,6 +37,18 @@ impl Edit {
     /// Sets the terrain of a rectangle, given by two opposite cells of it.
     pub fn fill(corner: impl Into<Cell>, opposite: impl Into<Cell>, terrain: Terrain) -> Self {
         Self { cell: corner.into(), change: Change::Fill { opposite: opposite.into(), terrain } }
+    }
+
+    /// See [`Map::set_weight`].
+    pub fn set_weight(cell: impl Into<Cell>, weight: f64) -> Self {
+        let cell = cell.into();
+        Self::fill_weight(cell, cell, weight)
+    }
+
+    /// Sets the wide weight of a rectangle, given by two opposite cells of it.
+    pub fn fill_weight(corner: impl Into<Cell>, opposite: impl Into<Cell>, weight: f64) -> Self {
+        let change = Change::FillWeight { opposite: opposite.into(), weight: weight.to_bits() };
+        Self { cell: corner.into(), change }
     }
 
     /// See [`Map::close_move`].
@@ -49,29 +70,45 @@ impl Edit {
     fn rect(self, map: &Map) -> Result<Rect, ModelError> {
         let here = Rect::at(map.extent().locate(self.cell)?);
         Ok(match self.change {
-            Change::Fill { opposite, .. } => here.hull(Rect::at(map.extent().locate(opposite)?)),
+            Change::Fill { opposite, .. } | Change::FillWeight { opposite, .. } => {
+                here.hull(Rect::at(map.extent().locate(opposite)?))
+            }
             Change::Close(_) | Change::Open(_) => here,
             Change::ThinWall(_) => here.grown(1, map.extent()),
         })
+    }
+
+    /// What it puts on those cells, if it is a fill.
+    fn ground(self, map: &Map) -> Result<Option<Ground>, ModelError> {
+        match self.change {
+            Change::Fill { terrain, .. } => map.ground_of_terrain(terrain).map(Some),
+            Change::FillWeight { weight, .. } => {
+                map.ground_of_weight(self.cell, f64::from_bits(weight)).map(Some)
+            }
+            Change::Close(_) | Change::Open(_) | Change::ThinWall(_) => Ok(None),
+        }
     }
 }
 
 /// Makes `edits` in order, and returns the rectangles that they may have changed.
 ///
 /// # Errors
-/// If any edit names a cell off the map. None is then made.
+/// If any edit names a cell off the map, or ground that the map cannot hold. None is then made.
 pub fn apply_edits(map: &mut Map, edits: &[Edit]) -> Result<Vec<Rect>, ModelError> {
     let rects = edits.iter().map(|edit| edit.rect(map)).collect::<Result<Vec<_>, _>>()?;
     let mut fills = Vec::new();
-    for (&Edit { cell, change }, &rect) in edits.iter().zip(&rects) {
+    for (edit, &rect) in edits.iter().zip(&rects) {
+        fills.extend(edit.ground(map)?.map(|ground| (rect, ground)));
+    }
+    for &Edit { cell, change } in edits {
         match change {
-            Change::Fill { terrain, .. } => fills.push((rect, terrain)),
+            Change::Fill { .. } | Change::FillWeight { .. } => {}
             Change::Close(side) => map.close_move(cell, side)?,
             Change::Open(side) => map.open_move(cell, side)?,
             Change::ThinWall(side) => map.add_thin_wall(cell, side)?,
         }
     }
-    for_visible_fills(&fills, &mut |rect, terrain| map.fill(rect, terrain));
+    for_visible_fills(&fills, &mut |rect, ground| map.fill(rect, ground));
     Ok(rects)
 }
 
@@ -79,15 +116,15 @@ pub fn apply_edits(map: &mut Map, edits: &[Edit]) -> Result<Vec<Rect>, ModelErro
 ///
 /// This is Warnock's hidden-surface algorithm, with halves for quarters: subdivide until one fill
 /// hides those before it, or little is left to paint.
-fn for_visible_fills(fills: &[(Rect, Terrain)], paint: &mut impl FnMut(Rect, Terrain)) {
+fn for_visible_fills<T: Copy>(fills: &[(Rect, T)], paint: &mut impl FnMut(Rect, T)) {
     let Some(hull) = fills.iter().map(|&(rect, _)| rect).reduce(Rect::hull) else { return };
     let fills = &fills[fills.iter().rposition(|&(rect, _)| rect == hull).unwrap_or(0)..];
     let area: u64 = fills.iter().map(|(rect, _)| rect.area()).sum();
     if fills.len() <= 2 || area <= SMALL_FILL * fills.len() as u64 {
-        return fills.iter().for_each(|&(rect, terrain)| paint(rect, terrain));
+        return fills.iter().for_each(|&(rect, ground)| paint(rect, ground));
     }
     for half in hull.halves() {
-        let clip = |&(rect, terrain): &(Rect, _)| Some((rect.intersection(half)?, terrain));
+        let clip = |&(rect, ground): &(Rect, _)| Some((rect.intersection(half)?, ground));
         for_visible_fills(&Vec::from_iter(fills.iter().filter_map(clip)), paint);
     }
 }
@@ -107,7 +144,7 @@ mod tests {
             rect.points().for_each(|point| expected.set_terrain(point.cell(), terrain).unwrap());
         }
         for_visible_fills(&fills, &mut |rect, terrain| {
-            map.fill(rect, terrain);
+            map.fill(rect, map.ground_of_terrain(terrain).unwrap());
             n_painted += rect.area();
         });
         assert_eq!(map, expected);

@@ -25,6 +25,24 @@ pub enum ModelError {
         /// The length of the array.
         given: usize,
     },
+    /// A wide weight is negative, or beyond what the map's scale can hold.
+    #[error("the weight of cell {cell} is out of range: {reason}")]
+    #[non_exhaustive]
+    WeightRange {
+        /// The cell that has it, or the first of an edit.
+        cell: Cell,
+        /// The weight, and what is wrong with it.
+        reason: String,
+    },
+    /// The number is not one that a [`CostScale`](crate::CostScale) can have.
+    #[error("a cost scale must be a positive number, from 1e-150 to 1e150")]
+    CostScale,
+    /// Something that rests on terrains or on weights of one byte was asked of a map of wide weights.
+    #[error("{0} needs a map of terrains, and this one has wide weights")]
+    NeedsTerrains(&'static str),
+    /// A wide weight was given to a map of terrains.
+    #[error("only a map of wide weights can be given a weight: set a terrain instead")]
+    NeedsWideWeights,
     /// The state of a diffusion does not have one value for each cell.
     #[error("the map has {expected} cells, but {given} values were given")]
     ScentCount {

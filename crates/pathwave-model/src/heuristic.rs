@@ -23,28 +23,28 @@ pub struct Heuristic {
 impl Heuristic {
     /// The tightest such bound on `layer`, or zero for a blind search.
     pub fn new(layer: &Layer, guidance: Guidance) -> Self {
-        let weight = match guidance {
-            Guidance::Blind => 0,
-            Guidance::Distance | Guidance::Landmarks => u32::from(*layer.weight_range().start()),
-        };
-        Self::at_weight(layer, weight)
+        match guidance {
+            Guidance::Blind => Self::of_steps(layer, [0, 0]),
+            Guidance::Distance | Guidance::Landmarks => {
+                Self::of_steps(layer, layer.cheapest_steps())
+            }
+        }
     }
 
     /// The bound as if every cell of `layer` had weight 1.
     pub fn unweighted(layer: &Layer) -> Self {
-        Self::at_weight(layer, 1)
+        Self::of_steps(layer, layer.step_lengths())
     }
 
-    fn at_weight(layer: &Layer, weight: u32) -> Self {
-        let costs = layer.profile().step_costs();
+    fn of_steps(layer: &Layer, [straight, diagonal]: [u32; 2]) -> Self {
         let diagonal_extra = match layer.profile().diagonal_rule() {
-            DiagonalRule::Never => costs.straight(),
-            _ => costs.diagonal() - costs.straight(),
+            DiagonalRule::Never => straight,
+            // Rounding can make a diagonal cost more than two straight steps.
+            _ => (diagonal - straight).min(straight),
         };
         // This keeps an estimate across the whole map within 32 bits. A lower rate is still a bound.
         let max_rate = u32::MAX / (layer.extent().width + layer.extent().height);
-        let rate = |cost: u32| cost.saturating_mul(weight).min(max_rate);
-        Self { per_long: rate(costs.straight()), per_short: rate(diagonal_extra) }
+        Self { per_long: straight.min(max_rate), per_short: diagonal_extra.min(max_rate) }
     }
 
     /// The bound between `a` and `b`, either way.

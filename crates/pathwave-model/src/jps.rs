@@ -21,6 +21,9 @@ pub enum JumpRefusal {
     /// The unit has more than one weight.
     #[error("it needs equal weights, and this unit has weights from {0} to {1}")]
     UnequalWeights(u8, u8),
+    /// The map has wide weights.
+    #[error("it needs equal weights of 1 to 255, and this map has wide weights")]
+    WideWeights,
     /// A one-way move or a thin wall affects the unit.
     #[error("it cannot follow closed moves")]
     ClosedMoves,
@@ -39,7 +42,9 @@ pub enum JumpRefusal {
 pub fn check(layer: &Layer) -> Result<(), JumpRefusal> {
     let (costs, (least, greatest)) =
         (layer.profile().step_costs(), layer.weight_range().into_inner());
-    if least != greatest {
+    if layer.is_wide() {
+        Err(JumpRefusal::WideWeights)
+    } else if least != greatest {
         Err(JumpRefusal::UnequalWeights(least, greatest))
     } else if layer.has_closed_moves() {
         Err(JumpRefusal::ClosedMoves)

@@ -1,6 +1,11 @@
 use std::fmt;
+use std::ops::RangeInclusive;
 
-use crate::{Cell, Direction, Extent, ModelError, Moves, Point, Rect, Side, limits};
+use crate::wide::WideWeights;
+use crate::{
+    Cell, Charge, CostScale, Direction, Extent, ModelError, Moves, Point, Rect, Side,
+    WeightOptions, WideWeight, limits,
+};
 
 /// The kind of ground in a cell. A [`Profile`](crate::Profile) says what each kind costs a unit.
 ///
@@ -22,13 +27,28 @@ impl From<u8> for Terrain {
     }
 }
 
-/// A grid of terrain, with the moves that are closed on it.
+/// What an edit puts on a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ground {
+    pub terrain: Terrain,
+    /// Unused on a map of terrains.
+    pub weight: WideWeight,
+}
+
+impl From<WideWeight> for Ground {
+    fn from(weight: WideWeight) -> Self {
+        Self { terrain: Terrain(u8::from(weight != WideWeight::WALL)), weight }
+    }
+}
+
+/// A grid of terrain or of [wide weights](Self::from_weights), with the moves that are closed on it.
 #[derive(Clone)]
 pub struct Map {
     extent: Extent,
     terrain: Vec<Terrain>,
     /// The closed moves out of each cell. Empty until the first is closed.
     closed: Vec<Moves>,
+    wide: Option<WideWeights>,
 }
 
 impl Map {
@@ -50,7 +70,7 @@ impl Map {
             return Err(ModelError::TerrainCount { expected: extent.area(), given: terrain.len() });
         }
         let terrain = terrain.iter().map(|&kind| kind.into()).collect();
-        Ok(Self { extent, terrain, closed: Vec::new() })
+        Ok(Self { extent, terrain, closed: Vec::new(), wide: None })
     }
 
     /// A map whose terrain is `terrain_at` of each cell, called row by row from the top.
@@ -65,7 +85,49 @@ impl Map {
         let extent = checked_extent(width, height)?;
         let mut terrain = Vec::with_capacity(extent.area());
         terrain.extend(extent.rect().points().map(Point::cell).map(terrain_at));
-        Ok(Self { extent, terrain, closed: Vec::new() })
+        Ok(Self { extent, terrain, closed: Vec::new(), wide: None })
+    }
+
+    /// A map of *wide weights*, row by row from the top: `f32`, `f64`, `u16`, `u32` and the like.
+    /// Zero, NaN and infinity are walls.
+    ///
+    /// The cost of each move is rounded to the map's [scale](Self::scale), which turns the cost of a
+    /// path back into cells times weight. Its terrains are [`Terrain::WALL`] and [`Terrain::OPEN`].
+    ///
+    /// ```
+    /// # use pathwave_model::{Cost, Map};
+    /// let map = Map::from_weights(3, 1, &[0.25, f32::NAN, 1000.0])?;
+    /// assert_eq!([map.weight((0, 0)), map.weight((1, 0))], [Some(0.25), None]);
+    /// assert!(map.rounding_error() < 0.001);
+    /// # Ok::<(), pathwave_model::ModelError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), or if a weight is negative.
+    pub fn from_weights<T>(width: u32, height: u32, weights: &[T]) -> Result<Self, ModelError>
+    where
+        T: Copy + Into<f64>,
+    {
+        Self::from_weights_with(width, height, weights, WeightOptions::default())
+    }
+
+    /// The same, with a value for missing data, a scale of your own or another [`Charge`].
+    ///
+    /// # Errors
+    /// As for [`from_weights`](Self::from_weights), or if a weight is too great for the scale given.
+    pub fn from_weights_with<T: Copy + Into<f64>>(
+        width: u32,
+        height: u32,
+        weights: &[T],
+        options: WeightOptions,
+    ) -> Result<Self, ModelError> {
+        let extent = checked_extent(width, height)?;
+        if weights.len() != extent.area() {
+            return Err(ModelError::TerrainCount { expected: extent.area(), given: weights.len() });
+        }
+        let wide = WideWeights::new(extent, weights, options)?;
+        let terrain = wide.each.iter().map(|&it| Ground::from(it).terrain).collect();
+        Ok(Self { extent, terrain, closed: Vec::new(), wide: Some(wide) })
     }
 
     /// Checks a size before anything is allocated for it.
@@ -92,6 +154,39 @@ impl Map {
         self.extent.point(cell.into()).map(|point| self.terrain_at(point))
     }
 
+    /// The wide weight of `cell`, to 16 significant bits. `None` for a wall, off the map, and on a
+    /// map of terrains.
+    pub fn weight(&self, cell: impl Into<Cell>) -> Option<f64> {
+        let (wide, point) = (self.wide()?, self.extent.point(cell.into())?);
+        let weight = wide.each[self.extent.index(point)];
+        (weight != WideWeight::WALL).then(|| wide.scale.decode(weight))
+    }
+
+    /// The scale of a map of wide weights. No edit changes it. Save it with the weights, and a map
+    /// that is made from both gives the same answers.
+    pub fn scale(&self) -> Option<CostScale> {
+        self.wide().map(|it| it.scale)
+    }
+
+    /// Which weight a step is charged.
+    pub fn charge(&self) -> Charge {
+        self.wide().map_or(Charge::Entered, |it| it.charge)
+    }
+
+    /// The weights that an edit may set, on a map of wide weights.
+    pub fn weight_range(&self) -> Option<RangeInclusive<f64>> {
+        self.wide().map(WideWeights::range)
+    }
+
+    /// The most by which rounding changes the cost of a path, as a share of it. The path found costs
+    /// at most about twice that share more than the cheapest.
+    ///
+    /// It is 0 on a map of terrains. With a derived scale it is under 0.001, unless paths cost over 8
+    /// million times the least weight, or one cell has over 4 million times that.
+    pub fn rounding_error(&self) -> f64 {
+        self.wide().map_or(0.0, |it| it.scale.rounding_error(*it.range().start()))
+    }
+
     /// Whether the move out of `cell` through `side` has been closed.
     pub fn is_closed(&self, cell: impl Into<Cell>, side: Side) -> bool {
         let point = self.extent.point(cell.into());
@@ -101,10 +196,20 @@ impl Map {
     /// Changes the terrain of `cell`.
     ///
     /// # Errors
-    /// If `cell` is off the map.
+    /// If `cell` is off the map, or the map has wide weights and `to` is not [`Terrain::WALL`].
     pub fn set_terrain(&mut self, cell: impl Into<Cell>, to: Terrain) -> Result<(), ModelError> {
-        let index = self.extent.index(self.extent.locate(cell.into())?);
-        self.terrain[index] = to;
+        self.fill(Rect::at(self.extent.locate(cell.into())?), self.ground_of_terrain(to)?);
+        Ok(())
+    }
+
+    /// Changes the wide weight of `cell`. Zero, NaN and infinity make it a wall.
+    ///
+    /// # Errors
+    /// If `cell` is off the map, the map has terrains, or the weight is outside its
+    /// [range](Self::weight_range).
+    pub fn set_weight(&mut self, cell: impl Into<Cell>, to: f64) -> Result<(), ModelError> {
+        let cell = cell.into();
+        self.fill(Rect::at(self.extent.locate(cell)?), self.ground_of_weight(cell, to)?);
         Ok(())
     }
 
@@ -153,8 +258,26 @@ impl Map {
         self.terrain[self.extent.index(point)]
     }
 
-    pub(crate) fn fill(&mut self, rect: Rect, terrain: Terrain) {
-        rect.rows().for_each(|y| self.terrain[self.extent.span(y, rect.columns())].fill(terrain));
+    pub(crate) fn wide(&self) -> Option<&WideWeights> {
+        self.wide.as_ref()
+    }
+
+    pub(crate) fn ground_of_terrain(&self, terrain: Terrain) -> Result<Ground, ModelError> {
+        if self.wide.is_some() && terrain != Terrain::WALL {
+            return Err(ModelError::NeedsTerrains("an edit to a terrain other than a wall"));
+        }
+        Ok(Ground { terrain, weight: WideWeight::WALL })
+    }
+
+    pub(crate) fn ground_of_weight(&self, cell: Cell, weight: f64) -> Result<Ground, ModelError> {
+        self.wide().ok_or(ModelError::NeedsWideWeights)?.encode(cell, weight).map(Ground::from)
+    }
+
+    pub(crate) fn fill(&mut self, rect: Rect, ground: Ground) {
+        for row in rect.rows().map(|y| self.extent.span(y, rect.columns())) {
+            self.terrain[row.clone()].fill(ground.terrain);
+            self.wide.iter_mut().for_each(|wide| wide.each[row.clone()].fill(ground.weight));
+        }
     }
 
     pub(crate) fn may_have_closed_moves(&self) -> bool {
@@ -176,7 +299,7 @@ impl Map {
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
         let mut points = self.extent.rect().points();
-        (self.extent, &self.terrain) == (other.extent, &other.terrain)
+        (self.extent, &self.terrain, &self.wide) == (other.extent, &other.terrain, &other.wide)
             && points.all(|point| self.closed_at(point) == other.closed_at(point))
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Direction, Layer, Point, StepCosts};
+use crate::{AnyCosts, Charge, Direction, Layer, MoveCosts, Point};
 
 /// A straight line from the centre of one cell to that of another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -16,9 +16,14 @@ pub struct Segment {
 }
 
 /// The weight of a segment: the sum, over the steps along its longer axis, of the greatest weight
-/// entered.
+/// entered. A wide weight counts as the cost of a straight step, and the sum stops at [`Self::MAX`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SegmentWeight(pub u32);
+
+impl SegmentWeight {
+    /// A line of this weight costs no less than any path.
+    pub const MAX: Self = Self(u32::MAX - 1);
+}
 
 impl Segment {
     /// Each cell that the line enters, with the move into it. That is a diagonal only where the
@@ -53,6 +58,12 @@ impl Segment {
         let is_open =
             |into: Point, heading: Direction| layer.node(into).entries.contains(heading.opposite());
         let (width, height) = self.span();
+        let weight = |point| match layer.move_costs() {
+            AnyCosts::Byte(_) => u64::from(layer.node(point).weight),
+            AnyCosts::Wide(costs) => {
+                costs.weight(layer.extent().index(point)).cost(layer.step_lengths()[0]).into()
+            }
+        };
         let (mut sum, mut greatest) = (0, 0);
         for (point, heading) in self.crossings() {
             let way_round = |side: i32| {
@@ -70,26 +81,30 @@ impl Segment {
             if (if width >= height { dx } else { dy }) != 0 {
                 sum += std::mem::take(&mut greatest);
             }
-            greatest = greatest.max(layer.node(point).weight.into());
+            greatest = greatest.max(weight(point));
         }
-        Some(SegmentWeight(sum + greatest))
+        // With the mean of each step, the two ends count half.
+        let is_mean = layer.charge() == Charge::Mean && self.from != self.to;
+        sum += if is_mean { weight(self.from) / 2 + greatest.div_ceil(2) } else { greatest };
+        Some(SegmentWeight(sum.min(SegmentWeight::MAX.0.into()) as u32))
     }
 
     /// What it costs to follow the line if it has the weight `weight`, rounded up.
     ///
     /// The length is Euclidean, stretched so that straight and diagonal lines cost what their steps do.
-    pub fn cost(self, weight: SegmentWeight, costs: StepCosts) -> u64 {
-        let (width, height) = self.span();
+    pub fn cost(self, weight: SegmentWeight, layer: &Layer) -> u64 {
+        let ((width, height), [straight, diagonal]) = (self.span(), layer.step_lengths());
+        // The lengths for wide weights are in fixed point.
+        let unit = if layer.is_wide() { straight.into() } else { 1 };
         let [long, short, straight, diagonal] =
-            [width.max(height), width.min(height), costs.straight(), costs.diagonal()]
-                .map(u128::from);
+            [width.max(height), width.min(height), straight, diagonal].map(u128::from);
         let length_squared =
             straight.pow(2) * (long.pow(2) - short.pow(2)) + (diagonal * short).pow(2);
         // Under 2^94 times under 2^44 can overflow, so the division is split.
         let (long_squared, weight_squared) = (long.pow(2).max(1), u128::from(weight.0).pow(2));
         let (whole, part) = (length_squared / long_squared, length_squared % long_squared);
         let cost_squared = whole * weight_squared + (part * weight_squared).div_ceil(long_squared);
-        cost_squared.checked_sub(1).map_or(0, |below| below.isqrt() as u64 + 1)
+        cost_squared.checked_sub(1).map_or(0, |below| below.isqrt() as u64 + 1).div_ceil(unit)
     }
 
     /// The cell nearest to the line after `n_steps`, which must be fewer than it has.

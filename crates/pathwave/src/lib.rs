@@ -71,9 +71,9 @@ pub use pathwave_model::hpa::{ClusterSize, Refinement};
 pub use pathwave_model::jps::JumpRefusal;
 pub use pathwave_model::labels::LabelFileError;
 pub use pathwave_model::{
-    Agent, Cell, Cost, DiagonalRule, DiffusionRun, Edit, FieldDetail, FieldGrid, FieldSample,
-    FieldSpec, Flow, Map, ModelError, Path, Paths, Placement, Profile, Request, Scent, Side,
-    Status, StepCosts, Terrain, Weight,
+    Agent, Cell, Charge, Cost, CostScale, DiagonalRule, DiffusionRun, Edit, FieldDetail, FieldGrid,
+    FieldSample, FieldSpec, Flow, Map, ModelError, Path, Paths, Placement, Profile, Request, Scent,
+    Side, Status, StepCosts, Terrain, Weight, WeightOptions,
 };
 pub use scheduler::{Answer, Priority, Scheduler, Submission, Ticket};
 pub use types::{

@@ -68,11 +68,11 @@ impl ClusterMap {
         self.ports.iter().position(|port| port.point == point).expect("the point is an entrance")
     }
 
-    /// The cost from each port to the one at `port_ix`.
     pub fn n_bytes(&self) -> usize {
         size_of_val(&*self.ports) + size_of_val(&*self.costs) + self.flows.len()
     }
 
+    /// The cost from each port to the one at `port_ix`.
     pub fn costs_to(&self, port_ix: usize) -> &[u32] {
         &self.costs[port_ix * self.ports.len()..][..self.ports.len()]
     }
@@ -107,12 +107,20 @@ impl ClusterMap {
 
     /// The cost between `point` and a port.
     pub fn link(&self, layer: &Layer, point: Point, port_ix: usize, sense: Sense) -> u32 {
-        let step_costs = self.walk(point, port_ix, sense).map(|(from, direction)| {
-            let entered = if sense == Sense::ToPort { from.step(direction) } else { from };
-            layer.cost_into(entered, direction)
-        });
-        let cost = step_costs.sum();
+        let step_costs = self
+            .walk(point, port_ix, sense)
+            .map(|(from, direction)| step_cost(layer, from, direction, sense));
+        let cost = step_costs.fold(0, u32::saturating_add);
         if cost == 0 && self.ports[port_ix].point != point { UNREACHED } else { cost }
+    }
+}
+
+/// The cost of the move between a cell and its neighbour, going `sense` by way of the latter.
+#[inline]
+fn step_cost(layer: &Layer, point: Point, toward: Direction, sense: Sense) -> u32 {
+    match sense {
+        Sense::ToPort => layer.cost_into(point.step(toward), toward),
+        Sense::FromPort => layer.cost_into(point, toward.opposite()),
     }
 }
 
@@ -128,6 +136,7 @@ fn step(cell_ix: usize, direction: Direction) -> usize {
 /// A cluster cut off from the rest of its layer, and a search on it.
 struct LocalSearch<'a> {
     layer: &'a Layer,
+    rect: Rect,
     nodes: Vec<Node>,
     exits: Vec<Moves>,
     costs: Vec<u32>,
@@ -148,16 +157,20 @@ impl<'a> LocalSearch<'a> {
                 *exits = *exits | Moves::only(toward.opposite());
             }
         }
-        Self { layer, nodes, exits, costs: vec![UNREACHED; n_cells], open: Buckets::default() }
+        Self {
+            layer,
+            rect,
+            nodes,
+            exits,
+            costs: vec![UNREACHED; n_cells],
+            open: Buckets::default(),
+        }
     }
 
-    /// The cost of the move between a cell and its neighbour, going `sense` by way of the latter.
     #[inline]
     fn step_cost(&self, cell_ix: usize, toward: Direction, sense: Sense) -> u32 {
-        let entered = if sense == Sense::ToPort { step(cell_ix, toward) } else { cell_ix };
-        toward
-            .cost(self.layer.profile().step_costs())
-            .saturating_mul(self.nodes[entered].weight.into())
+        let (x, y) = ((cell_ix % STRIDE) as u32, (cell_ix / STRIDE) as u32);
+        step_cost(self.layer, Point::new(self.rect.left + x, self.rect.top + y), toward, sense)
     }
 
     /// Dijkstra's algorithm from a port.

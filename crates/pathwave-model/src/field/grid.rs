@@ -1,4 +1,4 @@
-use crate::{Cell, Cost, FieldWords, FlowCode};
+use crate::{Cell, Cost, FieldWords, FlowCode, Layer};
 
 /// What a unit on a cell of a field does next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ pub struct FieldSample {
 
 /// A whole field in host memory. Equal grids are equal bit for bit.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FieldGrid(FieldWords);
+pub struct FieldGrid(FieldWords, Option<Cell>);
 
 impl FieldGrid {
     /// The number of columns.
@@ -44,12 +44,25 @@ impl FieldGrid {
     pub fn sample(&self, cell: impl Into<Cell>) -> FieldSample {
         self.0.sample(cell.into())
     }
-}
 
-#[doc(hidden)]
-impl From<FieldWords> for FieldGrid {
-    fn from(words: FieldWords) -> Self {
-        Self(words)
+    /// A cell that shows as unreached only because its cost is beyond [`Cost::MAX`], if there is one.
+    ///
+    /// This is known only for a field without a cost limit that was up to date when it was read.
+    pub fn overflow(&self) -> Option<Cell> {
+        self.1
+    }
+
+    /// `layer` is the one that `words` are right for, if that is at hand.
+    #[doc(hidden)]
+    pub fn new(words: FieldWords, layer: Option<&Layer>) -> Self {
+        let layer = layer.filter(|layer| words.may_overflow(layer.costliest_step()));
+        let overflow = layer.and_then(|layer| {
+            let is_reached = |point| words.flow(point) != FlowCode::UNREACHED;
+            let missed =
+                layer.extent().rect().points().filter(|&it| layer.fits(it) && !is_reached(it));
+            { missed }.find(|&point| layer.exits(point).iter().any(|it| is_reached(point.step(it))))
+        });
+        Self(words, overflow.map(|point| point.cell()))
     }
 }
 

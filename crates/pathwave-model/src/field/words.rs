@@ -117,6 +117,16 @@ impl FieldWords {
         self.layout
     }
 
+    /// False if the field has a cost limit, or no cost is within `step` of the greatest possible.
+    pub(crate) fn may_overflow(&self, step: u32) -> bool {
+        let FieldLayout { extent, costs_base, .. } = self.layout;
+        let costs =
+            self.words[costs_base..].iter().take(extent.in_tiles(TILE_SIDE).area() * TILE_AREA);
+        // Costs are inverted, and the 0 of an unreached cell wraps round.
+        let room = || costs.map(|word| word.wrapping_sub(1)).fold(u32::MAX, u32::min);
+        self.words[FieldLayout::BOUND_WORD] >= Cost::MAX.0 && (costs_base == 0 || room() < step)
+    }
+
     /// The next move from `point`.
     #[inline]
     pub fn flow(&self, point: Point) -> FlowCode {

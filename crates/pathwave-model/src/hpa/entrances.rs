@@ -6,11 +6,11 @@
 use std::ops::RangeInclusive;
 
 use super::ClusterSize;
-use crate::{Direction, Layer, Node, Point};
+use crate::{Direction, Layer, Node, Point, WideWeight};
 
 /// A bit for each entrance between `corner` and the next cluster corner `along` the line.
 pub(super) fn entrances(layer: &Layer, corner: Point, along: Direction, pitch: u32) -> u32 {
-    let mut line = Line { nodes: Default::default(), along, pitch };
+    let mut line = Line { nodes: Default::default(), along, pitch, is_wide: layer.is_wide() };
     let cells = std::iter::successors(Some(corner), |&cell| layer.extent().neighbour(cell, along));
     for (node, cell) in line.nodes.iter_mut().zip(cells.take(pitch as usize + 1)) {
         *node = layer.node(cell);
@@ -29,6 +29,7 @@ struct Line {
     nodes: [Node; ClusterSize::MAX.get() as usize],
     along: Direction,
     pitch: u32,
+    is_wide: bool,
 }
 
 impl Line {
@@ -68,7 +69,10 @@ impl Line {
             let is_beside = |&offset: &u32| offset.abs_diff(corner) <= self.pitch / 8;
             let rank = |offset| (u32::from(self.node(offset).weight), offset);
             let best = (first.max(1)..=last.min(self.pitch - 1)).filter(is_beside).map(rank).min();
-            let is_road = |&(weight, _): &(u32, u32)| 2 * weight <= self.node(corner).weight.into();
+            let octave = |weight| if self.is_wide { WideWeight::OCTAVE.into() } else { weight };
+            let is_road = |&(weight, _): &(u32, u32)| {
+                weight + octave(weight) <= self.node(corner).weight.into()
+            };
             best.filter(is_road).map_or(0, |(_, offset)| 1 << offset)
         };
         let corners = [0, self.pitch].into_iter().filter(|corner| (first..=last).contains(corner));

@@ -2,14 +2,15 @@
 
 use std::ops::BitOr;
 
-use crate::{Direction, Extent, Map, Moves, Point, Profile, Rect};
+use crate::{Direction, Extent, Map, Moves, Point, Profile, Rect, WideWeight};
 
 /// Weights less one, wrapping, so that a plain maximum ranks blocked ground above all others.
 const BLOCKED: u8 = u8::MAX;
 
 pub(super) struct Footprints {
-    weights_less_one: Plane,
-    closed: Option<Plane>,
+    weights_less_one: Plane<u8>,
+    wide_weights: Option<Plane<WideWeight>>,
+    closed: Option<Plane<u8>>,
 }
 
 impl Footprints {
@@ -24,6 +25,12 @@ impl Footprints {
         };
         let mut weights_less_one = Plane::sample(map, rect, size, BLOCKED, weight_less_one);
         weights_less_one.combine_windows(width, height, u8::max);
+        let wide_weights = map.wide().map(|wide| {
+            let weight = |point| wide.each[map.extent().index(point)];
+            let mut weights = Plane::sample(map, rect, size, WideWeight::WALL, weight);
+            weights.combine_windows(width, height, WideWeight::max);
+            weights
+        });
 
         let closed = map.may_have_closed_moves().then(|| {
             let inner_edges =
@@ -38,12 +45,18 @@ impl Footprints {
             closed.combine_windows(width, height, u8::bitor);
             closed
         });
-        Self { weights_less_one, closed }
+        Self { weights_less_one, wide_weights, closed }
     }
 
     /// The greatest weight under the unit along row `y`, or 0 where it does not fit.
     pub fn weights(&self, y: u32) -> impl Iterator<Item = u8> {
         self.weights_less_one.row(y).iter().map(|weight| weight.wrapping_add(1))
+    }
+
+    /// The same for a map of wide weights.
+    pub fn wide_weights(&self, y: u32) -> Option<impl Iterator<Item = WideWeight>> {
+        let weights = self.wide_weights.as_ref()?.row(y).iter().zip(self.weights(y));
+        Some(weights.map(|(&weight, fits)| if fits == 0 { WideWeight::WALL } else { weight }))
     }
 
     /// The moves that are closed for any cell under the unit along row `y`, if the map has any.
@@ -58,23 +71,17 @@ fn has_thin_wall(map: &Map, point: Point, side: Direction) -> bool {
         && map.extent().neighbour(point, side).is_some_and(closed_back)
 }
 
-/// A byte for each cell that a unit covers from anywhere in `rect`.
+/// A value for each cell that a unit covers from anywhere in `rect`.
 ///
-/// The byte for a position is that of the unit's top-left cell.
-struct Plane {
+/// The value for a position is that of the unit's top-left cell.
+struct Plane<T> {
     rect: Rect,
     stride: usize,
-    values: Vec<u8>,
+    values: Vec<T>,
 }
 
-impl Plane {
-    fn sample(
-        map: &Map,
-        rect: Rect,
-        size: Extent,
-        off_map: u8,
-        value: impl Fn(Point) -> u8,
-    ) -> Self {
+impl<T: Copy + Ord> Plane<T> {
+    fn sample(map: &Map, rect: Rect, size: Extent, off_map: T, value: impl Fn(Point) -> T) -> Self {
         let stride = rect.columns().len() + size.width as usize - 1;
         let mut values = vec![off_map; stride * (rect.rows().len() + size.height as usize - 1)];
         let (before, above) = ((size.width - 1) / 2, (size.height - 1) / 2);
@@ -83,17 +90,17 @@ impl Plane {
         for y in rect.top.saturating_sub(above)..map.height().min(rect.bottom + size.height / 2) {
             let row = &mut values[(y + above - rect.top) as usize * stride..];
             let on_map = &mut row[(left + before - rect.left) as usize..];
-            for (byte, x) in on_map.iter_mut().zip(left..right) {
-                *byte = value(Point::new(x, y));
+            for (place, x) in on_map.iter_mut().zip(left..right) {
+                *place = value(Point::new(x, y));
             }
         }
         Self { rect, stride, values }
     }
 
-    /// Replaces each byte by `combine` over the window whose top-left it is.
+    /// Replaces each value by `combine` over the window whose top-left it is.
     ///
     /// `combine` must be idempotent: windows then double in each pass, overlapping in the last.
-    fn combine_windows(&mut self, across: u32, down: u32, combine: impl Fn(u8, u8) -> u8) {
+    fn combine_windows(&mut self, across: u32, down: u32, combine: impl Fn(T, T) -> T) {
         for (length, stride) in [(across as usize, 1), (down as usize, self.stride)] {
             let mut covered = 1;
             while covered < length {
@@ -113,7 +120,7 @@ impl Plane {
         }
     }
 
-    fn row(&self, y: u32) -> &[u8] {
+    fn row(&self, y: u32) -> &[T] {
         &self.values[(y - self.rect.top) as usize * self.stride..][..self.rect.columns().len()]
     }
 }

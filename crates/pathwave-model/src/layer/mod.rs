@@ -1,13 +1,16 @@
 mod footprint;
+mod weights;
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use crate::regions::{Regions, Traffic};
 use crate::{
-    Cell, DiagonalRule, Direction, Extent, Map, Moves, Node, Point, Profile, Rect, Threads,
+    AnyCosts, ByteCosts, Cell, Charge, DiagonalRule, Direction, Extent, Map, MoveCosts, Moves,
+    Node, Point, Profile, Rect, Threads, WideCosts, WideWeight,
 };
 use footprint::Footprints;
+use weights::{Histogram, Wide};
 
 const CELLS_PER_BAND: usize = 1 << 14;
 /// These take less time than waking threads.
@@ -26,9 +29,9 @@ pub struct Layer {
     closed: Vec<Moves>,
     /// How many of those are not empty.
     n_closed: usize,
-    /// How many cells have each weight.
-    histogram: [u32; 256],
+    histogram: Histogram,
     weight_range: RangeInclusive<u8>,
+    wide: Option<Wide>,
     regions: Regions,
     obstacles: Lazy,
 }
@@ -60,13 +63,12 @@ impl Layer {
         let extent = map.extent();
         let mut layer = Self {
             extent,
+            wide: Wide::blank(map, profile.step_costs()),
             profile,
             nodes: vec![Node::default(); extent.area()],
             closed: Vec::new(),
             n_closed: 0,
-            histogram: std::array::from_fn(
-                |weight| if weight == 0 { extent.area() as u32 } else { 0 },
-            ),
+            histogram: Histogram::of_walls(extent.area()),
             weight_range: 1..=1,
             regions: Regions::new(extent),
             obstacles: Lazy::default(),
@@ -103,10 +105,9 @@ impl Layer {
         }
         for &rect in &changed {
             self.connect(threads, rect);
+            self.wide.iter_mut().for_each(|it| it.refresh(self.extent, &self.nodes, rect.rows()));
         }
-        let mut present = (1..=u8::MAX).filter(|&weight| self.histogram[usize::from(weight)] > 0);
-        let least = present.next().unwrap_or(1);
-        self.weight_range = least..=present.next_back().unwrap_or(least);
+        self.weight_range = self.histogram.range();
         let traffic = if self.has_closed_moves() { Traffic::MaybeOneWay } else { Traffic::TwoWay };
         self.regions.refresh(&self.nodes, self.profile.diagonal_rule(), traffic, &changed, threads);
         self.obstacles = Lazy::default();
@@ -145,7 +146,7 @@ impl Layer {
 
     /// The number of cells where the unit fits.
     pub fn n_open_cells(&self) -> usize {
-        self.extent.area() - self.histogram[0] as usize
+        self.extent.area() - self.histogram.n_walls()
     }
 
     /// About how many cells lie just past a corner, from a sample.
@@ -179,14 +180,73 @@ impl Layer {
         })
     }
 
-    /// The least and the greatest weight where the unit fits.
+    /// The least and the greatest weight of the nodes where the unit fits.
     pub fn weight_range(&self) -> RangeInclusive<u8> {
         self.weight_range.clone()
     }
 
-    /// Whether the unit has one weight wherever it fits.
+    /// Whether the unit has one weight, of one byte, wherever it fits.
     pub fn is_uniform(&self) -> bool {
-        self.weight_range.start() == self.weight_range.end()
+        self.wide.is_none() && self.weight_range.start() == self.weight_range.end()
+    }
+
+    /// Whether each move costs the same both ways, and is open both ways or neither.
+    pub fn is_symmetric(&self) -> bool {
+        (self.is_uniform() || self.charge() == Charge::Mean) && !self.has_closed_moves()
+    }
+
+    /// Whether the map has wide weights.
+    pub fn is_wide(&self) -> bool {
+        self.wide.is_some()
+    }
+
+    /// For each cell, the bits of its wide weight that its node lacks. Empty without wide weights.
+    pub fn low_bits(&self) -> &[u16] {
+        self.wide.as_ref().map_or(&[], |it| &it.low_bits)
+    }
+
+    /// Which weight a step is charged.
+    pub fn charge(&self) -> Charge {
+        self.wide.as_ref().map_or(Charge::Entered, |it| it.charge)
+    }
+
+    /// What its moves cost.
+    #[inline]
+    pub fn move_costs(&self) -> AnyCosts<'_> {
+        let (nodes, steps) = (&self.nodes[..], self.profile.step_costs());
+        match &self.wide {
+            None => AnyCosts::Byte(ByteCosts { nodes, steps }),
+            &Some(Wide { ref low_bits, lengths, charge, .. }) => {
+                AnyCosts::Wide(WideCosts { nodes, low_bits, lengths, charge })
+            }
+        }
+    }
+
+    /// What a weight is multiplied by for a straight and for a diagonal step.
+    pub fn step_lengths(&self) -> [u32; 2] {
+        let costs = self.profile.step_costs();
+        self.wide.as_ref().map_or([costs.straight(), costs.diagonal()], |it| it.lengths)
+    }
+
+    /// The least that a straight and a diagonal step cost.
+    pub fn cheapest_steps(&self) -> [u32; 2] {
+        self.step_lengths().map(|length| match &self.wide {
+            None => length.saturating_mul((*self.weight_range.start()).into()),
+            Some(wide) => wide.least.cost(length),
+        })
+    }
+
+    /// No less than any step costs.
+    pub fn costliest_step(&self) -> u32 {
+        self.cost_at(*self.weight_range.end(), self.step_lengths()[1])
+    }
+
+    /// The most that a step of `length` costs into a node of `weight`.
+    fn cost_at(&self, weight: u8, length: u32) -> u32 {
+        match self.wide {
+            None => length.saturating_mul(weight.into()),
+            Some(_) => WideWeight::join(weight, (1 << WideWeight::LOW_BITS) - 1).cost(length),
+        }
     }
 
     /// Whether any move is closed to the unit.
@@ -197,15 +257,22 @@ impl Layer {
     /// A guess at what a straight step costs, for tuning.
     pub fn usual_step_cost(&self) -> u32 {
         let (least, greatest) = self.weight_range().into_inner();
-        let weight = (u32::from(least) * u32::from(greatest)).isqrt();
-        self.profile.step_costs().straight().saturating_mul(weight)
+        let middle = (u32::from(least) * u32::from(greatest)).isqrt() as u8;
+        let weight = if self.is_wide() { self.histogram.median() } else { middle };
+        self.cost_at(weight, self.step_lengths()[0])
     }
 
     /// The cost of entering `point` by a step in `direction`, saturating.
     #[inline]
     pub fn cost_into(&self, point: Point, direction: Direction) -> u32 {
-        let step_cost = direction.cost(self.profile.step_costs());
-        step_cost.saturating_mul(self.node(point).weight.into())
+        let entered = self.extent.index(point);
+        match self.move_costs() {
+            AnyCosts::Byte(costs) => costs.cost(direction, 0, costs.weight(entered)),
+            AnyCosts::Wide(costs) => {
+                let left = self.extent.index(point.step(direction.opposite()));
+                costs.cost(direction, costs.weight(left), costs.weight(entered))
+            }
+        }
     }
 
     /// Whether the unit may step from `from` in `direction`. It need not fit at `from`.
@@ -267,37 +334,21 @@ impl Layer {
         }
         for y in rect.rows() {
             let row = self.extent.span(y, rect.columns());
-            self.count(row.clone(), -1);
-            for (node, weight) in self.nodes[row.clone()].iter_mut().zip(footprints.weights(y)) {
-                node.weight = weight;
+            let nodes = &mut self.nodes[row.clone()];
+            self.histogram.count(nodes, -1);
+            if let Some((wide, weights)) = self.wide.as_mut().zip(footprints.wide_weights(y)) {
+                let cells = nodes.iter_mut().zip(&mut wide.low_bits[row.clone()]);
+                cells.zip(weights).for_each(|((node, low), it)| (node.weight, *low) = it.split());
+            } else {
+                nodes.iter_mut().zip(footprints.weights(y)).for_each(|(node, it)| node.weight = it);
             }
-            self.count(row.clone(), 1);
+            self.histogram.count(nodes, 1);
             if let Some(moves) = footprints.closed(y) {
                 for (closed, moves) in self.closed[row].iter_mut().zip(moves) {
                     self.n_closed = self.n_closed + usize::from(!moves.is_empty())
                         - usize::from(!closed.is_empty());
                     *closed = moves;
                 }
-            }
-        }
-    }
-
-    /// Adds `cells` to the histogram of weights, or takes them off it.
-    fn count(&mut self, cells: Range<usize>, sign: i32) {
-        for part in self.nodes[cells].chunks(32) {
-            // Most parts have one weight, or walls and one other.
-            let usual = part.iter().map(|node| node.weight).fold(0, u8::max);
-            let [n_usual, n_walls] = [usual, 0]
-                .map(|weight| part.iter().map(|it| u8::from(it.weight == weight)).sum::<u8>());
-            let mut add = |weight: u8, count: u8| {
-                let total = &mut self.histogram[usize::from(weight)];
-                *total = total.wrapping_add_signed(sign * i32::from(count));
-            };
-            if usual == 0 || usize::from(n_usual + n_walls) == part.len() {
-                add(usual, part.len() as u8 - n_walls);
-                add(0, n_walls);
-            } else {
-                part.iter().for_each(|node| add(node.weight, 1));
             }
         }
     }

@@ -56,6 +56,7 @@ impl Engine {
     pub async fn diffusion_async(&mut self, layer: LayerId) -> Result<Diffusion> {
         let (live, version) = (self.world.layer(layer)?, self.world.version_of(layer)?);
         let (space, extent) = (&*live.space, live.space.extent());
+        solvers::diffusion::check(space)?;
         let side = self
             .runtime
             .side_for(live, (&DIFFUSING, solvers::diffusion::settling(space, 1.0)))

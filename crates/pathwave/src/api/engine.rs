@@ -1,4 +1,6 @@
-use pathwave_model::{Cell, Damage, Edit, Layer, Map, Path, Profile, apply_edits};
+use pathwave_model::{
+    Cell, Damage, Edit, Layer, Map, ModelError, Path, Profile, Terrain, Weight, apply_edits,
+};
 
 use super::world::World;
 use crate::runtime::gpu::Gpu;
@@ -51,7 +53,8 @@ impl Engine {
     /// Fields stay as they were until they are [repaired](Self::repair_field).
     ///
     /// # Errors
-    /// If this engine has no such map, or an edit names a cell off it. Nothing is then changed.
+    /// If this engine has no such map, or an edit names a cell off it or ground that it cannot hold.
+    /// Nothing is then changed.
     pub fn edit_map(&mut self, id: MapId, edits: &[Edit]) -> Result<MapVersion> {
         let (map, version) = self.world.maps.get_mut(&id).ok_or(Error::UnknownMap(id))?;
         let edited = apply_edits(map, edits)?;
@@ -104,9 +107,14 @@ impl Engine {
     /// Compiles `map` for one kind of unit.
     ///
     /// # Errors
-    /// If this engine has no such map.
+    /// If this engine has no such map, or the map has wide weights and the profile gives its two
+    /// terrains other weights than the default.
     pub fn add_layer(&mut self, map: MapId, profile: Profile) -> Result<LayerId> {
         let ((cells, version), id) = (self.world.map(map)?, SpaceId::unique());
+        let is_default = |it: Terrain| profile.weight(it) == Weight::new(it.0);
+        if cells.scale().is_some() && !(is_default(Terrain::WALL) && is_default(Terrain::OPEN)) {
+            return Err(ModelError::NeedsTerrains("a profile with weights").into());
+        }
         let live =
             Live::new(id, Layer::new_on(&self.runtime.cpu.threads, cells, profile), version.number);
         self.world.layers.insert(LayerId(id), (map, live));

@@ -191,7 +191,7 @@ impl Engine {
         self.runtime.unless_lost(outcome).await
     }
 
-    /// Copies all of `field` into host memory.
+    /// Copies all of `field` into host memory. It logs a warning if costs [overflow](FieldGrid::overflow).
     ///
     /// # Errors
     /// If this engine does not have the field's layer, the memory budget is
@@ -208,7 +208,13 @@ impl Engine {
             Storage::Gpu(it) => on_gpu!(it.read(self.runtime.on_gpu(live)?.backend).await?),
             Storage::Lost => Err(Error::Lost),
         };
-        self.runtime.unless_lost(outcome).await.map(FieldGrid::from)
+        let words = self.runtime.unless_lost(outcome).await?;
+        let is_current = live.changes_since(field.version.number).is_empty();
+        let grid = FieldGrid::new(words, is_current.then_some(&live.space));
+        if let Some(cell) = grid.overflow() {
+            log::warn!("the field's costs overflow, so cells such as {cell} show as unreached");
+        }
+        Ok(grid)
     }
 
     /// The device and the queue that fields' buffers belong to, once a GPU is open.

@@ -54,7 +54,7 @@ impl Engine {
         let segments: Vec<_> = lines.iter().copied().filter_map(segment).collect();
         let mut weights = lines_of_sight(&mut self.runtime, live, &segments).await?.into_iter();
         let cost = |&line| {
-            let cost = segment(line)?.cost(weights.next()??, layer.profile().step_costs());
+            let cost = segment(line)?.cost(weights.next()??, layer);
             Some(Cost(cost.min(Cost::MAX.0.into()) as u32))
         };
         Ok(lines.iter().map(cost).collect())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pathwave_cpu::{Cpu, diffusion, field};
-use pathwave_model::{Batch, Layer};
+use pathwave_model::{Batch, Layer, ModelError};
 
 use super::astar::length;
 use super::field::groups;
@@ -11,6 +11,11 @@ use crate::runtime::{Method, OnCpu, Sample, Solver, Work};
 use crate::types::Result;
 
 pub(super) struct Diffusion;
+
+/// How much a cell lets through follows from a weight of one byte.
+pub(crate) fn check(layer: &Layer) -> Result<()> {
+    if layer.is_wide() { Err(ModelError::NeedsTerrains("diffusion").into()) } else { Ok(()) }
+}
 
 /// The work of `count` diffusions that cross the map, in steps of one cell. All threads share each.
 pub(crate) fn settling(layer: &Layer, count: f64) -> Work {
@@ -25,6 +30,10 @@ pub(crate) fn settling(layer: &Layer, count: f64) -> Work {
 impl Method<Layer> for Diffusion {
     fn title(&self) -> Option<&'static str> {
         Some("diffusion")
+    }
+
+    fn check(&self, layer: &Layer) -> Result<()> {
+        check(layer)
     }
 
     fn work(&self, layer: &Layer, sample: &Sample<'_>) -> Work {

@@ -1,0 +1,133 @@
+//! Weights that a byte cannot hold: fractions, and numbers above 255.
+//!
+//! Searches stay in 32-bit integers. A map has a [`CostScale`], and the whole cost of each move is
+//! rounded to that.
+
+mod diameter;
+mod scale;
+mod weight;
+
+use std::ops::RangeInclusive;
+
+pub use scale::CostScale;
+pub use weight::WideWeight;
+
+use crate::{Cell, Extent, ModelError};
+
+/// Within this range, no product of a weight and a scale leaves that of `f64`.
+const ANY_WEIGHT: RangeInclusive<f64> = 1e-100..=1e100;
+
+/// Which weight the length of a step is multiplied by.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Charge {
+    /// That of the cell entered.
+    #[default]
+    Entered,
+    /// The mean of its two cells, as in GRASS's `r.cost` and scikit-image's `MCP_Geometric`.
+    Mean,
+}
+
+/// How [`Map::from_weights_with`](crate::Map::from_weights_with) takes its numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+pub struct WeightOptions {
+    no_data: Option<f64>,
+    scale: Option<CostScale>,
+    charge: Charge,
+}
+
+impl WeightOptions {
+    /// Makes a wall of each cell that has this value, or the `f32` nearest to it.
+    pub fn no_data(self, value: impl Into<Option<f64>>) -> Self {
+        Self { no_data: value.into(), ..self }
+    }
+
+    /// Sets the scale. Without one, it is derived from the weights.
+    pub fn scale(self, scale: impl Into<Option<CostScale>>) -> Self {
+        Self { scale: scale.into(), ..self }
+    }
+
+    /// Sets which weight a step is charged.
+    pub fn charge(self, charge: Charge) -> Self {
+        Self { charge, ..self }
+    }
+
+    fn is_wall(self, value: f64) -> bool {
+        let is_no_data = |mark: f64| value == mark || value == f64::from(mark as f32);
+        value == 0.0
+            || value == f64::INFINITY
+            || value.is_nan()
+            || self.no_data.is_some_and(is_no_data)
+    }
+}
+
+/// The weights of a map, with the settings that no edit changes.
+#[derive(Clone, Debug)]
+pub(crate) struct WideWeights {
+    pub each: Vec<WideWeight>,
+    pub scale: CostScale,
+    pub charge: Charge,
+    /// The least weight that an edit may set.
+    least: f64,
+}
+
+impl WideWeights {
+    pub fn new<T: Copy + Into<f64>>(
+        extent: Extent,
+        values: &[T],
+        options: WeightOptions,
+    ) -> Result<Self, ModelError> {
+        let weight = |ix: usize| Some(values[ix].into()).filter(|&it| !options.is_wall(it));
+        let most = options.scale.map_or(*ANY_WEIGHT.end(), CostScale::greatest_weight);
+        let mut summary = diameter::Summary::default();
+        for (ix, weight) in (0..values.len()).filter_map(|ix| Some((ix, weight(ix)?))) {
+            let (x, y) = (ix % extent.width as usize, ix / extent.width as usize);
+            summary.add(checked(
+                Cell::new(x as i32, y as i32),
+                weight,
+                *ANY_WEIGHT.start()..=most,
+            )?);
+        }
+        let scale = options.scale.unwrap_or_else(|| {
+            let enough = CostScale::most_at_full_precision(summary.least());
+            let diameter = diameter::estimate(extent, &summary, weight, enough);
+            CostScale::derive(summary.least()..=summary.greatest(), diameter)
+        });
+        let encode = |ix| weight(ix).map_or(WideWeight::WALL, |it| scale.encode(it));
+        let (each, least) =
+            ((0..values.len()).map(encode).collect(), summary.least().min(scale.least_weight()));
+        Ok(Self { each, scale, charge: options.charge, least })
+    }
+
+    pub fn range(&self) -> RangeInclusive<f64> {
+        self.least..=self.scale.greatest_weight()
+    }
+
+    /// `value` as an edit of `cell` stores it.
+    pub fn encode(&self, cell: Cell, value: f64) -> Result<WideWeight, ModelError> {
+        if WeightOptions::default().is_wall(value) {
+            return Ok(WideWeight::WALL);
+        }
+        checked(cell, value, self.range()).map(|it| self.scale.encode(it))
+    }
+}
+
+impl PartialEq for WideWeights {
+    fn eq(&self, other: &Self) -> bool {
+        (self.scale, self.charge, &self.each) == (other.scale, other.charge, &other.each)
+    }
+}
+
+#[inline]
+fn checked(cell: Cell, weight: f64, range: RangeInclusive<f64>) -> Result<f64, ModelError> {
+    let refusal = || ModelError::WeightRange {
+        cell,
+        reason: if weight < 0.0 {
+            format!("{weight:?} is negative")
+        } else {
+            format!("{weight:?} is not within {:.3e} to {:.3e}", range.start(), range.end())
+        },
+    };
+    range.contains(&weight).then_some(weight).ok_or_else(refusal)
+}
