@@ -23,7 +23,7 @@ const N_GENERATED_REQUESTS: usize = 1 << 20;
 /// The arguments that choose workloads.
 #[derive(Debug, clap::Args)]
 pub struct Selection {
-    /// Maps with a .scen beside them, or the generated `hills`, `noise`, `rocks`, `pebbles` and `rooms` with a side, as in `hills4096`
+    /// Maps with a .scen beside them, or the generated `hills`, `noise`, `rocks`, `pebbles`, `rooms`, `strategy`, `costmap` and `raster` with a side, as in `hills4096`
     /// [default: six public maps if there is a --data folder, and `hills1024` and `noise512`]
     maps: Vec<PathBuf>,
     /// The folder of Moving AI benchmarks that map names are relative to
@@ -123,12 +123,20 @@ impl Workload {
 
     /// Each walls in, or clears, 8 x 8 cells.
     pub fn ten_edits(&self, dice: &mut Dice) -> [Edit; 10] {
-        let open = self.map.terrain(self.requests[0].start()).unwrap_or(Terrain::OPEN);
         [(); 10].map(|()| {
             let corner = dice.cell(&self.map);
             let opposite = Cell::new((corner.x - 7).max(0), (corner.y - 7).max(0));
-            Edit::fill(corner, opposite, dice.pick(&[Terrain::WALL, open]))
+            let wall = Edit::fill(corner, opposite, Terrain::WALL);
+            dice.pick(&[wall, self.fill_like(self.requests[0].start(), corner, opposite)])
         })
+    }
+
+    /// Gives a rectangle the ground that `model` has.
+    pub fn fill_like(&self, model: Cell, corner: Cell, opposite: Cell) -> Edit {
+        match self.map.weight(model) {
+            Some(weight) => Edit::fill_weight(corner, opposite, weight),
+            None => Edit::fill(corner, opposite, self.map.terrain(model).unwrap_or(Terrain::OPEN)),
+        }
     }
 
     fn generated(name: &str) -> Option<Self> {
@@ -140,6 +148,11 @@ impl Workload {
             "pebbles" => generate::noise(side, side, 1, 1, 1),
             "rocks" => generate::noise(side, side, 5, 1, 1),
             "rooms" => generate::rooms(side, side, 1),
+            "strategy" => generate::strategy(side, side, 1),
+            "costmap" => generate::cost_map(side, side, 1),
+            "raster" => {
+                Map::from_weights(side, side, &generate::raster(side, side, 1000.0, 1)).ok()?
+            }
             _ => return None,
         };
         let requests = generate::requests(&map, N_GENERATED_REQUESTS, 1);

@@ -3,6 +3,7 @@
 // A slot holds one search in progress. Searches keep their costs in pages, from one pool.
 
 import package::common::grid::TILE_AREA;
+import package::common::weights::Weights;
 import super::params::{PAGE_BITS, Params, Search};
 import super::variant::{FAR_CAPACITY, NEAR_CAPACITY};
 
@@ -13,6 +14,11 @@ const PHASE_SEARCHING = 2u;
 const PHASE_TRACING = 3u;
 // Has its last point, which waits to be written out.
 const PHASE_TRACED = 4u;
+
+// Which ends a search runs from. `heuristic.wgsl` explains them.
+const STAGE_BACKWARD = 0u;
+const STAGE_BOTH = 1u;
+const STAGE_JOINING = 2u;
 
 // A place in the far list's ring of pages.
 struct BlockCursor {
@@ -38,6 +44,12 @@ struct Progress {
     starved: u32,
     // Its goals are those that have not been put on the open list yet.
     search: Search,
+    stage: u32,
+    // With landmarks: the first goal, and the bounds that were chosen for it.
+    goal: u32,
+    landmarks: u32,
+    // Keeps the lists that follow in a slot aligned.
+    padding: u32,
     threshold: u32,
     bucket: Bucket,
     least_far: u32,
@@ -113,8 +125,8 @@ struct Output {
 @group(0) @binding(5) var<storage, read_write> pool: Pool;
 @group(0) @binding(6) var<storage, read_write> scratch: array<atomic<u32>>;
 @group(0) @binding(7) var<storage, read_write> output: Output;
-// The costs from each cell to the landmarks, at `tiled_index`. Unused without landmarks.
-@group(0) @binding(8) var<storage, read> landmarks: array<vec4u>;
+// The landmarks' tables, with two costs a word at `tiled_index`. Unused without landmarks.
+@group(0) @binding(8) var<storage, read> landmarks: array<u32>;
 
 const PAGE_WORDS = TILE_AREA;
 // Page 0 always holds page tables, so the pool never hands it out.
@@ -131,4 +143,8 @@ fn owner_of(slot_ix: u32, stamp: u32) -> u32 {
 
 fn holds_pages(phase: u32) -> bool {
     return phase >= PHASE_SEARCHING;
+}
+
+fn weights() -> Weights {
+    return params.weights;
 }

@@ -1,4 +1,5 @@
-// The cost to go from each cell, held in pages that are taken as the search first touches a tile.
+// The cost to go from each cell, and in a forward search that from the start. They are held
+// in pages that are taken as the search first touches a tile.
 //
 // Costs are stored inverted, so that a zeroed page reads as unreached.
 
@@ -6,7 +7,7 @@ import package::common::grid::{TILE_AREA, tiled_index};
 import package::common::saturating::UNREACHED;
 import super::bindings::{NO_PAGE, PAGE_MASK, PAGE_WORDS, owner_of, params, pool, scratch};
 import super::params::PAGE_BITS;
-import super::search::state;
+import super::search::{HAS_LANDMARKS, state};
 import super::slice::slot_ix;
 
 const NOT_MAPPED_YET = 0u;
@@ -29,12 +30,16 @@ fn take_page(table_ix: u32) -> u32 {
     return page;
 }
 
+fn table_ix_of(cell_ix: u32, is_forward: bool) -> u32 {
+    return slot_ix * params.n_tiles + select(1u, 2u, HAS_LANDMARKS) * (cell_ix / TILE_AREA) + u32(is_forward);
+}
+
 // Where `scratch` holds the cost of `cell`. Maps a page if need be.
 //
 // Of the lanes that miss the same page, one maps it and the others get `NOT_MAPPED_YET`.
-fn find_or_map_cost(cell: u32) -> u32 {
+fn find_or_map_cost(cell: u32, is_forward: bool) -> u32 {
     let cell_ix = tiled_index(cell, params.tiles_across);
-    let table_ix = slot_ix * params.n_tiles + cell_ix / TILE_AREA;
+    let table_ix = table_ix_of(cell_ix, is_forward);
     // Entries of the slot's earlier searches are all below this, and this search's all above.
     let pending = state.stamp << PAGE_BITS;
     var mapping = atomicLoad(&scratch[table_ix]);
@@ -55,9 +60,15 @@ fn lower_cost(cost_ix: u32, cost: u32) -> u32 {
     return ~atomicMax(&scratch[cost_ix], ~cost);
 }
 
-fn cost_to_go(cell: u32) -> u32 {
+fn known_cost(cell: u32, is_forward: bool) -> u32 {
     let cell_ix = tiled_index(cell, params.tiles_across);
-    let mapping = atomicLoad(&scratch[slot_ix * params.n_tiles + cell_ix / TILE_AREA]);
-    let cost = ~atomicLoad(&scratch[(mapping & PAGE_MASK) * PAGE_WORDS + cell_ix % TILE_AREA]);
-    return select(UNREACHED, cost, mapping > state.stamp << PAGE_BITS);
+    let mapping = atomicLoad(&scratch[table_ix_of(cell_ix, is_forward)]);
+    if mapping <= state.stamp << PAGE_BITS {
+        return UNREACHED;
+    }
+    return ~atomicLoad(&scratch[(mapping & PAGE_MASK) * PAGE_WORDS + cell_ix % TILE_AREA]);
+}
+
+fn cost_to_go(cell: u32) -> u32 {
+    return known_cost(cell, false);
 }

@@ -4,14 +4,16 @@
 // A large delta keeps the lanes busy, but the cells of a bucket are expanded out of order, and some
 // then have to be expanded again. Each search adapts its own delta to the terrain that it meets.
 
-import package::common::saturating::saturating_scale;
+import package::common::move_cost::WIDE;
+import package::common::saturating::saturating_scale_both;
 import super::bindings::{Bucket, params};
 import super::search::state;
 import super::variant::LANES;
 
 // Delta shrinks if one lane in this many expands a cell again.
 const REWORK_SHARE = 12u;
-// Otherwise it grows if a lane is idle for every so many that are busy.
+// Otherwise it grows if a lane is idle for every so many that are busy. A bucket of few moves shows
+// a narrow front, except that among wide weights it may be far narrower than a step.
 const IDLE_SHARE = 3u;
 
 var<workgroup> n_reworked: atomic<u32>;
@@ -32,9 +34,9 @@ fn next_delta() -> u32 {
     var n_steps = last.n_steps;
     if REWORK_SHARE * atomicExchange(&n_reworked, 0u) > last.n_moves + last.n_idle_lanes {
         n_steps -= n_steps / 4u;
-    } else if IDLE_SHARE * last.n_idle_lanes > last.n_moves && last.n_moves > LANES {
+    } else if IDLE_SHARE * last.n_idle_lanes > last.n_moves && (last.n_moves > LANES || WIDE) {
         n_steps += (n_steps + 3u) / 4u;
     }
     state.bucket = Bucket(clamp(n_steps, params.least_delta, params.greatest_delta), 0u, 0u, 0u);
-    return saturating_scale(params.delta_unit, state.bucket.n_steps);
+    return saturating_scale_both(vec2u(params.delta_unit), state.bucket.n_steps).x;
 }

@@ -5,7 +5,6 @@ import package::batch::answers::{
     STATUS_COST_OVERFLOW, STATUS_FOUND, STATUS_NO_PATH, STATUS_PENDING, STATUS_TOO_LONG,
 };
 import super::bindings::{PHASE_TRACED, output, params, searches};
-import super::grid_moves::{DIAGONAL, step_cost};
 import super::params::RECORD_HEADER_WORDS;
 import super::search::{Step, bound, state};
 import super::trace::finish_emit;
@@ -31,7 +30,7 @@ fn status_of(fits: bool) -> u32 {
     }
     // A move raises an estimate by at most twice its cost. If none can have overflowed, the search
     // has seen all that leads to the goal.
-    let costliest = step_cost(DIAGONAL, 255u);
+    let costliest = params.costliest_step;
     let may_overflow = saturating_add(saturating_add(state.threshold, costliest), costliest) == UNREACHED;
     return select(STATUS_NO_PATH, STATUS_COST_OVERFLOW, may_overflow);
 }

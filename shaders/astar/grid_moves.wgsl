@@ -1,21 +1,21 @@
-// The successor function of a grid. The search runs backwards, so a move here goes from a cell to
-// a neighbour that can step into it, and costs the weight of the cell that it leaves.
+// The successor function of a grid. A move of the backward search goes from a cell to a neighbour
+// that can step into it. A forward search runs only where each move is open both ways.
 
 import package::common::grid::{
     has_direction, is_diagonal, neighbour, opposite, tiled_index, turned, turned_set, unpack_cell,
 };
-import package::common::layer::node_bits;
-import package::common::saturating::{saturating_add, saturating_scale};
+import package::common::move_cost::{WIDE, move_costs, weighted_node};
+import package::common::saturating::saturating_add;
 import super::bindings::params;
-import super::entry::{Entry, cell_of, heading_of, is_seed, move_into};
-import super::landmarks::landmark_bound;
+import super::entry::{Entry, cell_of, cost_of, heading_of, is_forward, is_seed, move_into};
 import super::near_list::{put_near, reserve_near};
 import super::search::state;
 
 // Whether the cost of a step depends on the cell.
 const WEIGHTED = one_of(false, true);
+const IS_VARIANT = WEIGHTED || !WIDE;
 
-// Any direction of each kind, for `step_cost`.
+// Any direction of each kind, for `search_cost`.
 const STRAIGHT = 0u;
 const DIAGONAL = 1u;
 
@@ -31,20 +31,20 @@ struct Surroundings {
 }
 
 fn node_at(cell: u32) -> Node {
-    let bits = node_bits(tiled_index(cell, params.tiles_across));
+    let bits = weighted_node(tiled_index(cell, params.tiles_across));
     return Node(bits & 0xffu, bits >> 8u);
 }
 
 // On a uniform layer the host has multiplied the one weight into the step costs.
-fn step_cost(direction: u32, weight: u32) -> u32 {
-    let cost = select(params.straight_cost, params.diagonal_cost, is_diagonal(direction));
-    return select(cost, saturating_scale(cost, weight), WEIGHTED);
+fn step_cost(direction: u32, left: u32, entered: u32) -> u32 {
+    let costs = select(vec2u(params.weights.straight, params.weights.diagonal), move_costs(left, entered), WEIGHTED);
+    return select(costs.x, costs.y, is_diagonal(direction));
 }
 
-// The octile distance to the start, or what landmarks show if that is more.
-fn heuristic(cell: u32) -> u32 {
-    let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.search.start))));
-    return max(params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y), landmark_bound(cell));
+// What the search of `entry` pays to go from a cell of one weight to a cell of another.
+fn search_cost(entry: Entry, direction: u32, from_weight: u32, to_weight: u32) -> u32 {
+    let forward = is_forward(entry);
+    return step_cost(direction, select(to_weight, from_weight, forward), select(from_weight, to_weight, forward));
 }
 
 fn parent_of(entry: Entry) -> u32 {
@@ -82,16 +82,21 @@ fn dominated(entry: Entry, around: Surroundings, side: u32) -> u32 {
 
     // The flank is the parent's neighbour next to this cell. Beyond it lies a diagonal of ours.
     let has_flank = has_direction(from_parent, side);
-    var skips_flank = slant == 1u || params.diagonal_cost - params.straight_cost < params.straight_cost;
+    var skips_flank = slant == 1u || params.weights.diagonal - params.weights.straight < params.weights.straight;
     var skips_beyond = true;
     if WEIGHTED && has_flank {
         let to_flank = turned(heading, side);
-        let flank = node_at(neighbour(parent_of(entry), to_flank));
-        let via_flank = step_cost(to_flank, around.parent.weight);
-        let via_here = step_cost(heading, around.parent.weight);
-        skips_flank = via_flank < saturating_add(via_here, step_cost(STRAIGHT, around.node.weight));
-        skips_beyond = saturating_add(via_flank, step_cost(STRAIGHT, flank.weight))
-            <= saturating_add(via_here, step_cost(DIAGONAL, around.node.weight));
+        let to_beyond = turned(heading, (1u + slant) * side);
+        let here = around.node.weight;
+        let flank = node_at(neighbour(parent_of(entry), to_flank)).weight;
+        // Where there is no move, there may be no cell, and any weight will do.
+        let has_beyond = has_direction(around.node.entries, to_beyond);
+        let beyond = node_at(select(cell_of(entry), neighbour(cell_of(entry), to_beyond), has_beyond)).weight;
+        let via_flank = search_cost(entry, to_flank, around.parent.weight, flank);
+        let via_here = search_cost(entry, heading, around.parent.weight, here);
+        skips_flank = via_flank < saturating_add(via_here, search_cost(entry, STRAIGHT, here, flank));
+        skips_beyond = saturating_add(via_flank, search_cost(entry, STRAIGHT, flank, beyond))
+            <= saturating_add(via_here, search_cost(entry, DIAGONAL, here, beyond));
     }
     let skips_behind = slant == 0u && has_direction(from_parent, turned(0u, 2u * side));
     return (u32(has_flank && skips_beyond) << turned(0u, (1u + slant) * side))
@@ -110,14 +115,15 @@ fn move_to_blocked_start(cell: u32) -> u32 {
     return select(0u, 1u << opposite(escape), has_direction(state.search.escapes, escape));
 }
 
-// Queues `moves` out of `cell`, and returns whether there was room for all.
-fn push_moves(cell: u32, cost: u32, node: Node, moves: u32) -> bool {
+// Queues `moves` out of the cell of `entry`, and returns whether there was room for all.
+fn push_moves(entry: Entry, node: Node, moves: u32) -> bool {
     var position = reserve_near(countOneBits(moves));
     var has_room = true;
     for (var rest = moves; rest != 0u; rest &= rest - 1u) {
         let direction = firstTrailingBit(rest);
-        let onward_cost = saturating_add(cost, step_cost(direction, node.weight));
-        has_room = put_near(position, move_into(neighbour(cell, direction), direction, onward_cost));
+        let next = neighbour(cell_of(entry), direction);
+        let cost = saturating_add(cost_of(entry), search_cost(entry, direction, node.weight, node_at(next).weight));
+        has_room = put_near(position, move_into(entry, next, direction, cost));
         position++;
     }
     return has_room;

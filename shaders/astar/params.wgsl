@@ -1,6 +1,7 @@
 // What a batch of searches is given.
 
 import package::common::model_types::Point;
+import package::common::weights::Weights;
 
 // The bits of a page table entry that hold the page.
 const PAGE_BITS = 22u;
@@ -14,18 +15,25 @@ const CONTINUED = 1u << 31u;
 const END_OF_RECORDS = 0xffffffffu;
 
 struct Params {
+    weights: Weights,
     width: u32,
     height: u32,
     tiles_across: u32,
+    // The entries of a slot's page table.
     n_tiles: u32,
-    straight_cost: u32,
-    diagonal_cost: u32,
     // The heuristic's cost for each cell along the longer and the shorter axis.
     per_long: u32,
     per_short: u32,
     // Costs to landmarks are stored shifted right by this much.
     landmark_shift: u32,
-    is_symmetric: u32,
+    // Those of `Tables` in the model, and the length of each table.
+    n_landmarks: u32,
+    n_tables: u32,
+    n_bounds: u32,
+    table_words: u32,
+    // The bit of a cell that marks an entry of the forward search. 0 if there can be none.
+    forward_bit: u32,
+    costliest_step: u32,
     // The cost of the cheapest step, and the range of delta in such steps.
     delta_unit: u32,
     first_delta: u32,

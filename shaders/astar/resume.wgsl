@@ -4,7 +4,7 @@ import super::bindings::{Progress, holds_pages, slots};
 import super::costs::{n_pages, starved};
 import super::delta::n_reworked;
 import super::far_list::{far, far_entry, far_tail, least_far};
-import super::landmarks::note_start;
+import super::landmarks::load_landmarks;
 import super::near_list::{near, near_entry, near_tail, settle_near};
 import super::search::{bound, n_expansions, state};
 import super::slice::slot_ix;
@@ -13,7 +13,7 @@ import super::variant::{FAR_CAPACITY, LANES, NEAR_CAPACITY};
 
 fn load_progress(progress: Progress) {
     state = progress;
-    note_start(progress.search.start);
+    load_landmarks();
     atomicStore(&bound, progress.search.bound);
     atomicStore(&least_far, progress.least_far);
     atomicStore(&near_tail, progress.near_tail);

@@ -21,27 +21,34 @@
 
 import package::common::saturating::{UNREACHED, saturating_add};
 import super::bindings::{
-    MAX_STAMP, PHASE_IDLE, PHASE_SEARCHING, Progress, goals, holds_pages, output, pool, searches,
+    MAX_STAMP, PHASE_IDLE, PHASE_SEARCHING, Progress, STAGE_BOTH, STAGE_JOINING, goals, holds_pages,
+    output, pool, searches,
 };
-import super::costs::{NOT_MAPPED_YET, find_or_map_cost, lower_cost, starved};
+import super::costs::{NOT_MAPPED_YET, find_or_map_cost, known_cost, lower_cost, starved};
 import super::delta::{next_delta, note_moves, note_rework};
-import super::entry::{Entry, cell_of, cost_of, deferred, is_improvement, seed_at};
+import super::entry::{
+    Entry, cell_of, cost_of, deferred, forward_seed_at, is_forward, is_improvement, seed_at,
+};
 import super::far_list::{
     far_entry, far_length, far_needs_spill, least_far, plan_spill, plan_split, push_far, spill,
     spilled_entry,
 };
-import super::grid_moves::{heuristic, load_surroundings, onward_moves, push_moves};
+import super::grid_moves::{load_surroundings, onward_moves, push_moves};
+import super::heuristic::estimate_of;
+import super::landmarks::{choose_landmarks, meeting_estimate};
 import super::near_list::{near_entry, plan_expand, put_near, reserve_near, settle_near};
 import super::resume::{load_progress, resume, suspend};
 import super::slice::{slice_goes_on, take_slot};
 import super::trace::{begin_trace, emit_points, look_ahead, plan_trace};
 import super::variant::LANES;
-@publish import super::bindings::{layer, params};
+@publish import super::bindings::{layer, params, weights};
 @if(!IN_PLACE) @publish import super::emit_records::plan_emit;
 @if(IN_PLACE) @publish import super::emit_in_place::plan_emit;
 
 // Whether answers stay on the GPU, instead of being read back as records.
 const IN_PLACE = one_of(false, true);
+const HAS_LANDMARKS = one_of(false, true);
+const IS_VARIANT = !(IN_PLACE && HAS_LANDMARKS);
 
 const STEP_PAUSE = 0u;
 const STEP_SEED = 1u;
@@ -76,23 +83,30 @@ var<private> n_expanded_by_lane: u32;
 fn expand(entry: Entry) {
     let cell = cell_of(entry);
     let surroundings = load_surroundings(entry);
-    let cost_ix = find_or_map_cost(cell);
+    let cost_ix = find_or_map_cost(cell, is_forward(entry));
     if cost_ix == NOT_MAPPED_YET {
         retry(entry);
         return;
     }
     let known = lower_cost(cost_ix, cost_of(entry));
     // These overlap the wait for `known`.
-    let to_start = heuristic(cell);
-    let estimate = saturating_add(cost_of(entry), to_start);
+    let estimate = estimate_of(entry);
+    var by_other_search = UNREACHED;
+    if HAS_LANDMARKS && state.stage == STAGE_BOTH {
+        by_other_search = saturating_add(cost_of(entry), known_cost(cell, !is_forward(entry)));
+    }
     let onward = onward_moves(entry, surroundings);
     if !is_improvement(entry, known) {
         return;
     }
-    if known > cost_of(entry) && saturating_add(known, to_start) < state.threshold {
+    if known > cost_of(entry) && saturating_add(known - cost_of(entry), estimate) < state.threshold {
         note_rework();
     }
-    if cell == state.search.start {
+    // Two lanes that meet in one step may miss each other. The search then only takes longer.
+    if by_other_search != UNREACHED {
+        atomicMin(&bound, by_other_search);
+    }
+    if cell == state.search.start && !is_forward(entry) {
         atomicMin(&bound, cost_of(entry));
         return;
     }
@@ -101,7 +115,7 @@ fn expand(entry: Entry) {
         n_expanded_by_lane += u32(onward == 0u);
         return;
     }
-    if estimate <= state.threshold && push_moves(cell, cost_of(entry), surroundings.node, onward) {
+    if estimate <= state.threshold && push_moves(entry, surroundings.node, onward) {
         n_expanded_by_lane++;
     } else {
         push_far(deferred(entry), estimate);
@@ -127,10 +141,6 @@ fn split(entry: Entry) {
     } else {
         push_far(entry, estimate);
     }
-}
-
-fn estimate_of(entry: Entry) -> u32 {
-    return saturating_add(cost_of(entry), heuristic(cell_of(entry)));
 }
 
 fn plan_search() -> Step {
@@ -164,9 +174,14 @@ fn plan_search() -> Step {
         return begin_trace();
     }
     state.threshold = saturating_add(least_estimate, next_delta());
+    let have_met = HAS_LANDMARKS && state.stage == STAGE_BOTH && least_estimate > meeting_estimate(atomicLoad(&bound));
+    if have_met {
+        state.stage = STAGE_JOINING;
+        state.threshold = UNREACHED - 1u;
+    }
     state.n_unsplit = far_length();
     var step = plan_split();
-    step.needs_fence = u32(step.kind == STEP_SPLIT_SPILLED);
+    step.needs_fence = u32(step.kind == STEP_SPLIT_SPILLED || have_met);
     return step;
 }
 
@@ -190,7 +205,15 @@ fn begin_search() -> bool {
     fresh.search = searches[ticket & params.search_mask];
     fresh.least_far = UNREACHED;
     fresh.bucket.n_steps = params.first_delta;
+    if HAS_LANDMARKS {
+        fresh.goal = goals[fresh.search.first_goal & params.goal_mask];
+        fresh.landmarks = choose_landmarks(fresh.search.start, fresh.goal);
+    }
     load_progress(fresh);
+    if HAS_LANDMARKS && params.forward_bit != 0u && fresh.search.n_goals == 1u && fresh.search.escapes == 0u {
+        state.stage = STAGE_BOTH;
+        _ = put_near(reserve_near(1u), forward_seed_at(fresh.search.start));
+    }
     return true;
 }
 

@@ -45,7 +45,7 @@ fn is_on_cheapest_path(position: vec2u, to_go: u32, direction: u32) -> bool {
     let rest = cost_to_go(next_cell);
     let escapes = select(0u, state.search.escapes, pack_cell(position) == state.search.start);
     let is_legal = has_direction(node.entries, opposite(direction)) || has_direction(escapes, direction);
-    return is_legal && rest < to_go && to_go - rest == step_cost(direction, node.weight);
+    return is_legal && rest < to_go && to_go - rest == step_cost(direction, node_at(pack_cell(position)).weight, node.weight);
 }
 
 fn look_ahead(lane: u32) {

@@ -6,11 +6,13 @@
 
 import model::HEADER_WORDS;
 import package::common::model_types::Point;
+import package::common::weights::Weights;
 
 // One lane for each line of four sweeps across a tile, and for each word of its flows.
 const LANES = 128u;
 
 struct Params {
+    weights: Weights,
     tiles_across: u32,
     tiles_down: u32,
     n_fields: u32,
@@ -19,8 +21,6 @@ struct Params {
     field_words: u32,
     costs_base: u32,
     goals_base: u32,
-    straight_cost: u32,
-    diagonal_cost: u32,
     // A tile is settled in a round only if its cost is within this of the least of any active tile.
     delta: u32,
 }
@@ -55,6 +55,10 @@ struct ActiveTiles {
 @group(0) @binding(3) var<storage, read> headers: array<array<u32, HEADER_WORDS>>;
 @group(0) @binding(4) var<storage, read_write> fields: array<atomic<u32>>;
 @group(0) @binding(5) var<storage, read_write> active_tiles: ActiveTiles;
+
+fn weights() -> Weights {
+    return params.weights;
+}
 
 fn n_tiles() -> u32 {
     return params.tiles_across * params.tiles_down;

@@ -5,7 +5,7 @@ import super::bindings::{
     LANES, active_tiles, fields, flow_shift, flow_word_ix, is_any_tile_active, n_tiles, params,
 };
 import super::halo::{load_halo, place_of, supporting_flow, tile_ref_of};
-@publish import super::bindings::layer;
+@publish import super::bindings::{layer, weights};
 
 const NEEDS_FLOWS = false;
 

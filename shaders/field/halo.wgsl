@@ -8,8 +8,8 @@ import package::common::grid::{
     TILE_AREA, TILE_SIDE, direction_of_rank, has_direction, offset_of, opposite, pack_cell,
     position_in_tile, tiled_index,
 };
-import package::common::layer::node_bits;
-import package::common::saturating::{UNREACHED, saturating_add, saturating_scale_both};
+import package::common::move_cost::{WEIGHT_BITS, move_costs, weighted_node};
+import package::common::saturating::{UNREACHED, saturating_add};
 import super::bindings::{LANES, field_start, fields, flow_shift, flow_word_ix, n_tiles, params};
 
 const HALO_SIDE = TILE_SIDE + 2u;
@@ -19,7 +19,7 @@ const OFF_GRID = 0xffffffffu;
 
 // The plane that the kernel works on: costs, or goals.
 var<workgroup> values: array<atomic<u32>, HALO_STRIDE * HALO_SIDE>;
-// Each cell's entries, weight and flow, a byte each.
+// Each cell's entries, and above them its weight and its flow.
 var<workgroup> nodes: array<u32, HALO_STRIDE * HALO_SIDE>;
 
 fn place_of(in_halo: vec2u) -> u32 {
@@ -75,10 +75,10 @@ fn fetch(tile_ref: TileRef, cell: CellRef) -> vec2u {
     if cell.cell_ix == OFF_GRID {
         return vec2u(UNREACHED, 0u);
     }
-    var node = node_bits(cell.cell_ix);
+    var node = weighted_node(cell.cell_ix);
     if NEEDS_FLOWS {
         let flows = atomicLoad(&fields[flow_word_ix(tile_ref.field_ix, cell.cell_ix)]);
-        node |= ((flows >> flow_shift(cell.cell_ix)) & 15u) << 16u;
+        node |= ((flows >> flow_shift(cell.cell_ix)) & 15u) << (8u + WEIGHT_BITS);
     }
     return vec2u(~atomicLoad(&fields[value_ix(tile_ref, cell)]), node);
 }
@@ -131,16 +131,16 @@ fn load_halo(tile_ref: TileRef, lane: u32) -> Loaded {
 }
 
 fn weight_at(place: u32) -> u32 {
-    return (nodes[place] >> 8u) & 0xffu;
+    return (nodes[place] >> 8u) & select(0xffffffffu, (1u << WEIGHT_BITS) - 1u, NEEDS_FLOWS);
 }
 
 fn flow_at(place: u32) -> u32 {
-    return nodes[place] >> 16u;
+    return nodes[place] >> (8u + WEIGHT_BITS);
 }
 
-// The cost of a straight and of a diagonal step into the cell at `place`.
-fn step_costs_into(place: u32) -> vec2u {
-    return saturating_scale_both(vec2u(params.straight_cost, params.diagonal_cost), weight_at(place));
+// The cost of a straight and of a diagonal step between the cells at two places.
+fn step_costs(left: u32, entered: u32) -> vec2u {
+    return move_costs(weight_at(left), weight_at(entered));
 }
 
 // The flow of the move in place `rank` of the tie order if that reaches a goal within `cost`, or
@@ -148,7 +148,7 @@ fn step_costs_into(place: u32) -> vec2u {
 fn flow_or(place: u32, cost: u32, rank: u32, other: u32) -> u32 {
     let direction = direction_of_rank(rank);
     let next = place_toward(place, direction);
-    let through = saturating_add(atomicLoad(&values[next]), step_costs_into(next)[direction % 2u]);
+    let through = saturating_add(atomicLoad(&values[next]), step_costs(place, next)[direction % 2u]);
     let is_supported = has_direction(nodes[next], opposite(direction)) & (through <= cost);
     return select(other, FLOW_FIRST_MOVE + direction, is_supported);
 }

@@ -4,7 +4,7 @@ import model::{FLOW_ARRIVED, FLOW_FIRST_MOVE, FLOW_UNREACHED};
 import super::bindings::{LANES, params};
 import super::halo::{flow_at, place_toward, values};
 import super::round::{publish, run_round};
-@publish import super::bindings::layer;
+@publish import super::bindings::{layer, weights};
 
 const NEEDS_FLOWS = true;
 

@@ -2,13 +2,16 @@
 
 import model::BOUND_WORD;
 import package::common::grid::{has_direction, turned};
+import package::common::move_cost::move_costs;
 import package::common::saturating::{UNREACHED, saturating_add};
 import super::bindings::{LANES, fields, headers, params};
-import super::halo::{nodes, place_toward, step_costs_into, values};
+import super::halo::{nodes, place_toward, values, weight_at};
 import super::round::{CENTRE, least_changes, run_round};
-@publish import super::bindings::layer;
+@publish import super::bindings::{layer, weights};
 
 const NEEDS_FLOWS = false;
+// Whether costs are from the goals, on a layer whose moves are all open both ways.
+const IS_FORWARD = one_of(false, true);
 
 var<private> bound: u32;
 
@@ -21,20 +24,20 @@ fn begin_tile(field_ix: u32) {
 }
 
 // Without a branch, a cell's three offers do not wait for each other.
-fn offer(place: u32, direction: u32, entries: u32, cost: u32) -> bool {
-    let offered = select(UNREACHED, cost, has_direction(entries, direction));
-    return offered < atomicMin(&values[place_toward(place, direction)], offered);
+fn offer(place: u32, direction: u32, node: u32, cost: u32, is_diagonal: bool) -> bool {
+    let other = place_toward(place, direction);
+    let steps = move_costs(select(weight_at(other), node >> 8u, IS_FORWARD), select(node >> 8u, weight_at(other), IS_FORWARD));
+    let offered = select(UNREACHED, saturating_add(cost, select(steps.x, steps.y, is_diagonal)), has_direction(node, direction));
+    return offered < atomicMin(&values[other], offered);
 }
 
 fn update(place: u32, heading: u32) -> bool {
-    let entries = nodes[place];
-    let steps = step_costs_into(place);
+    let node = nodes[place];
     let known = atomicLoad(&values[place]);
     let cost = select(known, UNREACHED, known > bound);
-    let diagonally = saturating_add(cost, steps.y);
-    return offer(place, heading, entries, saturating_add(cost, steps.x))
-        | offer(place, turned(heading, 7u), entries, diagonally)
-        | offer(place, turned(heading, 1u), entries, diagonally);
+    return offer(place, heading, node, cost, false)
+        | offer(place, turned(heading, 7u), node, cost, true)
+        | offer(place, turned(heading, 1u), node, cost, true);
 }
 
 // A neighbouring tile may be lowering the same cells, and only a real improvement activates it.

@@ -8,7 +8,7 @@ import package::common::saturating::UNREACHED;
 import super::bindings::{LANES, params};
 import super::halo::{flow_at, supporting_flow, values, weight_at};
 import super::round::{publish, run_round};
-@publish import super::bindings::layer;
+@publish import super::bindings::{layer, weights};
 
 const NEEDS_FLOWS = true;
 

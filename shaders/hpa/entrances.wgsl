@@ -1,7 +1,7 @@
 // Finds the entrances of a cluster and lists its ports. A lane has one cell of one side.
 // `hpa/entrances.rs` in the model does the same on the CPU, and explains the rule.
 
-import model::MAX_CLUSTER_SIZE;
+import model::{MAX_CLUSTER_SIZE, OCTAVE};
 import package::common::grid::{has_direction, opposite, pack_cell, turned_set};
 import super::build_bindings::{graph, tasks};
 import super::graph::{corner_of, header_of, node_at, ports_before};
@@ -61,7 +61,8 @@ fn bypass(corner: u32, first: u32, last: u32) -> u32 {
     for (var offset = max(max(first, 1u), max(corner, reach) - reach); offset <= end; offset++) {
         least = min(least, (lines[side][offset] & 0xff00u) | offset);
     }
-    let is_road = 2u * (least >> 8u) <= lines[side][corner] >> 8u;
+    let doubled = (least >> 8u) + select(least >> 8u, OCTAVE, params.grid.weights.low_bits_base != 0u);
+    let is_road = doubled <= lines[side][corner] >> 8u;
     return u32(is_road && first <= corner && corner <= last) << (least & 31u);
 }
 

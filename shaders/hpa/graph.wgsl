@@ -8,19 +8,22 @@ import kernel::{graph_word, params};
 import model::MAX_CLUSTER_SIZE;
 import package::common::grid::{pack_cell, tiled_index, unpack_cell};
 import package::common::layer::node_bits;
+import package::common::weights::Weights;
 
 const CLUSTER_HEADER_WORDS = 8u;
 const MAX_PORTS = 4u * MAX_CLUSTER_SIZE;
 
 struct Grid {
+    weights: Weights,
     width: u32,
     height: u32,
     tiles_across: u32,
-    straight_cost: u32,
-    diagonal_cost: u32,
     pitch: u32,
     clusters_across: u32,
     clusters_down: u32,
+    n_clusters: u32,
+    // A field has four bits for each cell of a cluster, and each row begins a word.
+    words_per_field_row: u32,
 }
 
 // Which way a path runs between an entrance and a cell.
@@ -96,16 +99,22 @@ fn home_of(cell: u32) -> u32 {
     return around.w * params.grid.clusters_across + around.z;
 }
 
-// The entries and the weight of a cell, or 0 off the map.
-fn node_at(position: vec2u) -> u32 {
-    let is_on_map = all(position < vec2u(params.grid.width, params.grid.height));
-    let cell = select(0u, pack_cell(position), is_on_map);
-    return select(0u, node_bits(tiled_index(cell, params.grid.tiles_across)), is_on_map);
+fn is_on_map(position: vec2u) -> bool {
+    return all(position < vec2u(params.grid.width, params.grid.height));
 }
 
-// A field has four bits for each cell of a cluster, and each row begins a word.
+// The entries and the top byte of the weight of a cell, or 0 off the map.
+fn node_at(position: vec2u) -> u32 {
+    let cell = select(0u, pack_cell(position), is_on_map(position));
+    return select(0u, node_bits(tiled_index(cell, params.grid.tiles_across)), is_on_map(position));
+}
+
+fn weights() -> Weights {
+    return params.grid.weights;
+}
+
 fn words_per_field_row() -> u32 {
-    return params.grid.pitch / 8u + 1u;
+    return params.grid.words_per_field_row;
 }
 
 fn words_per_field() -> u32 {

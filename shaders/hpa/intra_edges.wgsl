@@ -5,6 +5,7 @@ import super::build_bindings::{graph, tasks};
 import super::graph::{MAX_PORTS, N_BUILT_WORD, TO_PORT, cluster_at, hop_cost_ix, port_cell};
 import super::solver::{init_solver, solve, solved_cost, write_field};
 @publish import super::build_bindings::{fields, graph_word, layer, params};
+@publish import super::graph::weights;
 
 const LANES = MAX_PORTS;
 

@@ -2,9 +2,11 @@
 
 import model::FLOW_FIRST_MOVE;
 import package::common::grid::{is_diagonal, offset_of, pack_cell, unpack_cell};
-import package::common::saturating::UNREACHED;
-import super::bindings::{params, state};
-import super::graph::{Cluster, FROM_PORT, TO_PORT, cluster_at, home_of, node_at, port_cell};
+import package::common::move_cost::move_costs;
+import package::common::saturating::{UNREACHED, saturating_add};
+import super::bindings::state;
+import super::graph::{Cluster, FROM_PORT, TO_PORT, cluster_at, home_of, port_cell};
+import super::ground::weighted_node_at;
 import super::query::{LANES, from_start, to_goal};
 import super::refine::flow_at;
 
@@ -18,8 +20,10 @@ fn link(cluster: Cluster, cell: u32, port_ix: u32, way: u32) -> u32 {
             break;
         }
         let next = inside + offset_of(flow - FLOW_FIRST_MOVE);
-        let weight = node_at(cluster.corner + select(inside, next, way == TO_PORT)) >> 8u;
-        cost += weight * select(params.grid.straight_cost, params.grid.diagonal_cost, is_diagonal(flow - FLOW_FIRST_MOVE));
+        let left = weighted_node_at(cluster.corner + select(next, inside, way == TO_PORT));
+        let entered = weighted_node_at(cluster.corner + select(inside, next, way == TO_PORT));
+        let steps = move_costs(left >> 8u, entered >> 8u);
+        cost = saturating_add(cost, select(steps.x, steps.y, is_diagonal(flow - FLOW_FIRST_MOVE)));
         inside = next;
     }
     return select(UNREACHED, cost, pack_cell(cluster.corner + inside) == port_cell(cluster, port_ix));

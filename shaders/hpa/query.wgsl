@@ -27,6 +27,7 @@ import super::refine::{add_leg, emit};
 @publish import super::bindings::{
     Progress, Slot, fields, graph_word, is_built, layer, params, resume, state, suspend,
 };
+@publish import super::graph::weights;
 @if(!STORED_LEGS) import super::legs_solved::{connect, field_for};
 @if(!STORED_LEGS) import super::solver::init_solver;
 @if(!STORED_LEGS) @publish import super::legs_solved::wait_for_fields;

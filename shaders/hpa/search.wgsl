@@ -33,7 +33,7 @@ var<workgroup> known: array<u32, LANES>;
 
 // A slot has each cluster's least estimate, inverted so that zero means closed, and then two lists.
 fn scratch_ix(part: u32, ix: u32) -> u32 {
-    return (3u * slot_ix + part) * params.grid.clusters_across * params.grid.clusters_down + ix;
+    return (3u * slot_ix + part) * params.grid.n_clusters + ix;
 }
 
 // The octile distance to the start.

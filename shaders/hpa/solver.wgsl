@@ -7,8 +7,10 @@ import model::{FLOW_FIRST_MOVE, MAX_CLUSTER_SIZE};
 import package::common::grid::{
     direction_of_rank, has_direction, offset_of, opposite, pack_cell, turned, unpack_cell,
 };
-import package::common::saturating::{UNREACHED, saturating_add, saturating_scale_both};
-import super::graph::{TO_PORT, node_at, words_per_field, words_per_field_row};
+import package::common::move_cost::move_costs;
+import package::common::saturating::{UNREACHED, saturating_add};
+import super::graph::{TO_PORT, words_per_field, words_per_field_row};
+import super::ground::weighted_node_at;
 
 const SWEEP_LANES = 4u * MAX_CLUSTER_SIZE;
 // An odd stride puts the cells of a column in different memory banks.
@@ -35,16 +37,14 @@ fn node_inside(corner: vec2u, inside: vec2u) -> u32 {
     // The three directions to the west and to the north, and those to the east and to the south.
     let near = select(vec2u(), vec2u(0x38u, 0xe0u), inside == vec2u());
     let far = select(vec2u(), vec2u(0x83u, 0x0eu), inside == vec2u(params.grid.pitch));
-    let node = node_at(corner + inside) & ~(near.x | near.y | far.x | far.y);
+    let node = weighted_node_at(corner + inside) & ~(near.x | near.y | far.x | far.y);
     return select(0u, node, all(inside <= vec2u(params.grid.pitch)));
 }
 
-fn step_costs_into(place: u32) -> vec2u {
-    return saturating_scale_both(vec2u(params.grid.straight_cost, params.grid.diagonal_cost), ground[place] >> 8u);
-}
-
-fn if_entered_from(place: u32, direction: u32, cost: u32) -> u32 {
-    return select(UNREACHED, cost, has_direction(ground[place], direction));
+// `cost`, and that of the step into `node` at `place` from its neighbour in `direction`, if there is one.
+fn with_step(cost: u32, place: u32, node: u32, direction: u32, is_diagonal: bool) -> u32 {
+    let steps = move_costs(ground[place_toward(place, direction)] >> 8u, node >> 8u);
+    return select(UNREACHED, saturating_add(cost, select(steps.x, steps.y, is_diagonal)), has_direction(node, direction));
 }
 
 fn lower(place: u32, cost: u32) -> bool {
@@ -55,28 +55,27 @@ fn lower(place: u32, cost: u32) -> bool {
 fn push(place: u32, heading: u32) -> bool {
     let left = turned(heading, 7u);
     let right = turned(heading, 1u);
-    let steps = step_costs_into(place);
+    let node = ground[place];
     let cost = atomicLoad(&costs[place]);
     let offers = vec3u(
-        if_entered_from(place, heading, saturating_add(cost, steps.x)),
-        if_entered_from(place, left, saturating_add(cost, steps.y)),
-        if_entered_from(place, right, saturating_add(cost, steps.y)),
+        with_step(cost, place, node, heading, false),
+        with_step(cost, place, node, left, true),
+        with_step(cost, place, node, right, true),
     );
     return lower(place_toward(place, heading), offers.x)
         | lower(place_toward(place, left), offers.y)
         | lower(place_toward(place, right), offers.z);
 }
 
-fn cost_behind(place: u32, direction: u32) -> u32 {
-    return if_entered_from(place, direction, atomicLoad(&costs[place_toward(place, direction)]));
+fn from_behind(place: u32, node: u32, direction: u32, is_diagonal: bool) -> u32 {
+    return with_step(atomicLoad(&costs[place_toward(place, direction)]), place, node, direction, is_diagonal);
 }
 
 // Takes the cheapest way into the cell from the three cells behind.
 fn pull(place: u32, heading: u32) -> bool {
-    let steps = step_costs_into(place);
-    let diagonally = min(cost_behind(place, turned(heading, 3u)), cost_behind(place, turned(heading, 5u)));
-    let straight = cost_behind(place, opposite(heading));
-    return lower(place, min(saturating_add(straight, steps.x), saturating_add(diagonally, steps.y)));
+    let node = ground[place];
+    let diagonally = min(from_behind(place, node, turned(heading, 3u), true), from_behind(place, node, turned(heading, 5u), true));
+    return lower(place, min(from_behind(place, node, opposite(heading), false), diagonally));
 }
 
 fn sweep(way: u32, lane: u32) -> bool {
@@ -148,7 +147,8 @@ fn flow_or(place: u32, way: u32, rank: u32, other: u32) -> u32 {
     let next = place_toward(place, direction);
     let entered = select(place, next, way == TO_PORT);
     let is_legal = has_direction(ground[entered], select(direction, opposite(direction), way == TO_PORT));
-    let through = saturating_add(atomicLoad(&costs[next]), step_costs_into(entered)[direction % 2u]);
+    let steps = move_costs(ground[select(next, place, way == TO_PORT)] >> 8u, ground[entered] >> 8u);
+    let through = saturating_add(atomicLoad(&costs[next]), steps[direction % 2u]);
     return select(other, FLOW_FIRST_MOVE + direction, is_legal & (through == atomicLoad(&costs[place])));
 }
 

@@ -2,7 +2,9 @@
 // same on the CPU.
 
 import package::common::grid::{has_direction, neighbour, opposite, tiled_index, unpack_cell};
-import package::common::layer::node_bits;
+import package::common::move_cost::{WIDE, move_costs, weighted_node};
+import package::common::saturating::saturating_add;
+import package::common::weights::Weights;
 
 const LANES = 64u;
 const HIDDEN = 0xffffffffu;
@@ -10,6 +12,7 @@ const HIDDEN = 0xffffffffu;
 const LOOKED = 0xffffffffu;
 
 struct Params {
+    weights: Weights,
     tiles_across: u32,
     n_segments: u32,
 }
@@ -19,8 +22,17 @@ struct Params {
 // Each is replaced by a pair: the sum of the weights along it or `HIDDEN`, and then `LOOKED`.
 @group(0) @binding(2) var<storage, read_write> segments: array<vec2u>;
 
+fn weights() -> Weights {
+    return params.weights;
+}
+
 fn node_at(cell: u32) -> u32 {
-    return node_bits(tiled_index(cell, params.tiles_across));
+    return weighted_node(tiled_index(cell, params.tiles_across));
+}
+
+// A wide weight counts as the cost of a straight step.
+fn weight_of(node: u32) -> u32 {
+    return select(node >> 8u, move_costs(0u, node >> 8u).x, WIDE);
 }
 
 fn is_open(into: u32, heading: u32) -> bool {
@@ -53,13 +65,17 @@ fn look(start: u32, end: u32) -> vec2u {
             return vec2u(HIDDEN, LOOKED);
         }
         if select(moves.y, moves.x, span.x >= span.y) {
-            sum += costliest;
+            sum = saturating_add(sum, costliest);
             costliest = 0u;
         }
-        costliest = max(costliest, node >> 8u);
+        costliest = max(costliest, weight_of(node));
         lead += 2 * (i32(moves.x) * span.y - i32(moves.y) * span.x);
     }
-    return vec2u(sum + costliest, LOOKED);
+    // With the mean of each step, the two ends count half.
+    if params.weights.is_mean != 0u && start != end {
+        costliest = weight_of(node_at(start)) / 2u + (costliest + 1u) / 2u;
+    }
+    return vec2u(min(saturating_add(sum, costliest), HIDDEN - 1u), LOOKED);
 }
 
 @compute @workgroup_size(LANES)

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
-use pathwave::{Cell, Cost, DiagonalRule, Map, Path, Profile, Request, Side, Status};
+use pathwave::{Cell, Charge, Cost, DiagonalRule, Map, Path, Profile, Request, Side, Status};
 
 /// The moves, in the order of the tie rule.
 pub const STEPS: [(i32, i32); 8] =
@@ -30,7 +30,7 @@ impl From<Path<'_>> for Answer {
 pub struct Reference<'a> {
     map: &'a Map,
     profile: &'a Profile,
-    weights: HashMap<Cell, u64>,
+    weights: HashMap<Cell, f64>,
     closed: HashSet<(Cell, (i32, i32))>,
 }
 
@@ -52,12 +52,15 @@ impl<'a> Reference<'a> {
                         covered.contains(&beyond) && is_closed(map, beyond, (-step.0, -step.1));
                 }
             }
-            let weight = |&under| profile.weight(map.terrain(under)?).factor();
-            let under: Option<Vec<_>> = covered.iter().map(weight).collect();
+            let weight = |&under| match map.scale() {
+                Some(scale) => Some(map.weight(under)? * scale.get()),
+                None => Some(profile.weight(map.terrain(under)?).factor()?.get().into()),
+            };
+            let under: Option<Vec<f64>> = covered.iter().map(weight).collect();
             if let Some(costliest) =
-                under.and_then(|under| under.into_iter().max()).filter(|_| !straddles)
+                under.and_then(|under| under.into_iter().reduce(f64::max)).filter(|_| !straddles)
             {
-                weights.insert(cell, costliest.get().into());
+                weights.insert(cell, costliest);
             }
         }
         Self { map, profile, weights, closed }
@@ -75,10 +78,21 @@ impl<'a> Reference<'a> {
 
     /// The cost of `step` from `from`, if it is legal.
     pub fn step_cost(&self, from: Cell, step @ (dx, dy): (i32, i32)) -> Option<u64> {
-        let (weight, costs) = (self.weights.get(&moved(from, step))?, self.profile.step_costs());
+        let (&entered, costs) = (self.weights.get(&moved(from, step))?, self.profile.step_costs());
+        let weight = match (self.map.charge(), self.weights.get(&from)) {
+            (Charge::Mean, Some(left)) => (left + entered) / 2.0,
+            _ => entered,
+        };
+        let cost = |step_cost: u32| match self.map.scale() {
+            None => weight as u64 * u64::from(step_cost),
+            // A length has 15 bits of fraction. Halves round up, however the weight was rounded.
+            Some(_) => {
+                let length = (f64::from(step_cost) / f64::from(costs.straight()) * 32768.0).round();
+                (weight * length / 32768.0 * (1.0 + 1e-14)).round() as u64
+            }
+        };
         if dx == 0 || dy == 0 {
-            return (!self.closed.contains(&(from, step)))
-                .then(|| weight * u64::from(costs.straight()));
+            return (!self.closed.contains(&(from, step))).then(|| cost(costs.straight()));
         }
         let (across, down) = (moved(from, (dx, 0)), moved(from, (0, dy)));
         let legs = [(from, (dx, 0)), (across, (0, dy)), (from, (0, dy)), (down, (dx, 0))];
@@ -89,7 +103,7 @@ impl<'a> Reference<'a> {
             DiagonalRule::Never => false,
         };
         (is_allowed && !legs.iter().any(|leg| self.closed.contains(leg)))
-            .then(|| weight * u64::from(costs.diagonal()))
+            .then(|| cost(costs.diagonal()))
     }
 
     /// The one right answer to `request`.

@@ -1,10 +1,12 @@
 //! A map, a profile and requests, with every rule and option in play.
 
 use pathwave::{
-    Cell, Cost, DiagonalRule, Edit, Map, Profile, Request, Side, StepCosts, Terrain, Weight,
+    Cell, Charge, Cost, CostScale, DiagonalRule, Edit, Map, Profile, Request, Side, StepCosts,
+    Terrain, Weight, WeightOptions,
 };
 
 use crate::generate::{self, Dice};
+use crate::reference::cells;
 
 /// The four sides, clockwise from east.
 pub const SIDES: [Side; 4] = [Side::East, Side::South, Side::West, Side::North];
@@ -57,6 +59,50 @@ impl Scene {
             requests,
         }
     }
+
+    /// A random scene, in one case of three with wide weights.
+    pub fn any(seed: u64, max_side: u32) -> Self {
+        if seed.is_multiple_of(3) {
+            Self::wide(seed, max_side)
+        } else {
+            Self::random(seed, max_side)
+        }
+    }
+
+    /// A random scene with wide weights. Its scale may be coarse, or so fine that paths overflow.
+    pub fn wide(seed: u64, max_side: u32) -> Self {
+        let (Self { map: bytes, profile, requests }, dice) =
+            (Self::random(seed, max_side), &mut Dice::new(!seed));
+        let (range, is_noisy) = (dice.pick(&[1.0_f64, 1.5, 10.0, 1000.0, 1e5]), dice.chance(50));
+        let weight = |cell| match bytes.terrain(cell) {
+            Some(Terrain::WALL) | None => f64::NAN,
+            // Squares and not powers, which may differ between platforms.
+            Some(Terrain(kind)) => {
+                let level = if is_noisy { dice.roll(0..=1000) } else { 111 * u32::from(kind % 10) };
+                0.3 * (1.0
+                    + (range - 1.0) * (f64::from(level.pow(2)) / 1e6) * f64::from(level) / 1e3)
+            }
+        };
+        let weights = Vec::from_iter(cells(&bytes).map(weight));
+        let scale = dice.pick(&[None, None, None, Some(4.0), Some(1e9 / range)]);
+        let options = WeightOptions::default()
+            .charge(dice.pick(&[Charge::Entered, Charge::Mean]))
+            .scale(scale.map(|it| CostScale::new(it).unwrap()));
+        let mut map =
+            Map::from_weights_with(bytes.width(), bytes.height(), &weights, options).unwrap();
+        for (cell, side) in cells(&bytes).flat_map(|cell| SIDES.map(|side| (cell, side))) {
+            if bytes.is_closed(cell, side) {
+                map.close_move(cell, side).unwrap();
+            }
+        }
+        let limited = |request: Request| {
+            let value = f64::from(dice.roll(0..=60)) * range.sqrt();
+            let limit = request.cost_limit().and(map.scale()).map(|it| it.cost_of(value));
+            request.with_cost_limit(limit)
+        };
+        let requests = requests.into_iter().map(limited).collect();
+        Self { map, profile: profile.with_weight(Terrain::OPEN, Weight::new(1)), requests }
+    }
 }
 
 /// Closes a move one way or both, and returns its cell.
@@ -79,7 +125,16 @@ pub fn random_edit(dice: &mut Dice, map: &Map) -> Edit {
         0 => Edit::close_move(cell, side),
         1 => Edit::add_thin_wall(cell, side),
         2 => Edit::open_move(cell, side),
-        _ => Edit::fill(cell, nearby, Terrain(dice.pick(&[0, 0, 1, 1, 7]))),
+        _ => match map.weight_range() {
+            None => Edit::fill(cell, nearby, Terrain(dice.pick(&[0, 0, 1, 1, 7]))),
+            Some(range) => {
+                let (&least, &most) = (range.start(), range.end());
+                let other = map.weight(dice.cell(map)).unwrap_or(0.0).clamp(least, most);
+                let weights =
+                    [0.0, f64::NAN, least, other, (3.0 * other).min(most / 4.0).max(least)];
+                Edit::fill_weight(cell, nearby, dice.pick(&weights))
+            }
+        },
     }
 }
 

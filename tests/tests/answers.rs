@@ -12,7 +12,7 @@ use pathwave_io::{read_map, read_queries};
 use pathwave_tests::generate;
 use pathwave_tests::harness::{self, on_both_backends, test};
 use pathwave_tests::scene::Scene;
-use pathwave_tests::solver::{bytes_of, engine, fnv1a, for_seeds};
+use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds, gpu};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
@@ -20,6 +20,7 @@ fn main() -> ExitCode {
         random_scenes_match_the_reference,
         larger_scenes_match_the_reference,
         golden_hashes_hold,
+        landmarks_find_paths_that_begin_by_leading_away,
         the_snake_is_walked_whole,
         costs_overflow_at_exactly_32_bits,
         a_cost_limit_is_inclusive,
@@ -44,7 +45,7 @@ fn exact_answers(scene: &Scene, engine: &mut Engine) -> Vec<Paths> {
 fn check_random_scenes(backend: Backend, n_scenes: u32, max_side: u32) -> BTreeSet<Status> {
     let (mut engine, mut statuses) = (engine(backend), BTreeSet::new());
     for_seeds(n_scenes, |seed| {
-        let scene = Scene::random(seed, max_side);
+        let scene = Scene::any(seed, max_side);
         let answers = exact_answers(&scene, &mut engine);
         scene.assert_right(&answers);
         statuses.extend(answers[0].iter().map(|path| path.status()));
@@ -60,6 +61,19 @@ fn random_scenes_match_the_reference(backend: Backend) {
 /// These span several pages and region tiles.
 fn larger_scenes_match_the_reference(backend: Backend) {
     check_random_scenes(backend, 24, 110);
+}
+
+/// Behind the start, the averaged heuristic of a search from both ends is negative.
+fn landmarks_find_paths_that_begin_by_leading_away(backend: Backend) {
+    let mut engine = engine(backend);
+    if backend == Backend::Gpu {
+        // A wide bucket would hide a search that stops too soon.
+        gpu(&mut engine).tuning.delta_steps = Some(1);
+    }
+    let wide = Scene::plain(Scene::wide(5_567_461_949_445_894_825, 24).map, 300);
+    for scene in [wide, Scene::plain(generate::noise(24, 24, 25, 255, 1), 300)] {
+        assert_same(&scene.solve(&mut engine, Algorithm::Landmarks), &scene.solve_on_cpu());
+    }
 }
 
 /// A change to one of these hashes breaks the promise that releases agree with each other.

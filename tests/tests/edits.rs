@@ -189,8 +189,7 @@ fn the_corner_graph_gives_the_tie_rules_paths() {
 fn landmarks_stay_right_through_any_edits(backend: Backend) {
     let mut engine = engine(backend);
     for_seeds(if backend == Backend::Cpu { 60 } else { 6 }, |seed| {
-        let (mut play, dice) =
-            (Play::new(&mut engine, Scene::random(seed, 40)), &mut Dice::new(seed));
+        let (mut play, dice) = (Play::new(&mut engine, Scene::any(seed, 40)), &mut Dice::new(seed));
         for _ in 0..10 {
             play.assert_right(Algorithm::Landmarks);
             play.edit(&[random_edit(dice, &play.scene.map)]);

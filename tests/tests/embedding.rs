@@ -47,7 +47,7 @@ fn town(n_requests: usize) -> Scene {
 fn broken_paths_are_those_that_cannot_be_walked() {
     let (mut engine, mut n_broken) = (engine(Backend::Cpu), 0);
     for_seeds(150, |seed| {
-        let (mut scene, dice) = (Scene::random(seed, 90), &mut Dice::new(seed));
+        let (mut scene, dice) = (Scene::any(seed, 90), &mut Dice::new(seed));
         scene.requests = generate::requests(
             &generate::noise(scene.map.width(), scene.map.height(), 0, 1, 1),
             30,
@@ -189,7 +189,7 @@ fn batches_on_the_gpu_equal_the_cpu_s() {
         let dice = &mut Dice::new(seed);
         let algorithm = dice.pick(&[Algorithm::AStar, Algorithm::Labels, Algorithm::Auto]);
         let is_even = algorithm == Algorithm::Labels || dice.chance(40);
-        let mut scene = if is_even { Scene::even(seed, 80) } else { Scene::random(seed, 80) };
+        let mut scene = if is_even { Scene::even(seed, 80) } else { Scene::any(seed, 80) };
         scene.requests.iter_mut().for_each(|it| *it = Request::new(it.start(), it.goals()[0]));
         let (map, max_points) = (engine.add_map(scene.map.clone()), dice.pick(&[0, 5, 300]));
         let layer = engine.add_layer(map, scene.profile.clone()).unwrap();

@@ -43,7 +43,7 @@ fn the_thread_count_does_not_matter() {
 fn the_nearest_fit_is_the_reference_s() {
     let mut engine = engine(Backend::Cpu);
     for_seeds(60, |seed| {
-        let (scene, mut dice) = (Scene::random(seed, 100), Dice::new(seed));
+        let (scene, mut dice) = (Scene::any(seed, 100), Dice::new(seed));
         let (layer, reference) =
             (scene.add_to(&mut engine), Reference::new(&scene.map, &scene.profile));
         let nearby = (0..20)

@@ -84,7 +84,7 @@ fn built_on_cpu(scene: &Scene, spec: &FieldSpec) -> FieldGrid {
 fn every_cell_is_the_reference_s(backend: Backend) {
     let mut engine = engine(backend);
     for_seeds(40, |seed| {
-        let (scene, dice) = (Scene::random(seed, 100), &mut Dice::new(!seed));
+        let (scene, dice) = (Scene::any(seed, 100), &mut Dice::new(!seed));
         let wishes = [(); 3].map(|()| Wish::random(dice, &scene));
         let mut specs: Vec<_> = wishes.iter().map(Wish::spec).collect();
         specs.push(specs[0].clone().with_detail(FieldDetail::Directions));
@@ -122,7 +122,7 @@ fn random_edit(dice: &mut Dice, map: &Map, wish: &Wish) -> Edit {
 fn a_repair_equals_a_rebuild(backend: Backend) {
     let mut engine = engine(backend);
     for_seeds(40, |seed| {
-        let (mut scene, dice) = (Scene::random(seed, 140), &mut Dice::new(!seed));
+        let (mut scene, dice) = (Scene::any(seed, 140), &mut Dice::new(!seed));
         let wish = Wish::random(dice, &scene);
         let spec = wish.spec().with_detail(if dice.chance(10) {
             FieldDetail::Directions
@@ -153,7 +153,7 @@ fn a_repair_equals_a_rebuild(backend: Backend) {
 fn following_fields_gives_the_paths_of_a_star(backend: Backend) {
     let mut engine = engine(backend);
     for_seeds(40, |seed| {
-        let mut scene = Scene::random(seed, 70);
+        let mut scene = Scene::any(seed, 70);
         let shared = scene.requests[0].goals().to_vec();
         let crowd: Vec<_> = scene
             .requests

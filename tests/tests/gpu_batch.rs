@@ -122,7 +122,7 @@ fn hpa_equals_the_cpu_s_through_edits() {
     let mut game = Game::new(rocks());
     for_seeds(16, |seed| {
         let dice = &mut Dice::new(seed);
-        game.load(if dice.chance(25) { Scene::even(seed, 70) } else { Scene::random(seed, 70) });
+        game.load(if dice.chance(25) { Scene::even(seed, 70) } else { Scene::any(seed, 70) });
         gpu(&mut game.engine).tuning.most_field_bytes = dice.chance(25).then_some(0);
         let (size, max_points) =
             (clusters_of(dice.pick(&[4, 7, 16, 32])), dice.pick(&[0, 5, MAX_POINTS, MAX_POINTS]));

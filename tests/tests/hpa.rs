@@ -84,7 +84,7 @@ fn excesses(scene: &Scene, paths: &Paths) -> Vec<f64> {
 fn random_scenes_have_legal_paths_and_exact_statuses(backend: Backend) {
     let (mut tested, mut cpu, mut n_inexact) = (engine(backend), engine(Backend::Cpu), 0);
     for_seeds(if backend == Backend::Cpu { 400 } else { 80 }, |seed| {
-        let (scene, options) = (Scene::random(seed, 70), hpa(any_size(seed)));
+        let (scene, options) = (Scene::any(seed, 70), hpa(any_size(seed)));
         let paths = scene.solve(&mut tested, options);
         n_inexact += excesses(&scene, &paths).into_iter().filter(|&excess| excess > 0.0).count();
         assert_same(&paths, &scene.solve(&mut cpu, options));
@@ -95,8 +95,7 @@ fn random_scenes_have_legal_paths_and_exact_statuses(backend: Backend) {
 fn edits_leave_what_a_fresh_build_gives(backend: Backend) {
     let (mut live, mut fresh) = (engine(backend), engine(Backend::Cpu));
     for_seeds(if backend == Backend::Cpu { 60 } else { 16 }, |seed| {
-        let (mut scene, size, mut dice) =
-            (Scene::random(seed, 60), any_size(seed), Dice::new(seed));
+        let (mut scene, size, mut dice) = (Scene::any(seed, 60), any_size(seed), Dice::new(seed));
         let map = live.add_map(scene.map.clone());
         let layer = live.add_layer(map, scene.profile.clone()).unwrap();
         live.prepare(layer, hpa(size)).unwrap();

@@ -68,7 +68,7 @@ fn every_budget_agrees_and_holds() {
 fn the_order_of_a_batch_does_not_matter() {
     let mut engine = within(MIB);
     for_seeds(12, |seed| {
-        let mut scene = Scene::random(seed, 80);
+        let mut scene = Scene::any(seed, 80);
         let expected = scene.solve_on_cpu();
         let (mut order, mut dice): (Vec<_>, _) = ((0..expected.len()).collect(), Dice::new(seed));
         order.sort_by_cached_key(|_| dice.roll(0..=u32::MAX));
@@ -82,7 +82,7 @@ fn a_search_can_pause_after_any_step() {
     let tuning =
         Tuning { steps_per_slice: Some(1), slices_per_launch: Some(32), ..Tuning::default() };
     let mut engine = tuned(MIB, tuning);
-    for_seeds(6, |seed| _ = checked(&Scene::random(seed, 40), &mut engine, AStar));
+    for_seeds(6, |seed| _ = checked(&Scene::any(seed, 40), &mut engine, AStar));
     // This one pauses between spills, too.
     checked(&Scene::plain(generate::noise(60, 60, 0, 200, 1), 3), &mut engine, Dijkstra);
 }

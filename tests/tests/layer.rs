@@ -10,7 +10,7 @@ use pathwave_tests::solver::for_seeds;
 #[test]
 fn every_step_is_the_reference_s() {
     for_seeds(80, |seed| {
-        let Scene { map, profile, .. } = Scene::random(seed, 50);
+        let Scene { map, profile, .. } = Scene::any(seed, 50);
         let (layer, reference) =
             (Layer::new(&map, profile.clone()), Reference::new(&map, &profile));
         for point in layer.extent().rect().points() {
@@ -32,8 +32,7 @@ fn every_step_is_the_reference_s() {
 #[test]
 fn a_refresh_equals_a_fresh_build() {
     for_seeds(80, |seed| {
-        let (Scene { mut map, profile, .. }, dice) =
-            (Scene::random(seed, 130), &mut Dice::new(!seed));
+        let (Scene { mut map, profile, .. }, dice) = (Scene::any(seed, 130), &mut Dice::new(!seed));
         let mut layer = Layer::new(&map, profile.clone());
         for _ in 0..6 {
             let mut edit = |dice: &mut Dice| {

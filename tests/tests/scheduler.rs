@@ -102,7 +102,7 @@ fn answers_are_those_of_the_version_named(backend: Backend) {
     let (mut spare, mut fresh) = (Some(lent_engine(backend)), engine(Backend::Cpu));
     let mut n_late = 0;
     for_seeds(8, |seed| {
-        let (mut scene, dice) = (Scene::random(seed, 70), &mut Dice::new(seed));
+        let (mut scene, dice) = (Scene::any(seed, 70), &mut Dice::new(seed));
         let game = Game::new(spare.take().unwrap(), &scene);
         let first = game.scheduler.run(move |engine| engine.map_version(game.map)).unwrap();
         let (mut versions, mut tickets) = (vec![(first, scene.clone())], Vec::new());

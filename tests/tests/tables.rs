@@ -99,7 +99,7 @@ fn labels_follow_edits(backend: Backend) {
 }
 
 fn landmarks_follow_edits(backend: Backend) {
-    check_edits(backend, Algorithm::Landmarks, Scene::random, random_edit);
+    check_edits(backend, Algorithm::Landmarks, Scene::any, random_edit);
 }
 
 fn tables_save_expansions(backend: Backend) {

@@ -1,7 +1,7 @@
 //! The constants that the model crate owns, which shaders import from `model`.
 
 use pathwave_model::hpa::ClusterSize;
-use pathwave_model::{DIAGONAL_SHARE, FieldLayout, FlowCode, Map, jps, labels, tiling};
+use pathwave_model::{DIAGONAL_SHARE, FieldLayout, FlowCode, Map, WideWeight, jps, labels, tiling};
 
 pub fn source() -> String {
     let constants = [
@@ -14,6 +14,9 @@ pub fn source() -> String {
         ("FLOW_ARRIVED", FlowCode::ARRIVED.0),
         ("DIAGONAL_SHARE", DIAGONAL_SHARE),
         ("MAX_CLUSTER_SIZE", ClusterSize::MAX.get()),
+        ("MANTISSA_BITS", WideWeight::MANTISSA_BITS),
+        ("LOW_BITS", WideWeight::LOW_BITS),
+        ("OCTAVE", WideWeight::OCTAVE.into()),
         ("MAX_REACH", jps::MAX_REACH),
         ("STOP_EVERY", jps::STOP_EVERY),
         ("RANK_BITS", labels::RANK_BITS),

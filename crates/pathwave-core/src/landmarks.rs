@@ -1,56 +1,72 @@
-//! Works out a layer's landmarks: a distance field for each, packed into 16 bits a cell.
+//! Works out a layer's landmarks: a distance field for each table, packed into 16 bits a cell.
 
-use pathwave_model::Layer;
-use pathwave_model::landmarks::{self, Baseline, N_LANDMARKS};
+use pathwave_model::landmarks::{self, Baseline, Scale, Tables};
 use pathwave_model::tiling::TILE_SIDE;
+use pathwave_model::{FieldContents, Layer};
 
 use crate::device::{Buffer, Dispatch, Role};
 use crate::job;
 use crate::shaders::landmarks::{PACK, pack::Params};
 use crate::{Gpu, ResidentField, ResidentLayer, Result};
 
-/// The cost from each cell to each landmark.
+/// Enough fields to fill a GPU.
+const MAX_FIELDS: usize = 16;
+
+/// The costs between each cell and the landmarks.
 #[derive(Debug)]
 pub struct ResidentLandmarks {
     /// What they were worked out on.
     pub baseline: Baseline,
+    pub(crate) tables: Tables,
+    pub(crate) scale: Scale,
     pub(crate) costs: Buffer,
 }
 
 impl ResidentLandmarks {
-    /// The size of those of `layer`.
-    pub fn bytes_for(layer: &Layer) -> u64 {
-        N_LANDMARKS as u64 * ResidentLayer::bytes_for(layer)
-    }
-
     /// Starts to work them out. Work that is submitted later sees them whole.
-    pub async fn new(gpu: &mut Gpu, layer: &Layer, resident: &ResidentLayer) -> Result<Self> {
-        let (plans, baseline, kernel) =
-            (landmarks::plans(layer), Baseline::of(layer), gpu.kernel(PACK)?);
-        let shift = baseline.scale.shift;
-        let costs =
-            gpu.allocate("the landmarks", Role::Overwritten, Self::bytes_for(layer)).await?;
+    pub async fn new(
+        gpu: &mut Gpu,
+        layer: &Layer,
+        resident: &ResidentLayer,
+        tables: Tables,
+    ) -> Result<Self> {
+        let (places, kernel) = (landmarks::places(layer, tables.n_landmarks), gpu.kernel(PACK)?);
+        let (mut plans, tiles) = (tables.plans(layer, &places), layer.extent().in_tiles(TILE_SIDE));
+        let costs = gpu.allocate("the landmarks", Role::Overwritten, tables.bytes(layer)).await?;
         let uniform = gpu.uniform("the landmarks' scale", Params::default()).await?;
-        let has_room_for_all = ResidentField::n_affordable(gpu, layer, &plans) == N_LANDMARKS;
-        let mut word_ixs = 0..;
-        for plans in plans.chunks(if has_room_for_all { N_LANDMARKS } else { 2 }) {
+        let n_at_once =
+            ResidentField::n_affordable(gpu, layer, &plans[..MAX_FIELDS.min(plans.len())]);
+        // Only a field with flows can be sampled, and those of one kind are built together.
+        let n_with_flows = n_at_once.min(tables.n_landmarks);
+        plans[..n_with_flows].iter_mut().for_each(|plan| plan.contents = FieldContents::Flows);
+        let mut table_bases = (0..).step_by(Tables::bytes_each(layer) as usize / 4);
+        let mut scale = tables.scale(std::iter::empty());
+        for (ix, plans) in plans.chunks(n_at_once).enumerate() {
             let fields = ResidentField::build(gpu, layer, resident, plans).await?;
-            for (pair, word_ix) in fields.chunks(2).zip(&mut word_ixs) {
-                let params =
-                    Params { costs_base: pair[0].layout.costs_base as u32, shift, word_ix };
-                let bindings = gpu
-                    .device
-                    .bind(&kernel, &[&uniform, &pair[0].words, &pair[1].words, &costs])?;
+            if ix == 0 {
+                let cells = Vec::from_iter(places.iter().flatten().map(|place| place.cell()));
+                let samples = fields[0].sample(gpu, &cells).await?;
+                scale = tables.scale(samples.iter().filter_map(|it| Some(it.cost?.0)));
+            }
+            for (field, table_base) in fields.iter().zip(&mut table_bases) {
+                let costs_base = field.layout.costs_base as u32;
+                let bindings = gpu.device.bind(&kernel, &[&uniform, &field.words, &costs])?;
                 gpu.run(&mut job::once(|commands| {
-                    commands.write(&uniform, 0, &[params]);
-                    commands.run(
-                        &bindings,
-                        [Dispatch::over(&kernel, layer.extent().in_tiles(TILE_SIDE))],
+                    commands.write(
+                        &uniform,
+                        0,
+                        &[Params { costs_base, shift: scale.shift, table_base }],
                     );
+                    commands.run(&bindings, [Dispatch::over(&kernel, tiles)]);
                 }))
                 .await?;
             }
         }
-        Ok(Self { baseline, costs })
+        Ok(Self { baseline: Baseline::of(layer), tables, scale, costs })
+    }
+
+    /// Their size on the GPU.
+    pub fn n_bytes(&self) -> u64 {
+        self.costs.bytes()
     }
 }

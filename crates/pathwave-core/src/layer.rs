@@ -1,10 +1,11 @@
 use pathwave_model::tiling::{TILE_AREA, TILE_SIDE, index_in_tile};
-use pathwave_model::{Extent, Layer, Point, Rect};
+use pathwave_model::{Charge, Extent, Layer, Point, Rect};
 
 use crate::device::{Buffer, Role};
+use crate::shaders::common::weights::Weights;
 use crate::{Gpu, Result};
 
-/// The GPU's copy of a [`Layer`].
+/// The GPU's copy of a [`Layer`]: its nodes, and after them the low bits of any wide weights.
 #[derive(Debug)]
 pub struct ResidentLayer {
     pub(crate) nodes: Buffer,
@@ -15,7 +16,7 @@ pub struct ResidentLayer {
 impl ResidentLayer {
     /// The size of the copy of `layer`.
     pub fn bytes_for(layer: &Layer) -> u64 {
-        (layer.extent().in_tiles(TILE_SIDE).area() * TILE_AREA * size_of::<u16>()) as u64
+        (n_stored_cells(layer) * size_of::<u16>() * if layer.is_wide() { 2 } else { 1 }) as u64
     }
 
     /// Copies `layer` to the GPU.
@@ -37,14 +38,31 @@ impl ResidentLayer {
     pub async fn refresh(&self, gpu: &mut Gpu, layer: &Layer, changed: &[Rect]) -> Result<()> {
         let bits =
             |point| u16::from_le_bytes([layer.node(point).entries.0, layer.node(point).weight]);
-        write_tiles(gpu, &self.nodes, layer.extent(), changed, bits).await
+        write_tiles(gpu, (&self.nodes, 0), layer.extent(), changed, bits).await?;
+        let low_bits = |point| layer.low_bits()[layer.extent().index(point)];
+        let changed = if layer.is_wide() { changed } else { &[] };
+        write_tiles(gpu, (&self.nodes, n_stored_cells(layer)), layer.extent(), changed, low_bits)
+            .await
     }
 }
 
-/// Writes 16 bits for each cell of the tiles that `changed` touches.
+impl Weights {
+    pub fn of(layer: &Layer) -> Self {
+        let [straight, diagonal] = layer.step_lengths();
+        let low_bits_base = if layer.is_wide() { n_stored_cells(layer) as u32 / 2 } else { 0 };
+        Self { straight, diagonal, low_bits_base, is_mean: (layer.charge() == Charge::Mean).into() }
+    }
+}
+
+fn n_stored_cells(layer: &Layer) -> usize {
+    layer.extent().in_tiles(TILE_SIDE).area() * TILE_AREA
+}
+
+/// Writes 16 bits for each cell of the tiles that `changed` touches, in the plane that begins
+/// `base` cells into `buffer`.
 pub(crate) async fn write_tiles(
     gpu: &mut Gpu,
-    buffer: &Buffer,
+    (buffer, base): (&Buffer, usize),
     extent: Extent,
     changed: &[Rect],
     bits: impl Fn(Point) -> u16,
@@ -60,7 +78,7 @@ pub(crate) async fn write_tiles(
                 cells.for_each(|point| packed[index_in_tile(point)] = bits(point));
             }
             let first_tile_ix = top * extent.in_tiles(TILE_SIDE).width + tiles.left;
-            gpu.write(buffer, first_tile_ix as usize * TILE_AREA, &packed).await?;
+            gpu.write(buffer, base + first_tile_ix as usize * TILE_AREA, &packed).await?;
         }
     }
     Ok(())

@@ -37,7 +37,7 @@ impl Gpu {
     }
 
     /// The bytes that can be allocated without evicting an index.
-    pub(crate) fn room(&self) -> u64 {
+    pub fn room(&self) -> u64 {
         self.room_beside(|_| false)
     }
 

@@ -8,7 +8,8 @@ use pathwave_model::{Layer, Segment, SegmentWeight};
 use crate::budget::uniform_bytes;
 use crate::device::{Dispatch, Role};
 use crate::job::{Demand, Load, Pass};
-use crate::shaders::sight::LOOK;
+use crate::shaders::common::weights::Weights;
+use crate::shaders::sight;
 use crate::shaders::sight::look::{HIDDEN, LANES, LOOKED, Params};
 use crate::transfer::READING_BYTES;
 use crate::{Gpu, GpuError, ResidentLayer, Result};
@@ -38,7 +39,8 @@ pub async fn lines_of_sight(
         .allocate("the lines of sight", Role::Overwritten, capacity as u64 * SEGMENT_BYTES)
         .await?;
     let staging = gpu.allocate("the lines' readback", Role::Staging, lines.bytes()).await?;
-    let (kernel, mut weights) = (gpu.kernel(LOOK)?, Vec::with_capacity(segments.len()));
+    let (kernel, mut weights) =
+        (gpu.kernel(sight::look(layer.is_wide()))?, Vec::with_capacity(segments.len()));
     let bindings = gpu.device.bind(&kernel, &[&uniform, &resident.nodes, &lines])?;
     let demand = |left: Range<usize>| {
         let mut n_steps = 0;
@@ -55,7 +57,11 @@ pub async fn lines_of_sight(
         |commands, part| {
             let (tiles_across, n_segments) =
                 (layer.extent().in_tiles(TILE_SIDE).width, part.len() as u32);
-            commands.write(&uniform, 0, &[Params { tiles_across, n_segments }]);
+            commands.write(
+                &uniform,
+                0,
+                &[Params { weights: Weights::of(layer), tiles_across, n_segments }],
+            );
             commands.write(&lines, 0, &segments[part]);
             commands.run(&bindings, [Dispatch::new(&kernel, n_segments.div_ceil(LANES))]);
             commands.read_back(&lines, 0..u64::from(n_segments) * SEGMENT_BYTES, &staging, None);

@@ -8,8 +8,8 @@
 use std::cmp::Reverse;
 
 use pathwave_model::{
-    Agent, Batch, Direction, FieldLayout, FieldPlan, FieldWords, FlowCode, Layer, Moves, Point,
-    Query, Rect, Search, Status,
+    Agent, Batch, Direction, FieldContents, FieldLayout, FieldPlan, FieldWords, FlowCode, Layer,
+    Moves, Point, Query, Rect, Search, Status,
 };
 use rayon::prelude::*;
 
@@ -80,7 +80,9 @@ impl FieldSolver {
         let mut field = FieldWords::blank(FieldLayout::working(extent, plan), plan.bound);
         self.changed.clear();
         self.lower(layer, plan, &mut field, Vec::new());
-        update_flows(layer, plan, &mut field, &self.changed);
+        if plan.contents == FieldContents::Flows {
+            update_flows(layer, plan, &mut field, &self.changed);
+        }
         field.cut_to(FieldLayout::kept(extent, plan), plan.bound);
         field
     }
@@ -138,7 +140,11 @@ impl FieldSolver {
         }
         sources.sort_unstable_by_key(|&source| Reverse(source));
         with_pruning!(layer, &UniformPruning::of(layer), |pruning| {
-            self.spread(layer, pruning, plan.bound.0, field, sources);
+            if plan.contents == FieldContents::CostsFrom {
+                self.spread(layer, pruning.reversed(), plan.bound.0, field, sources);
+            } else {
+                self.spread(layer, pruning, plan.bound.0, field, sources);
+            }
         });
     }
 

@@ -60,8 +60,8 @@ pub use edit::{Edit, apply_edits};
 pub use error::ModelError;
 pub use extent::{Extent, Rect};
 pub use field::{
-    FieldDetail, FieldGrid, FieldLayout, FieldPlan, FieldSample, FieldSpec, FieldWords, Flow,
-    FlowCode, Seed, follow,
+    FieldContents, FieldDetail, FieldGrid, FieldLayout, FieldPlan, FieldSample, FieldSpec,
+    FieldWords, Flow, FlowCode, Seed, follow,
 };
 pub use heuristic::{Guidance, Heuristic};
 pub use labels::Shortcut;

@@ -63,13 +63,14 @@ fn main() -> Result<()> {
     application.iter().for_each(|it| println!("{}\n", it.device.adapter_info().name));
 
     let is_table = selection.is_empty();
-    let workloads = selection.load_or(&[BERLIN, AFTERSHOCK])?;
+    let workloads = selection.load_or(&[BERLIN, AFTERSHOCK, "strategy512"])?;
     let games = match &workloads[..] {
-        [berlin, aftershock] if is_table => vec![
+        [berlin, aftershock, strategy] if is_table => vec![
             (berlin, rules),
             (berlin, Rules { rubble: true, ..rules }),
             (berlin, Rules { renderer: 0, ..rules }),
             (aftershock, Rules { requests: 10_000, edit_every: 30, ..rules }),
+            (strategy, rules),
         ],
         all => all.iter().map(|workload| (workload, rules)).collect(),
     };
@@ -98,7 +99,7 @@ fn main() -> Result<()> {
             "\n| ten edits, then 100,000 paths | edits | update | search | all: median, most |\n|{}",
             " --- |".repeat(5)
         );
-        for workload in &workloads {
+        for workload in &workloads[..2] {
             let [edits, update, search, all] = buffers::time(application, workload, rules)?;
             let median = |mut times: Vec<Duration>| percentiles(&mut times, [50])[0];
             println!(

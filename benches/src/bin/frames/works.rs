@@ -31,23 +31,24 @@ impl<'a> Works<'a> {
         self.workload.ten_edits(&mut self.dice).into()
     }
 
-    /// Walls in open squares of 8 x 8 cells and clears the oldest, ten in all. A wall stands for
+    /// Walls in squares of 8 x 8 cells that have one weight, and clears the oldest, ten in all. A wall stands for
     /// `n_rounds` of this.
     pub fn roadworks(&mut self, n_rounds: usize) -> Result<Vec<Edit>> {
         let Self { workload, ground, undoing, dice } = self;
         let n_due = (undoing.len() + 5).saturating_sub(5 * n_rounds.max(1));
         let mut edits = Vec::from_iter(undoing.drain(..n_due));
-        let open_terrain = |Cell { x, y }| {
-            ground.terrain((x, y)).filter(|&it| workload.profile.weight(it).factor().is_some())
+        let weight = |cell: Cell| {
+            Some((workload.profile.weight(ground.terrain(cell)?).factor()?, ground.weight(cell)))
         };
-        let is_open = |at: &Cell| {
-            (0..64).all(|ix| open_terrain(Cell::new(at.x + ix % 8, at.y + ix / 8)).is_some())
+        let is_open = |&at: &Cell| {
+            let is_alike = |ix| weight(Cell::new(at.x + ix % 8, at.y + ix / 8)) == weight(at);
+            weight(at).is_some() && (0..64).all(is_alike)
         };
         for _ in 0..5 {
             let Some(at) = (0..1000).map(|_| dice.cell(ground)).find(is_open) else { continue };
-            let fill = |terrain| Edit::fill(at, (at.x + 7, at.y + 7), terrain);
-            edits.push(fill(Terrain::WALL));
-            undoing.extend(open_terrain(at).map(fill));
+            let opposite = Cell::new(at.x + 7, at.y + 7);
+            edits.push(Edit::fill(at, opposite, Terrain::WALL));
+            undoing.push_back(workload.fill_like(at, at, opposite));
         }
         apply_edits(ground, &edits)?;
         Ok(edits)

@@ -8,6 +8,7 @@ use crate::shaders::{KernelVariant, astar};
 pub(crate) enum Weights {
     Uniform,
     Varied,
+    Wide,
 }
 
 /// All that is fixed when the kernels are compiled.
@@ -41,8 +42,15 @@ impl Variant {
     /// If `is_in_place`, the answers stay on the GPU.
     pub fn search(self, is_in_place: bool) -> KernelVariant {
         let Self { lanes, weights, near_capacity, has_landmarks } = self;
-        let is_weighted = weights == Weights::Varied;
-        astar::search(lanes.count(), near_capacity, has_landmarks, is_in_place, is_weighted)
+        let (is_weighted, is_wide) = (weights != Weights::Uniform, weights == Weights::Wide);
+        astar::search(
+            lanes.count(),
+            near_capacity,
+            has_landmarks,
+            is_in_place,
+            is_weighted,
+            is_wide,
+        )
     }
 
     pub fn page_allocator(self) -> KernelVariant {

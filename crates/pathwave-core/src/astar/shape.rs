@@ -2,14 +2,15 @@
 //!
 //! The constants come from sweeps with the `tune` benchmark.
 
-use pathwave_model::landmarks::Scale;
+use pathwave_model::landmarks::Tables;
 use pathwave_model::tiling::TILE_SIDE;
-use pathwave_model::{Guidance, Heuristic, Layer};
+use pathwave_model::{Guidance, Heuristic, Layer, Map};
 
 use super::kernels::{Variant, Weights};
 use super::plan::{MAX_SLOTS, Needs, PAGE_WORDS, Plan};
 use crate::device::{Dispatch, Kernel};
 use crate::shaders::astar::params::{Params, SWEEP_LANES};
+use crate::shaders::common;
 use crate::{AdapterKind, Gpu, Lanes, ResidentLandmarks, ResidentLayer, Result, Tuning};
 
 /// A step takes a few microseconds on any GPU, so a launch stays far below every watchdog.
@@ -21,6 +22,8 @@ const RESERVE_SHARE: f32 = 0.6;
 const FIRST_DELTA: u32 = 16;
 const LEAST_DELTA: u32 = 4;
 const GREATEST_DELTA: u32 = 64;
+/// Among wide weights, the steps on a front may cost far more than the cheapest.
+const GREATEST_WIDE_DELTA: u32 = 1 << 28;
 /// Tight bounds put many cells within a step of the best estimate, and a wider bucket wastes them.
 const LANDMARK_DELTA: u8 = 2;
 
@@ -53,8 +56,15 @@ impl Shape {
         tuning: Tuning,
     ) -> Self {
         let layer = searched.layer;
-        let weights = if layer.is_uniform() { Weights::Uniform } else { Weights::Varied };
-        let typical_pages = searched.resident.n_open_tiles / 3 + 2;
+        let weights = match (layer.is_uniform(), layer.is_wide()) {
+            (true, _) => Weights::Uniform,
+            (_, false) => Weights::Varied,
+            (_, true) => Weights::Wide,
+        };
+        let typical_pages = match searched.landmarks {
+            None => searched.resident.n_open_tiles / 3 + 2,
+            Some(_) => 2 * searched.resident.n_open_tiles.isqrt() + 2,
+        };
         let n_in_pool = plan.n_pages / typical_pages;
         let lanes = tuning.lanes.unwrap_or_else(|| {
             choose_lanes(kind, weights, typical_pages, n_in_pool.min(needs.n_queries))
@@ -73,40 +83,53 @@ impl Shape {
         let slices_per_launch =
             tuning.slices_per_launch.unwrap_or(STEPS_PER_LAUNCH / steps_per_slice).max(1);
 
-        let (extent, costs) = (layer.extent(), layer.profile().step_costs());
-        let heuristic = Heuristic::new(layer, searched.guidance);
-        let scale = searched.landmarks.map_or(Scale::of(layer), |it| it.baseline.scale);
-        let least_weight = u32::from(*layer.weight_range().start());
-        let folded_weight = if weights == Weights::Uniform { least_weight } else { 1 };
+        let (extent, heuristic) = (layer.extent(), Heuristic::new(layer, searched.guidance));
+        let [straight, diagonal] =
+            if weights == Weights::Uniform { layer.cheapest_steps() } else { layer.step_lengths() };
         let fixed_delta = tuning.delta_steps.or(searched.landmarks.map(|_| LANDMARK_DELTA));
         let delta = |usual| fixed_delta.map_or(usual, u32::from);
-        let params = Params {
+        let is_unbounded = weights == Weights::Wide && tuning.delta_steps.is_none();
+        let mut params = Params {
+            weights: common::weights::Weights {
+                straight,
+                diagonal,
+                ..common::weights::Weights::of(layer)
+            },
             width: extent.width,
             height: extent.height,
             tiles_across: extent.in_tiles(TILE_SIDE).width,
             n_tiles: needs.n_tiles as u32,
-            straight_cost: costs.straight().saturating_mul(folded_weight),
-            diagonal_cost: costs.diagonal().saturating_mul(folded_weight),
             per_long: heuristic.per_long,
             per_short: heuristic.per_short,
-            landmark_shift: scale.shift,
-            is_symmetric: scale.is_symmetric.into(),
-            delta_unit: costs.straight().saturating_mul(least_weight),
+            costliest_step: layer.costliest_step(),
+            delta_unit: layer.cheapest_steps()[0],
             first_delta: delta(FIRST_DELTA),
             least_delta: delta(LEAST_DELTA),
-            greatest_delta: delta(GREATEST_DELTA),
+            greatest_delta: if is_unbounded { GREATEST_WIDE_DELTA } else { delta(GREATEST_DELTA) },
             n_slots: n_slots as u32,
             first_page: needs.table_pages(n_slots) as u32,
             end_page: plan.n_pages as u32,
             search_mask: plan.n_searches as u32 - 1,
             goal_mask: plan.n_goals as u32 - 1,
-            n_tickets: 0,
-            output_words: 0,
             most_points: u32::MAX,
             steps_per_slice,
             runs_every_slot: tuning.runs_every_slot.into(),
             reserve_share: tuning.reserve_share.unwrap_or(RESERVE_SHARE),
+            ..Params::default()
         };
+        if let Some(ResidentLandmarks { tables, scale, .. }) = searched.landmarks {
+            let spare_bit = Map::MAX_SIDE / 2;
+            let forward_bit = if extent.width <= spare_bit { spare_bit } else { spare_bit << 16 };
+            params = Params {
+                landmark_shift: scale.shift,
+                n_landmarks: tables.n_landmarks as u32,
+                n_tables: tables.n_tables as u32,
+                n_bounds: tables.n_bounds() as u32,
+                table_words: (Tables::bytes_each(layer) / 4) as u32,
+                forward_bit: if layer.has_closed_moves() { 0 } else { forward_bit },
+                ..params
+            };
+        }
         Self { variant, params, typical_pages: typical_pages as f32, slices_per_launch }
     }
 

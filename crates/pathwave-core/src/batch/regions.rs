@@ -33,7 +33,7 @@ impl ResidentRegions {
             Some(components) => (components, changed),
             None => (gpu.allocate("the components", Role::Overwritten, bytes).await?, &whole[..]),
         };
-        write_tiles(gpu, &components, layer.extent(), changed, |point| {
+        write_tiles(gpu, (&components, 0), layer.extent(), changed, |point| {
             layer.component_label(point)
         })
         .await?;

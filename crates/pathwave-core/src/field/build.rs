@@ -70,11 +70,11 @@ async fn fill(
     mut plans: &[FieldPlan],
     mut fields: &[ResidentField],
 ) -> Result<()> {
+    let kind = |plan: &FieldPlan| (plan.contents, plan.has_goal_plane);
     while let [first, ..] = plans {
         let room = gpu.room().min(gpu.device.max_binding_bytes()).min(MAX_WORKING_BYTES);
         let at_once = plans.iter().take(MAX_TILES / layer.extent().in_tiles(TILE_SIDE).area());
-        let n_alike =
-            at_once.take_while(|plan| plan.has_goal_plane == first.has_goal_plane).count();
+        let n_alike = at_once.take_while(|it| kind(it) == kind(first)).count();
         let n_in_group = most(n_alike, |n| working_bytes(layer, &plans[..n]) <= room);
         let (group, targets) = (&plans[..n_in_group], &fields[..n_in_group]);
         (plans, fields) = (&plans[n_in_group..], &fields[n_in_group..]);

@@ -4,14 +4,15 @@ use std::collections::VecDeque;
 use std::mem::offset_of;
 
 use pathwave_model::tiling::TILE_SIDE;
-use pathwave_model::{FieldLayout, FieldPlan, Layer, Rect};
+use pathwave_model::{FieldContents, FieldLayout, FieldPlan, Layer, Rect};
 
 use crate::budget::uniform_bytes;
 use crate::device::{Bindings, Buffer, Commands, Dispatch, Kernel, Role, Stamp};
 use crate::job::{Demand, Grant, Job, Load};
 use crate::shaders::KernelVariant;
+use crate::shaders::common::weights::Weights;
 use crate::shaders::field::bindings::{ActiveTilesHeader, LANES, Params, Seed, TileState};
-use crate::shaders::field::{ACTIVATE_DIRTY, DIRECTIONS, LABEL, LOWER, MARK_GOALS, RAISE, SEED};
+use crate::shaders::field::{self, ACTIVATE_DIRTY, MARK_GOALS, SEED};
 use crate::transfer::array_bytes;
 use crate::{AdapterKind, Gpu, ResidentLayer, Result};
 
@@ -83,7 +84,7 @@ impl Rounds<'_> {
         fields: &Buffer,
         start: Start<'_>,
     ) -> Result<()> {
-        let (extent, costs) = (layer.extent(), layer.profile().step_costs());
+        let (extent, is_wide, contents) = (layer.extent(), layer.is_wide(), plans[0].contents);
         let (layout, tiles) = (FieldLayout::working(extent, &plans[0]), extent.in_tiles(TILE_SIDE));
         let seeds: Vec<_> = (plans.iter().zip(0..))
             .flat_map(|(plan, field_ix)| plan.seeds.iter().map(move |seed| (field_ix, seed)))
@@ -105,8 +106,7 @@ impl Rounds<'_> {
             field_words: layout.n_words as u32,
             costs_base: layout.costs_base as u32,
             goals_base: layout.goals_base as u32,
-            straight_cost: costs.straight(),
-            diagonal_cost: costs.diagonal(),
+            weights: Weights::of(layer),
             delta: layer
                 .usual_step_cost()
                 .saturating_mul(gpu.tuning.delta_steps.unwrap_or(DELTA_STEPS).into()),
@@ -139,12 +139,27 @@ impl Rounds<'_> {
                     gpu.write::<u32>(&active_tiles, offset / 4, bytemuck::cast_slice(&row)).await?;
                 }
             }
-            phases.push_back(Phase::new(gpu, params, &[ACTIVATE_DIRTY], RAISE, &[])?);
+            phases.push_back(Phase::new(
+                gpu,
+                params,
+                &[ACTIVATE_DIRTY],
+                field::raise(is_wide),
+                &[],
+            )?);
             (opening, n_next) = (vec![ACTIVATE_DIRTY, SEED], 8);
         }
-        phases.push_back(Phase::new(gpu, params, &opening, LOWER, &[DIRECTIONS, MARK_GOALS])?);
+        let lower = field::lower(contents == FieldContents::CostsFrom, is_wide);
+        let flows = [field::directions(is_wide), MARK_GOALS];
+        let closing = if contents == FieldContents::Flows { &flows[..] } else { &[] };
+        phases.push_back(Phase::new(gpu, params, &opening, lower, closing)?);
         if params.goals_base != 0 {
-            phases.push_back(Phase::new(gpu, params, &[ACTIVATE_DIRTY], LABEL, &[])?);
+            phases.push_back(Phase::new(
+                gpu,
+                params,
+                &[ACTIVATE_DIRTY],
+                field::label(is_wide),
+                &[],
+            )?);
         }
         gpu.run(&mut Rounds {
             bindings,
@@ -179,8 +194,8 @@ impl Phase {
                     params.n_seeds.max(params.n_fields).div_ceil(LANES).min(1 << 14)
                 }
                 ACTIVATE_DIRTY => n_tiles.div_ceil(LANES),
-                DIRECTIONS => tile_groups.max(n_tiles.min(2 * usual_groups)),
-                _ => tile_groups,
+                _ if variant == rule => tile_groups,
+                _ => tile_groups.max(n_tiles.min(2 * usual_groups)),
             };
             Ok((gpu.kernel(variant)?, n_groups))
         };

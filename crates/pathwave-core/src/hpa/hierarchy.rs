@@ -11,7 +11,7 @@ use crate::device::{Buffer, Dispatch, Role};
 use crate::job::{Load, Pass, up_to};
 use crate::shaders::hpa::build_bindings::{Params, Task};
 use crate::shaders::hpa::graph::{CLUSTER_HEADER_WORDS, Grid};
-use crate::shaders::hpa::{ENTRANCES, INTRA_EDGES};
+use crate::shaders::hpa::{self, ENTRANCES};
 use crate::{Gpu, ResidentLayer, Result};
 
 /// This keeps a submission to a fraction of a second on a slow GPU.
@@ -160,9 +160,10 @@ impl ResidentHierarchy {
         self.layout.entrances.lattice()
     }
 
-    /// Where a query gets the ways inside a cluster from.
-    pub(super) fn legs(&self) -> Source {
-        if self.fields.is_some() { Source::Stored } else { Source::OnDemand }
+    /// The kernel for queries on `layer` that get their routes from `routes`.
+    pub(super) fn kernel(&self, layer: &Layer, routes: Source) -> HpaKernel {
+        let legs = if self.fields.is_some() { Source::Stored } else { Source::OnDemand };
+        HpaKernel::Query { routes, legs, is_wide: layer.is_wide() }
     }
 
     /// Where the graph's buffer has the row of each node: at its end.
@@ -184,7 +185,8 @@ impl ResidentHierarchy {
         let uniform = gpu.uniform("a build's parameters", params).await?;
         let buffer = gpu.allocate("the clusters to build", Role::Overwritten, TASK_BYTES).await?;
         let no_fields = gpu.allocate("no fields", Role::Overwritten, 4).await?;
-        let (entrances, intra_edges) = (gpu.kernel(ENTRANCES)?, gpu.kernel(INTRA_EDGES)?);
+        let (entrances, intra_edges) =
+            (gpu.kernel(ENTRANCES)?, gpu.kernel(hpa::intra_edges(layer.is_wide()))?);
         let buffers = [
             &uniform,
             &resident.nodes,

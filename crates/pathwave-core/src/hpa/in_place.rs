@@ -37,12 +37,12 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(hierarchy: &ResidentHierarchy, spec: InPlaceSpec) -> Self {
+    fn new(layer: &Layer, hierarchy: &ResidentHierarchy, spec: InPlaceSpec) -> Self {
         let part = spec.scratch_bytes / u64::from(PARTS);
         Self {
             for_slots: InPlaceSpec { scratch_bytes: spec.scratch_bytes - part, ..spec },
             for_exact: InPlaceSpec { scratch_bytes: part, ..spec },
-            kernel: HpaKernel::Query { routes: Source::OnDemand, legs: hierarchy.legs() },
+            kernel: hierarchy.kernel(layer, Source::OnDemand),
             n_legs: spec.most_points.saturating_mul(HOPS_PER_POINT).min(MAX_LEGS).into(),
         }
     }
@@ -56,7 +56,7 @@ impl InPlaceRouting {
         hierarchy: &ResidentHierarchy,
         spec: InPlaceSpec,
     ) -> Result<u64> {
-        let Plan { for_exact, kernel, n_legs, .. } = Plan::new(hierarchy, spec);
+        let Plan { for_exact, kernel, n_legs, .. } = Plan::new(layer, hierarchy, spec);
         let layout = kernel.layout(hierarchy.lattice(), hierarchy.row_words, n_legs);
         Ok(InPlaceSearch::bytes_for(gpu, layer, for_exact)?
             + InPlaceSlots::least_bytes(layout, spec))
@@ -72,7 +72,7 @@ impl InPlaceRouting {
         spec: InPlaceSpec,
         answers: &Buffer,
     ) -> Result<Self> {
-        let Plan { for_slots, for_exact, kernel, n_legs } = Plan::new(hierarchy, spec);
+        let Plan { for_slots, for_exact, kernel, n_legs } = Plan::new(layer, hierarchy, spec);
         let (old_slots, old_exact) = old.map(|old| (old.slots, old.exact)).unzip();
         let exact = match old_exact {
             Some(exact) => exact.refreshed(gpu, layer, changed, answers).await?,

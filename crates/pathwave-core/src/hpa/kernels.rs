@@ -4,6 +4,7 @@ use pathwave_model::Layer;
 use pathwave_model::hpa::Lattice;
 use pathwave_model::tiling::TILE_SIDE;
 
+use crate::shaders::common::weights::Weights;
 use crate::shaders::hpa::{self, graph::Grid};
 use crate::slots::SlotLayout;
 
@@ -17,7 +18,7 @@ pub(super) enum Source {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum HpaKernel {
     Tabulate,
-    Query { routes: Source, legs: Source },
+    Query { routes: Source, legs: Source, is_wide: bool },
 }
 
 impl HpaKernel {
@@ -32,8 +33,8 @@ impl HpaKernel {
         SlotLayout {
             kernel: match self {
                 Self::Tabulate => hpa::TABULATE,
-                Self::Query { routes, legs } => {
-                    hpa::query(legs == Source::Stored, routes == Source::Stored)
+                Self::Query { routes, legs, is_wide } => {
+                    hpa::query(legs == Source::Stored, routes == Source::Stored, is_wide)
                 }
             },
             scratch_bytes: u64::from(searches) * 3 * 4 * lattice.grid.area() as u64,
@@ -48,23 +49,24 @@ impl HpaKernel {
 
     /// The least memory in which any of these kernels runs.
     pub fn least_bytes(lattice: Lattice, row_words: u64) -> u64 {
-        let largest = Self::Query { routes: Source::OnDemand, legs: Source::OnDemand };
+        let largest =
+            Self::Query { routes: Source::OnDemand, legs: Source::OnDemand, is_wide: true };
         largest.layout(lattice, row_words, 1).least_bytes()
     }
 }
 
 impl Grid {
     pub fn new(layer: &Layer, lattice: Lattice) -> Self {
-        let costs = layer.profile().step_costs();
         Self {
+            weights: Weights::of(layer),
             width: lattice.extent.width,
             height: lattice.extent.height,
             tiles_across: lattice.extent.in_tiles(TILE_SIDE).width,
-            straight_cost: costs.straight(),
-            diagonal_cost: costs.diagonal(),
             pitch: lattice.pitch,
             clusters_across: lattice.grid.width,
             clusters_down: lattice.grid.height,
+            n_clusters: lattice.grid.area() as u32,
+            words_per_field_row: words_per_field_row(lattice),
         }
     }
 }
@@ -76,5 +78,9 @@ pub(super) fn leg_points(lattice: Lattice) -> u64 {
 
 /// The size of the field of one port in one direction.
 pub(super) fn field_bytes(lattice: Lattice) -> u64 {
-    4 * u64::from((lattice.pitch / 8 + 1) * (lattice.pitch + 1))
+    4 * u64::from(words_per_field_row(lattice) * (lattice.pitch + 1))
+}
+
+fn words_per_field_row(lattice: Lattice) -> u32 {
+    lattice.pitch / 8 + 1
 }

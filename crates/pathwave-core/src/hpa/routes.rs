@@ -88,9 +88,8 @@ impl<'a> Routing<'a> {
         batch: &Batch,
     ) -> Result<()> {
         let (lattice, sink) = (self.hierarchy.lattice(), &batch.sink);
-        let legs = self.hierarchy.legs();
-        let [looking_up, searching] =
-            [Source::Stored, Source::OnDemand].map(|routes| HpaKernel::Query { routes, legs });
+        let [looking_up, searching] = [Source::Stored, Source::OnDemand]
+            .map(|routes| self.hierarchy.kernel(self.layer, routes));
         if lattice.clusters().all(|cluster| routes.rows.has(cluster)) {
             return self.run(gpu, routes, looking_up, refinement, batch.queries(), sink).await;
         }

@@ -1,27 +1,41 @@
-//! Landmarks on the corner graph. It is so small that they can be made afresh after each edit.
+//! Landmarks on the corner graph, and how they follow edits.
+//!
+//! Bounds need no exact costs, only ones that differ along no arc by more than it costs. So a repair
+//! keeps the old ones, and lowers those that a new arc undercuts.
 
 use std::array::from_fn;
 use std::sync::Arc;
 
+use multiversion::multiversion;
 use pathwave_model::graph::{Adjacency, NodeId};
 use pathwave_model::labels::{Corners, Network};
-use pathwave_model::landmarks::{LandmarkCosts, N_LANDMARKS, Scale, places};
+use pathwave_model::landmarks::{Scale, places};
 use pathwave_model::{Layer, Point};
 use rayon::prelude::*;
 
 use crate::buckets::Buckets;
 use crate::cpu::Cpu;
 
+const N_LANDMARKS: usize = CornerGraph::N_LANDMARKS;
 /// Costs within this many steps of each other share a bucket.
 const BUCKET_STEPS: u32 = 4;
 const N_BUCKETS: u64 = 250;
+/// A repair never raises a cost, so after this many the bounds are made afresh.
+const MAX_REPAIRS: u32 = 40;
+/// The same if this many passes over the arcs do not settle them.
+const MAX_PASSES: usize = 64;
+
+type LandmarkCosts = [u16; N_LANDMARKS];
+type FullCosts = [u32; N_LANDMARKS];
 
 /// The corner graph of a layer, with the costs between its landmarks and each corner.
 #[derive(Debug)]
 pub struct CornerGraph {
     pub(super) network: Arc<Network>,
+    full_costs: Vec<FullCosts>,
     costs: Vec<LandmarkCosts>,
     scale: Scale,
+    n_repairs: u32,
 }
 
 /// Lower bounds on the cost to a goal, over any of the corners that are one leg from it.
@@ -57,20 +71,39 @@ impl<'a> Bounds<'a> {
 }
 
 impl CornerGraph {
+    /// How many landmarks it has.
+    pub const N_LANDMARKS: usize = 16;
     /// What it takes for each corner, beside the network.
-    pub const BYTES_PER_CORNER: u64 = size_of::<LandmarkCosts>() as u64;
+    pub const BYTES_PER_CORNER: u64 = size_of::<(LandmarkCosts, FullCosts)>() as u64;
 
     /// `network` must be that of `layer`.
     pub fn new(cpu: &Cpu, layer: &Layer, network: Arc<Network>) -> Self {
         let (corners, edges) = (corners_of(&network), network.exits.both_ways());
-        let from_each = || places(layer).into_par_iter().map(|it| costs_from(corners, &edges, it));
-        let columns: Vec<_> = cpu.threads.install(|| from_each().collect());
+        let places = places(layer, N_LANDMARKS).into_par_iter();
+        let columns: Vec<_> =
+            cpu.threads.install(|| places.map(|it| costs_from(corners, &edges, it)).collect());
         // The finer the unit, the fewer corners seem to tie with a cheapest path.
         let most = columns.iter().flatten().filter(|&&it| it != u32::MAX).fold(1, |a, &b| b.max(a));
         let scale =
             Scale { shift: (most.ilog2() + 1).saturating_sub(u16::BITS), is_symmetric: true };
-        let row = |corner: usize| from_fn(|ix| scale.quantize(columns[ix][corner]));
-        Self { costs: (0..corners.each.len()).map(row).collect(), scale, network }
+        let full_costs =
+            Vec::from_iter((0..corners.each.len()).map(|it| from_fn(|ix| columns[ix][it])));
+        Self { costs: quantized(&full_costs, scale), full_costs, scale, network, n_repairs: 0 }
+    }
+
+    /// The same for a later version of its layer.
+    pub fn repaired(&self, cpu: &Cpu, layer: &Layer, network: Arc<Network>) -> Self {
+        let old_costs = |point| {
+            let number = self.corners().corner_at(point);
+            number.map_or([u32::MAX; N_LANDMARKS], |it| self.full_costs[it as usize])
+        };
+        let mut full_costs =
+            Vec::from_iter(corners_of(&network).each.iter().map(|it| old_costs(it.point)));
+        if self.n_repairs == MAX_REPAIRS || !relax(&network.exits, &mut full_costs) {
+            return Self::new(cpu, layer, network);
+        }
+        let (scale, n_repairs) = (self.scale, self.n_repairs + 1);
+        Self { costs: quantized(&full_costs, scale), full_costs, scale, network, n_repairs }
     }
 
     #[inline(always)]
@@ -82,6 +115,51 @@ impl CornerGraph {
 #[inline(always)]
 fn corners_of(network: &Network) -> &Corners {
     network.corners.as_ref().expect("a layer has corners")
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn quantized(costs: &[FullCosts], scale: Scale) -> Vec<LandmarkCosts> {
+    let mut quantized = vec![[0; N_LANDMARKS]; costs.len()];
+    for (short, &full) in quantized.as_flattened_mut().iter_mut().zip(costs.as_flattened()) {
+        *short = scale.quantize(full);
+    }
+    quantized
+}
+
+/// The algorithm of Bellman and Ford, along each arc both ways and for all landmarks at once. Returns
+/// whether it has settled the costs.
+#[multiversion(targets("x86_64+avx2"))]
+fn relax(exits: &Adjacency, costs: &mut [FullCosts]) -> bool {
+    // The pass in which each corner's costs last fell. An arc needs another look only if that is recent.
+    let mut fell_in = vec![0; costs.len()];
+    for pass in 1..=MAX_PASSES as u8 {
+        let mut is_settled = true;
+        for nth in 0..costs.len() {
+            let tail = if pass % 2 == 0 { costs.len() - 1 - nth } else { nth };
+            for link in exits.of(NodeId(tail as u32)) {
+                let head = link.node.ix();
+                if fell_in[tail].max(fell_in[head]) + 1 < pass {
+                    continue;
+                }
+                for (from, to) in [(tail, head), (head, tail)] {
+                    let (offered, mut lowered) = (costs[from], costs[to]);
+                    let mut gain = 0;
+                    for (cost, offered) in lowered.iter_mut().zip(offered) {
+                        let least = offered.saturating_add(link.weight).min(*cost);
+                        gain |= *cost - least;
+                        *cost = least;
+                    }
+                    if gain != 0 {
+                        (costs[to], fell_in[to], is_settled) = (lowered, pass, false);
+                    }
+                }
+            }
+        }
+        if is_settled {
+            return true;
+        }
+    }
+    false
 }
 
 /// Dijkstra's algorithm.

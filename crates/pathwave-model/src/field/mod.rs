@@ -7,5 +7,5 @@ mod words;
 
 pub use follow::follow;
 pub use grid::{FieldGrid, FieldSample, Flow};
-pub use spec::{FieldDetail, FieldPlan, FieldSpec, Seed};
+pub use spec::{FieldContents, FieldDetail, FieldPlan, FieldSpec, Seed};
 pub use words::{FieldLayout, FieldWords, FlowCode};

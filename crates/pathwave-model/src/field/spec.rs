@@ -65,6 +65,17 @@ pub struct Seed {
     pub goal_ix: u32,
 }
 
+/// What a backend works out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldContents {
+    /// The costs to the goals, and the moves that follow from them.
+    Flows,
+    /// Those costs alone.
+    CostsTo,
+    /// The costs from the goals alone. The layer must have no closed moves.
+    CostsFrom,
+}
+
 /// A [`FieldSpec`] as a backend needs it, for the layer as it is now.
 #[derive(Clone, Debug)]
 pub struct FieldPlan {
@@ -72,6 +83,8 @@ pub struct FieldPlan {
     pub seeds: Vec<Seed>,
     /// The highest cost worth finding.
     pub bound: Cost,
+    /// What is worked out.
+    pub contents: FieldContents,
     /// What is kept.
     pub detail: FieldDetail,
     /// Whether each cell records its goal. With one goal there is no need.
@@ -95,6 +108,12 @@ impl FieldPlan {
         seeds.sort_unstable();
         seeds.dedup_by_key(|seed| seed.point);
         let has_goal_plane = spec.detail == FieldDetail::Full && spec.goals.len() > 1;
-        Ok(Self { seeds, bound, detail: spec.detail, has_goal_plane })
+        Ok(Self {
+            seeds,
+            bound,
+            contents: FieldContents::Flows,
+            detail: spec.detail,
+            has_goal_plane,
+        })
     }
 }

@@ -135,8 +135,9 @@ impl Corners {
         }
     }
 
+    /// The number of the corner at `point`, if there is one.
     #[inline(always)]
-    pub(super) fn corner_at(&self, point: Point) -> Option<u32> {
+    pub fn corner_at(&self, point: Point) -> Option<u32> {
         let word_ix = point.y() * self.lines[Direction::East as usize].stride + point.x() / 32;
         let ([bits, n_before], bit) = (self.numbers[word_ix as usize], 1 << (point.x() % 32));
         (bits & bit != 0).then(|| n_before + (bits & (bit - 1)).count_ones())

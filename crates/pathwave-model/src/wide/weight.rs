@@ -64,8 +64,8 @@ impl WideWeight {
     #[inline]
     pub fn mean_cost(self, other: Self, length: u32) -> u32 {
         let exponent = self.max(other).exponent();
-        let half = |it: Self| (it.mantissa() * length / 2) >> (exponent - it.exponent());
-        rounded(half(self) + half(other), exponent)
+        let product = |it: Self| (it.mantissa() * length) >> (exponent - it.exponent());
+        rounded(product(self).midpoint(product(other)), exponent)
     }
 
     #[inline]

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use pathwave_cpu::{CornerGraph, Cpu, Jumps};
 use pathwave_model::labels::Network;
-use pathwave_model::landmarks::N_LANDMARKS;
 use pathwave_model::{Batch, Layer, Query, Rect, jps};
 
 use super::astar::{area, length};
@@ -70,8 +69,10 @@ impl Solver<Layer, Cpu> for Jps {
 }
 
 impl Index<Layer, Cpu> for CornerGraph {
+    const AFTER_EDIT: AfterEdit = AfterEdit::Repaired { least: 0.2, slope: 2.0 };
+
     fn estimate(layer: &Layer, n_threads: usize) -> Estimate {
-        let n_rounds = N_LANDMARKS.div_ceil(n_threads);
+        let n_rounds = Self::N_LANDMARKS.div_ceil(n_threads);
         Estimate {
             bytes: Self::BYTES_PER_CORNER * layer.n_corners() as u64,
             seconds: (n_rounds * layer.n_corners()) as f64 * 80e-9,
@@ -85,6 +86,11 @@ impl Index<Layer, Cpu> for CornerGraph {
     async fn build(cx: &mut OnCpu<'_>) -> Result<Self> {
         let network = cx.index::<Network>().await?;
         cx.offload(|cpu, layer| Self::new(cpu, layer, network)).await
+    }
+
+    async fn repair(self: Arc<Self>, cx: &mut OnCpu<'_>, _: Vec<Rect>) -> Result<Self> {
+        let network = cx.index::<Network>().await?;
+        cx.offload(move |cpu, layer| self.repaired(cpu, layer, network)).await
     }
 }
 

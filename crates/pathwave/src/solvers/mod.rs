@@ -26,7 +26,7 @@ use crate::types::Algorithm;
 pub(crate) static ON_LAYERS: Table<Layer, Gpu> = &[
     Row::new(Algorithm::AStar,     "astar",     Search,        &astar::A_STAR,        [15.0, 1000.0],  [0.06, 250.0, 9000.0]),
     Row::new(Algorithm::Dijkstra,  "dijkstra",  Baseline,      &astar::DIJKSTRA,      [15.0, 1000.0],  [0.06, 250.0, 6000.0]),
-    Row::new(Algorithm::Landmarks, "landmarks", Search,        &landmarks::Landmarks, [22.0, 1000.0],  [0.07, 300.0, 12_000.0]),
+    Row::new(Algorithm::Landmarks, "landmarks", Search,        &landmarks::Landmarks, [35.0, 3000.0],  [0.12, 300.0, 18_000.0]),
     Row::new(Algorithm::Jps,       "jps",       Search,        &jps::Jps,             [100.0, 1000.0], [0.4, 30.0, 30_000.0]),
     Row::new(Algorithm::Jps,       "corners",   Variant,       &jps::Jps,             [60.0, 3000.0],  [0.4, 30.0, 30_000.0]).on_cpu(&jps::OnCorners),
     Row::new(Algorithm::Labels,    "labels",    Search,        &labels::Labels,       [70.0, 1000.0],  [0.15, 25.0, 10_000.0]),

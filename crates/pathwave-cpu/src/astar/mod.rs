@@ -3,6 +3,8 @@
 //! This is A* (Hart, Nilsson and Raphael, "A Formal Basis for the Heuristic Determination of Minimum
 //! Cost Paths", 1968). It stores no parents: it settles ties too, and the tie rule traces the path.
 
+mod bidirectional;
+
 use std::cmp::Reverse;
 
 use pathwave_model::{
@@ -14,6 +16,7 @@ use crate::costs::Costs;
 use crate::cpu::Cpu;
 use crate::landmarks::LandmarkTable;
 use crate::pruning::{Arrival, Open, Pruning, UniformPruning, with_pruning};
+use bidirectional::Bidirectional;
 
 /// What all searches of a batch share.
 #[derive(Debug)]
@@ -56,6 +59,7 @@ struct Searcher {
     due: Vec<Open>,
     /// Goals that are not open yet, with their estimates, the least last.
     seeds: Vec<(u32, Point)>,
+    bidirectional: Bidirectional,
     points: Vec<Point>,
     n_expansions: u64,
 }
@@ -63,23 +67,22 @@ struct Searcher {
 impl Searcher {
     /// The cost and the turning points of the path, if there is one within the bound.
     fn find_path(&mut self, rules: &Rules<'_>, search: &Search<'_>) -> Option<(Cost, &[Point])> {
-        let extent = rules.layer.extent();
-        let across = |point, _| rules.heuristic.between(point, search.start);
+        let (layer, ends) = (rules.layer, [search.start, search.goals[0]]);
         // A blocked start has no landmark costs.
-        match rules.landmarks.filter(|_| search.escapes.is_empty()) {
-            None => self.settle(rules, across, search),
-            Some(LandmarkTable { baseline, costs }) => {
-                let (scale, start) = (baseline.scale, costs[extent.index(search.start)]);
-                let to_start =
-                    |point, ix: usize| across(point, ix).max(scale.bound(&start, &costs[ix]));
-                self.settle(rules, to_start, search);
+        let landmarks = rules.landmarks.filter(|_| search.escapes.is_empty());
+        match landmarks.map(|table| table.choose(layer, rules.heuristic, ends)) {
+            // A search from the start follows the entries of nodes, so moves must be open both ways.
+            Some(active) if search.goals.len() == 1 && !layer.has_closed_moves() => {
+                let both = &mut self.bidirectional;
+                self.n_expansions += with_pruning!(layer, &rules.uniform_pruning, |pruning| {
+                    both.settle(layer, pruning, &active, ends, search.bound.0)
+                });
+                return path(layer, search, |ix| both.cost_to_go(ix), &mut self.points);
             }
+            Some(active) => self.settle(rules, |point, ix| active.from_start(point, ix), search),
+            None => self.settle(rules, |point, _| rules.heuristic.between(point, ends[0]), search),
         }
-        let cost_to_go = |point| self.costs.get(extent.index(point));
-        let cost = Some(Cost(cost_to_go(search.start))).filter(|&cost| cost <= search.bound)?;
-        self.points.clear();
-        trace(rules.layer, search.start, cost.0, cost_to_go, &mut self.points);
-        Some((cost, &self.points))
+        path(layer, search, |ix| self.costs.get(ix), &mut self.points)
     }
 
     /// Makes the cost to go exact on every cheapest path, as the tie rule needs.
@@ -166,6 +169,20 @@ impl Searcher {
         }
         self.n_expansions += 1;
     }
+}
+
+/// Traces the path over the cost to go from each cell's index, if there is one within the bound.
+fn path<'p>(
+    layer: &Layer,
+    search: &Search<'_>,
+    cost_to_go: impl Fn(usize) -> u32,
+    points: &'p mut Vec<Point>,
+) -> Option<(Cost, &'p [Point])> {
+    let cost_to_go = |point| cost_to_go(layer.extent().index(point));
+    let cost = Some(Cost(cost_to_go(search.start))).filter(|&cost| cost <= search.bound)?;
+    points.clear();
+    trace(layer, search.start, cost.0, cost_to_go, points);
+    Some((cost, points))
 }
 
 /// No node lists a blocked cell as an entry, so an escaping start is joined on here.
