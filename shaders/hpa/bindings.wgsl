@@ -17,6 +17,15 @@ struct Params {
     delta: u32,
     // The length of a row of `rows`: the cost from each node to somewhere.
     row_words: u32,
+    // A slot has this many words for costs, and for each of its two open lists. If the costs are
+    // hashed, `hash_shift` takes a hash to an entry. Otherwise it is 0.
+    cost_words: u32,
+    list_words: u32,
+    hash_shift: u32,
+    // Those of `Tables` in the model, if `rows` are those of landmarks. Otherwise 0.
+    n_landmarks: u32,
+    n_tables: u32,
+    n_bounds: u32,
     // Where `graph` has the row of each node whose routes are stored.
     row_of: u32,
     // The count that the graph must hold if its build was complete.
@@ -39,6 +48,7 @@ struct Progress {
     phase: u32,
     query: Query,
     n_cleared: u32,
+    is_outgrown: u32,
     // Which of the two open lists is being filled, its length, and its least estimate.
     parity: u32,
     n_open: u32,
@@ -70,7 +80,7 @@ struct Slot {
 @group(0) @binding(7) var<storage, read> graph: array<u32>;
 // Those of all ports, or those of each slot's legs.
 @group(0) @binding(8) var<storage, read_write> fields: array<u32>;
-// The table of stored routes, or a row for each slot.
+// The table of stored routes, or that of landmarks.
 @group(0) @binding(9) var<storage, read_write> rows: array<atomic<u32>>;
 
 const STEP_CONNECT = 1u;

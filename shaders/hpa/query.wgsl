@@ -13,10 +13,10 @@
 
 import package::common::grid::unpack_cell;
 import package::common::saturating::{UNREACHED, saturating_add};
-import package::slots::runner::{PHASE_IDLE, STEP_PAUSE, run_slot, slice};
+import package::slots::runner::{OUTGROWN, PHASE_IDLE, STEP_PAUSE, put_record, run_slot, slice};
 import super::bindings::{
     NO_CLUSTER, PHASE_FOLLOWING, STEP_CONNECT, STEP_EMIT, STEP_EXIT, STEP_HOP, STEP_PATH_COST,
-    STEP_SKIP, begin_query, graph, rows,
+    STEP_SKIP, begin_query, graph,
 };
 import super::graph::{
     Cluster, FROM_PORT, MAX_PORTS, TO_PORT, cluster_at, clusters_around, corner_of, home_of,
@@ -33,14 +33,21 @@ import super::refine::{add_leg, emit};
 @if(!STORED_LEGS) @publish import super::legs_solved::wait_for_fields;
 @if(STORED_LEGS) import super::legs_stored::{connect, field_for, init_solver};
 @if(STORED_LEGS) @publish import super::legs_stored::wait_for_fields;
-@if(!STORED_ROUTES) import super::routes_searched::{FIRST_PHASE, MAX_GOAL_ROWS, find_path_cost};
+@if(!STORED_ROUTES) import super::landmarks::choose_landmarks;
+@if(!STORED_ROUTES) import super::routes_searched::{
+    FIRST_PHASE, MAX_GOAL_ROWS, cost_in_row, find_path_cost,
+};
 @if(!STORED_ROUTES) import super::search::{
     init_search, is_search_done, plan_search, run_search_step,
 };
-@if(!STORED_ROUTES) @publish import super::routes_searched::{link_to_goal, own_row, tighten_bound};
+@if(!STORED_ROUTES) @publish import super::costs::{clear_cost_word, known_cost, lower_cost};
+@if(!STORED_ROUTES) @publish import super::landmarks::landmark_bound;
+@if(!STORED_ROUTES) @publish import super::routes_searched::{
+    is_reversed, link_to_goal, n_cost_words, tighten_bound,
+};
 @if(STORED_ROUTES) import super::routes_stored::{
-    FIRST_PHASE, MAX_GOAL_ROWS, find_path_cost, init_search, is_search_done, plan_search,
-    run_search_step,
+    FIRST_PHASE, MAX_GOAL_ROWS, choose_landmarks, cost_in_row, find_path_cost, init_search,
+    is_search_done, plan_search, run_search_step,
 };
 
 const STORED_LEGS = one_of(false, true);
@@ -72,14 +79,14 @@ struct Trace {
 }
 
 fn cost_by(goal_row: vec2u, first: Cluster, port_ix: u32) -> u32 {
-    let between = atomicLoad(&rows[goal_row.x + port_node(first, port_ix)]);
+    let between = cost_in_row(goal_row.x, port_node(first, port_ix));
     return saturating_add(saturating_add(from_start[port_ix], between), goal_row.y);
 }
 
 fn cost_to_go(node: u32) -> u32 {
     var least = UNREACHED;
     for (var ix = 0u; ix < atomicLoad(&trace.n_goal_rows); ix++) {
-        least = min(least, saturating_add(atomicLoad(&rows[goal_rows[ix].x + node]), goal_rows[ix].y));
+        least = min(least, saturating_add(cost_in_row(goal_rows[ix].x, node), goal_rows[ix].y));
     }
     return least;
 }
@@ -191,6 +198,13 @@ fn plan_step() -> u32 {
     if state.phase != PHASE_FOLLOWING && !is_search_done() {
         return plan_search();
     }
+    if state.is_outgrown != 0u {
+        if !put_record(UNREACHED, 0u, OUTGROWN) {
+            return STEP_PAUSE;
+        }
+        state.phase = PHASE_IDLE;
+        return STEP_SKIP;
+    }
     state.phase = PHASE_FOLLOWING;
     if !trace.has_path_cost {
         trace.has_path_cost = true;
@@ -204,7 +218,10 @@ fn plan_step() -> u32 {
 fn run_step(step: u32, lane: u32) {
     switch step {
         case STEP_HOP: { hop(lane); }
-        case STEP_CONNECT: { connect(lane); }
+        case STEP_CONNECT: {
+            connect(lane);
+            choose_landmarks(lane);
+        }
         case STEP_PATH_COST: { find_path_cost(lane); }
         case STEP_EXIT: { exit(lane); }
         case STEP_EMIT: { emit(lane); }

@@ -2,12 +2,18 @@
 
 import package::common::saturating::UNREACHED;
 import package::slots::runner::STEP_PAUSE;
-import super::bindings::{PHASE_FOLLOWING, graph, params, state};
+import super::bindings::{PHASE_FOLLOWING, graph, params, rows, state};
 import super::graph::{Cluster, MAX_PORTS, cluster_at, home_of, port_node};
 import super::query::{LANES, cost_by, goal_rows, to_goal, trace};
 
 const FIRST_PHASE = PHASE_FOLLOWING;
 const MAX_GOAL_ROWS = MAX_PORTS;
+
+fn cost_in_row(row: u32, node: u32) -> u32 {
+    return atomicLoad(&rows[row + node]);
+}
+
+fn choose_landmarks(lane: u32) {}
 
 fn init_search(lane: u32) {}
 

@@ -1,14 +1,18 @@
-// Best-first search on the abstract graph, from the goal back to the start, into one row of costs.
+// Best-first search on the abstract graph, from the goal back to the start, into costs that the
+// kernel keeps.
 //
 // The open list holds clusters. Relaxing one is a small min-plus product, a lane for each port:
 // every port takes the cheapest hop to any other. A port that improves opens its other clusters.
 
-import kernel::{LANES, link_to_goal, own_row, tighten_bound};
+import kernel::{
+    LANES, clear_cost_word, is_reversed, known_cost, landmark_bound, link_to_goal, lower_cost,
+    n_cost_words, tighten_bound,
+};
 import package::common::grid::unpack_cell;
 import package::common::saturating::{UNREACHED, saturating_add};
 import package::slots::runner::{scratch, slice, slot_ix};
 import super::bindings::{
-    NO_CLUSTER, PHASE_SEARCHING, STEP_CLEAR, STEP_RELAX, STEP_SEED, graph, params, rows, state,
+    NO_CLUSTER, PHASE_SEARCHING, STEP_CLEAR, STEP_RELAX, STEP_SEED, graph, params, state,
 };
 import super::graph::{
     Cluster, cluster_at, clusters_around, home_of, hop_cost_ix, port_cell, port_node,
@@ -24,6 +28,8 @@ struct Frontier {
     n_open: atomic<u32>,
     least_open: atomic<u32>,
     n_lanes_taken: atomic<u32>,
+    // Set when the slot is too small.
+    is_outgrown: atomic<u32>,
 }
 
 var<workgroup> frontier: Frontier;
@@ -31,32 +37,47 @@ var<workgroup> frontier: Frontier;
 var<workgroup> assignments: array<vec2u, LANES>;
 var<workgroup> known: array<u32, LANES>;
 
-// A slot has each cluster's least estimate, inverted so that zero means closed, and then two lists.
-fn scratch_ix(part: u32, ix: u32) -> u32 {
-    return (3u * slot_ix + part) * params.grid.n_clusters + ix;
+// A slot has each cluster's least estimate, inverted so that zero means closed, then two lists, and
+// then any costs.
+fn estimate_ix(cluster_ix: u32) -> u32 {
+    return slot_ix * (params.grid.n_clusters + 2u * params.list_words + params.cost_words) + cluster_ix;
 }
 
-// The octile distance to the start.
-fn heuristic(cell: u32) -> u32 {
+fn list_base(parity: u32) -> u32 {
+    return estimate_ix(params.grid.n_clusters) + parity * params.list_words;
+}
+
+fn costs_base() -> u32 {
+    return list_base(2u);
+}
+
+// The octile distance to the start, or what landmarks show if that is more.
+fn heuristic(cell: u32, node: u32) -> u32 {
     let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.query.start))));
-    return params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y);
+    return max(params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y), landmark_bound(node));
 }
 
 fn list(cluster_ix: u32) {
-    atomicStore(&scratch[scratch_ix(1u + state.parity, atomicAdd(&frontier.n_open, 1u))], cluster_ix);
+    let ix = atomicAdd(&frontier.n_open, 1u);
+    if ix < params.list_words {
+        atomicStore(&scratch[list_base(state.parity) + ix], cluster_ix);
+    } else {
+        atomicStore(&scratch[estimate_ix(cluster_ix)], 0u);
+        atomicStore(&frontier.is_outgrown, 1u);
+    }
 }
 
 // Lowers the cost to go from a port, and opens the clusters that hold it, except `via`.
 fn offer(cell: u32, node: u32, cost: u32, via: u32) {
-    let estimate = saturating_add(cost, heuristic(cell));
-    if estimate > atomicLoad(&frontier.bound) || cost >= atomicMin(&rows[own_row() + node], cost) {
+    let estimate = saturating_add(cost, heuristic(cell, node));
+    if estimate > atomicLoad(&frontier.bound) || cost >= lower_cost(node, cost) {
         return;
     }
     let around = clusters_around(cell);
     for (var y = around.y; y <= around.w; y++) {
         for (var x = around.x; x <= around.z; x++) {
             let cluster_ix = y * params.grid.clusters_across + x;
-            if cluster_ix != via && atomicMax(&scratch[scratch_ix(0u, cluster_ix)], ~estimate) == 0u {
+            if cluster_ix != via && atomicMax(&scratch[estimate_ix(cluster_ix)], ~estimate) == 0u {
                 list(cluster_ix);
             }
         }
@@ -66,9 +87,10 @@ fn offer(cell: u32, node: u32, cost: u32, via: u32) {
 
 // Gives an open cluster its lanes if it is due and there are enough left. Otherwise it waits.
 fn assign_lanes(cluster_ix: u32) {
-    let estimate = ~atomicLoad(&scratch[scratch_ix(0u, cluster_ix)]);
+    let estimate = ~atomicLoad(&scratch[estimate_ix(cluster_ix)]);
     let n_ports = cluster_at(cluster_ix).n_ports;
-    var is_closed = estimate > atomicLoad(&frontier.bound);
+    // A search that has outgrown its slot closes all, so that the next finds them so.
+    var is_closed = estimate > atomicLoad(&frontier.bound) || state.is_outgrown != 0u;
     if !is_closed && estimate <= saturating_add(state.least_open, params.delta) {
         let first = atomicAdd(&frontier.n_lanes_taken, n_ports);
         is_closed = first + n_ports <= LANES;
@@ -77,7 +99,7 @@ fn assign_lanes(cluster_ix: u32) {
         }
     }
     if is_closed {
-        atomicStore(&scratch[scratch_ix(0u, cluster_ix)], 0u);
+        atomicStore(&scratch[estimate_ix(cluster_ix)], 0u);
     } else {
         list(cluster_ix);
         atomicMin(&frontier.least_open, estimate);
@@ -86,7 +108,8 @@ fn assign_lanes(cluster_ix: u32) {
 
 fn by_way_of(cluster: Cluster, first_lane: u32, from_ix: u32, to_ix: u32) -> u32 {
     let port_ix = min(to_ix, cluster.n_ports - 1u);
-    return saturating_add(graph[hop_cost_ix(cluster, from_ix, port_ix)], known[first_lane + port_ix]);
+    let hop = select(vec2u(from_ix, port_ix), vec2u(port_ix, from_ix), is_reversed());
+    return saturating_add(graph[hop_cost_ix(cluster, hop.x, hop.y)], known[first_lane + port_ix]);
 }
 
 fn relax(lane: u32) {
@@ -96,7 +119,7 @@ fn relax(lane: u32) {
     workgroupBarrier();
     tighten_bound(lane);
     for (var ix = lane; ix < state.n_open; ix += LANES) {
-        assign_lanes(atomicLoad(&scratch[scratch_ix(2u - state.parity, ix)]));
+        assign_lanes(atomicLoad(&scratch[list_base(1u - state.parity) + ix]));
     }
     // Clusters are closed before their costs are read, so that a later change opens them again.
     storageBarrier();
@@ -107,7 +130,7 @@ fn relax(lane: u32) {
     var cluster = Cluster();
     if assignment.x != NO_CLUSTER {
         cluster = cluster_at(assignment.x);
-        known[lane] = atomicLoad(&rows[own_row() + port_node(cluster, port_ix)]);
+        known[lane] = known_cost(port_node(cluster, port_ix));
     }
     workgroupBarrier();
     var cost = UNREACHED;
@@ -122,7 +145,7 @@ fn relax(lane: u32) {
 }
 
 fn seed(lane: u32) {
-    // The row is clear.
+    // The costs are clear.
     storageBarrier();
     let last = cluster_at(home_of(state.query.goal));
     if lane < last.n_ports {
@@ -144,6 +167,7 @@ fn is_search_done() -> bool {
 fn plan_search() -> u32 {
     atomicStore(&frontier.bound, state.to_go);
     atomicStore(&frontier.n_open, 0u);
+    atomicStore(&frontier.is_outgrown, state.is_outgrown);
     atomicStore(&frontier.least_open, UNREACHED);
     slice.n_expansions += min(atomicExchange(&frontier.n_lanes_taken, 0u), LANES);
     slice.work_done += WORK_PER_RELAX + state.n_open / LANES;
@@ -151,7 +175,7 @@ fn plan_search() -> u32 {
         state.parity ^= 1u;
         return STEP_RELAX;
     }
-    if state.n_cleared < params.row_words {
+    if state.n_cleared < n_cost_words() {
         state.n_cleared += WORDS_PER_CLEAR;
         return STEP_CLEAR;
     }
@@ -161,8 +185,8 @@ fn plan_search() -> u32 {
 
 fn run_search_step(step: u32, lane: u32) {
     if step == STEP_CLEAR {
-        for (var ix = state.n_cleared - WORDS_PER_CLEAR + lane; ix < min(state.n_cleared, params.row_words); ix += LANES) {
-            atomicStore(&rows[own_row() + ix], UNREACHED);
+        for (var ix = state.n_cleared - WORDS_PER_CLEAR + lane; ix < min(state.n_cleared, n_cost_words()); ix += LANES) {
+            clear_cost_word(ix);
         }
     } else if step == STEP_SEED {
         seed(lane);
@@ -172,7 +196,8 @@ fn run_search_step(step: u32, lane: u32) {
     workgroupBarrier();
     if lane == 0u {
         state.to_go = atomicLoad(&frontier.bound);
-        state.n_open = atomicLoad(&frontier.n_open);
+        state.n_open = min(atomicLoad(&frontier.n_open), params.list_words);
+        state.is_outgrown = atomicLoad(&frontier.is_outgrown);
         state.least_open = atomicLoad(&frontier.least_open);
     }
 }

@@ -11,7 +11,7 @@ use pathwave_core::Tuning;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
 use pathwave_tests::reference::Reference;
-use pathwave_tests::scene::{Scene, random_edit};
+use pathwave_tests::scene::{Scene, close_random_move, random_edit};
 use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds, gpu, tuned};
 use pathwave_tests::trials;
 
@@ -29,6 +29,7 @@ fn main() -> ExitCode {
     ];
     let on_gpu = trials![gpu_test:
         every_kernel_and_every_pause_gives_the_same_paths,
+        landmarks_and_small_slots_save_work_and_change_no_path,
     ];
     harness::run(on_both.into_iter().flatten().chain(on_gpu))
 }
@@ -143,6 +144,29 @@ fn stored_routes_change_no_answer(backend: Backend) {
 
     assert!(engine.store_routes(layer, ClusterSize::new(12).unwrap()).unwrap());
     assert_same(&solve(&mut engine, layer, &scene.requests, hpa(12)), &some_stored);
+}
+
+fn landmarks_and_small_slots_save_work_and_change_no_path() {
+    let mut one_way = generate::noise(70, 60, 10, 9, 4);
+    (0..200).for_each(|seed| _ = close_random_move(&mut Dice::new(seed), &mut one_way));
+    let wide = Map::from_weights(70, 60, &generate::raster(70, 60, 1e3, 1)).unwrap();
+    let maps = [generate::noise(70, 60, 20, 10, 4), generate::rooms(70, 60, 4), one_way, wide];
+    // The smaller tables are outgrown, the least of them twice.
+    for (map, near_capacity) in maps.into_iter().zip([Some(16), Some(64), Some(256), None]) {
+        let scene = Scene::plain(map, 1500);
+        let tuning = Tuning { near_capacity, most_table_bytes: Some(0), ..Tuning::default() };
+        let (mut tested, mut paths) = (tuned(64 << 20, tuning), Paths::new());
+        let (layer, options) =
+            (scene.add_to(&mut tested), hpa(8).refinement(Refinement::FirstSteps(20)));
+        let mut work = |requests: &[Request], paths: &mut Paths| {
+            tested.solve_into(layer, requests, options, paths).unwrap().expansions
+        };
+        let before = work(&scene.requests[..50], &mut paths);
+        work(&scene.requests, &mut paths);
+        assert_same(&paths, &scene.solve(&mut engine(Backend::Cpu), options));
+        let after = work(&scene.requests[..50], &mut paths);
+        assert!(near_capacity.is_some() || 6 * after < 5 * before, "{after} against {before}");
+    }
 }
 
 fn paths_are_near_the_cheapest(backend: Backend) {

@@ -187,6 +187,7 @@ impl Phase {
     ) -> Result<Self> {
         let n_tiles = params.n_fields * params.tiles_across * params.tiles_down;
         let usual_groups = if gpu.kind() == AdapterKind::Software { 4 } else { 1024 };
+        let usual_groups = gpu.tuning.n_slots.unwrap_or(usual_groups);
         let tile_groups = n_tiles.min(usual_groups).max(n_tiles.div_ceil(MAX_TILES_PER_GROUP));
         let mut step = |&variant: &KernelVariant| {
             let n_groups = match variant {

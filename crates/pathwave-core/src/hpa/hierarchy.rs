@@ -5,7 +5,7 @@ use std::ops::Range;
 use pathwave_model::hpa::{Cluster, ClusterSize, EntranceMap, Lattice, Numbering};
 use pathwave_model::{Extent, Layer, Rect};
 
-use super::kernels::{HpaKernel, Source, field_bytes};
+use super::kernels::{HpaKernel, SlotSize, Source, field_bytes};
 use crate::astar;
 use crate::device::{Buffer, Dispatch, Role};
 use crate::job::{Load, Pass, up_to};
@@ -158,6 +158,11 @@ impl ResidentHierarchy {
 
     pub(super) fn lattice(&self) -> Lattice {
         self.layout.entrances.lattice()
+    }
+
+    /// A slot that no search outgrows.
+    pub(super) fn whole_slot(&self) -> SlotSize {
+        SlotSize::whole(self.lattice(), self.row_words)
     }
 
     /// The kernel for queries on `layer` that get their routes from `routes`.

@@ -57,7 +57,7 @@ impl InPlaceRouting {
         spec: InPlaceSpec,
     ) -> Result<u64> {
         let Plan { for_exact, kernel, n_legs, .. } = Plan::new(layer, hierarchy, spec);
-        let layout = kernel.layout(hierarchy.lattice(), hierarchy.row_words, n_legs);
+        let layout = kernel.layout(hierarchy.lattice(), hierarchy.whole_slot(), n_legs);
         Ok(InPlaceSearch::bytes_for(gpu, layer, for_exact)?
             + InPlaceSlots::least_bytes(layout, spec))
     }
@@ -85,9 +85,9 @@ impl InPlaceRouting {
             answer_words: spec.answer_words() as u32,
             most_points: spec.most_points,
             short_steps: hierarchy.lattice().short_query(),
-            ..routing.params(gpu, kernel, refinement, n_legs)
+            ..routing.params(gpu.tuning, kernel, hierarchy.whole_slot(), refinement, n_legs)
         };
-        let layout = kernel.layout(hierarchy.lattice(), hierarchy.row_words, n_legs);
+        let layout = kernel.layout(hierarchy.lattice(), hierarchy.whole_slot(), n_legs);
         let kernel = SlotKernel { layout, params, buffers: &routing.buffers(None) };
         let slots = InPlaceSlots::refreshed(old_slots, gpu, kernel, for_slots, answers).await?;
         Ok(Self { handover: Handover::new(gpu, &slots, &exact, answers)?, slots, exact })

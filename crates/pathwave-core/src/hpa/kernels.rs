@@ -21,15 +21,47 @@ pub(super) enum HpaKernel {
     Query { routes: Source, legs: Source, is_wide: bool },
 }
 
+/// The words that a slot has for the costs of its search, and for each of its two open lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct SlotSize {
+    pub cost_words: u64,
+    pub list_words: u64,
+    /// Whether the costs are in a hash table, which a search may outgrow.
+    pub is_hashed: bool,
+}
+
+impl SlotSize {
+    /// Enough for any search.
+    pub fn whole(lattice: Lattice, row_words: u64) -> Self {
+        Self { cost_words: row_words, list_words: lattice.grid.area() as u64, is_hashed: false }
+    }
+
+    /// With a hash table of `n_words`, a power of two, if that is smaller.
+    pub fn or_hashed(self, n_words: u64) -> Self {
+        let list_words = (n_words / 32).clamp(1, self.list_words);
+        if n_words < self.cost_words {
+            Self { cost_words: n_words, list_words, is_hashed: true }
+        } else {
+            self
+        }
+    }
+}
+
 impl HpaKernel {
-    pub fn has_own_row(self) -> bool {
+    pub fn has_own_costs(self) -> bool {
         matches!(self, Self::Query { routes: Source::OnDemand, .. })
     }
 
+    pub fn cost_words(self, size: SlotSize) -> u64 {
+        if self.has_own_costs() { size.cost_words } else { 0 }
+    }
+
     /// What a slot needs, if it refines `n_legs` hops at a time.
-    pub fn layout(self, lattice: Lattice, row_words: u64, n_legs: u64) -> SlotLayout {
+    pub fn layout(self, lattice: Lattice, size: SlotSize, n_legs: u64) -> SlotLayout {
         let has_own_fields = matches!(self, Self::Query { legs: Source::OnDemand, .. });
-        let searches = self.has_own_row() || self == Self::Tabulate;
+        let searches = self.has_own_costs() || self == Self::Tabulate;
+        let scratch_words =
+            lattice.grid.area() as u64 + 2 * size.list_words + self.cost_words(size);
         SlotLayout {
             kernel: match self {
                 Self::Tabulate => hpa::TABULATE,
@@ -37,12 +69,9 @@ impl HpaKernel {
                     hpa::query(legs == Source::Stored, routes == Source::Stored, is_wide)
                 }
             },
-            scratch_bytes: u64::from(searches) * 3 * 4 * lattice.grid.area() as u64,
+            scratch_bytes: u64::from(searches) * 4 * scratch_words,
             needs_zeroed_scratch: searches,
-            extra_bytes: [
-                u64::from(has_own_fields) * n_legs * field_bytes(lattice),
-                u64::from(self.has_own_row()) * 4 * row_words,
-            ],
+            extra_bytes: [u64::from(has_own_fields) * n_legs * field_bytes(lattice), 0],
             record_points: n_legs * leg_points(lattice),
         }
     }
@@ -51,7 +80,7 @@ impl HpaKernel {
     pub fn least_bytes(lattice: Lattice, row_words: u64) -> u64 {
         let largest =
             Self::Query { routes: Source::OnDemand, legs: Source::OnDemand, is_wide: true };
-        largest.layout(lattice, row_words, 1).least_bytes()
+        largest.layout(lattice, SlotSize::whole(lattice, row_words), 1).least_bytes()
     }
 }
 

@@ -61,7 +61,7 @@ pub(crate) async fn solve_growing<'a, P: Pod + Send + Sync>(
 }
 
 /// Runs `queries` to their ends, and returns those that outgrew their slots.
-pub(crate) async fn solve<P: Pod + Send + Sync>(
+async fn solve<P: Pod + Send + Sync>(
     gpu: &mut Gpu,
     SlotKernel { layout, params, buffers }: SlotKernel<'_, P>,
     queries: &[Query],

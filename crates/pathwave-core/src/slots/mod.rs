@@ -11,5 +11,5 @@ mod workspace;
 
 pub(crate) use goal_sets::GoalSets;
 pub(crate) use in_place::InPlaceSlots;
-pub(crate) use job::{GROWTH, SlotKernel, solve, solve_growing};
+pub(crate) use job::{GROWTH, SlotKernel, solve_growing};
 pub(crate) use workspace::{ITEM_BYTES, SlotLayout, room};

@@ -5,8 +5,6 @@ use std::cmp::Reverse;
 use super::{Cluster, EntranceMap, Port};
 use crate::Query;
 
-/// Storing the costs to one entrance takes about as long as this many searches.
-const SEARCHES_PER_ROW: u64 = 2;
 const NO_ROW: u32 = u32::MAX;
 
 /// The table of stored costs has a row for each chosen node: the cost to it from every other.
@@ -96,8 +94,9 @@ impl CostRows {
         }
         queries.iter().for_each(|query| self.uses[lattice.home(query.goal).ix()] += 1);
         let n_ports = |cluster| u64::from(entrances.outline(cluster).n_ports());
-        let repays =
-            |&cluster: &Cluster| self.uses[cluster.ix()] > SEARCHES_PER_ROW * n_ports(cluster);
+        let repays = |&cluster: &Cluster| {
+            self.uses[cluster.ix()] > self.searches_per_row() * n_ports(cluster)
+        };
         let mut wanted: Vec<_> = lattice.clusters().filter(repays).collect();
         wanted.sort_by_key(|&cluster| Reverse(self.uses[cluster.ix()]));
         if !self.has_gone_stale(&wanted, n_ports, capacity) {
@@ -105,6 +104,12 @@ impl CostRows {
         }
         *self = Self::new(entrances);
         self.admit(entrances, wanted, capacity)
+    }
+
+    /// Storing the costs to one entrance takes about as long as this many searches. The larger the
+    /// map, the less of it a search covers.
+    fn searches_per_row(&self) -> u64 {
+        2 + self.uses.len() as u64 / 1024
     }
 
     /// Whether a table filled afresh would have served so many more queries as to repay the work.
@@ -122,7 +127,8 @@ impl CostRows {
             n_rows <= capacity.into()
         };
         let could_serve: u64 = wanted.iter().take_while(fits).map(uses).sum();
-        n_rows > capacity.into() && could_serve > served + SEARCHES_PER_ROW * u64::from(self.n_rows)
+        n_rows > capacity.into()
+            && could_serve > served + self.searches_per_row() * u64::from(self.n_rows)
     }
 
     fn admit(

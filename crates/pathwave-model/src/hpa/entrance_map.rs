@@ -1,6 +1,6 @@
 use super::entrances::entrances;
 use super::{Cluster, ClusterSize, Lattice, Numbering};
-use crate::{Cell, Direction, Layer, Point, Rect};
+use crate::{Cell, Direction, Layer, Point, Rect, landmarks};
 
 /// An entrance of a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,6 +120,19 @@ impl EntranceMap {
                 Port { point: Point::new(place.x() * pitch + dx, place.y() * pitch + dy), node }
             })
         })
+    }
+
+    /// For each of `count` landmarks, the nearest entrance of its cluster that is in its region.
+    pub fn landmarks(&self, layer: &Layer, count: usize) -> Vec<Point> {
+        let nearest = |place: Point| {
+            let ports = self.ports(self.lattice.home(place)).map(|port| port.point);
+            let connected = ports.filter(|&it| layer.regions().of(it) == layer.regions().of(place));
+            connected.min_by_key(|point| point.steps_to(place)).unwrap_or(place)
+        };
+        landmarks::places(layer, count)
+            .into_iter()
+            .map(|it| it.map_or(Point::new(0, 0), nearest))
+            .collect()
     }
 
     fn gather_outline(&self, layer: &Layer, cluster: Cluster) -> Outline {

@@ -25,7 +25,8 @@ pub type LandmarkCosts = [u16; N_LANDMARKS];
 /// More landmarks than this gain little, and the same goes for more memory.
 const MAX_LANDMARKS: usize = 32;
 const MAX_BYTES: u64 = 128 << 20;
-const MIN_TABLES: usize = 8;
+/// Fewer are of little use.
+pub const MIN_TABLES: usize = 8;
 
 /// How costs are stored in 16 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +70,11 @@ pub struct Tables {
 impl Tables {
     /// As many as suit `layer` within `room` bytes, or else the fewest that are of use.
     pub fn within(layer: &Layer, room: u64) -> Self {
-        let affordable = (room.min(MAX_BYTES) / Self::bytes_each(layer)) as usize;
+        Self::up_to(layer, (room.min(MAX_BYTES) / Self::bytes_each(layer)) as usize)
+    }
+
+    /// The same for a number of tables.
+    pub fn up_to(layer: &Layer, affordable: usize) -> Self {
         // A search from a landmark follows the entries of nodes, so moves must be open both ways.
         let n_ways = if layer.is_symmetric() || layer.has_closed_moves() { 1 } else { 2 };
         let n_landmarks = ((1 << affordable.max(MIN_TABLES).ilog2()) / n_ways).min(MAX_LANDMARKS);

@@ -197,6 +197,7 @@ pub(crate) mod gpu {
             fit = routes
                 .store(cx.backend, routing, batch.as_ref().map_or(Wanted::All, wanted_by))
                 .await?;
+            routes.expect(cx.backend, routing, batch.as_ref().map_or(&[], Batch::queries)).await?;
         }
         cx.put(routes.clone());
         if let Some(batch) = batch {
