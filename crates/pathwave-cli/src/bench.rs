@@ -92,7 +92,15 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
         let is_exact =
             internals::algorithms().any(|it| it.algorithm == args.engine.algo && it.is_exact);
         if is_exact && !args.engine.smooth {
-            verify::compare_published_lengths(&paths, queries, &args.rules, profile.step_costs());
+            let (step_costs, error) = (profile.step_costs(), engine.map(map)?.rounding_error());
+            verify::compare_published_lengths(
+                &paths,
+                queries,
+                &args.rules,
+                step_costs,
+                &units,
+                error,
+            );
         }
     }
     verify::sample_matches_the_cpu(

@@ -1,7 +1,9 @@
 //! `pathwave field`.
 
-use pathwave::{Cell, Cost, DiffusionRun, Engine, FieldGrid, FieldSpec, LayerId};
-use pathwave_io::{Picture, Plane, write_field};
+use std::fmt::Display;
+
+use pathwave::{Cell, Cost, CostScale, DiffusionRun, Engine, FieldGrid, FieldSpec, LayerId};
+use pathwave_io::{Picture, Plane};
 
 use crate::args::{FieldArgs, FieldKind, FieldPlane, has_extension};
 use crate::failure::Failure;
@@ -15,10 +17,20 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
     }
     let scene = Scene::load(&args.map, &args.rules)?;
     output::check(&args.out, &scene.inputs)?;
-    let Scene { map, profile, units, .. } = scene;
+    let Scene { map, profile, units, georeference, .. } = scene;
+    georeference.check_format(&args.out)?;
+    let (scale, limit) = (map.scale(), args.rules.cost_limit(&units));
     let goals =
         args.to.iter().map(|&(goal, length)| Ok((units.cell(goal)?, units.nearest_cost(length))));
     let goals = &goals.collect::<Result<Vec<_>, Failure>>()?;
+    // Costs beyond a limit are meant to be left out, unless the limit itself does not fit.
+    let is_unlimited = limit.is_none_or(|limit| limit >= Cost::MAX);
+    if let Some(scale) = scale.filter(|_| is_unlimited)
+        && let Some((_, (place, _))) =
+            goals.iter().zip(&args.to).find(|((_, cost), _)| *cost > Cost::MAX)
+    {
+        return Err(overflow(format_args!("the goal {place}"), scale, &units));
+    }
     let picture = has_extension(&args.out, "png").then(|| Picture::new(&map, &profile));
     let mut engine = args.engine.start()?;
     let map = engine.add_map(map);
@@ -38,11 +50,12 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
         }
     }
     let (grid, costs) = match args.kind {
-        FieldKind::Distance => {
-            distance(&mut engine, layer, goals, args.rules.cost_limit(&units), &units)?
-        }
+        FieldKind::Distance => distance(&mut engine, layer, goals, limit, &units)?,
         FieldKind::Diffusion => diffusion(&mut engine, layer, goals, args)?,
     };
+    if let Some((scale, cell)) = scale.zip(grid.overflow()) {
+        return Err(overflow(format_args!("the cell {cell}"), scale, &units));
+    }
     let plane = match args.plane {
         FieldPlane::Cost => Plane::Numbers(&costs),
         FieldPlane::Direction => Plane::Direction,
@@ -53,8 +66,17 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
             picture.draw_field(&grid, &costs);
             output::write(|| picture.save(&args.out))
         }
-        None => output::write(|| write_field(&args.out, &grid, plane)),
+        None => output::write(|| georeference.write_field(&args.out, &grid, plane)),
     }
+}
+
+/// On a map of wide weights a smaller scale mends this, so no field with holes is written.
+fn overflow(what: impl Display, scale: CostScale, units: &Units) -> Failure {
+    Failure::BadInput(format!(
+        "the cost of {what} is above {}, the most that --cost-scale {:?} can hold. Give a smaller scale, or a lower --cost-limit to leave such cells out",
+        units.length(Cost::MAX),
+        scale.get()
+    ))
 }
 
 fn distance(

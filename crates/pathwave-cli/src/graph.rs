@@ -151,6 +151,7 @@ fn refuse(option: &'static str, is_given: bool) -> Result<(), Failure> {
 fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
     let FormatArgs {
         world,
+        nodata,
         threshold,
         grey_weights,
         collision_layer,
@@ -162,6 +163,7 @@ fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
         coordinates,
     } = &rules.format;
     refuse("--world", *world)?;
+    refuse("--nodata", nodata.is_some())?;
     refuse("--threshold", threshold.is_some())?;
     refuse("--grey-weights", *grey_weights)?;
     refuse("--collision-layer", collision_layer.is_some())?;
@@ -174,6 +176,8 @@ fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
     refuse("--diagonal", rules.diagonal.unwrap_or_default() != DiagonalRule::default())?;
     refuse("--step-costs", rules.step_costs.unwrap_or_default() != StepCosts::default())?;
     refuse("--unit-size", rules.unit_size.unwrap_or(1) != 1)?;
+    refuse("--mean-weights", rules.mean_weights)?;
+    refuse("--cost-scale", rules.cost_scale.is_some())?;
     refuse("--closed", rules.closed.is_some())?;
     refuse("--partial", rules.partial)?;
     refuse("--escape", rules.escape)?;

@@ -97,7 +97,8 @@ impl<W: Write> Printer<W> {
     }
 
     fn table(&mut self, request: &Request, path: Path<'_>, cost: Option<f64>) -> io::Result<()> {
-        let spell = |cell| self.units.spell(cell).map(|at| format!("{at:.2}")).join(",");
+        let n_decimals = self.units.position_decimals();
+        let spell = |cell| self.units.spell(cell).map(|at| format!("{at:.n_decimals$}")).join(",");
         let mut points: Vec<_> = self.points.iter().copied().map(spell).collect();
         if !self.every_cell {
             abridge(&mut points);
@@ -107,7 +108,8 @@ impl<W: Write> Printer<W> {
             &spell(request.start()),
             &self.goal_of(request, path).map_or("?".into(), spell),
             path.status().name(),
-            &cost.map_or("-".into(), |cost| format!("{cost:.2}")),
+            &cost
+                .map_or("-".into(), |cost| format!("{cost:.0$}", self.units.length_decimals(cost))),
             &cost.map_or("-".into(), |_| (path.cells().count() - 1).to_string()),
             &points.join(" "),
         ]);

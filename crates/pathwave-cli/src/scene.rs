@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use pathwave::{
-    Algorithm, Backend, Cell, Cost, Engine, LayerId, Map, Options, Profile, Refinement, Request,
+    Algorithm, Backend, Cell, Charge, Cost, Engine, LayerId, Map, Options, Placement, Profile,
+    Refinement, Request,
 };
 use pathwave_io::{
-    FileError, MapFile, MapReader, Query, read_closed_moves, read_queries, read_world_queries,
+    FileError, Georeference, MapFile, MapReader, Query, read_closed_moves, read_queries,
+    read_world_queries,
 };
 
 use crate::args::{EngineArgs, FormatArgs, LabelsArgs, RuleArgs};
@@ -54,6 +56,8 @@ pub struct Scene {
     pub map: Map,
     pub profile: Profile,
     pub units: Units,
+    /// Where a raster of its cells lies.
+    pub georeference: Georeference,
     /// The files that it was read from.
     pub inputs: Vec<PathBuf>,
 }
@@ -62,6 +66,7 @@ impl FormatArgs {
     fn reader(&self) -> MapReader {
         let mut reader = MapReader::default().grey_weights(self.grey_weights).layers(&self.layers);
         reader = self.threshold.into_iter().fold(reader, MapReader::threshold);
+        reader = self.nodata.into_iter().fold(reader, MapReader::no_data);
         reader = self.collision_layer.iter().fold(reader, MapReader::collision_layer);
         reader = self.collision_property.iter().fold(reader, MapReader::collision_property);
         reader = self
@@ -77,31 +82,43 @@ impl Scene {
         if rules.format.coordinates.is_some() {
             return Err(Failure::BadInput("--coordinates needs a .gr graph".into()));
         }
-        let reader = rules.profile.iter().fold(rules.format.reader(), MapReader::profile);
-        let MapFile { map, mut profile, placement, companions: mut inputs, .. } =
+        let charge = if rules.mean_weights { Charge::Mean } else { Charge::Entered };
+        let mut reader = rules.profile.iter().fold(rules.format.reader(), MapReader::profile);
+        reader = rules.cost_scale.into_iter().fold(reader.charge(charge), MapReader::cost_scale);
+        let MapFile { map, mut profile, placement, georeference, companions: mut inputs, .. } =
             reader.read(path)?;
         profile = rules.diagonal.into_iter().fold(profile, Profile::with_diagonal_rule);
         profile = rules.step_costs.into_iter().fold(profile, Profile::with_step_costs);
         profile = rules.unit_size.into_iter().try_fold(profile, Profile::with_unit_size)?;
+        if let Some(scale) = map.scale() {
+            let percent = 100.0 * map.rounding_error();
+            log::info!(
+                "wide weights at --cost-scale {:?}, which rounds a cost by at most {percent:.4}%",
+                scale.get()
+            );
+        }
 
+        let is_raster = georeference.is_some();
+        let georeference = georeference.unwrap_or_else(|| {
+            let at_origin = Placement::new_f64([0.0; 2], 1.0).with_y_up(map.height());
+            Georeference::from_placement(placement.unwrap_or(at_origin), map.height())
+        });
         let placement = placement.filter(|_| rules.format.world).map(|it| it.for_unit(&profile));
         if rules.format.world && placement.is_none() {
-            return Err(Failure::BadInput(format!(
-                "{}: --world needs a ROS .yaml or an infinite Tiled map, which say where they lie",
-                path.display()
-            )));
+            let needed = if is_raster {
+                "square cells, and a file that gives their position and size"
+            } else {
+                "a ROS .yaml, an .asc or .tif raster or an infinite Tiled map, which say where they lie"
+            };
+            return Err(Failure::BadInput(format!("{}: --world needs {needed}", path.display())));
         }
         inputs.extend(
             [Some(path.into()), rules.closed.clone(), rules.profile.clone()].into_iter().flatten(),
         );
         let map =
             rules.closed.iter().try_fold(map, |map, closed| read_closed_moves(closed, map))?;
-        Ok(Self {
-            map,
-            units: Units { step_costs: profile.step_costs(), placement },
-            profile,
-            inputs,
-        })
+        let units = Units::new(map.scale(), profile.step_costs(), placement, is_raster);
+        Ok(Self { map, profile, units, georeference, inputs })
     }
 
     pub fn queries(

@@ -2,16 +2,26 @@
 
 use std::fmt;
 
-use pathwave::{Cell, Cost, Placement, StepCosts};
+use pathwave::{Cell, Cost, CostScale, Placement, StepCosts};
 
 use crate::args::Place;
 use crate::failure::Failure;
 
+/// Metres are rounded to this many parts, so that 0.15 does not print as 0.15000000000000002.
+const NANOMETRES: f64 = 1e9;
+/// The least that a table shows.
+const TABLE_DECIMALS: usize = 2;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Units {
-    pub step_costs: StepCosts,
+    /// The engine's cost of a straight step at weight 1.
+    per_step: f64,
     /// With `--world`.
     pub placement: Option<Placement>,
+    /// The parts of one that a length is rounded to, if it is.
+    n_parts: Option<f64>,
+    /// Whether numbers may be so small that a table needs more decimals.
+    may_be_tiny: bool,
 }
 
 /// One axis of a cell, or of its position.
@@ -22,6 +32,25 @@ pub enum Coordinate {
 }
 
 impl Units {
+    /// `scale` is that of a map of wide weights. The cells of a raster may have any size.
+    pub fn new(
+        scale: Option<CostScale>,
+        step_costs: StepCosts,
+        placement: Option<Placement>,
+        is_raster: bool,
+    ) -> Self {
+        let per_step = scale.map_or(step_costs.straight().into(), CostScale::get);
+        let may_be_tiny = scale.is_some() || is_raster && placement.is_some();
+        let n_parts = if may_be_tiny {
+            // Three digits finer than the engine's costs, which so stay apart.
+            let unit = placement.map_or(1.0, Placement::cell_size) / per_step;
+            Some((0..decimals_for(unit, 4)).fold(1.0, |n_parts, _| n_parts * 10.0))
+        } else {
+            placement.map(|_| NANOMETRES)
+        };
+        Self { per_step, placement, n_parts, may_be_tiny }
+    }
+
     pub fn cell(&self, place: Place) -> Result<Cell, Failure> {
         let refuse = |found| {
             Failure::BadInput(format!("a cell is two whole numbers, such as 12,7, not {found}"))
@@ -41,22 +70,21 @@ impl Units {
 
     pub fn spell(&self, cell: Cell) -> [Coordinate; 2] {
         match self.placement {
-            Some(placement) => {
-                placement.position_of_f64(cell).map(|at| Coordinate::Metres(tidy(at)))
-            }
+            Some(placement) => placement
+                .position_of_f64(cell)
+                .map(|at| Coordinate::Metres(rounded(at, NANOMETRES))),
             None => [cell.x, cell.y].map(Coordinate::Cells),
         }
     }
 
-    /// In straight steps, or in metres, of the cheapest ground.
+    /// In cells, or in metres, times weight.
     pub fn length(&self, cost: Cost) -> f64 {
-        let steps = self.step_costs.in_steps(cost);
-        self.placement.map_or(steps, |placement| tidy(steps * placement.cell_size()))
+        let length = f64::from(cost.0) / self.per_step * self.cell_size();
+        self.n_parts.map_or(length, |n_parts| rounded(length, n_parts))
     }
 
     pub fn nearest_cost(&self, length: f64) -> Cost {
-        let steps = length / self.placement.map_or(1.0, Placement::cell_size);
-        Cost((steps * f64::from(self.step_costs.straight())).round() as u32)
+        Cost((length / self.cell_size() * self.per_step).round() as u32)
     }
 
     /// Compared as printed, so that a path's own cost, given as the limit, lets it through.
@@ -64,11 +92,37 @@ impl Units {
         let nearest = self.nearest_cost(length);
         if self.length(nearest) <= length { nearest } else { Cost(nearest.0 - 1) }
     }
+
+    /// The decimals of `length` in a table.
+    pub fn length_decimals(&self, length: f64) -> usize {
+        self.table_decimals(length, 4)
+    }
+
+    /// The decimals of a position in a table, which tell one cell from the next.
+    pub fn position_decimals(&self) -> usize {
+        self.table_decimals(self.cell_size(), 2)
+    }
+
+    fn table_decimals(&self, number: f64, n_digits: usize) -> usize {
+        let wanted = if self.may_be_tiny { decimals_for(number, n_digits) } else { 0 };
+        wanted.max(TABLE_DECIMALS)
+    }
+
+    fn cell_size(&self) -> f64 {
+        self.placement.map_or(1.0, Placement::cell_size)
+    }
 }
 
-/// To a nanometre, so that 0.15 does not print as 0.15000000000000002, nor 0 as -0.
-fn tidy(metres: f64) -> f64 {
-    (metres * 1e9).round() / 1e9 + 0.0
+/// The decimals that show `n_digits` significant digits of `number`.
+fn decimals_for(number: f64, n_digits: usize) -> usize {
+    let enough = f64::from(10_u32.pow(n_digits as u32 - 1));
+    let shifted = std::iter::successors(Some(number), |it| Some(it * 10.0));
+    shifted.take_while(|&it| it > 0.0 && it < enough).count()
+}
+
+/// To the nearest of `n_parts` parts of one, and never -0.
+fn rounded(number: f64, n_parts: f64) -> f64 {
+    (number * n_parts).round() / n_parts + 0.0
 }
 
 impl fmt::Display for Coordinate {

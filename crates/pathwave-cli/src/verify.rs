@@ -7,6 +7,7 @@ use pathwave_io::Query;
 
 use crate::args::{EngineArgs, RuleArgs};
 use crate::failure::Failure;
+use crate::units::Units;
 
 pub const SAMPLE_SIZE: usize = 128;
 /// Some scenarios round their lengths to two decimals.
@@ -28,6 +29,8 @@ pub fn compare_published_lengths(
     queries: &[Query],
     rules: &RuleArgs,
     step_costs: StepCosts,
+    units: &Units,
+    rounding_error: f64,
 ) {
     let is_standard = rules.diagonal.unwrap_or_default() == DiagonalRule::BothFree
         && rules.unit_size.unwrap_or(1) == 1
@@ -36,9 +39,10 @@ pub fn compare_published_lengths(
         && rules.closed.is_none()
         && rules.cost_limit.is_none();
     let differs = |(path, query): &(&Path<'_>, &Query)| {
-        let length = path.cost().map_or(f64::INFINITY, |cost| step_costs.in_steps(cost));
+        let length = path.cost().map_or(f64::INFINITY, |cost| units.length(cost));
         let is_off = |stated: f64| {
-            (length - stated).abs() > PUBLISHED_ROUNDING + RELATIVE_TOLERANCE * stated
+            (length - stated).abs()
+                > PUBLISHED_ROUNDING + (RELATIVE_TOLERANCE + rounding_error) * stated
         };
         // Generators write 0 where they know no length.
         query.published_length.is_some_and(|stated| stated > 0.0 && is_off(stated))

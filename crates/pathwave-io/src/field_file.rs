@@ -25,13 +25,13 @@ pub enum Plane<'a> {
     Goal,
 }
 
-enum Number {
+pub(crate) enum Number {
     Real(f64),
     Whole(i32),
 }
 
 impl Plane<'_> {
-    fn at(self, field: &FieldGrid, cell: Cell) -> Number {
+    pub(crate) fn at(self, field: &FieldGrid, cell: Cell) -> Number {
         let sample = field.sample(cell);
         match (self, sample.flow) {
             (Self::Numbers(numbers), _) => {

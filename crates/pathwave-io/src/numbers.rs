@@ -60,7 +60,7 @@ pub(crate) fn is_error_value(text: &str) -> bool {
     text.strip_prefix('#').is_some_and(is_code) || text.starts_with("Err:5")
 }
 
-fn ambiguous(name: &str, text: &str) -> String {
+pub(crate) fn ambiguous(name: &str, text: &str) -> String {
     format!("{name} is `{}`, which is ambiguous: are those decimals or thousands?", excerpt(text))
 }
 

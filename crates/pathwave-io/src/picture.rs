@@ -43,17 +43,21 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Draws `map` with the weights of `profile`, and a bar on each closed side of a cell.
+    /// Draws `map` with its wide weights or those of `profile`, and a bar on each closed side of a cell.
     pub fn new(map: &Map, profile: &Profile) -> Self {
         let scale = (TARGET_SIDE / map.width().max(map.height())).clamp(1, MAX_SCALE);
         let cells = cells(map.width(), map.height());
-        let weight_at = |cell| map.terrain(cell).and_then(|kind| profile.weight(kind).factor());
-        let costliest = cells.clone().filter_map(weight_at).max().map_or(1, u8::from);
+        let factor_at = |cell| profile.weight(map.terrain(cell)?).factor();
+        let weight_at = |cell| map.weight(cell).or_else(|| Some(factor_at(cell)?.get().into()));
+        let weights = cells.clone().filter_map(weight_at);
+        // Wide weights may be in any unit, so they are compared with the least.
+        let unit = map.scale().and_then(|_| weights.clone().reduce(f64::min)).unwrap_or(1.0);
+        let costliest = weights.fold(unit, f64::max) / unit;
 
         let image = RgbImage::new(map.width() * scale, map.height() * scale);
         let mut picture = Self { image, scale: scale as i32, n_paths: 0 };
         for cell in cells {
-            let colour = weight_at(cell).map_or(WALL, |weight| ground(weight.get(), costliest));
+            let colour = weight_at(cell).map_or(WALL, |weight| ground(weight / unit, costliest));
             picture.fill(picture.corner(cell), (picture.scale, picture.scale), colour);
             for side in [Side::East, Side::South, Side::West, Side::North] {
                 if map.is_closed(cell, side) {
@@ -195,8 +199,9 @@ impl Picture {
 }
 
 /// Shades by the logarithm, so that a few very costly cells do not wash out the rest.
-fn ground(weight: u8, costliest: u8) -> Rgb<u8> {
-    let share = f32::from(weight).ln() / f32::from(costliest.max(9)).ln();
+fn ground(weight: f64, costliest: f64) -> Rgb<u8> {
+    let log = |it: f64| (it as f32).min(f32::MAX).ln();
+    let share = log(weight) / log(costliest.max(9.0));
     blend(CHEAPEST_GROUND, COSTLIEST_GROUND, share)
 }
 

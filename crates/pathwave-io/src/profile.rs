@@ -105,6 +105,13 @@ impl Description {
             };
             profile = profile.with_step_costs(located(costs, read)?);
         }
+        if let Some(first) = self.weights.values().map(|it| it.span().start).min()
+            && map.map.scale().is_some()
+        {
+            let cause =
+                "[weights] is for terrains up to 255, and this map has wide weights instead";
+            return Err((first, cause.into()));
+        }
         let entry = |(key, value): (&String, _)| {
             located(value, |value| Ok((terrains(key, map.spelling)?, weight(value)?)))
         };

@@ -221,6 +221,10 @@ impl Splitter {
         Self { reader, delimiter, unquoted: Vec::new(), fields: Vec::new() }
     }
 
+    pub fn delimiter(&self) -> u8 {
+        self.delimiter
+    }
+
     /// A row of bare tabs just above the current line, if tabs are what it splits at.
     pub fn empty_row_above(&self, lines: &Lines) -> Option<u64> {
         lines.bare_tabs().filter(|_| self.delimiter == b'\t')

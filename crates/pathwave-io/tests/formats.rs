@@ -208,8 +208,7 @@ fn a_grid_of_weights_survives_the_ways_of_saving_it() {
 fn a_faulty_grid_of_weights_is_refused() {
     assert_fault(read("a.csv", "1,x,1\n1,1,1\n"), Some(1), "column 2: a weight must be");
     assert_fault(read("a.csv", "l,1,1\n1,1,1\n"), Some(1), "not `l`");
-    assert_fault(read("a.csv", "1,1\n1,256\n"), Some(2), "not `256`");
-    assert_fault(read("a.csv", "1,1\n1.5,1\n"), Some(2), "not `1.5`");
+    assert_fault(read("a.csv", "1,1\n1,-1\n"), Some(2), "column 2: a weight must not be negative");
     assert_fault(read("a.csv", "1,1\n1\n"), Some(2), "1 cells, but the map is 2 wide");
     for first_row in [
         "#,#,#",

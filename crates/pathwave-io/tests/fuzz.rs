@@ -7,12 +7,19 @@ use pathwave_io::{
     read_closed_moves, read_graph, read_graph_queries, read_map, read_profile, read_queries,
 };
 
-const SAMPLES: [(&str, &[u8]); 19] = [
+const SAMPLES: [(&str, &[u8]); 26] = [
     ("a.map", b"type octile\nheight 2\nwidth 3\nmap\n.@G\nSTW\n"),
     ("a.txt", b".#9\n12.\n"),
     ("a.csv", b"title\n,0,1\n0,1,\"2\"\n1,3.0,inf\n"),
     ("b.csv", b"a,b\nx,1,2\ny,3,4\n,,\n"),
     ("a.npy", b"\x93NUMPY\x01\x00\x3a\x00{'descr': '<u2', 'fortran_order': True, 'shape': (1, 2), }\x01\x00\x02\x00"),
+    ("c.csv", b"a;b\n7;0,5;1,250\n3;nan;1e6\n"),
+    ("a.asc", b"ncols 3\nnrows 2\nxllcenter 0.5\nyllcorner -7\ncellsize 30\nNODATA_value -9\n1 -9 0.5\n300 nan\n1\n"),
+    ("a.tif", include_bytes!("data/big-endian-lzw.tif")),
+    ("b.tif", include_bytes!("data/masked.tif")),
+    ("c.tif", include_bytes!("data/palette.tif")),
+    ("d.tif", include_bytes!("data/sparse-zstd.tif")),
+    ("e.tif", include_bytes!("data/tiled-lzw.tif")),
     ("a.pgm", b"P2 2 2 255 0 100 205 255"),
     ("a.yaml", b"image: whole.pgm\nmode: scale\nresolution: 0.05\norigin: [0, 1, 2]\nnegate: 0\noccupied_thresh: 0.6\nfree_thresh: 0.2\n"),
     ("a.tmx", br#"<map width="2" height="1" tilewidth="8" tileheight="8"><tileset firstgid="1"><tile id="0"><properties><property name="weight" value="3"/></properties></tile></tileset><group offsetx="1"><layer><data encoding="base64" compression="zlib">eJxjZGBgYAJiAAAYAAQ=</data></layer></group><objectgroup name="collision"><object x="1" y="2" width="3" height="4"/></objectgroup></map>"#),
@@ -84,6 +91,12 @@ fn damage(bytes: &mut Vec<u8>, dice: &mut fastrand::Rng) {
     bytes.splice(replaced, by);
 }
 
+/// Moves nothing, so that the offsets in a binary file still lead somewhere.
+fn overwrite(bytes: &mut [u8], dice: &mut fastrand::Rng) {
+    let byte = [0, 1, 2, 3, 4, 8, 16, 64, 255, dice.u8(..)][dice.usize(..10)];
+    bytes[dice.usize(..bytes.len())] = byte;
+}
+
 #[test]
 fn damaged_files_are_read_or_refused() {
     let n_cases = std::env::var("PATHWAVE_FUZZ_CASES").map_or(1500, |count| count.parse().unwrap());
@@ -92,7 +105,7 @@ fn damaged_files_are_read_or_refused() {
         let path = folder.path().join(name);
         std::fs::write(&path, bytes).map(|()| path).unwrap()
     };
-    save("whole.pgm", SAMPLES[5].1);
+    save("whole.pgm", SAMPLES[12].1);
     save("whole.txt", SAMPLES[1].1);
     save("whole.tx", br#"<template><object class="collider" width="9" height="3"/></template>"#);
     save("whole.gr", b"a 1 2 3");
@@ -100,7 +113,11 @@ fn damaged_files_are_read_or_refused() {
         assert!(read(&save(name, sample)), "{name}");
         for _ in 0..n_cases {
             let mut bytes = sample.to_vec();
-            (0..dice.u8(1..4)).for_each(|_| damage(&mut bytes, dice));
+            if name.ends_with(".tif") && dice.u8(..4) > 0 {
+                (0..dice.u8(1..6)).for_each(|_| overwrite(&mut bytes, dice));
+            } else {
+                (0..dice.u8(1..4)).for_each(|_| damage(&mut bytes, dice));
+            }
             let (path, began) = (save(name, &bytes), Instant::now());
             let survives = std::panic::catch_unwind(|| read(&path)).is_ok();
             assert!(

@@ -8,11 +8,12 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use pathwave::{Algorithm, Backend, ClusterSize, DiagonalRule, StepCosts, internals};
+use pathwave::{Algorithm, Backend, ClusterSize, CostScale, DiagonalRule, StepCosts, internals};
 
 pub use values::{Place, arguments, has_extension};
 use values::{
-    cluster_size, cost, count, one_of, output_path, place, priced_place, step_costs, tile_ids,
+    cluster_size, cost, cost_scale, count, one_of, output_path, place, priced_place, step_costs,
+    tile_ids,
 };
 
 const MAX_THREADS: u64 = 1024;
@@ -64,7 +65,7 @@ pub enum Command {
     override_usage = "pathwave solve <MAP> <QUERIES | --from X,Y --to X,Y | --random N> [OPTIONS]"
 )]
 pub struct SolveArgs {
-    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv or .npy weights, or a DIMACS .gr graph
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, or a DIMACS .gr graph
     pub map: PathBuf,
     /// A Moving AI .scen, or CSV with the columns start_x,start_y,goal_x,goal_y (for a graph: start,goal, or a .p2p file)
     pub queries: Option<PathBuf>,
@@ -101,7 +102,7 @@ pub struct SolveArgs {
 #[derive(Debug, Args)]
 #[command(args_override_self = true)]
 pub struct BenchArgs {
-    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv or .npy weights, or a DIMACS .gr graph
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, or a DIMACS .gr graph
     pub map: PathBuf,
     /// A Moving AI .scen or a CSV file, repeated in turn up to N [default: random requests]
     #[arg(value_name = "QUERIES")]
@@ -130,7 +131,7 @@ pub struct BenchArgs {
 #[derive(Debug, Args)]
 #[command(args_override_self = true)]
 pub struct FieldArgs {
-    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, or .csv or .npy weights
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, or .csv, .npy, .asc or .tif weights
     pub map: PathBuf,
     /// The goals, each with an optional cost of arriving there
     #[arg(long, value_name = "X,Y[,COST]", value_parser = priced_place, num_args = 1.., required = true)]
@@ -138,10 +139,10 @@ pub struct FieldArgs {
     /// The kind of field
     #[arg(long, value_enum, default_value_t = FieldKind::Distance)]
     pub kind: FieldKind,
-    /// A .png heat map with arrows, or a .csv or .npy table with a row for each row of the map
-    #[arg(long, value_name = "FILE", value_parser = |text: &str| output_path(text, &["png", "csv", "npy"]))]
+    /// A .png heat map with arrows, a .csv or .npy table with a row for each row of the map, or an .asc or .tif raster in the map's place
+    #[arg(long, value_name = "FILE", value_parser = |text: &str| output_path(text, &["png", "csv", "npy", "asc", "tif", "tiff"]))]
     pub out: PathBuf,
-    /// What the table holds
+    /// What the table or the raster holds
     #[arg(long, value_enum, default_value_t = FieldPlane::Cost)]
     pub plane: FieldPlane,
     #[command(flatten)]
@@ -182,7 +183,7 @@ pub enum FieldKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum FieldPlane {
-    /// The cost to go, or inf
+    /// The cost to go, or inf; in a raster, no data
     Cost,
     /// 0 to 7 for E, S, W, N, SE, SW, NW, NE; 8 at a goal; -1 where none is reached
     Direction,
@@ -218,6 +219,12 @@ pub struct RuleArgs {
     /// The unit covers N x N cells [default: 1]
     #[arg(long, value_name = "N")]
     pub unit_size: Option<u32>,
+    /// Charge a step the mean weight of its two cells, as r.cost and MCP_Geometric do [default: that of the cell entered]
+    #[arg(long)]
+    pub mean_weights: bool,
+    /// With wide weights, the integer cost of a straight step at weight 1 [default: derived from the map]
+    #[arg(long, value_name = "S", value_parser = cost_scale, allow_negative_numbers = true)]
+    pub cost_scale: Option<CostScale>,
     /// Closed moves, as CSV with the columns x,y,direction
     #[arg(long, value_name = "FILE")]
     pub closed: Option<PathBuf>,
@@ -237,9 +244,12 @@ pub struct RuleArgs {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reading the map")]
 pub struct FormatArgs {
-    /// Give positions and costs in metres on a ROS map, or in Tiled's coordinates on an infinite map
+    /// Give positions and costs in metres on a ROS map, in a raster's own coordinates, or in Tiled's coordinates on an infinite map
     #[arg(long)]
     pub world: bool,
+    /// In a grid of weights, a value that is a wall, as 0, inf and NaN are
+    #[arg(long, alias = "no-data", value_name = "V", allow_hyphen_values = true)]
+    pub nodata: Option<f64>,
     /// In an image, grey levels below this are walls [default: 128, or 1 with --grey-weights]
     #[arg(long, value_name = "0..255")]
     pub threshold: Option<u8>,

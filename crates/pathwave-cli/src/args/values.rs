@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use pathwave::{ClusterSize, StepCosts};
+use pathwave::{ClusterSize, CostScale, StepCosts};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Place {
@@ -97,6 +97,10 @@ pub(super) fn cluster_size(text: &str) -> Result<ClusterSize, String> {
 
 pub(super) fn cost(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&cost| cost >= 0.0).ok_or("expected a number that is not negative")
+}
+
+pub(super) fn cost_scale(text: &str) -> Result<CostScale, String> {
+    CostScale::new(text.parse().unwrap_or(f64::NAN)).map_err(|error| error.to_string())
 }
 
 pub fn has_extension(path: &Path, wanted: &str) -> bool {

@@ -1,27 +1,33 @@
 //! What the reader of each format returns.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use pathwave_model::{Map, Placement, Profile};
 
-use crate::FileError;
+use crate::georeference::Lattice;
 use crate::lines::Lines;
+use crate::{FileError, Georeference};
 
 /// A map, and the profile that gives its terrain the meaning that its format has.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MapFile {
     /// The cells. A terrain is the code of a character, a grey level, an occupancy, a weight or
-    /// LDtk's value.
+    /// LDtk's value. A grid with a fraction or a number above 255 has wide weights instead.
     pub map: Map,
     /// The format's own weights, and otherwise the defaults, as changed by any
     /// [profile](crate::MapReader::profile).
     pub profile: Profile,
-    /// Where the map lies, if its format says: a ROS map in metres, and an infinite Tiled map in tiles.
+    /// Where the map lies, if its format says: a ROS map in metres, an infinite Tiled map in tiles,
+    /// and a raster with square cells in the units of its coordinate system.
     pub placement: Option<Placement>,
-    /// The other files that were read: an image, tilesets, templates or a level.
+    /// What an ESRI ASCII grid or a GeoTIFF says of its place.
+    pub georeference: Option<Georeference>,
+    /// The other files that were read: an image, tilesets, templates, a level or a `.prj`.
     pub companions: Vec<PathBuf>,
     pub(crate) spelling: Spelling,
+    /// Whether some walls stand for missing data.
+    pub(crate) has_no_data: bool,
 }
 
 /// How a profile names the terrains of a map.
@@ -35,7 +41,24 @@ pub(crate) enum Spelling {
 
 impl MapFile {
     pub(super) fn new(map: Map, profile: Profile) -> Self {
-        Self { map, profile, placement: None, companions: Vec::new(), spelling: Spelling::Numbers }
+        Self {
+            map,
+            profile,
+            placement: None,
+            georeference: None,
+            companions: Vec::new(),
+            spelling: Spelling::Numbers,
+            has_no_data: false,
+        }
+    }
+
+    /// Gives the raster that was read from `path` its place.
+    pub(super) fn located(self, path: &Path, georeference: Georeference) -> Self {
+        if let Some(cause) = georeference.distortion(self.map.width()) {
+            log::warn!("{}", FileError::new(path, cause));
+        }
+        let placement = georeference.lattice.and_then(Lattice::placement);
+        Self { placement, georeference: Some(georeference), ..self }
     }
 }
 

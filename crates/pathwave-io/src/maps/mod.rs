@@ -1,17 +1,23 @@
 //! Maps, in whichever format their names tell. `docs/formats.md` describes each.
 
 mod characters;
+mod csv;
+mod esri;
 mod file;
+mod geotiff;
 mod heading;
+mod images;
 mod ldtk;
 mod numpy;
-mod raster;
 mod ros;
+mod separators;
 mod tiled;
 mod weights;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+
+use pathwave_model::{Charge, CostScale};
 
 use crate::FileError;
 use crate::lines::extension;
@@ -38,8 +44,9 @@ pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, FileError> {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct MapReader {
-    image: raster::Settings,
+    image: images::Settings,
     tiled: tiled::Settings,
+    weights: weights::Settings,
     level: Option<String>,
     profile: Option<PathBuf>,
 }
@@ -100,8 +107,28 @@ impl MapReader {
         self
     }
 
+    /// In a grid of weights, a value that is a wall, besides any that the file names itself.
+    pub fn no_data(mut self, value: f64) -> Self {
+        self.weights.no_data = Some(value);
+        self
+    }
+
+    /// Which weight a step is charged. With [`Charge::Mean`], a map of any format gets wide weights:
+    /// those that its profile gives its terrains.
+    pub fn charge(mut self, charge: Charge) -> Self {
+        self.weights.charge = charge;
+        self
+    }
+
+    /// For a map of wide weights, the scale. The default is derived from the weights.
+    pub fn cost_scale(mut self, scale: CostScale) -> Self {
+        self.weights.scale = Some(scale);
+        self
+    }
+
     /// Reads a Moving AI `.map`, a `.txt` of characters, a `.png`, `.pgm` or `.bmp` image, a ROS
-    /// `.yaml`, a Tiled `.tmx`, `.tmj` or `.json`, an LDtk `.ldtk` or `.ldtkl`, or a `.csv` or `.npy` of weights.
+    /// `.yaml`, a Tiled `.tmx`, `.tmj` or `.json`, an LDtk `.ldtk` or `.ldtkl`, or weights as `.csv`,
+    /// `.npy`, an ESRI `.asc` or a GeoTIFF `.tif`.
     ///
     /// # Errors
     /// If a file cannot be read or understood, or the map is beyond the limits of [`Map`](pathwave_model::Map).
@@ -112,37 +139,47 @@ impl MapReader {
         if let Some(profile) = profile {
             file.profile = profile.apply(&file)?;
         }
-        Ok(file)
+        self.weights.finish(path.as_ref(), file)
     }
 
     fn read_cells(&self, path: &Path, characters: &[u8]) -> Result<MapFile, FileError> {
         let refuse = |cause| Err(FileError::new(path, cause));
-        let is_for_image = self.image != raster::Settings::default();
+        let is_for_image = self.image != images::Settings::default();
         let is_for_tiled = self.tiled != tiled::Settings::default();
         let (level, layer) = (self.level.as_deref(), self.tiled.collision_layer.as_deref());
         let is_only_for_tiled = self.tiled
             != tiled::Settings { collision_layer: layer.map(Into::into), ..Default::default() };
-        match extension(path).as_str() {
+        let extension = extension(path);
+        let is_numbers = ["csv", "tsv", "npy", "asc", "tif", "tiff"].contains(&&*extension);
+        match extension.as_str() {
+            _ if self.weights.no_data.is_some() && !is_numbers => {
+                refuse("a no-data value is for grids of weights only: .csv, .npy, .asc and .tif")
+            }
             "ldtk" | "ldtkl" if !is_for_image && !is_only_for_tiled => {
                 ldtk::read(path, level, layer)
             }
-            _ if level.is_some() && !extension(path).starts_with("ldtk") => {
+            _ if level.is_some() && !extension.starts_with("ldtk") => {
                 refuse("levels are for LDtk projects only")
             }
             "png" | "bmp" | "pgm" | "pbm" | "ppm" | "pnm" if !is_for_tiled => {
-                raster::read(path, self.image)
+                images::read(path, self.image)
             }
             "tmx" | "tmj" | "json" if !is_for_image => tiled::read(path, &self.tiled),
             _ if is_for_image && is_for_tiled => refuse("no map has both grey levels and layers"),
+            "tif" | "tiff" if is_for_image => refuse(
+                "a TIFF file is read as a grid of weights; a threshold and grey weights are for images only",
+            ),
             _ if is_for_image => refuse("a threshold and grey weights are for images only"),
             _ if is_for_tiled => refuse("layers and properties are for Tiled maps only"),
             "map" => characters::read_moving_ai(path, characters),
             "txt" => characters::read_plain(path, characters),
             "yaml" | "yml" => ros::read(path),
-            "csv" | "tsv" => weights::read_csv(path),
-            "npy" => numpy::read(path),
+            "csv" | "tsv" => csv::read(path, self.weights),
+            "npy" => numpy::read(path, self.weights),
+            "asc" => esri::read(path, self.weights),
+            "tif" | "tiff" => geotiff::read(path, self.weights),
             _ => refuse(
-                "the name does not tell the map's format: expected .map, .txt, .png, .pgm, .bmp, .yaml, .tmx, .tmj, .json, .ldtk, .csv or .npy",
+                "the name does not tell the map's format: expected .map, .txt, .png, .pgm, .bmp, .yaml, .tmx, .tmj, .json, .ldtk, .csv, .npy, .asc or .tif",
             ),
         }
     }

@@ -5,19 +5,20 @@ use std::io::{BufReader, Read};
 use std::path::Path;
 
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
-use pathwave_model::{Cell, Map, Profile};
+use pathwave_model::Map;
 
 use super::file::MapFile;
-use super::weights::{no_weight, weight};
+use super::weights::{Settings, Weights};
 use crate::FileError;
 use crate::lines::open;
 
 /// NumPy writes 128 for a grid.
 const MAX_HEADER_BYTES: u64 = 1024;
 
-pub(super) fn read(path: &Path) -> Result<MapFile, FileError> {
+pub(super) fn read(path: &Path, settings: Settings) -> Result<MapFile, FileError> {
     let mut file = BufReader::new(open(path)?);
-    let read = || -> Result<Map, Box<dyn Error>> {
+    let mut weights = Weights::new(settings);
+    let read = || -> Result<[u32; 2], Box<dyn Error>> {
         let mut start = Vec::new();
         file.by_ref().take(MAX_HEADER_BYTES).read_to_end(&mut start)?;
         check_header(&start)?;
@@ -26,16 +27,16 @@ pub(super) fn read(path: &Path) -> Result<MapFile, FileError> {
             return Err("the array must hold plain numbers".into());
         };
         match (kind.type_char(), kind.size_field()) {
-            (TypeChar::Uint, 1) => read_array(array, |number: u8| number.into()),
-            (TypeChar::Uint, 2) => read_array(array, |number: u16| number.into()),
-            (TypeChar::Uint, 4) => read_array(array, |number: u32| number.into()),
-            (TypeChar::Uint, 8) => read_array(array, |number: u64| number as f64),
-            (TypeChar::Int, 1) => read_array(array, |number: i8| number.into()),
-            (TypeChar::Int, 2) => read_array(array, |number: i16| number.into()),
-            (TypeChar::Int, 4) => read_array(array, |number: i32| number.into()),
-            (TypeChar::Int, 8) => read_array(array, |number: i64| number as f64),
-            (TypeChar::Float, 4) => read_array(array, |number: f32| number.into()),
-            (TypeChar::Float, 8) => read_array(array, |number: f64| number),
+            (TypeChar::Uint, 1) => read_array(array, &mut weights, |number: u8| number.into()),
+            (TypeChar::Uint, 2) => read_array(array, &mut weights, |number: u16| number.into()),
+            (TypeChar::Uint, 4) => read_array(array, &mut weights, |number: u32| number.into()),
+            (TypeChar::Uint, 8) => read_array(array, &mut weights, |number: u64| number as f64),
+            (TypeChar::Int, 1) => read_array(array, &mut weights, |number: i8| number.into()),
+            (TypeChar::Int, 2) => read_array(array, &mut weights, |number: i16| number.into()),
+            (TypeChar::Int, 4) => read_array(array, &mut weights, |number: i32| number.into()),
+            (TypeChar::Int, 8) => read_array(array, &mut weights, |number: i64| number as f64),
+            (TypeChar::Float, 4) => read_array(array, &mut weights, |number: f32| number.into()),
+            (TypeChar::Float, 8) => read_array(array, &mut weights, |number: f64| number),
             (TypeChar::Bool, _) => {
                 Err("true could mean a wall or open ground; save numbers, with 0 for a wall".into())
             }
@@ -45,9 +46,8 @@ pub(super) fn read(path: &Path) -> Result<MapFile, FileError> {
             .into()),
         }
     };
-    read()
-        .map(|map| MapFile::new(map, Profile::default()))
-        .map_err(|cause| FileError::new(path, cause))
+    let [width, height] = read().map_err(|cause| FileError::new(path, cause))?;
+    weights.into_file(path, width, height)
 }
 
 /// `npyz` believes any length and any shape, and takes exponential time over nested brackets.
@@ -71,11 +71,12 @@ fn check_header(start: &[u8]) -> Result<(), &'static str> {
     }
 }
 
-/// Memory follows the numbers that are really there, whatever the header says.
+/// Returns the width and the height. Memory follows the numbers that are really there, whatever the header says.
 fn read_array<T: Deserialize>(
     array: NpyFile<impl Read>,
-    widen: fn(T) -> f64,
-) -> Result<Map, Box<dyn Error>> {
+    weights: &mut Weights,
+    widen: impl Fn(T) -> f64,
+) -> Result<[u32; 2], Box<dyn Error>> {
     let &[height, width] = array.shape() else {
         return Err("the array must have two dimensions".into());
     };
@@ -83,23 +84,19 @@ fn read_array<T: Deserialize>(
     Map::check_size(width, height)?;
     let (x_stride, y_stride) =
         if array.order() == Order::Fortran { (height, 1) } else { (1, width) };
-    let mut cells = Vec::new();
     for (number, ix) in array.data()?.zip(0..) {
         let number = widen(
             number
                 .map_err(|_| format!("the file ends after {ix} of {width} x {height} numbers"))?,
         );
-        let fault = || {
-            format!(
-                "at [{}, {}]: {}",
-                ix / y_stride % height,
-                ix / x_stride % width,
-                no_weight(number)
-            )
-        };
-        cells.push(weight(number).ok_or_else(fault)?);
+        weights.push(number).map_err(|cause| {
+            format!("at [{}, {}]: {cause}", ix / y_stride % height, ix / x_stride % width)
+        })?;
     }
-    Ok(Map::from_fn(width, height, |Cell { x, y }| {
-        cells[(x as u32 * x_stride + y as u32 * y_stride) as usize]
-    })?)
+    if x_stride > 1 {
+        let (width, height) = (width as usize, height as usize);
+        weights
+            .rearrange(width * height, |columns, ix| columns.get(ix % width * height + ix / width));
+    }
+    Ok([width, height])
 }

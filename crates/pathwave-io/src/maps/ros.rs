@@ -7,7 +7,7 @@ use pathwave_model::{Placement, Profile, Terrain, Weight};
 use serde::Deserialize;
 
 use super::file::{MapFile, Spelling};
-use super::raster::{Pixel, read_pixels};
+use super::images::{Pixel, read_pixels};
 use crate::FileError;
 use crate::lines::{named_in, read_text};
 
@@ -88,11 +88,10 @@ pub(super) fn read(path: &Path) -> Result<MapFile, FileError> {
     };
     let profile = Profile::default().with_weights(weight);
     Ok(MapFile {
-        map,
-        profile,
         placement: Some(placement),
         companions: vec![image],
         spelling: Spelling::Occupancies,
+        ..MapFile::new(map, profile)
     })
 }
 

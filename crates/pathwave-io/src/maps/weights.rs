@@ -1,153 +1,223 @@
-//! Grids of numbers. A cell's terrain is its weight, and 0 is a wall.
+//! What all grids of numbers share: which numbers are walls, and whether the weights fit a byte.
 
-use std::collections::HashSet;
+use std::fmt;
 use std::path::Path;
 
-use pathwave_model::{Map, Profile, Terrain};
+use pathwave_model::{
+    Charge, CostScale, Map, ModelError, Profile, Side, Terrain, Weight, WeightOptions,
+};
 
-use super::file::{MapFile, check_size};
-use super::heading::{FirstColumn, LEAST_RUN_OF_LABELS, find_first_row};
+use super::file::MapFile;
 use crate::FileError;
-use crate::lines::{Lines, excerpt};
-use crate::numbers::{any_number, is_error_value};
-use crate::table::without_padding;
+use crate::lines::excerpt;
+use crate::picture::cells;
 
-/// Of a longer label, only the start is kept.
-const MAX_LABEL_BYTES: usize = 256;
+/// The share of a cost that rounding may change without a warning.
+const PROMISED_ERROR: f64 = 0.001;
 
-/// Infinity is a wall too.
-pub(super) fn weight(number: f64) -> Option<Terrain> {
-    let is_weight = (0.0..=255.0).contains(&number) && number.fract() == 0.0;
-    if number == f64::INFINITY {
-        Some(Terrain::WALL)
-    } else {
-        is_weight.then_some(Terrain(number as u8))
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Settings {
+    pub no_data: Option<f64>,
+    pub scale: Option<CostScale>,
+    pub charge: Charge,
+}
+
+/// The cells of a grid as they are read, row by row. They take a byte each until one needs more.
+pub(super) struct Weights {
+    cells: Cells,
+    settings: Settings,
+    no_data: Vec<f64>,
+    has_zero: bool,
+    has_infinity: bool,
+    has_no_data: bool,
+}
+
+/// 0 is a wall in both.
+enum Cells {
+    Bytes(Vec<u8>),
+    Wide(Vec<f64>),
+}
+
+impl Weights {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            cells: Cells::Bytes(Vec::new()),
+            settings,
+            no_data: Vec::from_iter(settings.no_data),
+            has_zero: false,
+            has_infinity: false,
+            has_no_data: false,
+        }
     }
-}
 
-pub(super) fn no_weight(found: impl ToString) -> String {
-    format!(
-        "a weight must be a whole number from 1 to 255, or 0 for a wall, not `{}`",
-        excerpt(&found.to_string())
-    )
-}
+    /// Makes a wall of the file's own value for missing data too.
+    pub fn with_no_data(mut self, value: Option<f64>) -> Self {
+        self.no_data.extend(value);
+        self
+    }
 
-pub(super) fn read_csv(path: &Path) -> Result<MapFile, FileError> {
-    let mut lines = Lines::open(path)?;
-    let (mut splitter, kind) = find_first_row(&mut lines)?;
-    let n_labels = usize::from(kind.is_labels());
-    let (mut cells, mut width, mut firsts) = (Vec::new(), None, Vec::new());
-    // A fault in the first column is none, if that turns out to hold labels.
-    let (mut gap, mut first_fault, mut has_row) = (None, None, true);
-    while has_row {
-        gap = gap.or(splitter.empty_row_above(&lines).filter(|_| !firsts.is_empty()));
-        let row = without_padding(splitter.split(lines.text()));
-        if let Some(first) = row.first() {
-            if let Some(line) = gap.or((row.len() == n_labels).then_some(lines.number())) {
-                return Err(
-                    lines.error_at(line, "the row is empty; write 0 for each wall, or take it out")
-                );
-            }
-            let (fields, length) = (&row[n_labels..], row.len() - n_labels);
-            let width = *width.get_or_insert(length);
-            if length != width {
-                return Err(lines.error(format_args!(
-                    "the row has {length} cells, but the map is {width} wide"
-                )));
-            }
-            if firsts.is_empty() && n_labels == 0 {
-                check_for_numbering(fields, "row", "columns", |cause| lines.error(cause))?;
-            }
-            firsts.push(if first.len() > MAX_LABEL_BYTES { excerpt(first) } else { first.clone() });
-            check_size(&lines, width, firsts.len())?;
-            for (field, column) in fields.iter().zip(1 + n_labels..) {
-                let fault = || lines.error(format_args!("column {column}: {}", no_weight(field)));
-                cells.push(match any_number(field).and_then(weight) {
-                    Some(terrain) => terrain,
-                    None if column == 1 && kind == FirstColumn::Unnamed => {
-                        first_fault.get_or_insert_with(fault);
-                        Terrain::WALL
-                    }
-                    None => return Err(fault()),
-                });
-            }
+    /// Adds a cell, unless `number` is neither a weight nor a wall.
+    #[inline]
+    pub fn push(&mut self, number: f64) -> Result<(), String> {
+        self.weight_of(number).map(|weight| self.cells.push(weight))
+    }
+
+    /// `number`, or 0 if it is a wall.
+    #[inline]
+    pub fn weight_of(&mut self, number: f64) -> Result<f64, String> {
+        if number.is_nan() || self.no_data.iter().any(|&mark| is_marked(number, mark)) {
+            self.has_no_data = true;
+            Ok(0.0)
+        } else if number == f64::INFINITY {
+            self.has_infinity = true;
+            Ok(0.0)
+        } else if number < 0.0 {
+            Err(negative(number))
         } else {
-            gap.get_or_insert(lines.number());
+            self.has_zero |= number == 0.0;
+            Ok(number)
         }
-        has_row = lines.advance()?;
     }
 
-    let cells = settle_labels(&lines, kind, &firsts, first_fault, cells)?;
-    let map = Map::new((cells.len() / firsts.len()) as u32, firsts.len() as u32, &cells);
-    Ok(MapFile::new(map.map_err(|error| lines.file_error(error))?, Profile::default()))
-}
-
-/// Takes the first column out of `cells` if it has turned out to hold labels, and warns where that is in doubt.
-fn settle_labels(
-    lines: &Lines,
-    kind: FirstColumn,
-    firsts: &[String],
-    first_fault: Option<FileError>,
-    mut cells: Vec<Terrain>,
-) -> Result<Vec<Terrain>, FileError> {
-    let (width, height) = (cells.len() / firsts.len(), firsts.len());
-    let is_distinct = firsts.iter().collect::<HashSet<_>>().len() == height;
-    let numbers = Vec::from_iter(firsts.iter().filter_map(|it| any_number(it)));
-    let are_names =
-        is_distinct && numbers.is_empty() && !firsts.iter().any(|it| is_error_value(it));
-    let is_rising = height > 1 && numbers.len() == height && numbers.is_sorted_by(|a, b| a < b);
-    if kind == FirstColumn::Unnamed && (are_names || is_rising) {
-        log::warn!(
-            "{}",
-            lines.file_error("the first column has no name above it, and is read as labels")
-        );
-        cells = cells.chunks(width).flat_map(|row| &row[1..]).copied().collect();
-    } else if let Some(fault) = first_fault {
-        return Err(fault);
-    } else if kind == FirstColumn::UnderWords
-        && is_rising
-        && height > 2
-        && !(height >= LEAST_RUN_OF_LABELS && counts_from(0, firsts))
-    {
-        log::warn!("{}", lines.file_error("the first column rises as labels do, but is read as weights; if it holds labels, call it `id`"));
-    } else if !kind.is_labels() {
-        check_for_numbering(firsts, "column", "rows", |cause| lines.file_error(cause))?;
-    } else if !is_distinct && numbers.len() == height {
-        let fault = lines.file_error(
-            "the first line looks like a header above labelled rows, but the labels repeat. If it is a row, mend its first cell",
-        );
-        if kind == FirstColumn::DistinctLabels {
-            return Err(fault);
+    pub fn len(&self) -> usize {
+        match &self.cells {
+            Cells::Bytes(cells) => cells.len(),
+            Cells::Wide(cells) => cells.len(),
         }
-        log::warn!("{fault}");
     }
-    let counts_rows =
-        |first| cells.iter().step_by(width).zip(first..).all(|(it, ix)| usize::from(it.0) == ix);
-    if kind.is_labels() && height >= LEAST_RUN_OF_LABELS && (counts_rows(0) || counts_rows(1)) {
-        log::warn!(
-            "{}",
-            lines.file_error("the second column may number the rows too, but is read as weights")
-        );
+
+    pub fn get(&self, ix: usize) -> f64 {
+        match &self.cells {
+            Cells::Bytes(cells) => cells[ix].into(),
+            Cells::Wide(cells) => cells[ix],
+        }
     }
-    Ok(cells)
+
+    pub fn is_wide(&self) -> bool {
+        matches!(self.cells, Cells::Wide(_))
+    }
+
+    /// Replaces the cells by `count` others, which `weight_at` makes of the present ones.
+    pub fn rearrange(&mut self, count: usize, weight_at: impl Fn(&Self, usize) -> f64) {
+        let mut cells = Cells::Bytes(Vec::new());
+        (0..count).for_each(|ix| cells.push(weight_at(self, ix)));
+        self.cells = cells;
+    }
+
+    pub fn into_file(self, path: &Path, width: u32, height: u32) -> Result<MapFile, FileError> {
+        let map = match &self.cells {
+            Cells::Bytes(cells) => Map::new(width, height, cells),
+            Cells::Wide(cells) => self.settings.wide_map(width, height, cells),
+        };
+        let map = map.map_err(|error| FileError::new(path, error))?;
+        if self.has_zero && (self.has_infinity || self.has_no_data) {
+            let others = if self.has_infinity { "infinity" } else { "no data" };
+            let cause = format!(
+                "cells of 0 are walls, like those of {others}; if they are free to cross, give them a small weight"
+            );
+            log::warn!("{}", FileError::new(path, cause));
+        }
+        Ok(MapFile { has_no_data: self.has_no_data, ..MapFile::new(map, Profile::default()) })
+    }
 }
 
-fn counts_from(first: usize, fields: &[String]) -> bool {
-    fields.iter().zip(first..).all(|(field, ix)| field.parse() == Ok(ix))
+impl Cells {
+    #[inline]
+    fn push(&mut self, weight: f64) {
+        match self {
+            Self::Wide(cells) => cells.push(weight),
+            Self::Bytes(cells) if f64::from(weight as u8) == weight => cells.push(weight as u8),
+            Self::Bytes(cells) => {
+                *self = Self::Wide(cells.iter().map(|&it| it.into()).chain([weight]).collect());
+            }
+        }
+    }
 }
 
-/// Refuses a first `line` that counts from 0, and warns of one that counts from 1.
-fn check_for_numbering(
-    fields: &[String],
-    line: &str,
-    others: &str,
-    error: impl Fn(String) -> FileError,
-) -> Result<(), FileError> {
-    let doubt = |first: usize| {
-        (fields.len() >= LEAST_RUN_OF_LABELS && counts_from(first, fields)).then(|| error(format!(
-            "the first {line} counts from {first}, so it may number the {others}. Leave it out, or if it holds weights, write its {first} as {first}.0"
-        )))
+/// A mark is written in decimals, while the cells may have been `f32`. Programs cut the digits of
+/// that type's two ends short in many ways.
+#[inline]
+fn is_marked(number: f64, mark: f64) -> bool {
+    let is_extreme = |it: f64| (3.4e38..3.403e38).contains(&it.abs());
+    number == mark
+        || number == f64::from(mark as f32)
+        || is_extreme(mark) && is_extreme(number) && (mark < 0.0) == (number < 0.0)
+}
+
+#[cold]
+fn negative(number: f64) -> String {
+    let number = if number.fract() == 0.0 && number > -1e16 {
+        number.to_string()
+    } else {
+        format!("{number:?}")
     };
-    doubt(1).iter().for_each(|warning| log::warn!("{warning}"));
-    doubt(0).map_or(Ok(()), Err)
+    format!("a weight must not be negative; if {number} marks missing data, give --nodata={number}")
+}
+
+pub(super) fn no_weight(found: &str) -> String {
+    format!("a weight must be a number, or 0 for a wall, not `{}`", excerpt(found))
+}
+
+impl Settings {
+    fn wide_map<T: Copy + Into<f64>>(
+        self,
+        width: u32,
+        height: u32,
+        weights: &[T],
+    ) -> Result<Map, ModelError> {
+        let options = WeightOptions::default().scale(self.scale).charge(self.charge);
+        Map::from_weights_with(width, height, weights, options)
+    }
+
+    /// The last step for a map of any format, once it has its profile.
+    pub fn finish(self, path: &Path, mut file: MapFile) -> Result<MapFile, FileError> {
+        let note = |cause: &dyn fmt::Display| FileError::new(path, cause);
+        if file.has_no_data && file.profile.weight(Terrain::WALL) != Weight::BLOCKED {
+            log::warn!("{}", note(&"the profile opens terrain 0, and so the cells without data"));
+        }
+        if file.map.charge() != self.charge {
+            file.map = self.widen(&file.map, &file.profile).map_err(|error| note(&error))?;
+            file.profile = file.profile.with_weights(|Terrain(kind)| Weight::new(kind));
+        }
+        if self.scale.is_some() && file.map.scale().is_none() {
+            return Err(note(
+                &"a cost scale is for wide weights, and this map has no fraction and no number above 255",
+            ));
+        }
+        if file.map.rounding_error() > PROMISED_ERROR {
+            log::warn!("{}", note(&self.coarse_rounding(&file.map)));
+        }
+        Ok(file)
+    }
+
+    /// The weights that `profile` gives the terrains of `map`, as wide ones.
+    fn widen(self, map: &Map, profile: &Profile) -> Result<Map, ModelError> {
+        let cells = cells(map.width(), map.height());
+        let weight = |cell| map.terrain(cell).and_then(|kind| profile.weight(kind).factor());
+        let weights = Vec::from_iter(cells.clone().map(|cell| weight(cell).map_or(0, u8::from)));
+        let mut wide = self.wide_map(map.width(), map.height(), &weights)?;
+        for cell in cells {
+            for side in [Side::East, Side::South, Side::West, Side::North] {
+                if map.is_closed(cell, side) {
+                    wide.close_move(cell, side)?;
+                }
+            }
+        }
+        Ok(wide)
+    }
+
+    fn coarse_rounding(self, map: &Map) -> String {
+        let percent = (map.rounding_error() * 1e4).ceil() / 100.0;
+        let percent = if percent < 1e6 { percent.to_string() } else { format!("{percent:.1e}") };
+        let (why, hint) = match self.scale {
+            Some(_) => ("the cost scale is coarse for the least weight", ""),
+            None => (
+                "the weights are far apart for costs of 32 bits",
+                ". If the greatest weight marks missing data, name it with --nodata",
+            ),
+        };
+        format!(
+            "{why}, so a cost may be off by up to {percent}%, and a path may cost about twice that share more than the cheapest{hint}"
+        )
+    }
 }

@@ -6,7 +6,6 @@ use super::element::Element;
 use super::settings::Settings;
 use crate::FileError;
 use crate::lines::excerpt;
-use crate::maps::weights::{no_weight, weight};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Properties {
@@ -26,7 +25,12 @@ impl Properties {
                 .error(format_args!("`{name}` must be true or false, not `{}`", excerpt(value)))),
         });
         let weight = element.property(settings.weight_property()).map(|value| {
-            value.parse().ok().and_then(weight).ok_or_else(|| element.error(no_weight(value)))
+            value.parse().ok().and_then(terrain_of).ok_or_else(|| {
+                element.error(format_args!(
+                    "a weight must be a whole number from 1 to 255, or 0 for a wall, not `{}`",
+                    excerpt(value)
+                ))
+            })
         });
         let is_layer = !matches!(&*element.tag, "object" | "tile");
         let classes = [if is_layer { "name" } else { "type" }, "class"]
@@ -53,5 +57,15 @@ impl Properties {
 
     pub fn is_solid(self) -> bool {
         self.collides.or(self.has_solid_class) == Some(true)
+    }
+}
+
+/// Infinity is a wall too.
+fn terrain_of(weight: f64) -> Option<Terrain> {
+    let is_byte = f64::from(weight as u8) == weight;
+    if weight == f64::INFINITY {
+        Some(Terrain::WALL)
+    } else {
+        is_byte.then_some(Terrain(weight as u8))
     }
 }

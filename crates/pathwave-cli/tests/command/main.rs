@@ -1,5 +1,7 @@
 //! The `pathwave` command, run as a user would.
 
+mod rasters;
+
 use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
