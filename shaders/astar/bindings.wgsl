@@ -26,9 +26,9 @@ struct BlockCursor {
     block: u32,
 }
 
-// The current bucket's width in steps, and how busy it has kept the lanes.
+// The current bucket's width in units of delta, and how busy it has kept the lanes.
 struct Bucket {
-    n_steps: u32,
+    n_units: u32,
     n_moves: u32,
     n_idle_lanes: u32,
     n_reworked: u32,

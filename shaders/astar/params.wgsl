@@ -34,7 +34,7 @@ struct Params {
     // The bit of a cell that marks an entry of the forward search. 0 if there can be none.
     forward_bit: u32,
     costliest_step: u32,
-    // The cost of the cheapest step, and the range of delta in such steps.
+    // The cost of a unit of delta, and the range of delta in such units.
     delta_unit: u32,
     first_delta: u32,
     least_delta: u32,

@@ -204,7 +204,7 @@ fn begin_search() -> bool {
     fresh.stamp = state.stamp + 1u;
     fresh.search = searches[ticket & params.search_mask];
     fresh.least_far = UNREACHED;
-    fresh.bucket.n_steps = params.first_delta;
+    fresh.bucket.n_units = params.first_delta;
     if HAS_LANDMARKS {
         fresh.goal = goals[fresh.search.first_goal & params.goal_mask];
         fresh.landmarks = choose_landmarks(fresh.search.start, fresh.goal);

@@ -23,6 +23,8 @@ struct Params {
     goals_base: u32,
     // A tile is settled in a round only if its cost is within this of the least of any active tile.
     delta: u32,
+    cheapest_straight: u32,
+    cheapest_diagonal: u32,
 }
 
 struct Seed {

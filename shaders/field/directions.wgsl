@@ -7,6 +7,7 @@ import super::bindings::{
 import super::halo::{load_halo, place_of, supporting_flow, tile_ref_of};
 @publish import super::bindings::{layer, weights};
 
+const NEEDS_NODES = true;
 const NEEDS_FLOWS = false;
 
 var<workgroup> is_dirty: u32;

@@ -1,8 +1,8 @@
 // A tile and its halo, the ring of cells around it, in workgroup memory.
 //
-// The kernel chooses what is loaded, with `NEEDS_FLOWS` and `plane_base`.
+// The kernel chooses what is loaded, with `NEEDS_NODES`, `NEEDS_FLOWS` and `plane_base`.
 
-import kernel::{NEEDS_FLOWS, plane_base};
+import kernel::{NEEDS_FLOWS, NEEDS_NODES, plane_base};
 import model::{FLOW_FIRST_MOVE, FLOW_UNREACHED};
 import package::common::grid::{
     TILE_AREA, TILE_SIDE, direction_of_rank, has_direction, offset_of, opposite, pack_cell,
@@ -20,7 +20,7 @@ const OFF_GRID = 0xffffffffu;
 // The plane that the kernel works on: costs, or goals.
 var<workgroup> values: array<atomic<u32>, HALO_STRIDE * HALO_SIDE>;
 // Each cell's entries, and above them its weight and its flow.
-var<workgroup> nodes: array<u32, HALO_STRIDE * HALO_SIDE>;
+var<workgroup> nodes: array<u32, select(1u, HALO_STRIDE * HALO_SIDE, NEEDS_NODES)>;
 
 fn place_of(in_halo: vec2u) -> u32 {
     return in_halo.y * HALO_STRIDE + in_halo.x;
@@ -89,7 +89,9 @@ fn value_ix(tile_ref: TileRef, cell: CellRef) -> u32 {
 
 fn put(cell: CellRef, fetched: vec2u) -> u32 {
     atomicStore(&values[place_of(cell.in_halo)], fetched.x);
-    nodes[place_of(cell.in_halo)] = fetched.y;
+    if NEEDS_NODES {
+        nodes[place_of(cell.in_halo)] = fetched.y;
+    }
     return fetched.x;
 }
 

@@ -2,19 +2,20 @@
 
 import model::{FLOW_ARRIVED, FLOW_FIRST_MOVE, FLOW_UNREACHED};
 import super::bindings::{LANES, params};
-import super::halo::{flow_at, place_toward, values};
+import super::halo::{TileRef, flow_at, place_toward, values};
 import super::round::{publish, run_round};
 @publish import super::bindings::{layer, weights};
 
+const NEEDS_NODES = true;
 const NEEDS_FLOWS = true;
 
 fn plane_base() -> u32 {
     return params.goals_base;
 }
 
-fn begin_tile(field_ix: u32) {}
+fn begin_tile(tile_ref: TileRef, lane: u32) {}
 
-fn update(place: u32, heading: u32) -> bool {
+fn update(place: u32, heading: u32, nth: u32) -> bool {
     let flow = flow_at(place);
     if flow == FLOW_ARRIVED {
         return false;

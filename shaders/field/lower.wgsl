@@ -1,43 +1,77 @@
 // The rule that lowers costs: each cell offers its own to the cells that can step into it.
 
 import model::BOUND_WORD;
-import package::common::grid::{has_direction, turned};
-import package::common::move_cost::move_costs;
+import package::common::grid::{TILE_SIDE, offset_of, pack_cell, tiled_index, turned};
+import package::common::layer::node_bits;
+import package::common::move_cost::{WIDE, move_costs};
 import package::common::saturating::{UNREACHED, saturating_add};
 import super::bindings::{LANES, fields, headers, params};
-import super::halo::{nodes, place_toward, values, weight_at};
-import super::round::{CENTRE, least_changes, run_round};
+import super::halo::{TileRef, nodes, place_toward, values, weight_at};
+import super::round::{CENTRE, least_changes, run_round, sweep_heading, sweep_start};
 @publish import super::bindings::{layer, weights};
 
-const NEEDS_FLOWS = false;
 // Whether costs are from the goals, on a layer whose moves are all open both ways.
 const IS_FORWARD = one_of(false, true);
+// On equal weights each lane keeps the moves along its sweep in registers. That halves the workgroup
+// memory, so more tiles are worked on at once.
+const IS_UNIFORM = one_of(false, true);
+const IS_VARIANT = !(IS_UNIFORM && (IS_FORWARD || WIDE));
+const NEEDS_NODES = !IS_UNIFORM;
+const NEEDS_FLOWS = false;
 
 var<private> bound: u32;
+// For the move ahead and the two beside it, a bit for each cell of the sweep.
+var<private> open_moves: vec3u;
 
 fn plane_base() -> u32 {
     return params.costs_base;
 }
 
-fn begin_tile(field_ix: u32) {
-    bound = headers[field_ix][BOUND_WORD];
+fn directions_ahead(heading: u32) -> vec3u {
+    return vec3u(heading, turned(heading, 7u), turned(heading, 1u));
+}
+
+fn begin_tile(tile_ref: TileRef, lane: u32) {
+    bound = headers[tile_ref.field_ix][BOUND_WORD];
+    if IS_UNIFORM {
+        let heading = sweep_heading(lane);
+        let start = tile_ref.position * TILE_SIDE + sweep_start(lane);
+        open_moves = vec3u();
+        for (var nth = 0u; nth < TILE_SIDE; nth++) {
+            let node = node_bits(tiled_index(pack_cell(start + nth * offset_of(heading)), params.tiles_across));
+            open_moves |= ((vec3u(node) >> directions_ahead(heading)) & vec3u(1u)) << vec3u(nth);
+        }
+    }
+}
+
+// What a straight and a diagonal step between the cells at two places add to the cost.
+fn costs_between(place: u32, other: u32) -> vec2u {
+    if IS_UNIFORM {
+        return vec2u(params.cheapest_straight, params.cheapest_diagonal);
+    }
+    return move_costs(weight_at(select(other, place, IS_FORWARD)), weight_at(select(place, other, IS_FORWARD)));
 }
 
 // Without a branch, a cell's three offers do not wait for each other.
-fn offer(place: u32, direction: u32, node: u32, cost: u32, is_diagonal: bool) -> bool {
+fn offer(place: u32, direction: u32, is_diagonal: bool, is_open: bool, cost: u32) -> bool {
     let other = place_toward(place, direction);
-    let steps = move_costs(select(weight_at(other), node >> 8u, IS_FORWARD), select(node >> 8u, weight_at(other), IS_FORWARD));
-    let offered = select(UNREACHED, saturating_add(cost, select(steps.x, steps.y, is_diagonal)), has_direction(node, direction));
+    let steps = costs_between(place, other);
+    let offered = select(UNREACHED, saturating_add(cost, select(steps.x, steps.y, is_diagonal)), is_open);
     return offered < atomicMin(&values[other], offered);
 }
 
-fn update(place: u32, heading: u32) -> bool {
-    let node = nodes[place];
+fn update(place: u32, heading: u32, nth: u32) -> bool {
+    let directions = directions_ahead(heading);
+    var open_bits = open_moves >> vec3u(nth);
+    if !IS_UNIFORM {
+        open_bits = vec3u(nodes[place]) >> directions;
+    }
+    let is_open = (open_bits & vec3u(1u)) != vec3u();
     let known = atomicLoad(&values[place]);
     let cost = select(known, UNREACHED, known > bound);
-    return offer(place, heading, node, cost, false)
-        | offer(place, turned(heading, 7u), node, cost, true)
-        | offer(place, turned(heading, 1u), node, cost, true);
+    return offer(place, directions.x, false, is_open.x, cost)
+        | offer(place, directions.y, true, is_open.y, cost)
+        | offer(place, directions.z, true, is_open.z, cost);
 }
 
 // A neighbouring tile may be lowering the same cells, and only a real improvement activates it.

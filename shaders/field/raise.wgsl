@@ -6,19 +6,20 @@
 import model::{FLOW_ARRIVED, FLOW_UNREACHED};
 import package::common::saturating::UNREACHED;
 import super::bindings::{LANES, params};
-import super::halo::{flow_at, supporting_flow, values, weight_at};
+import super::halo::{TileRef, flow_at, supporting_flow, values, weight_at};
 import super::round::{publish, run_round};
 @publish import super::bindings::{layer, weights};
 
+const NEEDS_NODES = true;
 const NEEDS_FLOWS = true;
 
 fn plane_base() -> u32 {
     return params.costs_base;
 }
 
-fn begin_tile(field_ix: u32) {}
+fn begin_tile(tile_ref: TileRef, lane: u32) {}
 
-fn update(place: u32, heading: u32) -> bool {
+fn update(place: u32, heading: u32, nth: u32) -> bool {
     let is_goal = flow_at(place) == FLOW_ARRIVED && weight_at(place) != 0u;
     return !is_goal
         && supporting_flow(place) == FLOW_UNREACHED

@@ -49,17 +49,24 @@ fn notify(in_halo: vec2u) {
 }
 
 // Each quarter of the lanes crosses the tile in one of the four straight directions, side by side.
+fn sweep_heading(lane: u32) -> u32 {
+    return 2u * (lane / TILE_SIDE);
+}
+
+fn sweep_start(lane: u32) -> vec2u {
+    let along = vec2u(select(TILE_SIDE - 1u, 0u, sweep_heading(lane) < 4u), lane % TILE_SIDE);
+    return select(along.yx, along, sweep_heading(lane) % 4u == 0u);
+}
+
 // Where lanes run in lockstep, a change crosses the tile in one pass. Elsewhere it takes more.
 fn sweep(lane: u32) {
-    let heading = 2u * (lane / TILE_SIDE);
-    let abreast = lane % TILE_SIDE + 1u;
-    let edge = select(TILE_SIDE, 1u, heading < 4u);
-    var place = place_of(select(vec2u(abreast, edge), vec2u(edge, abreast), heading % 4u == 0u));
+    let heading = sweep_heading(lane);
+    var place = place_of(sweep_start(lane) + vec2u(1u));
     var changed = false;
     let stride = place_toward(0u, heading);
     for (var n = 0u; n < TILE_SIDE; n += 4u) {
-        changed |= update(place, heading) | update(place + stride, heading)
-            | update(place + 2u * stride, heading) | update(place + 3u * stride, heading);
+        changed |= update(place, heading, n) | update(place + stride, heading, n + 1u)
+            | update(place + 2u * stride, heading, n + 2u) | update(place + 3u * stride, heading, n + 3u);
         place += 4u * stride;
     }
     if changed {
@@ -98,7 +105,7 @@ fn store_four(tile_ref: TileRef, lane: u32, first: u32, loaded: vec4u) {
 
 fn visit(tile: u32, next_parity: u32, lane: u32) {
     let tile_ref = tile_ref_of(tile);
-    begin_tile(tile_ref.field_ix);
+    begin_tile(tile_ref, lane);
     let loaded = load_halo(tile_ref, lane);
     if lane < 9u {
         atomicStore(&least_changes[lane], UNREACHED);

@@ -125,17 +125,19 @@ pub fn random_edit(dice: &mut Dice, map: &Map) -> Edit {
         0 => Edit::close_move(cell, side),
         1 => Edit::add_thin_wall(cell, side),
         2 => Edit::open_move(cell, side),
-        _ => match map.weight_range() {
-            None => Edit::fill(cell, nearby, Terrain(dice.pick(&[0, 0, 1, 1, 7]))),
-            Some(range) => {
-                let (&least, &most) = (range.start(), range.end());
-                let other = map.weight(dice.cell(map)).unwrap_or(0.0).clamp(least, most);
-                let weights =
-                    [0.0, f64::NAN, least, other, (3.0 * other).min(most / 4.0).max(least)];
-                Edit::fill_weight(cell, nearby, dice.pick(&weights))
-            }
-        },
+        _ => random_fill(dice, map, cell, nearby),
     }
+}
+
+/// Fills a rectangle with any ground that `map` can hold.
+pub fn random_fill(dice: &mut Dice, map: &Map, corner: Cell, opposite: Cell) -> Edit {
+    let Some(range) = map.weight_range() else {
+        return Edit::fill(corner, opposite, Terrain(dice.pick(&[0, 0, 1, 1, 7])));
+    };
+    let (&least, &most) = (range.start(), range.end());
+    let other = map.weight(dice.cell(map)).unwrap_or(0.0).clamp(least, most);
+    let weights = [0.0, f64::NAN, least, other, (3.0 * other).min(most / 4.0).max(least)];
+    Edit::fill_weight(corner, opposite, dice.pick(&weights))
 }
 
 /// One that leaves all weights equal.

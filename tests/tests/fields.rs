@@ -9,7 +9,7 @@ use pathwave::{
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
 use pathwave_tests::reference::{Reference, cells, moved};
-use pathwave_tests::scene::{SIDES, Scene};
+use pathwave_tests::scene::{SIDES, Scene, random_fill};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
@@ -115,7 +115,7 @@ fn random_edit(dice: &mut Dice, map: &Map, wish: &Wish) -> Edit {
         0 => Edit::close_move(cell, dice.pick(&SIDES)),
         1 => Edit::open_move(cell, dice.pick(&SIDES)),
         2 => Edit::add_thin_wall(cell, dice.pick(&SIDES)),
-        _ => Edit::fill(opposite, cell, Terrain(dice.pick(&[0, 0, 1, 1, 6]))),
+        _ => random_fill(dice, map, opposite, cell),
     }
 }
 

@@ -1,10 +1,10 @@
 //! A layer holds exactly the legal moves, whether it is built afresh or brought up to date.
 
-use pathwave::{Map, Profile, Side, Terrain};
-use pathwave_model::{Direction, Layer, Rect};
+use pathwave::{Map, Profile, Side};
+use pathwave_model::{Direction, Layer, Rect, apply_edits};
 use pathwave_tests::generate::Dice;
 use pathwave_tests::reference::Reference;
-use pathwave_tests::scene::{Scene, close_random_move};
+use pathwave_tests::scene::{Scene, close_random_move, random_fill};
 use pathwave_tests::solver::for_seeds;
 
 #[test]
@@ -42,11 +42,11 @@ fn a_refresh_equals_a_fresh_build() {
                     return Rect::at(point).grown(1, layer.extent());
                 }
                 let centre = Rect::at(layer.extent().point(dice.cell(&map)).unwrap());
-                let (rect, terrain) = (
-                    centre.grown(dice.roll(0..=5), layer.extent()),
-                    Terrain(dice.pick(&[0, 1, 7])),
-                );
-                rect.points().for_each(|point| map.set_terrain(point.cell(), terrain).unwrap());
+                let rect = centre.grown(dice.roll(0..=5), layer.extent());
+                let corners =
+                    [rect.points().next(), rect.points().last()].map(|it| it.unwrap().cell());
+                let fill = random_fill(dice, &map, corners[0], corners[1]);
+                apply_edits(&mut map, &[fill]).unwrap();
                 rect
             };
             let edited: Vec<_> = (0..dice.roll(1..=4)).map(|_| edit(dice)).collect();

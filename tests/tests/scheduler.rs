@@ -109,12 +109,12 @@ fn answers_are_those_of_the_version_named(backend: Backend) {
         let mut stall = Some(game.stall());
         for frame in 0..10 {
             game.scheduler.frame(FrameBudget::Work(2000));
-            let (algorithm, is_pinned) = (
-                dice.pick(&Vec::from_iter(
-                    algorithms().filter(|it| !matches!(it, Algorithm::Jps | Algorithm::Labels)),
-                )),
-                dice.chance(40),
-            );
+            let is_offered = |it: &Algorithm| match it {
+                Algorithm::Diffusion => scene.map.scale().is_none(),
+                _ => !matches!(it, Algorithm::Jps | Algorithm::Labels),
+            };
+            let algorithm = dice.pick(&Vec::from_iter(algorithms().filter(is_offered)));
+            let is_pinned = dice.chance(40);
             let submission = game.submission(&scene.requests).options(algorithm).pinned(is_pinned);
             let ticket =
                 game.scheduler.submit(submission.priority(Priority(dice.roll(0..=2) as i32)));

@@ -8,7 +8,7 @@ use tiff::encoder::{DirectoryEncoder, TiffKind};
 use tiff::tags::{ByteOrder, Tag, Type, ValueBuffer};
 use tiff::{Directory, TiffResult};
 
-use crate::georeference::{Lattice, plus};
+use crate::lattice::{Lattice, plus};
 
 const TAGS: [Tag; 6] = [
     Tag::ModelPixelScaleTag,

@@ -10,6 +10,7 @@ mod field_file;
 mod geo_tags;
 mod georeference;
 mod label_file;
+mod lattice;
 mod lines;
 mod maps;
 mod numbers;

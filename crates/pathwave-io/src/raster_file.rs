@@ -11,7 +11,8 @@ use tiff::tags::Tag;
 
 use crate::field_file::Number;
 use crate::geo_tags::GeoTags;
-use crate::georeference::{Lattice, MAX_PROJECTION_BYTES, Reference};
+use crate::georeference::{MAX_PROJECTION_BYTES, Reference};
+use crate::lattice::Lattice;
 use crate::lines::{extension, read_text};
 use crate::output::write_whole;
 use crate::picture::cells;

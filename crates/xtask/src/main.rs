@@ -5,6 +5,7 @@ mod apt;
 mod install;
 mod portability;
 mod process;
+mod python;
 mod wasm;
 
 use anyhow::Result;
@@ -21,7 +22,7 @@ enum Chore {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Check the formatting, the lints, the documentation and the builds with each wgpu and without
+    /// Check the formatting, the lints, the documentation and the builds with each wgpu and without. Needs Python
     Lint,
     /// Compile the shaders in Chromium, and run some tests on SwiftShader and under Vulkan's validation. Installs them if need be
     Portability,
@@ -42,6 +43,7 @@ fn main() -> Result<()> {
         Chore::Install => install::check(),
         Chore::Lint => {
             run(&mut cargo("fmt --all --check"))?;
+            python::lint()?;
             run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
             run(&mut cargo(
                 "clippy -p pathwave -p pathwave-cli --no-default-features -- -D warnings",

@@ -14,6 +14,35 @@ use crate::failure::Failure;
 
 const SIDE: i32 = 100;
 
+/// Each kind of map has kernels of its own.
+#[derive(Clone, Copy, Debug)]
+enum Weights {
+    Equal,
+    /// With closed moves too.
+    Varied,
+    Wide,
+}
+
+impl Weights {
+    fn map(self, dice: &mut fastrand::Rng) -> Result<Map, Error> {
+        let (side, greatest) = (SIDE as u32, if matches!(self, Self::Equal) { 1 } else { 9 });
+        let weight = |_| if dice.u8(..100) < 15 { 0 } else { dice.u8(1..=greatest) };
+        let weights = Vec::from_iter((0..side * side).map(weight));
+        let mut map = Map::new(side, side, &weights)?;
+        match self {
+            Self::Equal => {}
+            Self::Varied => (0..320).try_for_each(|_| {
+                map.close_move((dice.i32(0..SIDE), dice.i32(0..SIDE)), Side::East)
+            })?,
+            Self::Wide => {
+                let cubes = Vec::from_iter(weights.iter().map(|&it| 0.7 * f64::from(it).powi(3)));
+                map = Map::from_weights(side, side, &cubes)?;
+            }
+        }
+        Ok(map)
+    }
+}
+
 /// What each check found.
 #[derive(Default)]
 struct Findings(Vec<(String, Box<dyn Finding>)>);
@@ -90,13 +119,11 @@ impl Findings {
 
 fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
     let (mut findings, mut dice) = (Findings::default(), fastrand::Rng::with_seed(1));
-    for (weights, max_weight) in [("equal", 1), ("varied", 9)] {
-        let mut map = Map::from_fn(SIDE as u32, SIDE as u32, |_| {
-            Terrain(if dice.u8(..100) < 15 { 0 } else { dice.u8(1..=max_weight) })
-        })?;
+    for (weights, kind) in
+        [("equal", Weights::Equal), ("varied", Weights::Varied), ("wide", Weights::Wide)]
+    {
+        let map = kind.map(&mut dice)?;
         let mut cell = || Cell::new(dice.i32(0..SIDE), dice.i32(0..SIDE));
-        (0..40 * (u32::from(max_weight) - 1))
-            .try_for_each(|_| map.close_move(cell(), Side::East))?;
         let goals: Vec<_> = std::iter::repeat_with(&mut cell)
             .filter(|&at| map.terrain(at) != Some(Terrain::WALL))
             .take(2)
@@ -190,6 +217,10 @@ fn fields(
     (0..10).try_for_each(|_| engine.move_crowd(&mut crowd, &field))?;
     findings.note("a crowd", engine.read_crowd(&crowd)?);
 
+    // Diffusion is refused on wide weights.
+    if engine.map(map)?.scale().is_some() {
+        return Ok(());
+    }
     let mut diffusion = engine.diffusion(layer)?;
     engine.diffuse(
         &mut diffusion,
@@ -208,7 +239,7 @@ mod tests {
         let on_cpu = |n_requests| {
             exercise(Engine::builder().backend(Backend::Cpu).build().unwrap(), n_requests).unwrap()
         };
-        assert!(on_cpu(8).compare(&on_cpu(8)).unwrap() >= 29);
+        assert!(on_cpu(8).compare(&on_cpu(8)).unwrap() >= 40);
         assert!(on_cpu(9).compare(&on_cpu(8)).unwrap_err().contains("Jps on equal weights"));
     }
 

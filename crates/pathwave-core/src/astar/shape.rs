@@ -24,8 +24,9 @@ const LEAST_DELTA: u32 = 4;
 const GREATEST_DELTA: u32 = 64;
 /// Among wide weights, the steps on a front may cost far more than the cheapest.
 const GREATEST_WIDE_DELTA: u32 = 1 << 28;
-/// Tight bounds put many cells within a step of the best estimate, and a wider bucket wastes them.
-const LANDMARK_DELTA: u8 = 2;
+/// With landmarks, a usual step is this many units of delta.
+const UNITS_PER_USUAL_STEP: u32 = 64;
+const GREATEST_LANDMARK_DELTA: u32 = 1 << 20;
 
 /// A layer, with what guides the searches on it.
 #[derive(Clone, Copy, Debug)]
@@ -66,9 +67,15 @@ impl Shape {
             Some(_) => 2 * searched.resident.n_open_tiles.isqrt() + 2,
         };
         let n_in_pool = plan.n_pages / typical_pages;
-        let lanes = tuning.lanes.unwrap_or_else(|| {
-            choose_lanes(kind, weights, typical_pages, n_in_pool.min(needs.n_queries))
-        });
+        let fronts = match (weights, searched.landmarks) {
+            (Weights::Wide, Some(_)) => Fronts::Longest,
+            (_, Some(_)) if searched.resident.n_open_tiles <= 256 => Fronts::Shortest,
+            (_, Some(_)) => Fronts::Short,
+            (Weights::Uniform, None) if typical_pages < 128 => Fronts::Short,
+            (_, None) => Fronts::Long,
+        };
+        let n_at_once = n_in_pool.min(needs.n_queries);
+        let lanes = tuning.lanes.unwrap_or_else(|| choose_lanes(kind, fronts, n_at_once));
         let variant = Variant {
             has_landmarks: searched.landmarks.is_some(),
             ..Variant::new(lanes, weights, tuning.near_capacity.unwrap_or(0))
@@ -77,7 +84,11 @@ impl Shape {
         let n_slots = affordable_slots(needs, plan, variant).min(wanted_slots.into()).max(1);
 
         // Pages are freed between slices, so a tight pool does better with short ones.
-        let usual_steps = if 2 * n_in_pool < n_slots { 256 } else { 512 };
+        let usual_steps = match searched.landmarks {
+            _ if 2 * n_in_pool < n_slots => 256,
+            None => 512,
+            Some(_) => 1024,
+        };
         let steps_per_slice =
             tuning.steps_per_slice.unwrap_or(usual_steps).clamp(1, MAX_STEPS_PER_SLICE);
         let slices_per_launch =
@@ -86,8 +97,7 @@ impl Shape {
         let (extent, heuristic) = (layer.extent(), Heuristic::new(layer, searched.guidance));
         let [straight, diagonal] =
             if weights == Weights::Uniform { layer.cheapest_steps() } else { layer.step_lengths() };
-        let fixed_delta = tuning.delta_steps.or(searched.landmarks.map(|_| LANDMARK_DELTA));
-        let delta = |usual| fixed_delta.map_or(usual, u32::from);
+        let delta = |usual| tuning.delta_steps.map_or(usual, u32::from);
         let is_unbounded = weights == Weights::Wide && tuning.delta_steps.is_none();
         let mut params = Params {
             weights: common::weights::Weights {
@@ -120,7 +130,12 @@ impl Shape {
         if let Some(ResidentLandmarks { tables, scale, .. }) = searched.landmarks {
             let spare_bit = Map::MAX_SIDE / 2;
             let forward_bit = if extent.width <= spare_bit { spare_bit } else { spare_bit << 16 };
+            let fixed_delta = tuning.delta_steps.map(|it| u32::from(it) * UNITS_PER_USUAL_STEP);
             params = Params {
+                delta_unit: layer.usual_step_cost().div_ceil(UNITS_PER_USUAL_STEP),
+                first_delta: fixed_delta.unwrap_or(FIRST_DELTA),
+                least_delta: fixed_delta.unwrap_or(1),
+                greatest_delta: fixed_delta.unwrap_or(GREATEST_LANDMARK_DELTA),
                 landmark_shift: scale.shift,
                 n_landmarks: tables.n_landmarks as u32,
                 n_tables: tables.n_tables as u32,
@@ -166,16 +181,25 @@ fn lanes_at_once(kind: AdapterKind) -> u32 {
     }
 }
 
+/// How many moves a search has due at a time.
+#[derive(Clone, Copy)]
+enum Fronts {
+    Shortest,
+    Short,
+    Long,
+    Longest,
+}
+
 /// Narrow workgroups waste fewer lanes. Wide ones finish sooner, which wins when fronts are long
 /// or when too few searches run at once to fill the device.
-fn choose_lanes(kind: AdapterKind, weights: Weights, typical_pages: u64, n_at_once: u64) -> Lanes {
+fn choose_lanes(kind: AdapterKind, fronts: Fronts, n_at_once: u64) -> Lanes {
     let lanes_to_spare = u64::from(lanes_at_once(kind)) / n_at_once.max(1);
-    let has_short_fronts = weights == Weights::Uniform && typical_pages < 128;
-    match lanes_to_spare {
+    match (fronts, lanes_to_spare) {
         _ if kind == AdapterKind::Software => Lanes::X32,
-        ..128 if has_short_fronts => Lanes::X64,
-        ..512 => Lanes::X128,
-        _ => Lanes::X256,
+        (Fronts::Shortest, ..32) => Lanes::X32,
+        (Fronts::Shortest | Fronts::Short, ..128) => Lanes::X64,
+        (Fronts::Longest, _) | (_, 512..) => Lanes::X256,
+        _ => Lanes::X128,
     }
 }
 

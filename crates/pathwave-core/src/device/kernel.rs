@@ -145,8 +145,8 @@ mod tests {
         let mut kernels = Kernels::default();
         let mut error_of =
             |variant, cause| kernels.get_or(variant, || Err(GpuError::device(cause))).err();
-        assert_eq!(error_of(sight::LOOK, "first"), Some(GpuError::device("first")));
-        assert_eq!(error_of(sight::LOOK, "second"), Some(GpuError::device("first")));
+        assert_eq!(error_of(sight::look(false), "first"), Some(GpuError::device("first")));
+        assert_eq!(error_of(sight::look(false), "second"), Some(GpuError::device("first")));
         assert_eq!(error_of(crowd::WALK, "third"), Some(GpuError::device("third")));
     }
 
@@ -154,7 +154,10 @@ mod tests {
     fn a_kernel_is_compiled_again_after_a_lack_of_memory() {
         let mut kernels = Kernels::default();
         for error in [GpuError::OutOfMemory, GpuError::device("refused")] {
-            assert_eq!(kernels.get_or(sight::LOOK, || Err(error.clone())).err(), Some(error));
+            assert_eq!(
+                kernels.get_or(sight::look(false), || Err(error.clone())).err(),
+                Some(error)
+            );
         }
     }
 }

@@ -16,7 +16,7 @@ use crate::shaders::field::{self, ACTIVATE_DIRTY, MARK_GOALS, SEED};
 use crate::transfer::array_bytes;
 use crate::{AdapterKind, Gpu, ResidentLayer, Result};
 
-/// lavapipe ends all loops of an invocation after 65,535 iterations, and a tile takes up to 400.
+/// lavapipe ends all loops of an invocation after 65,535 iterations, and a tile takes up to 440.
 const MAX_TILES_PER_GROUP: u32 = 128;
 /// The most tiles, of all fields together, that are worked on at once.
 pub(super) const MAX_TILES: usize = 1 << 18;
@@ -98,6 +98,7 @@ impl Rounds<'_> {
         let headers = Vec::from_iter(
             plans.iter().map(|plan| FieldLayout::kept(extent, plan).header(plan.bound)),
         );
+        let [cheapest_straight, cheapest_diagonal] = layer.cheapest_steps();
         let params = Params {
             tiles_across: tiles.width,
             tiles_down: tiles.height,
@@ -107,6 +108,8 @@ impl Rounds<'_> {
             costs_base: layout.costs_base as u32,
             goals_base: layout.goals_base as u32,
             weights: Weights::of(layer),
+            cheapest_straight,
+            cheapest_diagonal,
             delta: layer
                 .usual_step_cost()
                 .saturating_mul(gpu.tuning.delta_steps.unwrap_or(DELTA_STEPS).into()),
@@ -148,7 +151,8 @@ impl Rounds<'_> {
             )?);
             (opening, n_next) = (vec![ACTIVATE_DIRTY, SEED], 8);
         }
-        let lower = field::lower(contents == FieldContents::CostsFrom, is_wide);
+        let is_forward = contents == FieldContents::CostsFrom && !layer.is_uniform();
+        let lower = field::lower(is_forward, layer.is_uniform(), is_wide);
         let flows = [field::directions(is_wide), MARK_GOALS];
         let closing = if contents == FieldContents::Flows { &flows[..] } else { &[] };
         phases.push_back(Phase::new(gpu, params, &opening, lower, closing)?);
@@ -186,7 +190,12 @@ impl Phase {
         closing: &[KernelVariant],
     ) -> Result<Self> {
         let n_tiles = params.n_fields * params.tiles_across * params.tiles_down;
-        let usual_groups = if gpu.kind() == AdapterKind::Software { 4 } else { 1024 };
+        // More workgroups share many fields out more evenly, but each lengthens a short round.
+        let usual_groups = match gpu.kind() {
+            AdapterKind::Software => 4,
+            _ if params.n_fields > 8 => 2048,
+            _ => 1024,
+        };
         let usual_groups = gpu.tuning.n_slots.unwrap_or(usual_groups);
         let tile_groups = n_tiles.min(usual_groups).max(n_tiles.div_ceil(MAX_TILES_PER_GROUP));
         let mut step = |&variant: &KernelVariant| {

@@ -202,6 +202,10 @@ impl<'a> Routing<'a> {
                 params.n_landmarks = tables.n_landmarks as u32;
                 (params.n_tables, params.n_bounds) =
                     (tables.n_tables as u32, tables.n_bounds() as u32);
+                // Tight bounds put many clusters near the best estimate, and a wide bucket wastes them.
+                if kernel != HpaKernel::Tabulate && tuning.delta_steps.is_none() {
+                    params.delta /= if self.layer.is_uniform() { 32 } else { 4 };
+                }
             }
             SlotKernel { layout: kernel.layout(lattice, size, n_legs), params, buffers }
         };

@@ -8,7 +8,8 @@ use pathwave_model::Map;
 use super::file::MapFile;
 use super::weights::{Settings, Weights, no_weight};
 use crate::FileError;
-use crate::georeference::{Georeference, Lattice, MAX_PROJECTION_BYTES, Reference};
+use crate::georeference::{Georeference, MAX_PROJECTION_BYTES, Reference};
+use crate::lattice::Lattice;
 use crate::lines::{Lines, excerpt, read_text};
 use crate::numbers::{any_number, whole_number};
 

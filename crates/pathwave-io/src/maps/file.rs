@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use pathwave_model::{Map, Placement, Profile};
 
-use crate::georeference::Lattice;
+use crate::lattice::Lattice;
 use crate::lines::Lines;
 use crate::{FileError, Georeference};
 

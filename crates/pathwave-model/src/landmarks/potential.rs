@@ -6,7 +6,7 @@
 
 use std::array::from_fn;
 
-use super::{Scale, Tables};
+use super::tables::{Scale, Tables};
 use crate::{Heuristic, Point};
 
 /// The bounds that one search uses.

@@ -15,8 +15,11 @@ const WORTH_HELPING: f64 = 0.85;
 const SHARING_TIME: f64 = 50e-9;
 /// An index that takes no more seconds than this is not worth a thread of its own.
 pub(super) const BRIEF_WAIT: f64 = 8e-3;
-/// Under a scheduler no batch waits longer for one, as other requests would wait too.
-const LONGEST_WAIT: f64 = 50e-3;
+/// Under a scheduler no batch waits longer for one, even if that answers it sooner, as other requests
+/// would wait too. Less would rule out a repair of labels where nothing else clears a backlog.
+const LONGEST_WAIT: f64 = 150e-3;
+/// A batch that waits this long for frames has the other backend work meanwhile.
+const LONG_STALL: f64 = 50e-3;
 
 /// A space, the settings of a batch on it, and the methods that may answer.
 pub(crate) struct Choice<'a, S: Space, G: 'static> {
@@ -131,7 +134,7 @@ impl<S: Space, G> Offer<S, G> {
     /// thought to be. Otherwise it would never be measured.
     pub fn keeps_waiting(&self, helper: &Self) -> bool {
         let waiting = self.forecast.time.total() - self.working_time.total();
-        helper.fits && waiting > LONGEST_WAIT.max(2.0 * helper.set_up)
+        helper.fits && waiting > LONG_STALL.max(2.0 * helper.set_up)
     }
 
     /// The seconds that `helper` saves by working beside this, if that is worth the trouble.

@@ -14,8 +14,8 @@ pub enum Algorithm {
     AStar,
     /// Dijkstra's algorithm.
     Dijkstra,
-    /// A* with bounds from the stored costs to eight landmarks, for weighted and noisy maps. They
-    /// take 18 bytes a cell, and are worked out again after an edit that makes a move new or cheaper.
+    /// A* with bounds from the stored costs of landmarks, for weighted and noisy maps. They
+    /// take 16 to 128 bytes a cell, and are worked out again after an edit that makes a move new or cheaper.
     Landmarks,
     /// Jump point search with precomputed jumps, for equal weights on a map that changes. They
     /// take 8 bytes a cell. It is [refused](crate::JumpRefusal) on layers that it does not suit.

@@ -1,18 +1,23 @@
 //! The numbers of one image in a TIFF file, from its chunks: strips or tiles.
 
+use std::error::Error;
+
 use pathwave_model::Map;
 use tiff::TiffResult;
 use tiff::decoder::{ChunkType, DecodingResult};
 use tiff::tags::Tag;
 
 use super::source::Tiff;
-use super::{Fault, ONE_BAND};
 
 /// The values of `SampleFormat`.
 const UNSIGNED: u16 = 1;
 const SIGNED: u16 = 2;
 const FLOAT: u16 = 3;
 const BLACK_IS_ZERO: u16 = 1;
+pub(super) const ONE_BAND: &str =
+    "a map has one weight for each cell; take one out, as `gdal_translate -b 1` does";
+
+pub(super) type Fault = Box<dyn Error>;
 
 /// Hands each row to `take`, from the top. Only one row of chunks is in memory at a time.
 pub(super) fn read_band(

@@ -3,7 +3,6 @@
 mod band;
 mod source;
 
-use std::error::Error;
 use std::path::Path;
 
 use pathwave_model::Map;
@@ -17,7 +16,7 @@ use crate::geo_tags::GeoTags;
 use crate::georeference::{Georeference, Reference};
 use crate::lines::{excerpt, open};
 use crate::numbers::any_number;
-use band::read_band;
+use band::{Fault, ONE_BAND, read_band};
 use source::Tiff;
 
 const GDAL_METADATA: Tag = Tag::Unknown(42_112);
@@ -26,10 +25,6 @@ const IS_OVERVIEW: u32 = 1;
 const IS_MASK: u32 = 4;
 /// Far more than all the overviews and their masks.
 const MAX_IMAGES: usize = 256;
-const ONE_BAND: &str =
-    "a map has one weight for each cell; take one out, as `gdal_translate -b 1` does";
-
-type Fault = Box<dyn Error>;
 
 pub(super) fn read(path: &Path, settings: Settings) -> Result<MapFile, FileError> {
     let explain = |fault: Fault| match fault.downcast_ref() {
