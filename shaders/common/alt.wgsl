@@ -1,7 +1,7 @@
 // The ALT lower bound, from the triangle inequality: Goldberg and Harrelson, "Computing the
 // Shortest Path: A* Search Meets Graph Theory" (2005). Unlike there, only the costs towards the
-// eight landmarks are kept, rounded to 16 bits each. `landmarks.rs` in the model does the same on
-// the CPU.
+// eight landmarks are kept, rounded to 16 bits each. `landmarks/tables.rs` in the model does the
+// same on the CPU.
 
 import kernel::params;
 

@@ -24,12 +24,14 @@ fn main() -> ExitCode {
         a_field_tells_of_its_overflow,
     ];
     let on_cpu = trials![test:
-        each_type_of_number_makes_the_same_map,
-        the_scale_is_coarse_only_where_paths_need_it,
-        a_scale_that_is_given_back_makes_the_same_map,
-        an_edit_out_of_range_changes_nothing,
-        what_needs_bytes_is_refused,
-    ];
+           each_type_of_number_makes_the_same_map,
+           the_scale_is_coarse_only_where_paths_need_it,
+           a_scale_that_is_given_back_makes_the_same_map,
+           the_extremes_of_a_coarse_map_can_be_given_back,
+    a_large_unit_does_not_overflow_within_the_promised_range,
+    an_edit_out_of_range_changes_nothing,
+           what_needs_bytes_is_refused,
+       ];
     harness::run(on_both.into_iter().flatten().chain(on_cpu))
 }
 
@@ -212,6 +214,30 @@ fn a_scale_that_is_given_back_makes_the_same_map() {
     let saved = Vec::from_iter(cells(&map).map(|it| map.weight(it).unwrap_or(0.0)));
     let options = WeightOptions::default().scale(scale);
     assert_eq!(Map::from_weights_with(40, 40, &saved, options).unwrap(), map);
+}
+
+fn the_extremes_of_a_coarse_map_can_be_given_back() {
+    for nth in 0..200 {
+        let weights = [1.0 + f64::from(nth) / 7.0, 2.0e8 + 1234.1 * f64::from(nth)];
+        let mut map = Map::from_weights(2, 1, &weights).unwrap();
+        let options = WeightOptions::default().scale(map.scale());
+        assert_eq!(Map::from_weights_with(2, 1, &weights, options).unwrap(), map);
+        for cell in [(0, 0), (1, 0)] {
+            map.set_weight(cell, map.weight(cell).unwrap()).unwrap();
+        }
+    }
+}
+
+/// It covers a costly cell wherever it stands, which a unit of one cell never need enter.
+fn a_large_unit_does_not_overflow_within_the_promised_range() {
+    let weight = |ix: usize| if ix % 2 + ix / 300 % 2 == 0 { 21_000.0 } else { 1.5 };
+    let map = Map::from_weights(300, 300, &Vec::from_iter((0..90_000).map(weight))).unwrap();
+    let (scale, mut engine) = (map.scale().unwrap(), engine(Backend::Cpu));
+    let map = engine.add_map(map);
+    let layer = engine.add_layer(map, Profile::default().with_unit_size(2).unwrap()).unwrap();
+    let paths = engine.solve(layer, &[Request::new((1, 1), (297, 297))]).unwrap();
+    let cost = scale.value_of(paths.iter().next().unwrap().cost().unwrap());
+    assert!((cost / (296.0 * 2f64.sqrt() * 21_000.0) - 1.0).abs() < 0.001, "{cost}");
 }
 
 fn an_edit_out_of_range_changes_nothing() {

@@ -73,7 +73,7 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
 /// On a map of wide weights a smaller scale mends this, so no field with holes is written.
 fn overflow(what: impl Display, scale: CostScale, units: &Units) -> Failure {
     Failure::BadInput(format!(
-        "the cost of {what} is above {}, the most that --cost-scale {:?} can hold. Give a smaller scale, or a lower --cost-limit to leave such cells out",
+        "the cost of {what} is above {}, the most that a scale of {:?} can hold. Give a smaller --cost-scale, or a lower --cost-limit to leave such cells out",
         units.length(Cost::MAX),
         scale.get()
     ))

@@ -163,7 +163,7 @@ fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
         coordinates,
     } = &rules.format;
     refuse("--world", *world)?;
-    refuse("--nodata", nodata.is_some())?;
+    refuse("--nodata", !nodata.is_empty())?;
     refuse("--threshold", threshold.is_some())?;
     refuse("--grey-weights", *grey_weights)?;
     refuse("--collision-layer", collision_layer.is_some())?;

@@ -66,7 +66,7 @@ impl FormatArgs {
     fn reader(&self) -> MapReader {
         let mut reader = MapReader::default().grey_weights(self.grey_weights).layers(&self.layers);
         reader = self.threshold.into_iter().fold(reader, MapReader::threshold);
-        reader = self.nodata.into_iter().fold(reader, MapReader::no_data);
+        reader = self.nodata.iter().copied().fold(reader, MapReader::no_data);
         reader = self.collision_layer.iter().fold(reader, MapReader::collision_layer);
         reader = self.collision_property.iter().fold(reader, MapReader::collision_property);
         reader = self
@@ -81,6 +81,9 @@ impl Scene {
     pub fn load(path: &Path, rules: &RuleArgs) -> Result<Self, Failure> {
         if rules.format.coordinates.is_some() {
             return Err(Failure::BadInput("--coordinates needs a .gr graph".into()));
+        }
+        if rules.format.nodata.len() > 1 {
+            return Err(Failure::BadInput("--nodata can be given only once".into()));
         }
         let charge = if rules.mean_weights { Charge::Mean } else { Charge::Entered };
         let mut reader = rules.profile.iter().fold(rules.format.reader(), MapReader::profile);

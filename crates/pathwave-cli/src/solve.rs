@@ -48,6 +48,7 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
     let Scene { map, profile, units, .. } = scene;
     let goals = args.to.iter().map(|&goal| units.cell(goal)).collect::<Result<Vec<_>, _>>()?;
     let start = args.from.map(|start| units.cell(start)).transpose()?;
+    let mut unnamed_scale = map.scale();
     let mut picture = args.image.as_ref().map(|_| Picture::new(&map, &profile));
     let mut engine = args.engine.start()?;
     let map = engine.add_map(map);
@@ -83,6 +84,13 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
         let began = Instant::now();
         let report = engine.solve_into(layer, &requests, options, &mut paths)?;
         summary.add(paths.iter().map(Path::status), report, began.elapsed());
+        let overflows = || paths.iter().any(|path| path.status() == Status::CostOverflow);
+        if let Some(scale) = unnamed_scale.take_if(|_| overflows()) {
+            log::warn!(
+                "a path costs more than --cost-scale {:?} can hold; give a smaller one",
+                scale.get()
+            );
+        }
 
         if let Some(picture) = &mut picture {
             paths.iter().for_each(|path| picture.draw(path));

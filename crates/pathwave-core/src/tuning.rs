@@ -25,9 +25,10 @@ impl Lanes {
 pub struct Tuning {
     /// The width of a workgroup.
     pub lanes: Option<Lanes>,
-    /// The most searches in flight.
+    /// The most searches in flight, or the workgroups in a round of fields.
     pub n_slots: Option<u32>,
-    /// The near list's capacity. It is raised to a power of two, and to two entries a lane.
+    /// The near list's capacity. It is raised to a power of two, and to two entries a lane. For HPA*,
+    /// the words of a first hash table.
     pub near_capacity: Option<u32>,
     /// Fixes how far above the least open estimate the threshold lies, in straight steps.
     pub delta_steps: Option<u8>,

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use pathwave_model::Layer;
 
-/// Enough for every step on weights of one byte.
+/// Enough for every step on weights of one byte, at the usual step costs.
 const MAX_BUCKETS: u64 = 1024;
 
 /// Entries within a bucket come out in any order, so a cell may be expanded again when a cheaper
@@ -23,6 +23,8 @@ pub(crate) struct Buckets<T> {
     /// The bucket of each later entry, and its place in `later_entries`.
     later: BinaryHeap<Reverse<(u32, u32)>>,
     later_entries: Vec<T>,
+    /// The places there that can be used again.
+    vacant: Vec<u32>,
 }
 
 impl<T: Copy> Buckets<T> {
@@ -34,6 +36,7 @@ impl<T: Copy> Buckets<T> {
         (self.width_log2, self.current, self.len) = (width.max(1).ilog2(), 0, 0);
         self.later.clear();
         self.later_entries.clear();
+        self.vacant.clear();
         let n_buckets = ((greatest_rise >> self.width_log2) + 2).min(MAX_BUCKETS);
         self.ring.resize_with(n_buckets.next_power_of_two() as usize, Vec::new);
     }
@@ -74,8 +77,12 @@ impl<T: Copy> Buckets<T> {
 
     #[cold]
     fn push_later(&mut self, bucket: u32, entry: T) {
-        self.later.push(Reverse((bucket, self.later_entries.len() as u32)));
-        self.later_entries.push(entry);
+        let ix = self.vacant.pop().unwrap_or_else(|| {
+            self.later_entries.push(entry);
+            self.later_entries.len() as u32 - 1
+        });
+        self.later_entries[ix as usize] = entry;
+        self.later.push(Reverse((bucket, ix)));
     }
 
     /// Like [`push`](Self::push), but an entry beyond the ring comes up early, which saves the heap.
@@ -98,6 +105,8 @@ impl<T: Copy> Buckets<T> {
     pub fn take_all(&mut self, taken: &mut Vec<T>) {
         self.ring.iter_mut().for_each(|bucket| taken.append(bucket));
         taken.extend(self.later.drain().map(|Reverse((_, ix))| self.later_entries[ix as usize]));
+        self.later_entries.clear();
+        self.vacant.clear();
         self.len = 0;
     }
 
@@ -118,6 +127,7 @@ impl<T: Copy> Buckets<T> {
         }
         while let Some(&Reverse((_, ix))) = self.later.peek().filter(|it| it.0.0 == self.current) {
             self.later.pop();
+            self.vacant.push(ix);
             self.push(self.floor(), self.later_entries[ix as usize]);
         }
         true
@@ -131,7 +141,7 @@ impl<T: Copy> Buckets<T> {
 
 impl<T> Default for Buckets<T> {
     fn default() -> Self {
-        let (ring, later, later_entries) = Default::default();
-        Self { ring, width_log2: 0, current: 0, len: 0, later, later_entries }
+        let (ring, later, later_entries, vacant) = Default::default();
+        Self { ring, width_log2: 0, current: 0, len: 0, later, later_entries, vacant }
     }
 }

@@ -130,8 +130,8 @@ impl<C: MoveCosts> Pruning for WeightedPruning<'_, C> {
     }
 }
 
-/// A cell whose weight matters. The flank is the parent's neighbour next to this cell, and beyond
-/// it lies a diagonal of this cell's.
+/// A cell whose weight matters. The flank is the parent's neighbour next to this cell. The cell beyond
+/// the flank is a diagonal step from this one.
 #[derive(Clone, Copy)]
 enum Place {
     Parent,

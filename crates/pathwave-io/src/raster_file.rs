@@ -81,8 +81,13 @@ impl Georeference {
             }
             Ok(())
         })?;
+        let projection = path.with_extension("prj");
         match &self.reference {
             Reference::Projection(text) if path.is_file() => write_projection(path, text)?,
+            _ if projection.is_file() => {
+                let cause = "this is not from the map, but a GIS will apply it to the new grid";
+                log::warn!("{}", FileError::new(&projection, cause));
+            }
             Reference::Tags(tags) if tags.is_geographic().is_some() => warn_of_lost_system(path),
             _ => {}
         }

@@ -178,8 +178,8 @@ impl Map {
         self.wide().map(WideWeights::range)
     }
 
-    /// The most by which rounding changes the cost of a path, as a share of it. The path found costs
-    /// at most about twice that share more than the cheapest.
+    /// The most by which rounding changes the cost of a path, as a share of it, now or after any edit.
+    /// The path found costs at most about twice that share more than the cheapest.
     ///
     /// It is 0 on a map of terrains. With a derived scale it is under 0.001, unless paths cost over 8
     /// million times the least weight, or one cell has over 4 million times that.

@@ -249,7 +249,7 @@ pub struct FormatArgs {
     pub world: bool,
     /// In a grid of weights, a value that is a wall, as 0, inf and NaN are
     #[arg(long, alias = "no-data", value_name = "V", allow_hyphen_values = true)]
-    pub nodata: Option<f64>,
+    pub nodata: Vec<f64>,
     /// In an image, grey levels below this are walls [default: 128, or 1 with --grey-weights]
     #[arg(long, value_name = "0..255")]
     pub threshold: Option<u8>,

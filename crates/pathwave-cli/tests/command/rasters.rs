@@ -95,9 +95,11 @@ fn a_field_that_overflows_is_not_written() {
     let field = "field a.csv --cost-scale 1e9 --out kept.csv --to 0,0";
     for rest in ["", " --cost-limit 100", ",5"] {
         let Outcome { status, stderr, .. } = desk.run(&format!("{field}{rest}"));
-        assert!(status == 2 && stderr.contains("Give a smaller scale"), "{stderr}");
+        assert!(status == 2 && stderr.contains("Give a smaller --cost-scale"), "{stderr}");
         assert_eq!(desk.text("kept.csv"), "precious");
     }
+    let Outcome { stderr, .. } = desk.run("solve a.csv --cost-scale 1e9 --from 0,0 --to 4,0");
+    assert!(stderr.contains("can hold; give a smaller one"), "{stderr}");
     desk.output(&format!("{field} --cost-limit 2"));
     assert!(desk.text("kept.csv").ends_with(",inf,inf,inf\n"));
 }
@@ -136,6 +138,8 @@ fn what_may_mislead_gets_one_warning() {
     desk.save("a.asc", GRID);
     assert_eq!(desk.run("solve a.asc --random 1 --format csv --backend cpu").stderr, "");
     assert!(desk.run("solve a.asc --random 1 -v").stderr.contains("wide weights at --cost-scale"));
+    let Outcome { stderr, .. } = desk.run("field a.asc --to 0,0 --out earth.asc");
+    assert!(stderr.contains("earth.prj: this is not from the map"), "{stderr}");
 }
 
 #[test]
@@ -143,6 +147,7 @@ fn what_does_not_fit_the_map_is_refused() {
     let desk = Desk::new();
     desk.save("a.asc", GRID);
     desk.save("oblong.asc", &GRID.replace("cellsize 10", "dx 1\ndy 2"));
+    desk.save("gap.csv", "1.5,2,2\n1.5,,2");
     desk.save("pair.gr", "a 0 1 5\n");
     desk.save("room.pgm", "P2 2 1 255 254 254");
     desk.save("turned.yaml", "image: room.pgm\nresolution: 1\norigin: [0, 0, 1]\noccupied_thresh: 0.65\nfree_thresh: 0.1");
@@ -153,6 +158,8 @@ fn what_does_not_fit_the_map_is_refused() {
         ("solve swamp.txt --random 1 --nodata 1", "grids of weights only"),
         ("solve swamp.txt --random 1 --cost-scale 9", "is for wide weights"),
         ("solve a.asc --random 1 --cost-scale -1", "must be a positive number"),
+        ("solve a.asc --random 1 --nodata 1 --nodata 2", "only once"),
+        ("solve gap.csv --random 1", "save missing values as `nan`"),
         ("solve a.asc --random 1 --threshold 1", "images only"),
         ("solve a.asc --random 1 --algo jps", "weights"),
         ("solve oblong.asc --random 1 --world", "--world needs square cells"),

@@ -24,9 +24,9 @@ const LEAST_DELTA: u32 = 4;
 const GREATEST_DELTA: u32 = 64;
 /// Among wide weights, the steps on a front may cost far more than the cheapest.
 const GREATEST_WIDE_DELTA: u32 = 1 << 28;
-/// With landmarks, a usual step is this many units of delta.
+/// With landmarks on weights, a usual step is this many units of delta.
 const UNITS_PER_USUAL_STEP: u32 = 64;
-const GREATEST_LANDMARK_DELTA: u32 = 1 << 20;
+const GREATEST_FINE_DELTA: u32 = 1 << 20;
 
 /// A layer, with what guides the searches on it.
 #[derive(Clone, Copy, Debug)]
@@ -67,12 +67,14 @@ impl Shape {
             Some(_) => 2 * searched.resident.n_open_tiles.isqrt() + 2,
         };
         let n_in_pool = plan.n_pages / typical_pages;
-        let fronts = match (weights, searched.landmarks) {
-            (Weights::Wide, Some(_)) => Fronts::Longest,
-            (_, Some(_)) if searched.resident.n_open_tiles <= 256 => Fronts::Shortest,
-            (_, Some(_)) => Fronts::Short,
-            (Weights::Uniform, None) if typical_pages < 128 => Fronts::Short,
-            (_, None) => Fronts::Long,
+        let has_fine_delta = searched.landmarks.is_some() && weights != Weights::Uniform;
+        let n_open_tiles = searched.resident.n_open_tiles;
+        let fronts = match weights {
+            Weights::Uniform if n_open_tiles < 378 => Fronts::Short,
+            Weights::Varied if has_fine_delta && n_open_tiles <= 256 => Fronts::Shortest,
+            Weights::Varied if has_fine_delta => Fronts::Short,
+            Weights::Wide if has_fine_delta => Fronts::Longest,
+            _ => Fronts::Long,
         };
         let n_at_once = n_in_pool.min(needs.n_queries);
         let lanes = tuning.lanes.unwrap_or_else(|| choose_lanes(kind, fronts, n_at_once));
@@ -84,10 +86,10 @@ impl Shape {
         let n_slots = affordable_slots(needs, plan, variant).min(wanted_slots.into()).max(1);
 
         // Pages are freed between slices, so a tight pool does better with short ones.
-        let usual_steps = match searched.landmarks {
+        let usual_steps = match has_fine_delta {
             _ if 2 * n_in_pool < n_slots => 256,
-            None => 512,
-            Some(_) => 1024,
+            false => 512,
+            true => 1024,
         };
         let steps_per_slice =
             tuning.steps_per_slice.unwrap_or(usual_steps).clamp(1, MAX_STEPS_PER_SLICE);
@@ -127,15 +129,20 @@ impl Shape {
             reserve_share: tuning.reserve_share.unwrap_or(RESERVE_SHARE),
             ..Params::default()
         };
-        if let Some(ResidentLandmarks { tables, scale, .. }) = searched.landmarks {
-            let spare_bit = Map::MAX_SIDE / 2;
-            let forward_bit = if extent.width <= spare_bit { spare_bit } else { spare_bit << 16 };
+        if has_fine_delta {
             let fixed_delta = tuning.delta_steps.map(|it| u32::from(it) * UNITS_PER_USUAL_STEP);
             params = Params {
                 delta_unit: layer.usual_step_cost().div_ceil(UNITS_PER_USUAL_STEP),
                 first_delta: fixed_delta.unwrap_or(FIRST_DELTA),
                 least_delta: fixed_delta.unwrap_or(1),
-                greatest_delta: fixed_delta.unwrap_or(GREATEST_LANDMARK_DELTA),
+                greatest_delta: fixed_delta.unwrap_or(GREATEST_FINE_DELTA),
+                ..params
+            };
+        }
+        if let Some(ResidentLandmarks { tables, scale, .. }) = searched.landmarks {
+            let spare_bit = Map::MAX_SIDE / 2;
+            let forward_bit = if extent.width <= spare_bit { spare_bit } else { spare_bit << 16 };
+            params = Params {
                 landmark_shift: scale.shift,
                 n_landmarks: tables.n_landmarks as u32,
                 n_tables: tables.n_tables as u32,

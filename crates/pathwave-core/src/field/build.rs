@@ -11,7 +11,7 @@ use crate::transfer::READING_BYTES;
 use crate::{Gpu, ResidentLayer, Result};
 
 /// Enough fields to fill any GPU. More would only take longer to allocate.
-const MAX_WORKING_BYTES: u64 = 1 << 30;
+const MAX_WORKING_BYTES: u64 = 512 << 20;
 
 impl ResidentField {
     /// The least memory in which [`build`](Self::build) works, with the layer.

@@ -97,7 +97,7 @@ impl ResidentRoutes {
     }
 
     /// Makes landmarks, if `queries` and those before them repay that. After an error they must be dropped.
-    pub async fn expect(
+    pub async fn prepare_landmarks(
         &mut self,
         gpu: &mut Gpu,
         routing: Routing<'_>,

@@ -20,8 +20,8 @@ const N_LANDMARKS: usize = CornerGraph::N_LANDMARKS;
 /// Costs within this many steps of each other share a bucket.
 const BUCKET_STEPS: u32 = 4;
 const N_BUCKETS: u64 = 250;
-/// A repair never raises a cost, so after this many the bounds are made afresh.
-const MAX_REPAIRS: u32 = 40;
+/// A repair never raises a cost, so after this many edits the bounds are made afresh.
+const MAX_EDITS: usize = 400;
 /// The same if this many passes over the arcs do not settle them.
 const MAX_PASSES: usize = 64;
 
@@ -35,7 +35,7 @@ pub struct CornerGraph {
     full_costs: Vec<FullCosts>,
     costs: Vec<LandmarkCosts>,
     scale: Scale,
-    n_repairs: u32,
+    n_edits: usize,
 }
 
 /// Lower bounds on the cost to a goal, over any of the corners that are one leg from it.
@@ -88,22 +88,28 @@ impl CornerGraph {
             Scale { shift: (most.ilog2() + 1).saturating_sub(u16::BITS), is_symmetric: true };
         let full_costs =
             Vec::from_iter((0..corners.each.len()).map(|it| from_fn(|ix| columns[ix][it])));
-        Self { costs: quantized(&full_costs, scale), full_costs, scale, network, n_repairs: 0 }
+        Self { costs: quantized(&full_costs, scale), full_costs, scale, network, n_edits: 0 }
     }
 
-    /// The same for a later version of its layer.
-    pub fn repaired(&self, cpu: &Cpu, layer: &Layer, network: Arc<Network>) -> Self {
+    /// The same for its layer after `n_edits` more.
+    pub fn repaired(
+        &self,
+        cpu: &Cpu,
+        layer: &Layer,
+        network: Arc<Network>,
+        n_edits: usize,
+    ) -> Self {
+        let (scale, n_edits) = (self.scale, self.n_edits + n_edits);
         let old_costs = |point| {
             let number = self.corners().corner_at(point);
             number.map_or([u32::MAX; N_LANDMARKS], |it| self.full_costs[it as usize])
         };
         let mut full_costs =
             Vec::from_iter(corners_of(&network).each.iter().map(|it| old_costs(it.point)));
-        if self.n_repairs == MAX_REPAIRS || !relax(&network.exits, &mut full_costs) {
+        if n_edits > MAX_EDITS || !relax(&network.exits, &mut full_costs) {
             return Self::new(cpu, layer, network);
         }
-        let (scale, n_repairs) = (self.scale, self.n_repairs + 1);
-        Self { costs: quantized(&full_costs, scale), full_costs, scale, network, n_repairs }
+        Self { costs: quantized(&full_costs, scale), full_costs, scale, network, n_edits }
     }
 
     #[inline(always)]

@@ -65,7 +65,9 @@ impl Weights {
     /// `number`, or 0 if it is a wall.
     #[inline]
     pub fn weight_of(&mut self, number: f64) -> Result<f64, String> {
-        if number.is_nan() || self.no_data.iter().any(|&mark| is_marked(number, mark)) {
+        if number.is_nan()
+            || self.no_data.iter().any(|&mark| WeightOptions::is_marked(number, mark))
+        {
             self.has_no_data = true;
             Ok(0.0)
         } else if number == f64::INFINITY {
@@ -134,16 +136,6 @@ impl Cells {
     }
 }
 
-/// A mark is written in decimals, while the cells may have been `f32`. Programs cut the digits of
-/// that type's two ends short in many ways.
-#[inline]
-fn is_marked(number: f64, mark: f64) -> bool {
-    let is_extreme = |it: f64| (3.4e38..3.403e38).contains(&it.abs());
-    number == mark
-        || number == f64::from(mark as f32)
-        || is_extreme(mark) && is_extreme(number) && (mark < 0.0) == (number < 0.0)
-}
-
 #[cold]
 fn negative(number: f64) -> String {
     let number = if number.fract() == 0.0 && number > -1e16 {
@@ -155,7 +147,8 @@ fn negative(number: f64) -> String {
 }
 
 pub(super) fn no_weight(found: &str) -> String {
-    format!("a weight must be a number, or 0 for a wall, not `{}`", excerpt(found))
+    let hint = if matches!(found, "" | "NA") { "; save missing values as `nan`" } else { "" };
+    format!("a weight must be a number, or 0 for a wall, not `{}`{hint}", excerpt(found))
 }
 
 impl Settings {

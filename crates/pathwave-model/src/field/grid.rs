@@ -26,30 +26,40 @@ pub struct FieldSample {
 }
 
 /// A whole field in host memory. Equal grids are equal bit for bit.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FieldGrid(FieldWords, Option<Cell>);
+#[derive(Clone, Debug, Eq)]
+pub struct FieldGrid {
+    words: FieldWords,
+    overflow: Option<Cell>,
+}
+
+/// Whether an overflow is known depends on when a field was read, so that does not count.
+impl PartialEq for FieldGrid {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words
+    }
+}
 
 impl FieldGrid {
     /// The number of columns.
     pub fn width(&self) -> u32 {
-        self.0.layout().extent.width
+        self.words.layout().extent.width
     }
 
     /// The number of rows.
     pub fn height(&self) -> u32 {
-        self.0.layout().extent.height
+        self.words.layout().extent.height
     }
 
     /// What the field holds for `cell`.
     pub fn sample(&self, cell: impl Into<Cell>) -> FieldSample {
-        self.0.sample(cell.into())
+        self.words.sample(cell.into())
     }
 
     /// A cell that shows as unreached only because its cost is beyond [`Cost::MAX`], if there is one.
     ///
     /// This is known only for a field without a cost limit that was up to date when it was read.
     pub fn overflow(&self) -> Option<Cell> {
-        self.1
+        self.overflow
     }
 
     /// `layer` is the one that `words` are right for, if that is at hand.
@@ -58,11 +68,11 @@ impl FieldGrid {
         let layer = layer.filter(|layer| words.may_overflow(layer.costliest_step()));
         let overflow = layer.and_then(|layer| {
             let is_reached = |point| words.flow(point) != FlowCode::UNREACHED;
-            let missed =
+            let mut missed =
                 layer.extent().rect().points().filter(|&it| layer.fits(it) && !is_reached(it));
-            { missed }.find(|&point| layer.exits(point).iter().any(|it| is_reached(point.step(it))))
+            missed.find(|&point| layer.exits(point).iter().any(|it| is_reached(point.step(it))))
         });
-        Self(words, overflow.map(|point| point.cell()))
+        Self { words, overflow: overflow.map(|point| point.cell()) }
     }
 }
 

@@ -54,11 +54,18 @@ pub(super) fn estimate(
     if bound <= enough {
         return bound;
     }
-    let (cost, ends) = grid.farthest(starts(), BinaryHeap::new());
-    if 2.0 * cost <= enough {
-        return 2.0 * cost;
+    let (first, ends) = grid.farthest(starts(), BinaryHeap::new());
+    if 2.0 * first <= enough {
+        return 2.0 * first;
     }
-    cost.max(grid.farthest(ends.into_iter(), BinaryHeap::new()).0)
+    let (second, _) = grid.farthest(ends.into_iter(), BinaryHeap::new());
+    if first.max(second) > enough {
+        return first.max(second);
+    }
+    // A scale at full precision has no room to spare, and a double sweep may miss the other diagonal.
+    let last_column = (0..extent.height).map(|y| Point::new(extent.width - 1, y));
+    let (third, ends) = grid.farthest(last_column, BinaryHeap::new());
+    first.max(second).max(third).max(grid.farthest(ends.into_iter(), BinaryHeap::new()).0)
 }
 
 /// Cells with their costs, which as bits keep their order.

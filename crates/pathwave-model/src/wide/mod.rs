@@ -53,12 +53,22 @@ impl WeightOptions {
         Self { charge, ..self }
     }
 
+    /// Whether `value` is the `mark` of missing data. That is written in decimals, while the cells may
+    /// have been `f32`, and programs cut the digits of that type's two ends short in many ways.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_marked(value: f64, mark: f64) -> bool {
+        let is_extreme = |it: f64| (3.4e38..3.403e38).contains(&it.abs());
+        value == mark
+            || value == f64::from(mark as f32)
+            || is_extreme(mark) && is_extreme(value) && (mark < 0.0) == (value < 0.0)
+    }
+
     fn is_wall(self, value: f64) -> bool {
-        let is_no_data = |mark: f64| value == mark || value == f64::from(mark as f32);
         value == 0.0
             || value == f64::INFINITY
             || value.is_nan()
-            || self.no_data.is_some_and(is_no_data)
+            || self.no_data.is_some_and(|mark| Self::is_marked(value, mark))
     }
 }
 
@@ -92,11 +102,17 @@ impl WideWeights {
         let scale = options.scale.unwrap_or_else(|| {
             let enough = CostScale::most_at_full_precision(summary.least());
             let diameter = diameter::estimate(extent, &summary, weight, enough);
-            CostScale::derive(summary.least()..=summary.greatest(), diameter)
+            CostScale::derive(
+                summary.least()..=summary.greatest(),
+                diameter,
+                extent.width + extent.height,
+            )
         });
         let encode = |ix| weight(ix).map_or(WideWeight::WALL, |it| scale.encode(it));
-        let (each, least) =
-            ((0..values.len()).map(encode).collect(), summary.least().min(scale.least_weight()));
+        // An edit may put back a weight as the map gives it, which is rounded.
+        let rounded = scale.decode(scale.encode(summary.least()));
+        let least = summary.least().min(rounded).min(scale.least_weight());
+        let each = (0..values.len()).map(encode).collect();
         Ok(Self { each, scale, charge: options.charge, least })
     }
 
@@ -126,7 +142,10 @@ fn checked(cell: Cell, weight: f64, range: RangeInclusive<f64>) -> Result<f64, M
         reason: if weight < 0.0 {
             format!("{weight:?} is negative")
         } else {
-            format!("{weight:?} is not within {:.3e} to {:.3e}", range.start(), range.end())
+            let (least, most) = (range.start(), range.end());
+            format!(
+                "{weight:?} is not within {least:.3e} to {most:.3e}, which the cost scale can hold"
+            )
         },
     };
     range.contains(&weight).then_some(weight).ok_or_else(refusal)

@@ -9,9 +9,9 @@ const PRECISE_UNITS: f64 = 512.0;
 const MOST_STEPS: f64 = 8e6;
 /// A finer scale would gain nothing, and leave edits less room.
 const FINEST_UNITS: f64 = 8192.0;
-/// How many times costlier paths may become, through edits or for other units: where precision is
-/// to spare, and where it is not.
+/// A scale that is finer than need be still holds paths this many times as costly as was foreseen.
 const AMPLE_ROOM: f64 = 16.0;
+/// The same for a scale that has to be coarse.
 const LEAST_ROOM: f64 = 1.5;
 
 /// The units of [`Cost`] in a straight step at weight 1, on a map of wide weights.
@@ -53,18 +53,22 @@ impl CostScale {
         Cost((value * self.0).round() as u32)
     }
 
-    /// For `weights` on which no cheapest path costs much more than `diameter`.
-    pub(super) fn derive(weights: RangeInclusive<f64>, diameter: f64) -> Self {
+    /// For `weights` on which no cheapest path costs much more than `diameter`, in a grid that is
+    /// `span` cells wide and high together.
+    pub(super) fn derive(weights: RangeInclusive<f64>, diameter: f64, span: u32) -> Self {
         let (least, greatest) = weights.into_inner();
-        let fitting = |room: f64| f64::from(Cost::MAX.0) / (room * diameter.max(greatest));
+        let fitting = |cost: f64| f64::from(Cost::MAX.0) / cost;
         let units = if diameter <= Self::most_at_full_precision(least) {
+            // A large unit may have to pay the greatest weight at each step.
+            let foreseen = diameter.max(f64::from(span) * greatest);
+            let ample = fitting(AMPLE_ROOM * foreseen).min(FINEST_UNITS / least);
             // A power of two keeps whole numbers and halves exact.
-            let ample = fitting(AMPLE_ROOM).min(FINEST_UNITS / least);
             f64::from_bits(ample.to_bits() & f64::INFINITY.to_bits()).max(PRECISE_UNITS / least)
         } else {
-            fitting(LEAST_ROOM)
+            fitting(LEAST_ROOM * diameter.max(greatest))
         };
-        Self(units.min(WideWeight::GREATEST_UNITS / greatest))
+        // Rounding must not leave the greatest weight outside the scale's range.
+        Self(units.min((WideWeight::GREATEST_UNITS / greatest).next_down()))
     }
 
     /// The greatest cost that fits while moves at weight `least` are rounded by under 0.1%.

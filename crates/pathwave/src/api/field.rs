@@ -212,7 +212,7 @@ impl Engine {
         let is_current = live.changes_since(field.version.number).is_empty();
         let grid = FieldGrid::new(words, is_current.then_some(&live.space));
         if let Some(cell) = grid.overflow() {
-            log::warn!("the field's costs overflow, so cells such as {cell} show as unreached");
+            log::warn!("the field's costs overflow, so it has none for cells such as {cell}");
         }
         Ok(grid)
     }

@@ -16,7 +16,7 @@ const SHARING_TIME: f64 = 50e-9;
 /// An index that takes no more seconds than this is not worth a thread of its own.
 pub(super) const BRIEF_WAIT: f64 = 8e-3;
 /// Under a scheduler no batch waits longer for one, even if that answers it sooner, as other requests
-/// would wait too. Less would rule out a repair of labels where nothing else clears a backlog.
+/// would wait too. It allows for a repair of labels, which may be all that can clear a backlog.
 const LONGEST_WAIT: f64 = 150e-3;
 /// A batch that waits this long for frames has the other backend work meanwhile.
 const LONG_STALL: f64 = 50e-3;

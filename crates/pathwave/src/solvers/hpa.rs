@@ -197,7 +197,9 @@ pub(crate) mod gpu {
             fit = routes
                 .store(cx.backend, routing, batch.as_ref().map_or(Wanted::All, wanted_by))
                 .await?;
-            routes.expect(cx.backend, routing, batch.as_ref().map_or(&[], Batch::queries)).await?;
+            routes
+                .prepare_landmarks(cx.backend, routing, batch.as_ref().map_or(&[], Batch::queries))
+                .await?;
         }
         cx.put(routes.clone());
         if let Some(batch) = batch {

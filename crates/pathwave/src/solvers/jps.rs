@@ -88,9 +88,9 @@ impl Index<Layer, Cpu> for CornerGraph {
         cx.offload(|cpu, layer| Self::new(cpu, layer, network)).await
     }
 
-    async fn repair(self: Arc<Self>, cx: &mut OnCpu<'_>, _: Vec<Rect>) -> Result<Self> {
+    async fn repair(self: Arc<Self>, cx: &mut OnCpu<'_>, changed: Vec<Rect>) -> Result<Self> {
         let network = cx.index::<Network>().await?;
-        cx.offload(move |cpu, layer| self.repaired(cpu, layer, network)).await
+        cx.offload(move |cpu, layer| self.repaired(cpu, layer, network, changed.len())).await
     }
 }
 

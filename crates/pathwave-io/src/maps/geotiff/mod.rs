@@ -41,6 +41,11 @@ pub(super) fn read(path: &Path, settings: Settings) -> Result<MapFile, FileError
     let tiff = &mut source::open(open(path)?).map_err(|error| explain(error.into()))?;
     let Raster { weights, width, height, tags } =
         read_raster(path, tiff, settings).map_err(explain)?;
+    let world_file = path.with_extension("tfw");
+    if tags.lattice(height).is_none() && world_file.is_file() {
+        let cause = "a world file is not read; `gdal_translate` puts the position into a GeoTIFF";
+        log::warn!("{}", FileError::new(&world_file, cause));
+    }
     let georeference = Georeference::new(tags.lattice(height), Reference::Tags(tags));
     Ok(weights.into_file(path, width, height)?.located(path, georeference))
 }
