@@ -5,7 +5,7 @@ import package::common::grid::{
     has_direction, is_diagonal, neighbour, opposite, tiled_index, turned, turned_set, unpack_cell,
 };
 import package::common::move_cost::{WIDE, move_costs, weighted_node};
-import package::common::saturating::saturating_add;
+import package::common::saturating::{saturating_add, saturating_scale};
 import super::bindings::params;
 import super::entry::{Entry, cell_of, cost_of, heading_of, is_forward, is_seed, move_into};
 import super::near_list::{put_near, reserve_near};
@@ -37,8 +37,9 @@ fn node_at(cell: u32) -> Node {
 
 // On a uniform layer the host has multiplied the one weight into the step costs.
 fn step_cost(direction: u32, left: u32, entered: u32) -> u32 {
-    let costs = select(vec2u(params.weights.straight, params.weights.diagonal), move_costs(left, entered), WEIGHTED);
-    return select(costs.x, costs.y, is_diagonal(direction));
+    let costs = select(vec2u(params.weights.straight, params.weights.diagonal), move_costs(left, entered), WIDE);
+    let cost = select(costs.x, costs.y, is_diagonal(direction));
+    return select(cost, saturating_scale(cost, entered), WEIGHTED && !WIDE);
 }
 
 // What the search of `entry` pays to go from a cell of one weight to a cell of another.

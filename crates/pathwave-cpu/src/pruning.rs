@@ -65,7 +65,8 @@ impl<'a> UniformPruning<'a> {
     /// `None` if the weights of `layer` differ.
     pub fn of(layer: &'a Layer) -> Option<Self> {
         let lengths = layer.step_lengths();
-        let cost = |direction: Direction, (), ()| lengths[usize::from(direction.is_diagonal())];
+        let cost =
+            |direction: Direction, (), ()| lengths[usize::from(direction.is_diagonal())].into();
         let row = |entries: usize| {
             std::array::from_fn(|eighths| {
                 let heading = Direction::from_eighths(eighths as u32);
@@ -109,20 +110,17 @@ impl<C: MoveCosts> Pruning for WeightedPruning<'_, C> {
         let Self(layer, costs) = self;
         let [from_parent, moves] = [parent_ix, cell_ix].map(|ix| layer.nodes()[ix].entries);
         // Where there is no move, there may be no cell, and any weight will do.
-        let beside = |ix: usize, moves: Moves, toward| {
-            let offset =
-                if moves.contains(toward) { layer.extent().index_offset(toward) } else { 0 };
-            ix.wrapping_add_signed(offset)
-        };
+        let beside =
+            |ix: usize, toward| ix.wrapping_add_signed(layer.extent().index_offset(toward));
         let weight = |place| {
             costs.weight(match place {
                 Place::Parent => parent_ix,
                 Place::Here => cell_ix,
-                Place::Flank(toward) => beside(parent_ix, from_parent, toward),
-                Place::Beyond(toward) => beside(cell_ix, moves, toward),
+                Place::Flank(toward) => beside(parent_ix, toward),
+                Place::Beyond(toward) => beside(cell_ix, toward),
             })
         };
-        moves & !dominated(from_parent, heading, |it, a, b| costs.cost(it, a, b), weight)
+        moves & !dominated(from_parent, heading, |it, a, b| costs.full_cost(it, a, b), weight)
     }
 
     fn reversed(self) -> impl Pruning {
@@ -145,10 +143,9 @@ enum Place {
 fn dominated<W: Copy>(
     from_parent: Moves,
     heading: Direction,
-    cost: impl Fn(Direction, W, W) -> u32,
+    cost: impl Fn(Direction, W, W) -> u64,
     weight: impl Fn(Place) -> W,
 ) -> Moves {
-    let cost = |direction, from, to| u64::from(cost(direction, from, to));
     let (parent, here) = (weight(Place::Parent), weight(Place::Here));
     let (slant, via_here) = (i32::from(heading.is_diagonal()), cost(heading, parent, here));
     let turn_if = |is_dominated: bool, eighths| {
@@ -158,16 +155,18 @@ fn dominated<W: Copy>(
     for side in [1, -1] {
         let beside_parent = from_parent.contains(heading.turned(2 * side));
         let (to_flank, to_beyond) = (heading.turned(side), heading.turned((1 + slant) * side));
-        let (flank, beyond) = (weight(Place::Flank(to_flank)), weight(Place::Beyond(to_beyond)));
-        let (has_flank, via_flank) =
-            (from_parent.contains(to_flank), cost(to_flank, parent, flank));
-        let skips_flank = via_flank < via_here + cost(Direction::East, here, flank);
-        let skips_beyond = via_flank + cost(Direction::East, flank, beyond)
-            <= via_here + cost(Direction::SouthEast, here, beyond);
-        moves = moves
-            | turn_if((slant == 0) & beside_parent, 3 * side)
-            | turn_if(has_flank & skips_flank, (2 + slant) * side)
-            | turn_if(has_flank & skips_beyond, (1 + slant) * side);
+        moves = moves | turn_if(slant == 0 && beside_parent, 3 * side);
+        if from_parent.contains(to_flank) {
+            let (flank, beyond) =
+                (weight(Place::Flank(to_flank)), weight(Place::Beyond(to_beyond)));
+            let via_flank = cost(to_flank, parent, flank);
+            let skips_flank = via_flank < via_here + cost(Direction::East, here, flank);
+            let skips_beyond = via_flank + cost(Direction::East, flank, beyond)
+                <= via_here + cost(Direction::SouthEast, here, beyond);
+            moves = moves
+                | turn_if(skips_flank, (2 + slant) * side)
+                | turn_if(skips_beyond, (1 + slant) * side);
+        }
     }
     moves
 }
@@ -178,7 +177,7 @@ mod tests {
     use Direction::{East, South, SouthEast};
 
     fn onward(parent_entries: Moves, heading: Direction) -> Vec<Direction> {
-        let cost = |direction: Direction, (), ()| direction.cost(Default::default());
+        let cost = |direction: Direction, (), ()| direction.cost(Default::default()).into();
         (!dominated(parent_entries, heading, cost, |_| ())).iter().collect()
     }
 

@@ -7,11 +7,18 @@ pub trait MoveCosts: Copy + Sync {
     /// What is known of a cell.
     type Weight: Copy;
 
-    /// That of the cell with this index.
+    /// That of the cell with this index, or of a wall if there is none. As this cannot panic, a weight
+    /// that is not needed is not loaded.
     fn weight(self, cell_ix: usize) -> Self::Weight;
 
     /// The cost of a move along `direction` or against it, saturating.
     fn cost(self, direction: Direction, left: Self::Weight, entered: Self::Weight) -> u32;
+
+    /// The same without saturating, which is quicker where costs are only compared.
+    #[inline(always)]
+    fn full_cost(self, direction: Direction, left: Self::Weight, entered: Self::Weight) -> u64 {
+        self.cost(direction, left, entered).into()
+    }
 }
 
 /// Those of a map of terrains.
@@ -26,12 +33,17 @@ impl MoveCosts for ByteCosts<'_> {
 
     #[inline(always)]
     fn weight(self, cell_ix: usize) -> u8 {
-        self.nodes[cell_ix].weight
+        self.nodes.get(cell_ix).map_or(0, |node| node.weight)
     }
 
     #[inline(always)]
     fn cost(self, direction: Direction, _: u8, entered: u8) -> u32 {
         direction.cost(self.steps).saturating_mul(entered.into())
+    }
+
+    #[inline(always)]
+    fn full_cost(self, direction: Direction, _: u8, entered: u8) -> u64 {
+        u64::from(direction.cost(self.steps)) * u64::from(entered)
     }
 }
 
@@ -49,7 +61,8 @@ impl MoveCosts for WideCosts<'_> {
 
     #[inline(always)]
     fn weight(self, cell_ix: usize) -> WideWeight {
-        WideWeight::join(self.nodes[cell_ix].weight, self.low_bits[cell_ix])
+        let parts = self.nodes.get(cell_ix).zip(self.low_bits.get(cell_ix));
+        parts.map_or(WideWeight::WALL, |(node, &low)| WideWeight::join(node.weight, low))
     }
 
     /// A unit that escapes from a blocked cell pays for the one that it enters alone.
@@ -78,6 +91,11 @@ impl<C: MoveCosts> MoveCosts for Reversed<C> {
     #[inline(always)]
     fn cost(self, direction: Direction, left: C::Weight, entered: C::Weight) -> u32 {
         self.0.cost(direction, entered, left)
+    }
+
+    #[inline(always)]
+    fn full_cost(self, direction: Direction, left: C::Weight, entered: C::Weight) -> u64 {
+        self.0.full_cost(direction, entered, left)
     }
 }
 

@@ -24,6 +24,8 @@ const LEAST_DELTA: u32 = 4;
 const GREATEST_DELTA: u32 = 64;
 /// Among wide weights, the steps on a front may cost far more than the cheapest.
 const GREATEST_WIDE_DELTA: u32 = 1 << 28;
+/// Tight bounds put many cells near the best estimate, and a wider bucket wastes them.
+const UNIFORM_LANDMARK_DELTA: u8 = 4;
 /// With landmarks on weights, a usual step is this many units of delta.
 const UNITS_PER_USUAL_STEP: u32 = 64;
 const GREATEST_FINE_DELTA: u32 = 1 << 20;
@@ -99,7 +101,8 @@ impl Shape {
         let (extent, heuristic) = (layer.extent(), Heuristic::new(layer, searched.guidance));
         let [straight, diagonal] =
             if weights == Weights::Uniform { layer.cheapest_steps() } else { layer.step_lengths() };
-        let delta = |usual| tuning.delta_steps.map_or(usual, u32::from);
+        let fixed_delta = tuning.delta_steps.or(searched.landmarks.map(|_| UNIFORM_LANDMARK_DELTA));
+        let delta = |usual| fixed_delta.map_or(usual, u32::from);
         let is_unbounded = weights == Weights::Wide && tuning.delta_steps.is_none();
         let mut params = Params {
             weights: common::weights::Weights {
