@@ -1,7 +1,7 @@
 //! `pathwave solve` and `pathwave bench` on a graph.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use pathwave::{
@@ -67,9 +67,7 @@ pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
 
 pub fn save_labels(args: &LabelsArgs) -> Result<(), Failure> {
     let GraphFile { graph, .. } = load(&args.map, &args.rules)?;
-    let coordinates =
-        args.rules.format.coordinates.clone().unwrap_or(args.map.with_extension("co"));
-    output::check(&args.out, [&args.map, &coordinates])?;
+    output::check(&args.out, &inputs(&args.map, &args.rules))?;
     args.save(|engine| {
         let id = engine.add_graph(graph);
         engine.save_graph_labels(id)
@@ -148,7 +146,16 @@ fn refuse(option: &'static str, is_given: bool) -> Result<(), Failure> {
     if is_given { Err(pathwave::Error::NeedsGrid(option).into()) } else { Ok(()) }
 }
 
-fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
+/// The files that [`load`] may read.
+pub fn inputs(path: &Path, rules: &RuleArgs) -> [PathBuf; 2] {
+    [path.into(), rules.format.coordinates.clone().unwrap_or(path.with_extension("co"))]
+}
+
+pub fn cost_limit(rules: &RuleArgs) -> Option<Cost> {
+    rules.cost_limit.map(|limit| Cost(limit as u32))
+}
+
+pub fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
     let FormatArgs {
         world,
         nodata,
@@ -204,7 +211,7 @@ fn request((start, goals): &Query, names: &NodeNames, rules: &RuleArgs) -> Graph
         [goal] => GraphRequest::new(node(start), node(goal)),
         _ => GraphRequest::to_any(node(start), goals.iter().map(node).collect::<Vec<_>>()),
     };
-    request.with_cost_limit(rules.cost_limit.map(|limit| Cost(limit as u32)))
+    request.with_cost_limit(cost_limit(rules))
 }
 
 fn header(format: SolveFormat) -> Option<String> {

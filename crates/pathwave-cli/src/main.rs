@@ -9,6 +9,7 @@ mod graph;
 #[cfg(feature = "gpu")]
 mod in_place;
 mod labels;
+mod matrix;
 mod output;
 mod print;
 mod progress;
@@ -47,6 +48,8 @@ fn main() -> ExitCode {
             )))
         }
         Command::Field(args) => field::run(args),
+        Command::Matrix(args) if has_extension(&args.map, "gr") => matrix::on_graph(args),
+        Command::Matrix(args) => matrix::on_grid(args),
         Command::Bench(args) => bench::run(args),
         Command::Devices { check } => {
             devices::list().and_then(|()| if *check { self_test::run() } else { Ok(()) })

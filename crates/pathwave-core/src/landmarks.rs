@@ -34,8 +34,7 @@ impl ResidentLandmarks {
         let (mut plans, tiles) = (tables.plans(layer, &places), layer.extent().in_tiles(TILE_SIDE));
         let costs = gpu.allocate("the landmarks", Role::Overwritten, tables.bytes(layer)).await?;
         let uniform = gpu.uniform("the landmarks' scale", Params::default()).await?;
-        let n_at_once =
-            ResidentField::n_affordable(gpu, layer, &plans[..MAX_FIELDS.min(plans.len())]);
+        let n_at_once = ResidentField::n_at_once(gpu, layer, &plans[..MAX_FIELDS.min(plans.len())]);
         // Only a field with flows can be sampled, and those of one kind are built together.
         let n_with_flows = n_at_once.min(tables.n_landmarks);
         plans[..n_with_flows].iter_mut().for_each(|plan| plan.contents = FieldContents::Flows);

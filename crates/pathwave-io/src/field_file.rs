@@ -8,7 +8,6 @@ use pathwave_model::{Cell, Direction, FieldGrid, Flow};
 use crate::FileError;
 use crate::lines::extension;
 use crate::output::write_whole;
-use crate::picture::cells;
 
 /// The direction that is written for a cell where the unit has arrived.
 const ARRIVED: i32 = 8;
@@ -62,15 +61,25 @@ pub fn write_field(
     field: &FieldGrid,
     plane: Plane<'_>,
 ) -> Result<(), FileError> {
-    let (path, width) = (path.as_ref(), field.width() as i32);
+    let number_at = |y, x| plane.at(field, Cell::new(x as i32, y as i32));
+    write_table(path.as_ref(), [field.height(), field.width()].map(|it| it as usize), number_at)
+}
+
+/// The numbers must all be of one kind.
+pub(crate) fn write_table(
+    path: &Path,
+    shape @ [n_rows, n_columns]: [usize; 2],
+    number_at: impl Fn(usize, usize) -> Number,
+) -> Result<(), FileError> {
     let is_numpy = extension(path) == "npy";
     write_whole(path, |out| {
         if is_numpy {
-            write_numpy_header(out, field, plane)?;
+            let is_whole = !shape.contains(&0) && matches!(number_at(0, 0), Number::Whole(_));
+            write_numpy_header(out, shape, if is_whole { "<i4" } else { "<f8" })?;
         }
-        for cell in cells(field.width(), field.height()) {
-            let end = if cell.x == width - 1 { '\n' } else { ',' };
-            match plane.at(field, cell) {
+        for (row, column) in (0..n_rows).flat_map(|row| (0..n_columns).map(move |it| (row, it))) {
+            let end = if column == n_columns - 1 { '\n' } else { ',' };
+            match number_at(row, column) {
                 Number::Real(number) if is_numpy => out.write_all(&number.to_le_bytes()),
                 Number::Whole(number) if is_numpy => out.write_all(&number.to_le_bytes()),
                 Number::Real(number) => write!(out, "{number}{end}"),
@@ -82,10 +91,9 @@ pub fn write_field(
 }
 
 /// Version 1.0 of the format, padded so that the data begins at byte 128.
-fn write_numpy_header(out: &mut impl Write, field: &FieldGrid, plane: Plane<'_>) -> io::Result<()> {
+fn write_numpy_header(out: &mut impl Write, shape: [usize; 2], kind: &str) -> io::Result<()> {
     const TEXT_LENGTH: u16 = 118;
-    let kind = if matches!(plane, Plane::Numbers(_)) { "<f8" } else { "<i4" };
-    let shape = (field.height(), field.width());
+    let shape = (shape[0], shape[1]);
     let text = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape:?}}}");
     out.write_all(b"\x93NUMPY\x01\x00")?;
     out.write_all(&TEXT_LENGTH.to_le_bytes())?;

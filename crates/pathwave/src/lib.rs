@@ -54,7 +54,6 @@ mod solvers;
 mod types;
 
 pub use api::builder::{EngineBuilder, gpus, gpus_async};
-pub use api::cost_table::CostTable;
 pub use api::crowd::Crowd;
 pub use api::diffusion::Diffusion;
 pub use api::engine::Engine;
@@ -64,6 +63,7 @@ pub use api::gpu_batch::{GpuBatch, GpuBatchSpec};
 pub use api::hpa::AbstractGraph;
 #[doc(hidden)]
 pub use api::internals;
+pub use api::matrix::CostTable;
 #[cfg(feature = "any-wgpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
 pub use pathwave_model::graph::{Graph, GraphRequest, NodeId, Route, Routes};

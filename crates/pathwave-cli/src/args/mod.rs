@@ -46,6 +46,8 @@ pub enum Command {
     Solve(SolveArgs),
     /// Write the cost and the next move from every cell to the nearest goal
     Field(FieldArgs),
+    /// Write the cost from each of some points to each of some targets
+    Matrix(MatrixArgs),
     /// Time a batch of requests, and check the answers
     Bench(BenchArgs),
     /// Save the distance labels of a map, for --labels
@@ -145,6 +147,24 @@ pub struct FieldArgs {
     /// What the table or the raster holds
     #[arg(long, value_enum, default_value_t = FieldPlane::Cost)]
     pub plane: FieldPlane,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(args_override_self = true)]
+pub struct MatrixArgs {
+    /// A map or a graph, in any format that `solve` reads
+    pub map: PathBuf,
+    /// CSV with the columns x,y, or for a graph the column node
+    pub points: PathBuf,
+    /// The same [default: POINTS]
+    pub targets: Option<PathBuf>,
+    /// A .csv or .npy table, with a row for each point and a column for each target
+    #[arg(long, value_name = "FILE", value_parser = |text: &str| output_path(text, &["csv", "npy"]))]
+    pub out: PathBuf,
     #[command(flatten)]
     pub rules: RuleArgs,
     #[command(flatten)]

@@ -1,5 +1,6 @@
 //! The `pathwave` command, run as a user would.
 
+mod matrices;
 mod rasters;
 
 use std::io::Read;
@@ -28,6 +29,10 @@ impl Desk {
 
     fn save(&self, name: &str, text: &str) {
         std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn text(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
     fn command(&self, line: &str) -> Command {

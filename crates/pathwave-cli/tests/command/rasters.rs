@@ -12,10 +12,6 @@ impl Desk {
         let fields = Vec::from_iter(text.lines().nth(1).unwrap().split(','));
         fields[if fields[5].is_empty() { 4 } else { 5 }].into()
     }
-
-    fn text(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
 }
 
 #[test]

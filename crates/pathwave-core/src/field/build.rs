@@ -14,14 +14,19 @@ use crate::{Gpu, ResidentLayer, Result};
 const MAX_WORKING_BYTES: u64 = 512 << 20;
 
 impl ResidentField {
+    /// Enough fields to fill a GPU.
+    pub const MOST_AT_ONCE: usize = 64;
+
     /// The least memory in which [`build`](Self::build) works, with the layer.
     pub fn least_bytes(layer: &Layer, plans: &[FieldPlan]) -> u64 {
         ResidentLayer::bytes_for(layer) + building_bytes(layer, plans)
     }
 
-    /// How many of the first `plans` can be built without evicting an index, or else one.
-    pub fn n_affordable(gpu: &Gpu, layer: &Layer, plans: &[FieldPlan]) -> usize {
-        most(plans.len(), |n| building_bytes(layer, &plans[..n]) <= gpu.room())
+    /// How many of the first `plans` to build together: as many as evict no index, or else one.
+    pub fn n_at_once(gpu: &Gpu, layer: &Layer, plans: &[FieldPlan]) -> usize {
+        most(plans.len().min(Self::MOST_AT_ONCE), |n| {
+            building_bytes(layer, &plans[..n]) <= gpu.room()
+        })
     }
 
     /// A field for each of `plans`, or none at all.

@@ -1,5 +1,6 @@
 use pathwave_model::{
-    Cell, Damage, Edit, Layer, Map, ModelError, Path, Profile, Terrain, Weight, apply_edits,
+    Cell, Damage, Edit, Layer, Map, ModelError, Path, Profile, Request, Space, Terrain, Weight,
+    apply_edits,
 };
 
 use super::world::World;
@@ -138,6 +139,20 @@ impl Engine {
     pub fn fits(&self, layer: LayerId, cell: impl Into<Cell>) -> Result<bool> {
         let layer = &self.world.layer(layer)?.space;
         Ok(layer.extent().point(cell.into()).is_some_and(|point| layer.fits(point)))
+    }
+
+    /// Whether any path leads from `start` to `goal`, whatever it costs. This takes no search.
+    ///
+    /// # Errors
+    /// If this engine has no such layer.
+    pub fn connected(
+        &self,
+        layer: LayerId,
+        start: impl Into<Cell>,
+        goal: impl Into<Cell>,
+    ) -> Result<bool> {
+        let layer = &self.world.layer(layer)?.space;
+        Ok(layer.examine(&Request::new(start, goal), &mut Default::default()).is_ok())
     }
 
     /// The cell nearest to `cell` where the layer's unit fits, or `None` if it fits nowhere.

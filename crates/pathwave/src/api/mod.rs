@@ -1,7 +1,6 @@
 //! The engine, and the types that it hands out.
 
 pub(crate) mod builder;
-pub(crate) mod cost_table;
 pub(crate) mod crowd;
 pub(crate) mod diffusion;
 pub(crate) mod engine;
@@ -12,6 +11,7 @@ mod graph;
 pub(crate) mod hpa;
 pub mod internals;
 mod labels;
+pub(crate) mod matrix;
 mod sight;
 mod solve;
 mod world;

@@ -64,9 +64,6 @@ mod gpu {
     use crate::runtime::gpu::OnGpu;
     use crate::types::Settings;
 
-    /// The most fields that are made at once.
-    const MAX_FIELDS: usize = 64;
-
     impl Solver<Layer, Gpu> for Field {
         type Index = ResidentLayer;
 
@@ -89,8 +86,9 @@ mod gpu {
             let mut left = &groups[..];
             while !left.is_empty() {
                 // No index is evicted for more than one field.
-                let mut plans = plans(layer, &batch, &left[..left.len().min(MAX_FIELDS)]);
-                plans.truncate(ResidentField::n_affordable(cx.backend, layer, &plans));
+                let mut plans =
+                    plans(layer, &batch, &left[..left.len().min(ResidentField::MOST_AT_ONCE)]);
+                plans.truncate(ResidentField::n_at_once(cx.backend, layer, &plans));
                 let mut fields = Vec::new();
                 for field in ResidentField::build(cx.backend, layer, &resident, &plans).await? {
                     fields.push(field.read(cx.backend).await?);

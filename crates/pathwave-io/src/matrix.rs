@@ -1,0 +1,54 @@
+//! The places that a cost matrix is for, and the matrix itself.
+
+use std::path::Path;
+
+use pathwave_model::graph::NodeId;
+use pathwave_model::{Cell, Placement};
+
+use crate::FileError;
+use crate::dimacs::NodeNames;
+use crate::field_file::{Number, write_table};
+use crate::numbers::{real_number, whole_number, wide_number};
+use crate::table::Table;
+
+/// Reads CSV with the columns `x,y`. They are cells, or with a `placement` positions in the world.
+///
+/// # Errors
+/// If the file cannot be read, or a row has no such numbers.
+pub fn read_points(
+    path: impl AsRef<Path>,
+    placement: Option<Placement>,
+) -> Result<Vec<Cell>, FileError> {
+    let cell = |[x, y]: [&str; 2]| match placement {
+        Some(placement) => Ok(placement.cell_at_f64([real_number("x", x)?, real_number("y", y)?])),
+        None => Ok(Cell::new(whole_number("x", x)?, whole_number("y", y)?)),
+    };
+    Table::open(path.as_ref(), ["x", "y"])?.rows(cell).collect()
+}
+
+/// Reads CSV with the column `node`, which holds some of these `names`.
+///
+/// # Errors
+/// If the file cannot be read, or a row names no node.
+pub fn read_nodes(path: impl AsRef<Path>, names: &NodeNames) -> Result<Vec<NodeId>, FileError> {
+    let node = |[name]: [&str; 1]| {
+        let name = wide_number("node", name)?;
+        names.node(name).ok_or_else(|| format!("the graph has no node {name}"))
+    };
+    Table::open(path.as_ref(), ["node"])?.rows(node).collect()
+}
+
+/// Writes the number for each row and column, whole or not at all: as a NumPy array if `path` ends in
+/// `.npy`, and otherwise as CSV without a header.
+///
+/// # Errors
+/// If the file cannot be written.
+pub fn write_matrix(
+    path: impl AsRef<Path>,
+    [n_rows, n_columns]: [usize; 2],
+    number_at: impl Fn(usize, usize) -> f64,
+) -> Result<(), FileError> {
+    write_table(path.as_ref(), [n_rows, n_columns], |row, column| {
+        Number::Real(number_at(row, column))
+    })
+}

@@ -1,0 +1,269 @@
+//! Costs from many places to many: by a request for each pair, or by a whole search for each goal.
+
+use bytemuck::Zeroable;
+use pathwave_cpu::{Cpu, field};
+use pathwave_model::graph::{Graph, GraphRequest, NodeId};
+use pathwave_model::{
+    Cell, Cost, FieldPlan, FieldSample, FieldSpec, Goals, Layer, ModelError, Paths, Query, Request,
+    Space,
+};
+
+use super::engine::Engine;
+use super::graph;
+use crate::runtime::gpu::{Gpu, block_on, on_gpu};
+use crate::runtime::{Live, Role, Runtime, Sample, Table, Work, spread};
+use crate::solvers::{self, COST_ROWS, FIELDS, ON_GRAPHS, ON_LAYERS};
+use crate::types::{Algorithm, GraphId, LayerId, Options, Result, SpaceId};
+
+/// Turning a graph round takes about as long as this many trees.
+const TREES_PER_REVERSAL: usize = 16;
+/// Labels give about this many costs in the time of a whole route.
+const COSTS_PER_ROUTE: f64 = 8.0;
+const REQUESTS_PER_BATCH: usize = 1 << 18;
+const NO_COST: u32 = u32::MAX;
+
+/// The cheapest cost from each of some starts to each of some goals.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CostTable {
+    /// For each goal, the cost from each start.
+    columns: Vec<Vec<u32>>,
+}
+
+impl CostTable {
+    /// The cost from the start to the goal at these indices. `None` if there is no path, it costs
+    /// more than [`Cost::MAX`], or an index is out of range.
+    pub fn get(&self, start_ix: usize, goal_ix: usize) -> Option<Cost> {
+        Some(Cost(*self.columns.get(goal_ix)?.get(start_ix)?)).filter(|&cost| cost <= Cost::MAX)
+    }
+
+    /// From the cost to each of `n_goals` for each start.
+    fn from_rows(rows: &[Vec<u32>], n_goals: usize) -> Self {
+        let column = |ix: usize| rows.iter().map(|row| row[ix]).collect();
+        Self { columns: (0..n_goals).map(column).collect() }
+    }
+}
+
+impl Engine {
+    /// The cost from each of `starts` to each of `goals`, as [`solve_into`](Self::solve_into) gives it
+    /// with `options`. A cell that is off the map, or where the unit does not fit, has no costs.
+    ///
+    /// [`Algorithm::Auto`] reads labels, searches for each pair, or makes a field for each goal,
+    /// whichever is fastest.
+    ///
+    /// ```
+    /// # use pathwave::*;
+    /// # let mut engine = Engine::new()?;
+    /// # let map = engine.add_map(Map::from_fn(8, 8, |_| Terrain::OPEN)?);
+    /// # let layer = engine.add_layer(map, Profile::default())?;
+    /// let (robots, task) = ([Cell::new(0, 0), Cell::new(6, 6)], Cell::new(7, 5));
+    /// let costs = engine.cost_matrix(layer, &robots, &[task], Algorithm::Auto)?;
+    /// assert!(costs.get(1, 0) < costs.get(0, 0));
+    /// let path = engine.solve(layer, &[Request::new(robots[1], task)])?;
+    /// # Ok::<(), pathwave::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`solve`](Self::solve).
+    pub fn cost_matrix<'a>(
+        &mut self,
+        layer: LayerId,
+        starts: &[Cell],
+        goals: &[Cell],
+        options: impl Into<Options<'a>>,
+    ) -> Result<CostTable> {
+        block_on(self.cost_matrix_async(layer, starts, goals, options))
+    }
+
+    /// The [`async`](crate#async) form of [`cost_matrix`](Self::cost_matrix).
+    pub async fn cost_matrix_async<'a>(
+        &mut self,
+        layer: LayerId,
+        starts: &[Cell],
+        goals: &[Cell],
+        options: impl Into<Options<'a>>,
+    ) -> Result<CostTable> {
+        let (live, runtime, options) =
+            (self.world.layer(layer)?, &mut self.runtime, options.into());
+        let is_turned = live.space.is_symmetric() && starts.len() < goals.len();
+        let (probes, ends) = if is_turned { (goals, starts) } else { (starts, goals) };
+        let work = Work::of(ends.len(), solvers::field::cells(&live.space));
+        let takes_fields = options.settings.algorithm == Algorithm::Auto && {
+            let (typical, no_sets) = (some_pairs(&live.space, starts, goals), Goals::default());
+            let mut sample = Sample::new(&typical, &no_sets, Role::Search);
+            sample.n_queries = starts.len() as f64 * goals.len() as f64;
+            let other = (&FIELDS, work);
+            !typical.is_empty()
+                && !runtime.is_faster(ON_LAYERS, live, options.settings, &sample, other).await
+        };
+        if takes_fields {
+            match from_fields(runtime, live, ends, probes).await {
+                // A search needs less room than a field.
+                Err(error) if error.is_lack_of_room() => {}
+                Ok(rows) if is_turned => return Ok(CostTable::from_rows(&rows, goals.len())),
+                outcome => return outcome.map(|columns| CostTable { columns }),
+            }
+        }
+        from_requests(runtime, ON_LAYERS, live, options, [starts, goals], Request::new).await
+    }
+
+    /// The cost from each of `starts` to each of `goals`. It is read from
+    /// [labels](Algorithm::Labels) if they are there or repay their build, and otherwise takes one search
+    /// for each of whichever are fewer.
+    ///
+    /// # Errors
+    /// If the graph has no such node, and otherwise as for [`solve_graph`](Self::solve_graph).
+    pub fn cost_table(
+        &mut self,
+        id: GraphId,
+        starts: &[NodeId],
+        goals: &[NodeId],
+    ) -> Result<CostTable> {
+        block_on(self.cost_table_async(id, starts, goals))
+    }
+
+    /// The [`async`](crate#async) form of [`cost_table`](Self::cost_table).
+    pub async fn cost_table_async(
+        &mut self,
+        id: GraphId,
+        starts: &[NodeId],
+        goals: &[NodeId],
+    ) -> Result<CostTable> {
+        self.graph_cost_matrix_async(id, starts, goals, Algorithm::Auto).await
+    }
+
+    /// Like [`cost_table`](Self::cost_table), but takes options. A named algorithm answers a request
+    /// for each pair.
+    ///
+    /// # Errors
+    /// As for `cost_table`.
+    pub fn graph_cost_matrix<'a>(
+        &mut self,
+        id: GraphId,
+        starts: &[NodeId],
+        goals: &[NodeId],
+        options: impl Into<Options<'a>>,
+    ) -> Result<CostTable> {
+        block_on(self.graph_cost_matrix_async(id, starts, goals, options))
+    }
+
+    /// The [`async`](crate#async) form of [`graph_cost_matrix`](Self::graph_cost_matrix).
+    pub async fn graph_cost_matrix_async<'a>(
+        &mut self,
+        id: GraphId,
+        starts: &[NodeId],
+        goals: &[NodeId],
+        options: impl Into<Options<'a>>,
+    ) -> Result<CostTable> {
+        let (live, runtime, options) = (self.world.graph(id)?, &mut self.runtime, options.into());
+        let (n_nodes, ends) = (live.space.n_nodes(), [starts, goals]);
+        if let Some(&NodeId(node)) = starts.iter().chain(goals).find(|node| node.0 >= n_nodes) {
+            return Err(ModelError::UnknownNode { node, n_nodes }.into());
+        }
+        graph::check(options.settings)?;
+        if options.settings.algorithm != Algorithm::Auto {
+            return from_requests(runtime, ON_GRAPHS, live, options, ends, GraphRequest::new).await;
+        }
+        let by_labels = Options::from(Algorithm::Labels).first_turns(0);
+        let (typical, no_sets) = ([Query::zeroed()], Goals::default());
+        let mut sample = Sample::new(&typical, &no_sets, Role::Search);
+        sample.n_queries = starts.len() as f64 * goals.len() as f64 / COSTS_PER_ROUTE;
+        let trees = (&COST_ROWS, Work::of(starts.len().min(goals.len()), n_nodes.into()));
+        if !starts.is_empty()
+            && runtime.is_faster(ON_GRAPHS, live, by_labels.settings, &sample, trees).await
+        {
+            match from_requests(runtime, ON_GRAPHS, live, by_labels, ends, GraphRequest::new).await
+            {
+                Err(error) if error.is_lack_of_room() => {}
+                outcome => return outcome,
+            }
+        }
+        if goals.len() <= starts.len() + TREES_PER_REVERSAL {
+            return Ok(CostTable { columns: cost_rows(runtime, live, goals, starts).await? });
+        }
+        let reversed = Live::new(SpaceId::unique(), live.space.reversed(), 0);
+        let rows = cost_rows(runtime, &reversed, starts, goals).await;
+        runtime.forget(reversed.id);
+        Ok(CostTable::from_rows(&rows?, goals.len()))
+    }
+}
+
+async fn from_requests<S: Space, End: Copy>(
+    runtime: &mut Runtime<Gpu>,
+    solvers: Table<S, Gpu>,
+    live: &Live<S>,
+    options: Options<'_>,
+    [starts, goals]: [&[End]; 2],
+    request: impl Fn(End, End) -> S::Request,
+) -> Result<CostTable> {
+    let options = options.first_turns(0).without_progress();
+    let (mut columns, mut requests, mut paths) = (Vec::new(), Vec::new(), Paths::new());
+    for goals in goals.chunks(REQUESTS_PER_BATCH.div_ceil(starts.len().max(1))) {
+        requests.clear();
+        for &goal in goals {
+            requests.extend(starts.iter().map(|&start| request(start, goal)));
+        }
+        runtime.solve(solvers, live, &requests, options, &mut paths).await?;
+        let mut costs = paths.iter().map(|path| path.cost().map_or(NO_COST, |cost| cost.0));
+        columns.extend(goals.iter().map(|_| costs.by_ref().take(starts.len()).collect()));
+    }
+    Ok(CostTable { columns })
+}
+
+/// Queries that show how far apart the ends are.
+fn some_pairs(layer: &Layer, starts: &[Cell], goals: &[Cell]) -> Vec<Query> {
+    let [starts, goals] = [starts, goals]
+        .map(|cells| Vec::from_iter(spread(cells).filter_map(|&cell| layer.extent().point(cell))));
+    let pairs = starts.iter().flat_map(|&start| goals.iter().map(move |&goal| (start, goal)));
+    pairs.map(|(start, goal)| Query { start, goal, bound: Cost::MAX.0, request_ix: 0 }).collect()
+}
+
+/// For each of `goals`, the cost to it from each of `probes`. Only a few fields exist at a time.
+async fn from_fields(
+    runtime: &mut Runtime<Gpu>,
+    live: &Live<Layer>,
+    goals: &[Cell],
+    probes: &[Cell],
+) -> Result<Vec<Vec<u32>>> {
+    let layer = &*live.space;
+    let plan = |&goal: &Cell| {
+        FieldPlan::new(layer, &FieldSpec::to_any(layer.extent().point(goal).map(|_| goal)))
+    };
+    let plans = goals.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
+    let cost = |sample: FieldSample| sample.cost.map_or(NO_COST, |cost| cost.0);
+    let on_gpu = on_gpu!(|cx| {
+        use pathwave_core::ResidentField;
+        let (resident, mut columns) = (cx.index().await?, Vec::new());
+        while let left @ [_, ..] = &plans[columns.len()..] {
+            let some = &left[..ResidentField::n_at_once(cx.backend, layer, left)];
+            for field in ResidentField::build(cx.backend, layer, &resident, some).await? {
+                columns
+                    .push(field.sample(cx.backend, probes).await?.into_iter().map(cost).collect());
+            }
+        }
+        columns
+    });
+    let on_cpu = |cpu: &Cpu| {
+        let fields = plans.chunks(cpu.threads.count()).flat_map(|it| field::build(cpu, layer, it));
+        fields.map(|field| probes.iter().map(|&cell| cost(field.sample(cell))).collect()).collect()
+    };
+    let work = (&FIELDS, Work::of(goals.len(), solvers::field::cells(layer)));
+    runtime.either(live, work, false, on_gpu, on_cpu).await
+}
+
+/// For each of `goals`, the cost to it from each of `probes`, or `NO_COST`.
+async fn cost_rows(
+    runtime: &mut Runtime<Gpu>,
+    live: &Live<Graph>,
+    goals: &[NodeId],
+    probes: &[NodeId],
+) -> Result<Vec<Vec<u32>>> {
+    let (goals, work) =
+        (Vec::from_iter(goals.chunks(1)), Work::of(goals.len(), live.space.n_nodes().into()));
+    let on_gpu = on_gpu!(|cx| cx
+        .index::<pathwave_core::ResidentGraph>()
+        .await?
+        .cost_rows(cx.backend, &goals, probes)
+        .await?);
+    let on_cpu = |cpu: &_| pathwave_cpu::graph::cost_rows(cpu, &live.space, &goals, probes);
+    runtime.either(live, (&COST_ROWS, work), false, on_gpu, on_cpu).await
+}

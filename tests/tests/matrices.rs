@@ -1,0 +1,41 @@
+//! Cost matrices on a grid, and which cells are connected, against the reference.
+
+use std::process::ExitCode;
+
+use pathwave::{Algorithm, Backend, Cell, Cost};
+use pathwave_tests::generate::Dice;
+use pathwave_tests::harness::{self, on_both_backends};
+use pathwave_tests::reference::Reference;
+use pathwave_tests::scene::Scene;
+use pathwave_tests::solver::{engine, for_seeds};
+use pathwave_tests::trials;
+
+fn main() -> ExitCode {
+    harness::run(trials![on_both_backends: each_cost_is_the_reference_s].into_iter().flatten())
+}
+
+fn each_cost_is_the_reference_s(backend: Backend) {
+    let mut engine = engine(backend);
+    for_seeds(60, |seed| {
+        let (scene, dice) = (Scene::any(seed, 40), &mut Dice::new(!seed));
+        // Many starts make fields the fastest, and so do many goals where moves cost the same both ways.
+        let [starts, goals] =
+            dice.pick(&[[1, 2], [0, 3], [3, 0], [6, 5], [400, 3], [3, 60]]).map(|count| {
+                let cell =
+                    |_| if dice.chance(3) { Cell::new(-1, 0) } else { dice.cell(&scene.map) };
+                Vec::from_iter((0..count).map(cell))
+            });
+        let algorithm = dice.pick(&[Algorithm::Auto, Algorithm::Auto, Algorithm::AStar]);
+        let (layer, reference) =
+            (scene.add_to(&mut engine), Reference::new(&scene.map, &scene.profile));
+        let costs = engine.cost_matrix(layer, &starts, &goals, algorithm).unwrap();
+        for (goal_ix, &goal) in goals.iter().enumerate() {
+            let to_go = reference.costs_to_go(reference.fits(goal).then_some((goal, 0)));
+            for (start_ix, start) in starts.iter().enumerate() {
+                let expected = to_go.get(start).and_then(|&cost| cost.try_into().ok()).map(Cost);
+                assert_eq!(costs.get(start_ix, goal_ix), expected.filter(|&it| it <= Cost::MAX));
+                assert_eq!(engine.connected(layer, *start, goal), Ok(to_go.contains_key(start)));
+            }
+        }
+    });
+}
