@@ -7,6 +7,8 @@ import super::bindings::{
 import super::halo::{load_halo, place_of, supporting_flow, tile_ref_of};
 @publish import super::bindings::{layer, weights};
 
+// Whether costs are from sources, and not to goals.
+const IS_OUTWARD = one_of(false, true);
 const NEEDS_NODES = true;
 const NEEDS_FLOWS = false;
 
@@ -37,7 +39,7 @@ fn main(
         let corner = position_in_tile(8u * lane) + vec2u(1u);
         var flows = 0u;
         for (var n = 0u; n < 8u; n++) {
-            flows |= supporting_flow(place_of(corner + position_in_tile(n))) << flow_shift(n);
+            flows |= supporting_flow(place_of(corner + position_in_tile(n)), IS_OUTWARD) << flow_shift(n);
         }
         atomicStore(&fields[flow_word_ix(tile_ref.field_ix, tile_ref.tile_ix * TILE_AREA + 8u * lane)], flows);
     }

@@ -140,27 +140,40 @@ fn flow_at(place: u32) -> u32 {
     return nodes[place] >> (8u + WEIGHT_BITS);
 }
 
-// The cost of a straight and of a diagonal step between the cells at two places.
-fn step_costs(left: u32, entered: u32) -> vec2u {
-    return move_costs(weight_at(left), weight_at(entered));
+// What a straight and a diagonal step add to the cost at `known`, for the cell at `next`.
+fn step_costs(known: u32, next: u32, is_outward: bool) -> vec2u {
+    return move_costs(weight_at(select(next, known, is_outward)), weight_at(select(known, next, is_outward)));
 }
 
-// The flow of the move in place `rank` of the tie order if that reaches a goal within `cost`, or
-// else `other`.
-fn flow_or(place: u32, cost: u32, rank: u32, other: u32) -> u32 {
+// Whether the cost of the neighbour in `direction` can follow from that at `known`.
+fn leads_on(known: u32, direction: u32, is_outward: bool) -> bool {
+    if is_outward {
+        return has_direction(nodes[place_toward(known, direction)], opposite(direction));
+    }
+    return has_direction(nodes[known], direction);
+}
+
+// The flow of the move in place `rank` of the tie order if that supports `cost`, or else `other`.
+fn flow_or(place: u32, cost: u32, is_outward: bool, rank: u32, other: u32) -> u32 {
     let direction = direction_of_rank(rank);
-    let next = place_toward(place, direction);
-    let through = saturating_add(atomicLoad(&values[next]), step_costs(place, next)[direction % 2u]);
-    let is_supported = has_direction(nodes[next], opposite(direction)) & (through <= cost);
+    let known = place_toward(place, direction);
+    let through = saturating_add(atomicLoad(&values[known]), step_costs(known, place, is_outward)[direction % 2u]);
+    let is_supported = leads_on(known, opposite(direction), is_outward) & (through <= cost);
     return select(other, FLOW_FIRST_MOVE + direction, is_supported);
 }
 
 // The flow of the first move in tie order that supports the cell's cost, if any does.
-fn supporting_flow(place: u32) -> u32 {
+fn supporting_flow(place: u32, is_outward: bool) -> u32 {
     let cost = atomicLoad(&values[place]);
     if cost == UNREACHED {
         return FLOW_UNREACHED;
     }
-    let diagonal = flow_or(place, cost, 4u, flow_or(place, cost, 5u, flow_or(place, cost, 6u, flow_or(place, cost, 7u, FLOW_UNREACHED))));
-    return flow_or(place, cost, 0u, flow_or(place, cost, 1u, flow_or(place, cost, 2u, flow_or(place, cost, 3u, diagonal))));
+    var flow = flow_or(place, cost, is_outward, 7u, FLOW_UNREACHED);
+    flow = flow_or(place, cost, is_outward, 6u, flow);
+    flow = flow_or(place, cost, is_outward, 5u, flow);
+    flow = flow_or(place, cost, is_outward, 4u, flow);
+    flow = flow_or(place, cost, is_outward, 3u, flow);
+    flow = flow_or(place, cost, is_outward, 2u, flow);
+    flow = flow_or(place, cost, is_outward, 1u, flow);
+    return flow_or(place, cost, is_outward, 0u, flow);
 }

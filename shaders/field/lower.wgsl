@@ -1,21 +1,22 @@
-// The rule that lowers costs: each cell offers its own to the cells that can step into it.
+// The rule that lowers costs: each cell offers its own to the cells that can step into it, or in an
+// outward field to those that it can step into.
 
 import model::BOUND_WORD;
 import package::common::grid::{TILE_SIDE, offset_of, pack_cell, tiled_index, turned};
 import package::common::layer::node_bits;
-import package::common::move_cost::{WIDE, move_costs};
+import package::common::move_cost::WIDE;
 import package::common::saturating::{UNREACHED, saturating_add};
 import super::bindings::{LANES, fields, headers, params};
-import super::halo::{TileRef, nodes, place_toward, values, weight_at};
+import super::halo::{TileRef, leads_on, place_toward, step_costs, values};
 import super::round::{CENTRE, least_changes, run_round, sweep_heading, sweep_start};
 @publish import super::bindings::{layer, weights};
 
-// Whether costs are from the goals, on a layer whose moves are all open both ways.
-const IS_FORWARD = one_of(false, true);
+// Whether costs are from sources, and not to goals.
+const IS_OUTWARD = one_of(false, true);
 // On equal weights each lane keeps the moves along its sweep in registers. That halves the workgroup
 // memory, so more tiles are worked on at once.
 const IS_UNIFORM = one_of(false, true);
-const IS_VARIANT = !(IS_UNIFORM && (IS_FORWARD || WIDE));
+const IS_VARIANT = !(IS_UNIFORM && (IS_OUTWARD || WIDE));
 const NEEDS_NODES = !IS_UNIFORM;
 const NEEDS_FLOWS = false;
 
@@ -49,7 +50,7 @@ fn costs_between(place: u32, other: u32) -> vec2u {
     if IS_UNIFORM {
         return vec2u(params.cheapest_straight, params.cheapest_diagonal);
     }
-    return move_costs(weight_at(select(other, place, IS_FORWARD)), weight_at(select(place, other, IS_FORWARD)));
+    return step_costs(place, other, IS_OUTWARD);
 }
 
 // Without a branch, a cell's three offers do not wait for each other.
@@ -62,11 +63,14 @@ fn offer(place: u32, direction: u32, is_diagonal: bool, is_open: bool, cost: u32
 
 fn update(place: u32, heading: u32, nth: u32) -> bool {
     let directions = directions_ahead(heading);
-    var open_bits = open_moves >> vec3u(nth);
+    var is_open = ((open_moves >> vec3u(nth)) & vec3u(1u)) != vec3u();
     if !IS_UNIFORM {
-        open_bits = vec3u(nodes[place]) >> directions;
+        is_open = vec3(
+            leads_on(place, directions.x, IS_OUTWARD),
+            leads_on(place, directions.y, IS_OUTWARD),
+            leads_on(place, directions.z, IS_OUTWARD),
+        );
     }
-    let is_open = (open_bits & vec3u(1u)) != vec3u();
     let known = atomicLoad(&values[place]);
     let cost = select(known, UNREACHED, known > bound);
     return offer(place, directions.x, false, is_open.x, cost)

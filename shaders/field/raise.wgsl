@@ -10,6 +10,8 @@ import super::halo::{TileRef, flow_at, supporting_flow, values, weight_at};
 import super::round::{publish, run_round};
 @publish import super::bindings::{layer, weights};
 
+// Whether costs are from sources, and not to goals.
+const IS_OUTWARD = one_of(false, true);
 const NEEDS_NODES = true;
 const NEEDS_FLOWS = true;
 
@@ -22,7 +24,7 @@ fn begin_tile(tile_ref: TileRef, lane: u32) {}
 fn update(place: u32, heading: u32, nth: u32) -> bool {
     let is_goal = flow_at(place) == FLOW_ARRIVED && weight_at(place) != 0u;
     return !is_goal
-        && supporting_flow(place) == FLOW_UNREACHED
+        && supporting_flow(place, IS_OUTWARD) == FLOW_UNREACHED
         && atomicExchange(&values[place], UNREACHED) != UNREACHED;
 }
 

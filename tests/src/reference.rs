@@ -5,7 +5,9 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
-use pathwave::{Cell, Charge, Cost, DiagonalRule, Map, Path, Profile, Request, Side, Status};
+use pathwave::{
+    Cell, Charge, Cost, DiagonalRule, Length, Map, Path, Profile, Request, Side, Status,
+};
 
 /// The moves, in the order of the tie rule.
 pub const STEPS: [(i32, i32); 8] =
@@ -26,6 +28,9 @@ impl From<Path<'_>> for Answer {
     }
 }
 
+/// What an overlay adds to each cell. Infinity blocks it.
+pub type Added = HashMap<Cell, f64>;
+
 /// A map as one kind of unit sees it.
 pub struct Reference<'a> {
     map: &'a Map,
@@ -37,6 +42,12 @@ pub struct Reference<'a> {
 impl<'a> Reference<'a> {
     /// Places the unit on every cell in turn.
     pub fn new(map: &'a Map, profile: &'a Profile) -> Self {
+        Self::with_overlay(map, profile, &Added::new())
+    }
+
+    /// The same, under an overlay.
+    pub fn with_overlay(map: &'a Map, profile: &'a Profile, overlay: &Added) -> Self {
+        let each = cell_weights(map, profile, overlay);
         let (mut weights, mut closed) = (HashMap::new(), HashSet::new());
         let size = profile.unit_size() as i32;
         let span = || -((size - 1) / 2)..=size / 2;
@@ -52,11 +63,7 @@ impl<'a> Reference<'a> {
                         covered.contains(&beyond) && is_closed(map, beyond, (-step.0, -step.1));
                 }
             }
-            let weight = |&under| match map.scale() {
-                Some(scale) => Some(map.weight(under)? * scale.get()),
-                None => Some(profile.weight(map.terrain(under)?).factor()?.get().into()),
-            };
-            let under: Option<Vec<f64>> = covered.iter().map(weight).collect();
+            let under: Option<Vec<f64>> = covered.iter().map(|it| each.get(it).copied()).collect();
             if let Some(costliest) =
                 under.and_then(|under| under.into_iter().reduce(f64::max)).filter(|_| !straddles)
             {
@@ -74,6 +81,31 @@ impl<'a> Reference<'a> {
     /// The first in reading order of the nearest cells where the unit fits.
     pub fn nearest_fit(&self, to: Cell) -> Option<Cell> {
         cells(self.map).filter(|&cell| self.fits(cell)).min_by_key(|&cell| squared_gap(cell, to))
+    }
+
+    /// The start and all the goals of `request`, unless one that it names is off the map.
+    pub fn ends(&self, request: &Request) -> Option<(Cell, Vec<Cell>)> {
+        let on_map = |cell| self.map.terrain(cell).map(|_| cell);
+        let snapped = |cell| {
+            let nearest = (request.snap() > Length::ZERO).then(|| self.nearest_fit(cell)).flatten();
+            on_map(nearest.filter(|&it| is_within(request.snap(), cell, it)).unwrap_or(cell))
+        };
+        let mut goals: Vec<_> = match *request.goals() {
+            [a, b] if request.is_to_rect() => {
+                on_map(a).and(on_map(b))?;
+                let is_between = |at: i32, a: i32, b: i32| (a.min(b)..=a.max(b)).contains(&at);
+                cells(self.map)
+                    .filter(|it| is_between(it.x, a.x, b.x) && is_between(it.y, a.y, b.y))
+                    .collect()
+            }
+            _ => request.goals().iter().copied().map(snapped).collect::<Option<_>>()?,
+        };
+        if request.goal_radius() > Length::ZERO {
+            let is_near =
+                |&cell: &Cell| goals.iter().any(|&it| is_within(request.goal_radius(), cell, it));
+            goals = cells(self.map).filter(is_near).collect();
+        }
+        Some((snapped(request.start())?, goals))
     }
 
     /// The cost of `step` from `from`, if it is legal.
@@ -108,11 +140,10 @@ impl<'a> Reference<'a> {
 
     /// The one right answer to `request`.
     pub fn answer(&self, request: &Request) -> Answer {
-        let (start, goals) = (request.start(), request.goals());
         let without_path = |status| Answer { status, cost: None, cells: Vec::new() };
-        if goals.iter().chain([&start]).any(|&cell| self.map.terrain(cell).is_none()) {
+        let Some((start, goals)) = self.ends(request) else {
             return without_path(Status::OutOfBounds);
-        }
+        };
         if !self.fits(start) && !request.allows_escape() {
             return without_path(Status::StartBlocked);
         }
@@ -120,9 +151,7 @@ impl<'a> Reference<'a> {
             return without_path(Status::GoalBlocked);
         }
 
-        let mut reached = dijkstra([(start, 0)], |cell, step| {
-            Some((moved(cell, step), self.step_cost(cell, step)?))
-        });
+        let mut reached = self.costs_from([(start, 0)]);
         reached.retain(|&cell, _| self.fits(cell));
         let gap = |cell| goals.iter().map(|&goal| squared_gap(cell, goal)).min();
         let status = match reached.keys().filter_map(|&cell| gap(cell)).min() {
@@ -154,6 +183,11 @@ impl<'a> Reference<'a> {
         })
     }
 
+    /// The cost to each cell that can be reached from `sources`.
+    pub fn costs_from(&self, sources: impl IntoIterator<Item = (Cell, u64)>) -> HashMap<Cell, u64> {
+        dijkstra(sources, |cell, step| Some((moved(cell, step), self.step_cost(cell, step)?)))
+    }
+
     /// The tie rule's move from `cell`.
     pub fn first_cheapest_step(
         &self,
@@ -176,6 +210,52 @@ pub fn cells(map: &Map) -> impl Iterator<Item = Cell> + use<> {
 /// The cell that `step` leads to.
 pub fn moved(cell: Cell, (dx, dy): (i32, i32)) -> Cell {
     Cell::new(cell.x + dx, cell.y + dy)
+}
+
+/// Whether the centres of two cells are no farther apart than `length`.
+pub fn is_within(length: Length, a: Cell, b: Cell) -> bool {
+    squared_gap(a, b) as f64 <= length.in_cells().powi(2)
+}
+
+/// For each cell that a round unit, or one cell of a square one, can stand on. Wide ones are times the scale.
+fn cell_weights(map: &Map, profile: &Profile, overlay: &Added) -> HashMap<Cell, f64> {
+    let own = |cell| match map.scale() {
+        _ if overlay.get(&cell) == Some(&f64::INFINITY) => None,
+        Some(scale) => Some(to_16_bits(map.weight(cell)? * scale.get())),
+        None => Some(profile.weight(map.terrain(cell)?).factor()?.get().into()),
+    };
+    let near = |cell, length: Length| {
+        let span = move || -(length.in_cells() as i32)..=length.in_cells() as i32;
+        let square = span().flat_map(move |dy| span().map(move |dx| moved(cell, (dx, dy))));
+        square.filter(move |&it| is_within(length, cell, it))
+    };
+    let inflated = |cell| {
+        let inflation = profile.inflation()?;
+        let walls = near(cell, inflation.radius())
+            .filter(|&it| map.terrain(it).is_some() && own(it).is_none());
+        let distance = (walls.map(|wall| squared_gap(cell, wall)).min()? as f64).sqrt();
+        let beyond_unit = distance - profile.radius().in_cells();
+        Some(1.0 + (252.0 * (-inflation.scaling() * beyond_unit).exp()).floor())
+    };
+    let weight = |cell| {
+        near(cell, profile.radius()).try_for_each(|under| own(under).map(drop))?;
+        let (own, least) = (own(cell)?, inflated(cell).unwrap_or(0.0));
+        let added = overlay.get(&cell).copied().unwrap_or(0.0);
+        Some(match map.scale().map(|it| it.get()) {
+            None => (own.max(least) + added).round().min(255.0),
+            Some(scale) => {
+                let sum = own.max(least * scale) + f64::from((added * scale) as f32);
+                let slowed = sum * 100.0 / f64::from(map.speed_limit(cell));
+                to_16_bits(slowed.min(map.weight_range()?.end() * scale))
+            }
+        })
+    };
+    cells(map).filter_map(|cell| Some((cell, weight(cell)?))).collect()
+}
+
+fn to_16_bits(number: f64) -> f64 {
+    let last_bit = 2_f64.powi(number.log2().floor() as i32 - 15);
+    (number / last_bit).round() * last_bit
 }
 
 fn dijkstra(

@@ -1,12 +1,12 @@
 //! A map, a profile and requests, with every rule and option in play.
 
 use pathwave::{
-    Cell, Charge, Cost, CostScale, DiagonalRule, Edit, Map, Profile, Request, Side, StepCosts,
-    Terrain, Weight, WeightOptions,
+    Cell, Charge, Cost, CostScale, DiagonalRule, Edit, Inflation, Length, Map, OverlayEdit,
+    Profile, Request, Side, StepCosts, Terrain, Weight, WeightOptions,
 };
 
 use crate::generate::{self, Dice};
-use crate::reference::cells;
+use crate::reference::{Added, cells};
 
 /// The four sides, clockwise from east.
 pub const SIDES: [Side; 4] = [Side::East, Side::South, Side::West, Side::North];
@@ -103,6 +103,81 @@ impl Scene {
         let requests = requests.into_iter().map(limited).collect();
         Self { map, profile: profile.with_weight(Terrain::OPEN, Weight::new(1)), requests }
     }
+}
+
+impl Scene {
+    /// With any of a round unit, inflation and speed limits.
+    pub fn for_robots(mut self, dice: &mut Dice) -> Self {
+        let n_walls =
+            cells(&self.map).filter(|&it| self.map.terrain(it) == Some(Terrain::WALL)).count();
+        let has_room = 8 * n_walls < cells(&self.map).count();
+        if has_room && dice.chance(60) {
+            self.profile = self.profile.with_radius(random_length(dice, 3));
+        }
+        let inflation =
+            Inflation::new(random_length(dice, 7), dice.pick(&[0.0, 0.15, 0.5, 3.0])).unwrap();
+        let holds_it = self.map.weight_range().is_none_or(|range| range.contains(&253.0));
+        self.profile =
+            self.profile.with_inflation((holds_it && dice.chance(60)).then_some(inflation));
+        let percent_limited = self.map.scale().map_or(0, |_| dice.pick(&[0, 5, 60]));
+        for cell in cells(&self.map) {
+            if dice.chance(percent_limited) {
+                self.map.set_speed_limit(cell, dice.roll(1..=100) as u8).unwrap();
+            }
+        }
+        self
+    }
+
+    /// With rectangles, radii and snaps in most requests.
+    pub fn with_areas(mut self, dice: &mut Dice) -> Self {
+        for request in &mut self.requests {
+            let start =
+                if dice.chance(5) { Cell::new(-1, request.start().y) } else { request.start() };
+            let (corner, other) = (request.goals()[0], dice.cell(&self.map));
+            let opposite = Cell::new(corner.x.midpoint(other.x), corner.y.midpoint(other.y));
+            let ends = if dice.chance(35) {
+                Request::to_rect(start, corner, opposite)
+            } else {
+                Request::to_any(start, request.goals())
+            };
+            let [radius, snap] = [[0, 2, 9], [0, 0, 4]].map(|most| dice.pick(&most));
+            *request = (ends.with_goal_radius(random_length(dice, radius)))
+                .with_snap(random_length(dice, snap))
+                .with_partial(request.allows_partial())
+                .with_escape(request.allows_escape())
+                .with_cost_limit(request.cost_limit());
+        }
+        self
+    }
+}
+
+/// Up to `most` cells. Many are whole, so that cells lie exactly on their edge.
+pub fn random_length(dice: &mut Dice, most: u32) -> Length {
+    let n_parts = dice.pick(&[1, 10]);
+    Length::from_cells(f64::from(dice.roll(0..=most * n_parts)) / f64::from(n_parts)).unwrap()
+}
+
+/// Any edit of an overlay on `map`. It is made to `added` too.
+pub fn random_overlay_edit(dice: &mut Dice, map: &Map, added: &mut Added) -> OverlayEdit {
+    let (cell, reach) = (dice.cell(map), dice.pick(&[0, 0, 3, 12, 40]));
+    let corner = Cell::new((cell.x - reach).max(0), (cell.y - reach / 2).max(0));
+    // Single precision holds the sums of these exactly.
+    let weight =
+        dice.pick(&[0.25, 1.0, 7.0, 200.0]) * map.scale().map_or(1.0, |it| 256.0 / it.get());
+    let (edit, change): (_, &dyn Fn(f64) -> f64) = match dice.roll(0..=11) {
+        0 => {
+            added.clear();
+            return OverlayEdit::clear_all();
+        }
+        1..=2 => (OverlayEdit::clear(cell), &|_| 0.0),
+        3..=6 if reach < 40 => (OverlayEdit::block(cell), &|_| f64::INFINITY),
+        _ => (OverlayEdit::add(cell, weight), &|old| old + weight),
+    };
+    for it in (corner.y..=cell.y).flat_map(|y| (corner.x..=cell.x).map(move |x| Cell::new(x, y))) {
+        let sum = added.entry(it).or_default();
+        *sum = change(*sum);
+    }
+    edit.through(corner)
 }
 
 /// Closes a move one way or both, and returns its cell.

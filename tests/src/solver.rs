@@ -5,7 +5,7 @@ use pathwave_core::{Gpu, Tuning};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::application::Application;
-use crate::reference::{Answer, Reference};
+use crate::reference::{Added, Answer, Reference};
 use crate::scene::Scene;
 
 /// An engine on `backend`, with default settings.
@@ -101,6 +101,28 @@ impl Scene {
         Ok((paths, report?))
     }
 
+    /// Those on `layer` of each exact algorithm in the table that takes it.
+    pub fn exact_answers(&self, engine: &mut Engine, layer: LayerId) -> Vec<Paths> {
+        let solve = |listing: internals::Listing| {
+            let mut paths = Paths::new();
+            match engine.solve_into(layer, &self.requests, listing.algorithm, &mut paths) {
+                Err(Error::Jumps(_) | Error::Labels(_)) => None,
+                outcome => Some(outcome.map(|_| paths).expect("the batch runs")),
+            }
+        };
+        internals::algorithms().filter(|listing| listing.is_exact).filter_map(solve).collect()
+    }
+
+    /// Fails unless every exact algorithm of `engine` gives the reference's answers, and returns those.
+    #[track_caller]
+    pub fn assert_all_right(&self, engine: &mut Engine) -> Paths {
+        let layer = self.add_to(engine);
+        let mut answers = self.exact_answers(engine, layer);
+        engine.remove_layer(layer).expect("the layer was just added");
+        self.assert_right(&answers);
+        answers.swap_remove(0)
+    }
+
     /// The answers of the CPU backend, which other tests hold to the reference.
     pub fn solve_on_cpu(&self) -> Paths {
         self.solve(&mut engine(Backend::Cpu), Algorithm::AStar)
@@ -109,7 +131,13 @@ impl Scene {
     /// Fails unless each of `candidates` is the reference's answers, cell for cell.
     #[track_caller]
     pub fn assert_right(&self, candidates: &[Paths]) {
-        let reference = Reference::new(&self.map, &self.profile);
+        self.assert_right_under(&Added::new(), candidates);
+    }
+
+    /// The same, under an overlay.
+    #[track_caller]
+    pub fn assert_right_under(&self, overlay: &Added, candidates: &[Paths]) {
+        let reference = Reference::with_overlay(&self.map, &self.profile, overlay);
         for (request_ix, request) in self.requests.iter().enumerate() {
             let expected = reference.answer(request);
             for paths in candidates {

@@ -3,10 +3,8 @@
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
-use pathwave::internals::{self, Listing};
 use pathwave::{
-    Algorithm, Backend, Cell, Cost, Engine, Error, Map, Paths, Profile, Request, Side, Status,
-    StepCosts, Terrain,
+    Algorithm, Backend, Cell, Cost, Map, Profile, Request, Side, Status, StepCosts, Terrain,
 };
 use pathwave_io::{read_map, read_queries};
 use pathwave_tests::generate;
@@ -33,22 +31,11 @@ fn main() -> ExitCode {
     harness::run(on_both.into_iter().flatten().chain([public.with_ignored_flag(data.is_none())]))
 }
 
-/// Those of each exact algorithm in the table that takes the scene.
-fn exact_answers(scene: &Scene, engine: &mut Engine) -> Vec<Paths> {
-    let solve = |listing: Listing| match scene.try_solve(engine, listing.algorithm) {
-        Err(Error::Jumps(_) | Error::Labels(_)) => None,
-        outcome => Some(outcome.unwrap().0),
-    };
-    internals::algorithms().filter(|listing| listing.is_exact).filter_map(solve).collect()
-}
-
 fn check_random_scenes(backend: Backend, n_scenes: u32, max_side: u32) -> BTreeSet<Status> {
     let (mut engine, mut statuses) = (engine(backend), BTreeSet::new());
     for_seeds(n_scenes, |seed| {
-        let scene = Scene::any(seed, max_side);
-        let answers = exact_answers(&scene, &mut engine);
-        scene.assert_right(&answers);
-        statuses.extend(answers[0].iter().map(|path| path.status()));
+        let answers = Scene::any(seed, max_side).assert_all_right(&mut engine);
+        statuses.extend(answers.iter().map(|path| path.status()));
     });
     statuses
 }
@@ -80,8 +67,9 @@ fn landmarks_find_paths_that_begin_by_leading_away(backend: Backend) {
 fn golden_hashes_hold(backend: Backend) {
     let mut engine = engine(backend);
     let mut hash_of = |scenes: &[Scene]| {
-        let agreed = |scene| {
-            let answers = exact_answers(scene, &mut engine);
+        let agreed = |scene: &Scene| {
+            let layer = scene.add_to(&mut engine);
+            let answers = scene.exact_answers(&mut engine, layer);
             assert!(answers.iter().all(|paths| *paths == answers[0]));
             bytes_of(&answers[0])
         };
@@ -107,9 +95,8 @@ fn the_snake_is_walked_whole(backend: Backend) {
 }
 
 fn outcomes(backend: Backend, scene: &Scene) -> Vec<(Status, Option<u32>)> {
-    let answers = exact_answers(scene, &mut engine(backend));
-    scene.assert_right(&answers);
-    answers[0].iter().map(|path| (path.status(), path.cost().map(|cost| cost.0))).collect()
+    let answers = scene.assert_all_right(&mut engine(backend));
+    answers.iter().map(|path| (path.status(), path.cost().map(|cost| cost.0))).collect()
 }
 
 fn costs_overflow_at_exactly_32_bits(backend: Backend) {

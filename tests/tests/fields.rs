@@ -4,12 +4,12 @@ use std::process::ExitCode;
 
 use pathwave::{
     Algorithm, Backend, Cell, Cost, DiffusionRun, Edit, Engine, Error, FieldDetail, FieldGrid,
-    FieldSpec, Flow, Map, ModelError, Request, Terrain,
+    FieldSpec, Flow, Length, Map, ModelError, Request, Terrain,
 };
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
-use pathwave_tests::reference::{Reference, cells, moved};
-use pathwave_tests::scene::{SIDES, Scene, random_fill};
+use pathwave_tests::reference::{Reference, STEPS, cells, is_within, moved};
+use pathwave_tests::scene::{SIDES, Scene, random_fill, random_length};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
@@ -29,6 +29,8 @@ fn main() -> ExitCode {
 struct Wish {
     goals: Vec<(Cell, Cost)>,
     limit: Option<Cost>,
+    radius: Length,
+    is_outward: bool,
 }
 
 impl Wish {
@@ -40,31 +42,53 @@ impl Wish {
         let goals = (0..dice.pick(&[1, 1, 2, 9]))
             .map(|_| (dice.cell(&scene.map), steps(dice, dearest_start)))
             .collect();
-        Self { goals, limit: dice.chance(25).then(|| steps(dice, 80)) }
+        let (limit, reach) = (dice.chance(25).then(|| steps(dice, 80)), dice.pick(&[0, 0, 6]));
+        Self { goals, limit, radius: random_length(dice, reach), is_outward: dice.chance(50) }
     }
 
     fn spec(&self) -> FieldSpec {
-        FieldSpec::with_starting_costs(self.goals.iter().copied()).with_cost_limit(self.limit)
+        let spec = FieldSpec::with_starting_costs(self.goals.iter().copied())
+            .with_cost_limit(self.limit)
+            .with_goal_radius(self.radius);
+        if self.is_outward { spec.outward() } else { spec }
     }
 
     /// Holds each cell of `grid` to the reference, and follows it to its goal.
     fn check(&self, scene: &Scene, grid: &FieldGrid) {
         let reference = Reference::new(&scene.map, &scene.profile);
-        let fitting = self.goals.iter().filter(|&&(goal, _)| reference.fits(goal));
-        let mut to_go = reference.costs_to_go(fitting.map(|&(goal, cost)| (goal, cost.0.into())));
+        let near = |cell| {
+            self.goals
+                .iter()
+                .enumerate()
+                .filter(move |(_, (goal, _))| is_within(self.radius, cell, *goal))
+        };
+        let fitting = cells(&scene.map).filter(|&cell| reference.fits(cell));
+        let seeds =
+            fitting.flat_map(|cell| near(cell).map(move |(_, (_, cost))| (cell, cost.0.into())));
+        let mut to_go = if self.is_outward {
+            reference.costs_from(seeds)
+        } else {
+            reference.costs_to_go(seeds)
+        };
         let bound = self.limit.map_or(Cost::MAX, |limit| limit.min(Cost::MAX));
         to_go.retain(|&cell, &mut cost| reference.fits(cell) && cost <= bound.0.into());
         for cell in cells(&scene.map) {
             let cost = to_go.get(&cell).map(|&cost| Cost(cost as u32));
-            let (flow, goal) = match self
-                .goals
-                .iter()
-                .position(|&goal| Some(goal) == cost.map(|cost| (cell, cost)))
-            {
+            let leads_back = |&(dx, dy): &(i32, i32)| {
+                let before = moved(cell, (dx, dy));
+                let way = to_go.get(&before).zip(reference.step_cost(before, (-dx, -dy)));
+                way.is_some_and(|(so_far, step)| so_far + step == to_go[&cell])
+            };
+            let (flow, goal) = match near(cell).find(|(_, goal)| Some(goal.1) == cost) {
                 _ if cost.is_none() => (Flow::Unreached, None),
-                Some(goal_ix) => (Flow::Arrived, Some(goal_ix)),
+                Some((goal_ix, _)) => (Flow::Arrived, Some(goal_ix)),
                 None => {
-                    let next = moved(cell, reference.first_cheapest_step(&to_go, cell).unwrap());
+                    let step = if self.is_outward {
+                        STEPS.into_iter().find(leads_back)
+                    } else {
+                        reference.first_cheapest_step(&to_go, cell)
+                    };
+                    let next = moved(cell, step.unwrap());
                     (Flow::Toward(next), grid.sample(next).goal)
                 }
             };

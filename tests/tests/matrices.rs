@@ -16,21 +16,24 @@ fn main() -> ExitCode {
 
 fn each_cost_is_the_reference_s(backend: Backend) {
     let mut engine = engine(backend);
-    for_seeds(60, |seed| {
-        let (scene, dice) = (Scene::any(seed, 40), &mut Dice::new(!seed));
-        // Many starts make fields the fastest, and so do many goals where moves cost the same both ways.
+    for_seeds(100, |seed| {
+        let (is_even, dice) = (seed % 4 == 1, &mut Dice::new(!seed));
+        let scene = if is_even { Scene::even(seed, 70) } else { Scene::any(seed, 40) };
+        // Many points on either side make fields the fastest.
         let [starts, goals] =
             dice.pick(&[[1, 2], [0, 3], [3, 0], [6, 5], [400, 3], [3, 60]]).map(|count| {
                 let cell =
                     |_| if dice.chance(3) { Cell::new(-1, 0) } else { dice.cell(&scene.map) };
                 Vec::from_iter((0..count).map(cell))
             });
-        let algorithm = dice.pick(&[Algorithm::Auto, Algorithm::Auto, Algorithm::AStar]);
+        let named = if is_even { Algorithm::Labels } else { Algorithm::AStar };
+        let algorithm = dice.pick(&[Algorithm::Auto, named]);
         let (layer, reference) =
             (scene.add_to(&mut engine), Reference::new(&scene.map, &scene.profile));
         let costs = engine.cost_matrix(layer, &starts, &goals, algorithm).unwrap();
         for (goal_ix, &goal) in goals.iter().enumerate() {
-            let to_go = reference.costs_to_go(reference.fits(goal).then_some((goal, 0)));
+            let mut to_go = reference.costs_to_go(reference.fits(goal).then_some((goal, 0)));
+            to_go.retain(|&cell, _| reference.fits(cell));
             for (start_ix, start) in starts.iter().enumerate() {
                 let expected = to_go.get(start).and_then(|&cost| cost.try_into().ok()).map(Cost);
                 assert_eq!(costs.get(start_ix, goal_ix), expected.filter(|&it| it <= Cost::MAX));

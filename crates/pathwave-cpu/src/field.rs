@@ -8,14 +8,14 @@
 use std::cmp::Reverse;
 
 use pathwave_model::{
-    Agent, Batch, Direction, FieldContents, FieldLayout, FieldPlan, FieldWords, FlowCode, Layer,
-    Moves, Point, Query, Rect, Search, Status,
+    Agent, Batch, Cost, Direction, FieldContents, FieldLayout, FieldPlan, FieldWords, FlowCode,
+    Layer, Moves, Orientation, PathTree, Point, Query, Rect, Search, Status,
 };
 use rayon::prelude::*;
 
 use crate::buckets::Buckets;
 use crate::cpu::Cpu;
-use crate::pruning::{Arrival, Open, Pruning, UniformPruning, with_pruning};
+use crate::pruning::{AllExits, Arrival, Open, Pruning, UniformPruning, with_pruning};
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -47,18 +47,43 @@ pub fn follow(
     groups: &[Vec<Query>],
     batch: &Batch,
 ) {
-    let queries = groups.concat();
-    let field_of = Vec::from_iter(
-        fields.iter().zip(groups).flat_map(|(field, group)| group.iter().map(move |_| field)),
-    );
+    let (queries, group_ixs) = flattened(groups);
     cpu.answer_each(&queries, &batch.sink, |points: &mut Vec<Point>, ix, (writer, place)| {
         let Search { start, escapes, bound, .. } = batch.search(&queries[ix]);
-        let cost = pathwave_model::follow(layer, field_of[ix], start, escapes, points);
+        let cost = pathwave_model::follow(layer, &fields[group_ixs[ix]], start, escapes, points);
         if let Some(cost) = cost.filter(|&cost| cost <= bound) {
             writer.answer(place, Status::Found, cost, points);
         }
         0
     });
+}
+
+/// Answers each of `groups`, which are pairs with one start, from its field of the costs from there.
+pub fn trace_outward(
+    cpu: &Cpu,
+    layer: &Layer,
+    fields: &[FieldWords],
+    groups: &[Vec<Query>],
+    batch: &Batch,
+) {
+    let trees = cpu.threads.map(&Vec::from_iter(fields.iter().zip(groups)), 1, |(field, group)| {
+        PathTree::new(layer, field, group[0].start, group.iter().map(|query| query.goal))
+    });
+    let (queries, group_ixs) = flattened(groups);
+    cpu.answer_each(&queries, &batch.sink, |points: &mut Vec<Point>, ix, (writer, place)| {
+        let (Query { goal, bound, .. }, group_ix) = (queries[ix], group_ixs[ix]);
+        let cost = fields[group_ix].cost(goal);
+        if cost <= bound {
+            trees[group_ix].trace(goal, points);
+            writer.answer(place, Status::Found, Cost(cost), points);
+        }
+        0
+    });
+}
+
+/// All the queries of `groups`, and the group of each.
+fn flattened(groups: &[Vec<Query>]) -> (Vec<Query>, Vec<usize>) {
+    groups.iter().enumerate().flat_map(|(ix, group)| group.iter().map(move |&it| (it, ix))).unzip()
 }
 
 /// Moves each of `agents` one step along `field`.
@@ -98,7 +123,7 @@ impl FieldSolver {
         self.changed.clear();
         self.changed.extend(changed.iter().flat_map(|rect| rect.points()));
         self.widen_changed(layer);
-        self.raise(layer, field);
+        self.raise(layer, plan.orientation, field);
         self.widen_changed(layer);
         let edge = self.changed.iter().map(|&point| (field.cost(point), point));
         let edge = edge.filter(|&(cost, _)| cost != UNREACHED).collect();
@@ -109,17 +134,19 @@ impl FieldSolver {
 
     /// Forgets the costs that no move supports. Every step costs something, so cells cannot support
     /// each other in a cycle.
-    fn raise(&mut self, layer: &Layer, field: &mut FieldWords) {
+    fn raise(&mut self, layer: &Layer, orientation: Orientation, field: &mut FieldWords) {
         let mut to_check = self.changed.clone();
         while let Some(point) = to_check.pop() {
             let is_goal = field.flow(point) == FlowCode::ARRIVED && layer.fits(point);
             if field.cost(point) != UNREACHED
                 && !is_goal
-                && supporting_move(layer, field, point).is_none()
+                && supporting_move(layer, orientation, field, point).is_none()
             {
                 field.set_cost(point, UNREACHED);
                 self.changed.push(point);
-                to_check.extend(layer.node(point).entries.iter().map(|toward| point.step(toward)));
+                to_check.extend(
+                    orientation.onward(layer, point).iter().map(|toward| point.step(toward)),
+                );
             }
         }
     }
@@ -139,12 +166,13 @@ impl FieldSolver {
             }
         }
         sources.sort_unstable_by_key(|&source| Reverse(source));
-        with_pruning!(layer, &UniformPruning::of(layer), |pruning| {
-            if plan.contents == FieldContents::CostsFrom {
-                self.spread(layer, pruning.reversed(), plan.bound.0, field, sources);
-            } else {
-                self.spread(layer, pruning, plan.bound.0, field, sources);
+        with_pruning!(layer, &UniformPruning::of(layer), |pruning| match plan.orientation {
+            Orientation::ToGoals => self.spread(layer, pruning, plan, field, sources),
+            Orientation::FromSources if layer.has_closed_moves() => {
+                self.spread(layer, AllExits(layer, pruning.reversed()), plan, field, sources);
             }
+            Orientation::FromSources =>
+                self.spread(layer, pruning.reversed(), plan, field, sources),
         });
     }
 
@@ -152,7 +180,7 @@ impl FieldSolver {
         &mut self,
         layer: &Layer,
         pruning: impl Pruning,
-        bound: u32,
+        &FieldPlan { bound: Cost(bound), orientation, .. }: &FieldPlan,
         field: &mut FieldWords,
         mut sources: Vec<(u32, Point)>,
     ) {
@@ -161,7 +189,7 @@ impl FieldSolver {
         while self.open.advance(sources.last().map(|&(cost, _)| cost)) {
             self.open.take_current(&mut due);
             while let Some((cost, point)) = sources.pop_if(|source| self.open.is_due(source.0)) {
-                due.push(Open { point, cost, onward: layer.node(point).entries });
+                due.push(Open { point, cost, onward: orientation.onward(layer, point) });
             }
             for Open { point, cost, onward } in due.drain(..) {
                 if field.cost(point) != cost {
@@ -200,13 +228,16 @@ impl FieldSolver {
 
 /// The first move in tie order that accounts for the cost of a reached cell.
 #[inline]
-fn supporting_move(layer: &Layer, field: &FieldWords, point: Point) -> Option<Direction> {
+fn supporting_move(
+    layer: &Layer,
+    orientation: Orientation,
+    field: &FieldWords,
+    point: Point,
+) -> Option<Direction> {
     let cost = field.cost(point);
     Direction::TIE_ORDER.into_iter().find(|&direction| {
-        layer.extent().neighbour(point, direction).is_some_and(|next| {
-            layer.node(next).entries.contains(direction.opposite())
-                && field.cost(next).saturating_add(layer.cost_into(next, direction)) <= cost
-        })
+        let step = orientation.step_cost(layer, point, direction);
+        step.is_some_and(|step| field.cost(point.step(direction)).saturating_add(step) <= cost)
     })
 }
 
@@ -214,7 +245,8 @@ fn supporting_move(layer: &Layer, field: &FieldWords, point: Point) -> Option<Di
 fn update_flows(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed: &[Point]) {
     for &point in changed {
         let is_reached = field.cost(point) != UNREACHED;
-        let direction = is_reached.then(|| supporting_move(layer, field, point)).flatten();
+        let direction =
+            is_reached.then(|| supporting_move(layer, plan.orientation, field, point)).flatten();
         field.set_flow(point, direction.map_or(FlowCode::UNREACHED, FlowCode::toward));
     }
     for seed in &plan.seeds {
@@ -226,13 +258,13 @@ fn update_flows(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed
         }
     }
     if plan.has_goal_plane {
-        label(layer, field, changed);
+        label(layer, plan.orientation, field, changed);
     }
 }
 
 /// Copies each changed cell's goal to the cells that lead to it, as far as theirs differs. Cheaper
 /// cells go first, so that the goals they pass on are final.
-fn label(layer: &Layer, field: &mut FieldWords, changed: &[Point]) {
+fn label(layer: &Layer, orientation: Orientation, field: &mut FieldWords, changed: &[Point]) {
     let mut by_cost = changed.to_vec();
     by_cost.sort_by_cached_key(|&point| field.cost(point));
     let mut upstream = Vec::new();
@@ -248,7 +280,8 @@ fn label(layer: &Layer, field: &mut FieldWords, changed: &[Point]) {
                 let from = point.step(toward);
                 field.flow(from) == FlowCode::toward(toward.opposite()) && field.goal(from) != goal
             };
-            let outdated: Moves = layer.node(point).entries.iter().filter(is_outdated).collect();
+            let outdated: Moves =
+                orientation.onward(layer, point).iter().filter(is_outdated).collect();
             upstream.extend(outdated.iter().map(|toward| point.step(toward)));
         }
     }

@@ -29,7 +29,7 @@ pub(crate) trait Pruning: Copy {
 
     fn onward(self, arrival: Arrival) -> Moves;
 
-    /// That of a search the other way. The layer must have no closed moves.
+    /// That of a search the other way. With closed moves only its costs are right.
     fn reversed(self) -> impl Pruning;
 }
 
@@ -125,6 +125,32 @@ impl<C: MoveCosts> Pruning for WeightedPruning<'_, C> {
 
     fn reversed(self) -> impl Pruning {
         WeightedPruning(self.0, Reversed(self.1))
+    }
+}
+
+/// A search from a source past closed moves. It has the costs of another, and prunes nothing, because
+/// the rules read the moves into a cell as those out of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AllExits<'a, P>(pub &'a Layer, pub P);
+
+impl<P: Pruning> Pruning for AllExits<'_, P> {
+    #[inline(always)]
+    fn cost(self, arrival: Arrival) -> u32 {
+        self.1.cost(arrival)
+    }
+
+    #[inline(always)]
+    fn onward(self, Arrival { cell_ix, .. }: Arrival) -> Moves {
+        // An index that wraps to another row is that of a cell with no entry from off the map.
+        let is_exit = |&exit: &Direction| {
+            let next_ix = cell_ix.wrapping_add_signed(self.0.extent().index_offset(exit));
+            self.0.nodes().get(next_ix).is_some_and(|next| next.entries.contains(exit.opposite()))
+        };
+        Moves::ALL.iter().filter(is_exit).collect()
+    }
+
+    fn reversed(self) -> impl Pruning {
+        self.1.reversed()
     }
 }
 

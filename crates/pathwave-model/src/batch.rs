@@ -7,7 +7,7 @@ use std::task::Waker;
 
 use foldhash::HashMap;
 
-use crate::{Goals, Paths, PathsWriter, Query, Search, lock};
+use crate::{End, Goals, Paths, PathsWriter, Query, Search, lock};
 
 /// Queries for a solver. It owns its parts, so that it can go to another thread.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Batch {
     pub sink: Arc<Sink>,
 }
 
-/// The queries of a [`Batch`], by their goals.
+/// The queries of a [`Batch`], by their goals or by their starts.
 #[derive(Debug, Default)]
 pub struct Groups {
     /// The group of each query.
@@ -57,13 +57,13 @@ impl Batch {
 
 impl Groups {
     /// Numbers the groups in the order of their first queries.
-    pub fn new(queries: &[Query], goals: &Goals) -> Self {
+    pub fn new(queries: &[Query], goals: &Goals, end: End) -> Self {
         const UNSEEN: u32 = u32::MAX;
         // The nodes of a small graph are looked up several times faster in an array.
         let (mut low, mut high) = (vec![UNSEEN; queries.len().min(1 << 16)], HashMap::default());
         let mut firsts = Vec::new();
         let group_ix = |query: &Query| {
-            let key = goals.key(query);
+            let key = goals.key(query, end);
             let known = match usize::try_from(key.0).ok().and_then(|ix| low.get_mut(ix)) {
                 Some(known) => known,
                 None => high.entry(key).or_insert(UNSEEN),

@@ -6,6 +6,7 @@ use crate::Direction;
 
 /// A position on a grid: `x` to the right and `y` down, from 0. It may lie off the map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cell {
     /// The column.
     pub x: i32,
@@ -17,6 +18,13 @@ impl Cell {
     /// The cell in column `x` of row `y`.
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
+    }
+
+    /// The square of the distance to `other`, saturating.
+    #[inline]
+    pub(crate) fn squared_gap(self, other: Self) -> u64 {
+        let [dx, dy] = [self.x.abs_diff(other.x), self.y.abs_diff(other.y)].map(u64::from);
+        dx.pow(2).saturating_add(dy.pow(2))
     }
 }
 

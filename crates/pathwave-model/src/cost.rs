@@ -5,6 +5,7 @@ use crate::{Direction, ModelError};
 /// [`StepCosts::in_steps`] turns it into a distance, or on a map of wide weights
 /// [`CostScale::value_of`](crate::CostScale::value_of).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cost(pub u32);
 
 impl Cost {

@@ -33,11 +33,9 @@ impl<'a> Damage<'a> {
 
     /// Whether the unit can no longer follow `path`.
     pub fn breaks(&self, path: Path<'_>) -> bool {
-        let is_off_map = |point: &Point| self.layer.extent().point(point.cell()).is_none();
-        let mut lines = path.points.windows(2).map(|ends| Segment { from: ends[0], to: ends[1] });
-        path.points.iter().any(is_off_map)
-            || path.points.last().is_some_and(|&end| !self.layer.fits(end))
-            || lines.any(|line| self.touches(line) && !self.allows(line))
+        let is_broken =
+            |line: Segment| self.touches(line) && !line.is_passable_after(0, self.layer);
+        path.is_stranded(self.layer) || path.lines().any(is_broken)
     }
 
     fn touches(&self, Segment { from, to }: Segment) -> bool {
@@ -45,16 +43,5 @@ impl<'a> Damage<'a> {
             Rect::at(from).hull(Rect::at(to)).in_tiles(TILE_SIDE);
         let sum = |x, y| self.sums[self.corners.index(Point::new(x, y))];
         sum(right, bottom) + sum(left, top) > sum(left, bottom) + sum(right, top)
-    }
-
-    /// A run of equal steps goes by the rules of movement, and any other line by those of sight.
-    fn allows(&self, line: Segment) -> bool {
-        let mut steps = line.crossings();
-        match line.crossings().next() {
-            Some((_, first)) if line.from.leap(first, line.n_steps()) == line.to => {
-                steps.all(|(to, heading)| self.layer.allows(to.step(heading.opposite()), heading))
-            }
-            _ => line.line_of_sight(self.layer).is_some(),
-        }
     }
 }

@@ -134,7 +134,7 @@ impl Moves {
 
     /// The directions in the set, clockwise from east.
     #[inline]
-    pub fn iter(self) -> impl Iterator<Item = Direction> {
+    pub fn iter(self) -> impl Iterator<Item = Direction> + Clone {
         let mut rest = self.0;
         std::iter::from_fn(move || {
             let first = (rest != 0).then(|| Direction::from_eighths(rest.trailing_zeros()))?;

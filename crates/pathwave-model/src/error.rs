@@ -43,6 +43,18 @@ pub enum ModelError {
     /// A wide weight was given to a map of terrains.
     #[error("only a map of wide weights can be given a weight: set a terrain instead")]
     NeedsWideWeights,
+    /// A length, a rate or an added weight is negative or NaN.
+    #[error("{0} must be a number that is not negative")]
+    Negative(&'static str),
+    /// Poses would not move on along their path.
+    #[error("the spacing of poses must be at least 1/1024 of a cell")]
+    Spacing,
+    /// A speed limit is out of range, or was given to a map of terrains.
+    #[error("a speed limit is 1 to 100 percent, and needs a map of wide weights")]
+    SpeedLimit,
+    /// The scale of a map of wide weights is too fine for the weights that inflation gives.
+    #[error("inflation gives weights up to 253, which the map's cost scale cannot hold")]
+    InflationRange,
     /// The state of a diffusion does not have one value for each cell.
     #[error("the map has {expected} cells, but {given} values were given")]
     ScentCount {

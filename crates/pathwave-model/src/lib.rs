@@ -7,6 +7,7 @@
 //! This crate is an internal part of `pathwave`, which re-exports its stable items.
 
 mod agent;
+mod area;
 mod batch;
 mod cell;
 mod cost;
@@ -16,31 +17,38 @@ mod digraph;
 mod direction;
 mod edit;
 mod error;
+mod explanation;
 mod extent;
 mod field;
 pub mod graph;
 mod heuristic;
 pub mod hpa;
+mod inflation;
 pub mod jps;
 pub mod labels;
 pub mod landmarks;
 mod layer;
+mod length;
 mod limits;
 mod lock;
 mod map;
 mod move_costs;
 mod node;
+mod overlay;
 mod paths;
 mod placement;
 mod profile;
 mod query;
 mod reach;
+mod region_map;
 mod regions;
 mod request;
 mod scent;
 mod sight;
 mod space;
 mod status;
+#[cfg(feature = "serde")]
+mod stored;
 #[cfg(test)]
 mod testing;
 mod threads;
@@ -58,23 +66,28 @@ pub use diffusion::{DiffusionPlan, DiffusionRun};
 pub use direction::{Direction, Moves, Side};
 pub use edit::{Edit, apply_edits};
 pub use error::ModelError;
+pub use explanation::{Cause, Explanation, explain};
 pub use extent::{Extent, Rect};
 pub use field::{
     FieldContents, FieldDetail, FieldGrid, FieldLayout, FieldPlan, FieldSample, FieldSpec,
-    FieldWords, Flow, FlowCode, Seed, follow,
+    FieldWords, Flow, FlowCode, Orientation, PathTree, Seed, follow,
 };
 pub use heuristic::{Guidance, Heuristic};
+pub use inflation::Inflation;
 pub use labels::Shortcut;
-pub use layer::Layer;
+pub use layer::{Layer, Surface};
+pub use length::Length;
 pub use lock::lock;
 pub use map::{Map, Terrain};
 pub use move_costs::{AnyCosts, ByteCosts, MoveCosts, Reversed, WideCosts};
 pub use node::Node;
-pub use paths::{Found, Path, Paths, PathsShare, PathsWriter};
+pub use overlay::{Overlay, OverlayEdit};
+pub use paths::{Found, OwnedPath, Path, Paths, PathsShare, PathsWriter, Pose};
 pub use placement::Placement;
 pub use profile::{DiagonalRule, Profile, Weight};
-pub use query::{GoalKey, Goals, Query, Search};
-pub use request::Request;
+pub use query::{Goals, GroupKey, Query, Search};
+pub use region_map::{RegionId, RegionMap};
+pub use request::{End, Request};
 pub use scent::{Scent, damped, diffused};
 pub use sight::{Segment, SegmentWeight};
 pub use space::Space;

@@ -7,6 +7,9 @@ use crate::{
     WeightOptions, WideWeight, limits,
 };
 
+/// In percent.
+pub(crate) const FULL_SPEED: u8 = 100;
+
 /// The kind of ground in a cell. A [`Profile`](crate::Profile) says what each kind costs a unit.
 ///
 /// Under the default profile the number is the weight, and 0 is a wall.
@@ -48,6 +51,8 @@ pub struct Map {
     terrain: Vec<Terrain>,
     /// The closed moves out of each cell. Empty until the first is closed.
     closed: Vec<Moves>,
+    /// The percent of full speed that each cell allows. Empty until the first is limited.
+    speed_limits: Vec<u8>,
     wide: Option<WideWeights>,
 }
 
@@ -70,7 +75,7 @@ impl Map {
             return Err(ModelError::TerrainCount { expected: extent.area(), given: terrain.len() });
         }
         let terrain = terrain.iter().map(|&kind| kind.into()).collect();
-        Ok(Self { extent, terrain, closed: Vec::new(), wide: None })
+        Ok(Self::of(extent, terrain, None))
     }
 
     /// A map whose terrain is `terrain_at` of each cell, called row by row from the top.
@@ -85,7 +90,7 @@ impl Map {
         let extent = checked_extent(width, height)?;
         let mut terrain = Vec::with_capacity(extent.area());
         terrain.extend(extent.rect().points().map(Point::cell).map(terrain_at));
-        Ok(Self { extent, terrain, closed: Vec::new(), wide: None })
+        Ok(Self::of(extent, terrain, None))
     }
 
     /// A map of *wide weights*, row by row from the top: `f32`, `f64`, `u16`, `u32` and the like.
@@ -125,9 +130,7 @@ impl Map {
         if weights.len() != extent.area() {
             return Err(ModelError::TerrainCount { expected: extent.area(), given: weights.len() });
         }
-        let wide = WideWeights::new(extent, weights, options)?;
-        let terrain = wide.each.iter().map(|&it| Ground::from(it).terrain).collect();
-        Ok(Self { extent, terrain, closed: Vec::new(), wide: Some(wide) })
+        Ok(Self::of_wide(extent, WideWeights::new(extent, weights, options)?))
     }
 
     /// Checks a size before anything is allocated for it.
@@ -185,6 +188,30 @@ impl Map {
     /// million times the least weight, or one cell has over 4 million times that.
     pub fn rounding_error(&self) -> f64 {
         self.wide().map_or(0.0, |it| it.scale.rounding_error(*it.range().start()))
+    }
+
+    /// The percent of its full speed at which a unit may enter `cell`.
+    pub fn speed_limit(&self, cell: impl Into<Cell>) -> u8 {
+        self.extent.point(cell.into()).map_or(FULL_SPEED, |point| self.speed_limit_at(point))
+    }
+
+    /// Lets a unit enter `cell` at `percent` of its full speed. The cell's weight, after any
+    /// [inflation](crate::Inflation), is divided by that share.
+    ///
+    /// # Errors
+    /// If `cell` is off the map, the map has terrains, or `percent` is not 1 to 100.
+    pub fn set_speed_limit(
+        &mut self,
+        cell: impl Into<Cell>,
+        percent: u8,
+    ) -> Result<(), ModelError> {
+        let index = self.extent.index(self.extent.locate(cell.into())?);
+        if self.wide.is_none() || !(1..=FULL_SPEED).contains(&percent) {
+            return Err(ModelError::SpeedLimit);
+        }
+        self.speed_limits.resize(self.extent.area(), FULL_SPEED);
+        self.speed_limits[index] = percent;
+        Ok(())
     }
 
     /// Whether the move out of `cell` through `side` has been closed.
@@ -249,6 +276,28 @@ impl Map {
         Ok(())
     }
 
+    /// Without closed moves or speed limits.
+    pub(crate) fn of(extent: Extent, terrain: Vec<Terrain>, wide: Option<WideWeights>) -> Self {
+        Self { extent, terrain, closed: Vec::new(), speed_limits: Vec::new(), wide }
+    }
+
+    pub(crate) fn of_wide(extent: Extent, wide: WideWeights) -> Self {
+        Self::of(extent, wide.each.iter().map(|&it| Ground::from(it).terrain).collect(), Some(wide))
+    }
+
+    pub(crate) fn with_all_moves_open(&self) -> Self {
+        Self { closed: Vec::new(), ..self.clone() }
+    }
+
+    pub(crate) fn may_have_speed_limits(&self) -> bool {
+        !self.speed_limits.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn speed_limit_at(&self, point: Point) -> u8 {
+        self.speed_limits.get(self.extent.index(point)).copied().unwrap_or(FULL_SPEED)
+    }
+
     pub(crate) fn extent(&self) -> Extent {
         self.extent
     }
@@ -289,7 +338,7 @@ impl Map {
         self.closed.get(self.extent.index(point)).copied().unwrap_or_default()
     }
 
-    fn close(&mut self, point: Point, direction: Direction) {
+    pub(crate) fn close(&mut self, point: Point, direction: Direction) {
         self.closed.resize(self.extent.area(), Moves::NONE);
         let closed = &mut self.closed[self.extent.index(point)];
         *closed = *closed | Moves::only(direction);
@@ -298,9 +347,9 @@ impl Map {
 
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
-        let mut points = self.extent.rect().points();
+        let rules = |map: &Self, point| (map.closed_at(point), map.speed_limit_at(point));
         (self.extent, &self.terrain, &self.wide) == (other.extent, &other.terrain, &other.wide)
-            && points.all(|point| self.closed_at(point) == other.closed_at(point))
+            && self.extent.rect().points().all(|point| rules(self, point) == rules(other, point))
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::{Cell, Profile};
+use crate::{Cell, Length, ModelError, Pose, Profile};
 
 /// Where a map lies in the world, for converting between positions and cells.
 ///
@@ -62,6 +62,14 @@ impl Placement {
         self.cell_size
     }
 
+    /// `distance`, which is in the units of the world, as a length in cells.
+    ///
+    /// # Errors
+    /// If it is negative or NaN.
+    pub fn length(self, distance: f64) -> Result<Length, ModelError> {
+        Length::from_cells(distance / self.cell_size)
+    }
+
     /// The cell that a unit at `position` stands on. It may be off the map, and is if the position is
     /// NaN.
     pub fn cell_at(self, position: impl Into<[f32; 2]>) -> Cell {
@@ -85,8 +93,22 @@ impl Placement {
 
     /// Like [`position_of`](Self::position_of), in double precision.
     pub fn position_of_f64(self, cell: impl Into<Cell>) -> [f64; 2] {
-        let (Cell { x, y }, (sin, cos)) = (cell.into(), self.yaw_sin_cos);
-        let [x, y] = [x, y].map(|at| f64::from(at) + self.centre);
+        let Cell { x, y } = cell.into();
+        self.in_world([x, y].map(|at| f64::from(at) + self.centre))
+    }
+
+    /// `pose`, which is on the map, in the world.
+    pub fn pose_of(self, Pose { position, direction: [dx, dy] }: Pose) -> Pose {
+        let (sin, cos) = self.yaw_sin_cos;
+        let dy = if self.n_flipped_rows.is_some() { 0.0 - dy } else { dy };
+        Pose {
+            position: self.in_world(position.map(|at| at + (self.centre - 0.5))),
+            direction: [cos * dx - sin * dy, sin * dx + cos * dy],
+        }
+    }
+
+    fn in_world(self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let (sin, cos) = self.yaw_sin_cos;
         let [x, y] = [x, self.n_flipped_rows.map_or(y, |n| n - y)].map(|at| at * self.cell_size);
         [self.origin[0] + cos * x - sin * y, self.origin[1] + sin * x + cos * y]
     }

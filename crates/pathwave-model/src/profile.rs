@@ -1,6 +1,6 @@
 use std::num::NonZeroU8;
 
-use crate::{Map, ModelError, StepCosts, Terrain};
+use crate::{Inflation, Length, Map, ModelError, StepCosts, Terrain};
 
 /// What a terrain costs a unit: a factor of 1 to 255 on each step into it, or blocked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +43,8 @@ pub enum DiagonalRule {
 pub struct Profile {
     weights: [Weight; 256],
     unit_size: u32,
+    radius: Length,
+    inflation: Option<Inflation>,
     diagonal_rule: DiagonalRule,
     step_costs: StepCosts,
 }
@@ -62,7 +64,7 @@ impl Profile {
         self
     }
 
-    /// Makes the unit cover `size` × `size` cells.
+    /// Makes the unit cover `size` × `size` cells, instead of being round.
     ///
     /// It stands on the centre one, or for an even size on the top-left of the middle four. It
     /// fits where all are passable, and the greatest of their weights is its weight there.
@@ -73,8 +75,23 @@ impl Profile {
         if !(1..=Map::MAX_SIDE).contains(&size) {
             return Err(ModelError::UnitSize { size });
         }
-        self.unit_size = size;
+        (self.unit_size, self.radius) = (size, Length::ZERO);
         Ok(self)
+    }
+
+    /// Makes the unit round, instead of square.
+    ///
+    /// It fits on a cell if no blocked cell, and none off the map, has its centre within `radius` of
+    /// that cell's. Its weight and its closed moves are those of the cell that it stands on.
+    #[must_use]
+    pub fn with_radius(self, radius: impl Into<Length>) -> Self {
+        Self { unit_size: 1, radius: radius.into(), ..self }
+    }
+
+    /// Raises the weights near walls.
+    #[must_use]
+    pub fn with_inflation(self, inflation: impl Into<Option<Inflation>>) -> Self {
+        Self { inflation: inflation.into(), ..self }
     }
 
     /// Sets when the unit may step diagonally.
@@ -102,6 +119,16 @@ impl Profile {
         self.unit_size
     }
 
+    /// That of a round unit, or else zero.
+    pub fn radius(&self) -> Length {
+        self.radius
+    }
+
+    /// How the weights rise near walls, if they do.
+    pub fn inflation(&self) -> Option<Inflation> {
+        self.inflation
+    }
+
     /// When the unit may step diagonally.
     pub fn diagonal_rule(&self) -> DiagonalRule {
         self.diagonal_rule
@@ -112,6 +139,28 @@ impl Profile {
     pub fn step_costs(&self) -> StepCosts {
         self.step_costs
     }
+
+    /// How many cells away a wall can bear on a cell's weight.
+    pub(crate) fn wall_reach(&self) -> u32 {
+        let reach = self.inflation.map_or(self.radius, |it| it.radius().max(self.radius));
+        reach.whole_cells().min(Map::MAX_SIDE)
+    }
+
+    /// Whether it can be compiled for `map`.
+    ///
+    /// # Errors
+    /// If the map has wide weights, and the profile weighs terrains or inflates beyond its scale.
+    #[doc(hidden)]
+    pub fn check(&self, map: &Map) -> Result<(), ModelError> {
+        let Some(range) = map.weight_range() else { return Ok(()) };
+        if [Terrain::WALL, Terrain::OPEN].into_iter().any(|it| self.weight(it) != Weight(it.0)) {
+            return Err(ModelError::NeedsTerrains("a profile with weights"));
+        }
+        let holds_inflation = *range.end() >= Inflation::GREATEST_WEIGHT.into();
+        (self.inflation.is_none() || holds_inflation)
+            .then_some(())
+            .ok_or(ModelError::InflationRange)
+    }
 }
 
 impl Default for Profile {
@@ -119,6 +168,8 @@ impl Default for Profile {
         Self {
             weights: std::array::from_fn(|kind| Weight(kind as u8)),
             unit_size: 1,
+            radius: Length::ZERO,
+            inflation: None,
             diagonal_rule: DiagonalRule::default(),
             step_costs: StepCosts::default(),
         }

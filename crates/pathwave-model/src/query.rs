@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Cost, Moves, Point};
+use crate::{Cost, End, Moves, Point};
 
 /// Neither a cell nor a node has this bit.
 const COMPOUND: u32 = 1 << 31;
@@ -47,9 +47,9 @@ pub struct Search<'a> {
     pub bound: Cost,
 }
 
-/// Equal for queries that one field can serve.
+/// Equal for queries that one search can serve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct GoalKey(pub u64);
+pub struct GroupKey(pub u64);
 
 /// The goals of a batch's queries that are no pairs.
 #[derive(Debug, Default)]
@@ -100,22 +100,21 @@ impl Goals {
         self.compound(query).map(|compound| compound.set_ix)
     }
 
-    /// Tells which queries have the same goals. A lone goal of the first repeat is its own key.
+    /// Tells which queries have the same `end`. A lone place of the first repeat is its own key. Only
+    /// pairs share a start.
     #[inline]
-    pub fn key(&self, query: &Query) -> GoalKey {
-        let goals = self.compound(query).map_or(
-            bytemuck::cast(query.goal),
-            |Compound { set_ix, .. }| {
-                if let [lone] = *self.sets[set_ix as usize] {
-                    bytemuck::cast(lone)
-                } else {
-                    COMPOUND | set_ix
-                }
+    pub fn key(&self, query: &Query, end: End) -> GroupKey {
+        let places = match (end, self.compound(query)) {
+            (End::Start, None) => bytemuck::cast(query.start),
+            (End::Goal, None) | (End::Start, Some(_)) => bytemuck::cast(query.goal),
+            (End::Goal, Some(Compound { set_ix, .. })) => match *self.sets[set_ix as usize] {
+                [lone] => bytemuck::cast(lone),
+                _ => COMPOUND | set_ix,
             },
-        );
+        };
         let period = self.period.filter(|period| query.request_ix as usize >= period.get());
         let repeat = period.map_or(0, |period| query.request_ix as usize / period);
-        GoalKey((repeat as u64) << 32 | u64::from(goals))
+        GroupKey((repeat as u64) << 32 | u64::from(places))
     }
 
     #[inline]

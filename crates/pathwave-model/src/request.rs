@@ -1,15 +1,39 @@
 use std::sync::Arc;
 
-use crate::{Cell, Cost};
+use crate::{Cell, Cost, Length};
 
-/// A start, and one goal or a set of goals.
+/// One end of a request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum End {
+    /// Where the unit stands.
+    Start,
+    /// Its goal, or all of them.
+    Goal,
+}
+
+impl End {
+    /// `start` or `goal`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Goal => "goal",
+        }
+    }
+}
+
+/// A start, and one goal, a set of goals or an area.
 #[derive(Clone, Debug)]
 pub struct Request {
     start: Cell,
     goals: Goals,
+    goal_radius: Length,
+    snap: Length,
+    /// An `Option` would make each request a fifth larger.
+    cost_limit: Cost,
+    has_cost_limit: bool,
+    is_rect: bool,
     partial: bool,
     escape: bool,
-    cost_limit: Option<Cost>,
 }
 
 /// A lone goal is the common case, and needs no allocation.
@@ -32,6 +56,39 @@ impl Request {
         Self::with_goals(start.into(), Goals::Set(goals.into()))
     }
 
+    /// Asks for the path to whichever cell of a rectangle is cheapest to reach. The rectangle is given
+    /// by two opposite cells, and takes no longer than its border would.
+    pub fn to_rect(
+        start: impl Into<Cell>,
+        corner: impl Into<Cell>,
+        opposite: impl Into<Cell>,
+    ) -> Self {
+        Self { is_rect: true, ..Self::to_any(start, [corner.into(), opposite.into()]) }
+    }
+
+    /// Makes a goal of each cell of the map that is within `radius` of one.
+    ///
+    /// ```
+    /// # use pathwave_model::{Length, Request};
+    /// let in_range = Request::new((0, 0), (40, 30)).with_goal_radius(6);
+    /// let next_to_barn = Request::to_rect((0, 0), (8, 8), (11, 10));
+    /// let next_to_barn = next_to_barn.with_goal_radius(Length::from_cells(1.5)?);
+    /// # Ok::<(), pathwave_model::ModelError>(())
+    /// ```
+    #[must_use]
+    pub fn with_goal_radius(self, radius: impl Into<Length>) -> Self {
+        Self { goal_radius: radius.into(), ..self }
+    }
+
+    /// Moves a start or a goal where the unit does not fit to the nearest cell where it does, if that
+    /// is within `distance`. Of equally near cells the first in reading order wins.
+    ///
+    /// This comes before all else, so the end may be off the map. A rectangle does not move.
+    #[must_use]
+    pub fn with_snap(self, distance: impl Into<Length>) -> Self {
+        Self { snap: distance.into(), ..self }
+    }
+
     /// Whether to settle for the reachable cell nearest to a goal when no goal can be reached.
     ///
     /// Nearness is straight-line distance. Among equally near cells the cheapest wins.
@@ -51,7 +108,8 @@ impl Request {
     /// Stops the search at `limit`: a costlier path is [`Status::OverLimit`](crate::Status).
     #[must_use]
     pub fn with_cost_limit(mut self, limit: impl Into<Option<Cost>>) -> Self {
-        self.cost_limit = limit.into();
+        let limit = limit.into();
+        (self.cost_limit, self.has_cost_limit) = (limit.unwrap_or_default(), limit.is_some());
         self
     }
 
@@ -60,12 +118,27 @@ impl Request {
         self.start
     }
 
-    /// The goal, or the set of goals.
+    /// The goal, the set of goals, or the two corners of a rectangle.
     pub fn goals(&self) -> &[Cell] {
         match &self.goals {
             Goals::One(goal) => std::slice::from_ref(goal),
             Goals::Set(goals) => goals,
         }
+    }
+
+    /// Whether it was made by [`to_rect`](Self::to_rect).
+    pub fn is_to_rect(&self) -> bool {
+        self.is_rect
+    }
+
+    /// See [`with_goal_radius`](Self::with_goal_radius).
+    pub fn goal_radius(&self) -> Length {
+        self.goal_radius
+    }
+
+    /// See [`with_snap`](Self::with_snap).
+    pub fn snap(&self) -> Length {
+        self.snap
     }
 
     /// See [`with_partial`](Self::with_partial).
@@ -80,10 +153,26 @@ impl Request {
 
     /// See [`with_cost_limit`](Self::with_cost_limit).
     pub fn cost_limit(&self) -> Option<Cost> {
-        self.cost_limit
+        self.has_cost_limit.then_some(self.cost_limit)
+    }
+
+    /// Whether it has more goals than it lists.
+    #[inline]
+    pub(crate) fn has_area(&self) -> bool {
+        self.is_rect || self.goal_radius.whole_cells() > 0
     }
 
     fn with_goals(start: Cell, goals: Goals) -> Self {
-        Self { start, goals, partial: false, escape: false, cost_limit: None }
+        Self {
+            start,
+            goals,
+            goal_radius: Length::ZERO,
+            snap: Length::ZERO,
+            cost_limit: Cost(0),
+            has_cost_limit: false,
+            is_rect: false,
+            partial: false,
+            escape: false,
+        }
     }
 }

@@ -55,8 +55,6 @@ impl Segment {
     /// The weight of the line, if the unit can go that way. Through a corner, both ways round
     /// must be open.
     pub fn line_of_sight(self, layer: &Layer) -> Option<SegmentWeight> {
-        let is_open =
-            |into: Point, heading: Direction| layer.node(into).entries.contains(heading.opposite());
         let (width, height) = self.span();
         let weight = |point| match layer.move_costs() {
             AnyCosts::Byte(_) => u64::from(layer.node(point).weight),
@@ -66,15 +64,7 @@ impl Segment {
         };
         let (mut sum, mut greatest) = (0, 0);
         for (point, heading) in self.crossings() {
-            let way_round = |side: i32| {
-                let last = heading.turned(side);
-                is_open(point, last) && is_open(point.step(last.opposite()), heading.turned(-side))
-            };
-            if !(if heading.is_diagonal() {
-                way_round(1) && way_round(-1)
-            } else {
-                is_open(point, heading)
-            }) {
+            if !is_in_sight(layer, point, heading) {
                 return None;
             }
             let (dx, dy) = heading.offset();
@@ -87,6 +77,23 @@ impl Segment {
         let is_mean = layer.charge() == Charge::Mean && self.from != self.to;
         sum += if is_mean { weight(self.from) / 2 + greatest.div_ceil(2) } else { greatest };
         Some(SegmentWeight(sum.min(SegmentWeight::MAX.0.into()) as u32))
+    }
+
+    /// Whether the unit can go on to the end, once it has made `n_steps`. A run of equal steps goes by
+    /// the rules of movement, and any other line by those of sight.
+    pub(crate) fn is_passable_after(self, n_steps: u32, layer: &Layer) -> bool {
+        let mut ahead = self.crossings().skip_while(|&(to, _)| self.from.steps_to(to) <= n_steps);
+        match self.crossings().next() {
+            Some((_, first)) if self.from.leap(first, self.n_steps()) == self.to => {
+                ahead.all(|(to, heading)| layer.allows(to.step(heading.opposite()), heading))
+            }
+            _ => ahead.all(|(to, heading)| is_in_sight(layer, to, heading)),
+        }
+    }
+
+    /// In cells.
+    pub(crate) fn length(self) -> f64 {
+        (self.from.cell().squared_gap(self.to.cell()) as f64).sqrt()
     }
 
     /// What it costs to follow the line if it has the weight `weight`, rounded up.
@@ -107,7 +114,7 @@ impl Segment {
         cost_squared.checked_sub(1).map_or(0, |below| below.isqrt() as u64 + 1).div_ceil(unit)
     }
 
-    /// The cell nearest to the line after `n_steps`, which must be fewer than it has.
+    /// The cell nearest to the line after `n_steps`, which must be at most the number that it has.
     pub fn after(self, n_steps: u32) -> Point {
         let length = self.n_steps();
         let between =
@@ -124,4 +131,16 @@ impl Segment {
     fn span(self) -> (u32, u32) {
         (self.from.x().abs_diff(self.to.x()), self.from.y().abs_diff(self.to.y()))
     }
+}
+
+/// Whether a line may enter `point` along `heading`.
+#[inline]
+fn is_in_sight(layer: &Layer, point: Point, heading: Direction) -> bool {
+    let is_open =
+        |into: Point, heading: Direction| layer.node(into).entries.contains(heading.opposite());
+    let way_round = |side: i32| {
+        let last = heading.turned(side);
+        is_open(point, last) && is_open(point.step(last.opposite()), heading.turned(-side))
+    };
+    if heading.is_diagonal() { way_round(1) && way_round(-1) } else { is_open(point, heading) }
 }

@@ -38,7 +38,8 @@
 //!
 //! # Features
 //! `gpu`, on by default, brings in wgpu 30. `wgpu-29` or `wgpu-31` selects that version instead.
-//! Without any of them the engine runs on the CPU alone.
+//! Without any of them the engine runs on the CPU alone. `serde` lets a [`Map`], a [`Profile`] and an
+//! [`OwnedPath`] be saved.
 //!
 //! # Stability
 //! What is documented here keeps working in later releases. Items that are hidden from these pages
@@ -71,9 +72,10 @@ pub use pathwave_model::hpa::{ClusterSize, Refinement};
 pub use pathwave_model::jps::JumpRefusal;
 pub use pathwave_model::labels::LabelFileError;
 pub use pathwave_model::{
-    Agent, Cell, Charge, Cost, CostScale, DiagonalRule, DiffusionRun, Edit, FieldDetail, FieldGrid,
-    FieldSample, FieldSpec, Flow, Map, ModelError, Path, Paths, Placement, Profile, Request, Scent,
-    Side, Status, StepCosts, Terrain, Weight, WeightOptions,
+    Agent, Cause, Cell, Charge, Cost, CostScale, DiagonalRule, DiffusionRun, Edit, End,
+    Explanation, FieldDetail, FieldGrid, FieldSample, FieldSpec, Flow, Inflation, Length, Map,
+    ModelError, OverlayEdit, OwnedPath, Path, Paths, Placement, Pose, Profile, RegionId, RegionMap,
+    Request, Scent, Side, Status, StepCosts, Terrain, Weight, WeightOptions,
 };
 pub use scheduler::{Answer, Priority, Scheduler, Submission, Ticket};
 pub use types::{

@@ -75,7 +75,7 @@ async fn fill(
     mut plans: &[FieldPlan],
     mut fields: &[ResidentField],
 ) -> Result<()> {
-    let kind = |plan: &FieldPlan| (plan.contents, plan.has_goal_plane);
+    let kind = |plan: &FieldPlan| (plan.orientation, plan.contents, plan.has_goal_plane);
     while let [first, ..] = plans {
         let room = gpu.room().min(gpu.device.max_binding_bytes()).min(MAX_WORKING_BYTES);
         let at_once = plans.iter().take(MAX_TILES / layer.extent().in_tiles(TILE_SIDE).area());

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::mem::offset_of;
 
 use pathwave_model::tiling::TILE_SIDE;
-use pathwave_model::{FieldContents, FieldLayout, FieldPlan, Layer, Rect};
+use pathwave_model::{FieldContents, FieldLayout, FieldPlan, Layer, Orientation, Rect};
 
 use crate::budget::uniform_bytes;
 use crate::device::{Bindings, Buffer, Commands, Dispatch, Kernel, Role, Stamp};
@@ -130,7 +130,8 @@ impl Rounds<'_> {
 
         // A change of cost spreads about one tile in a round.
         let (mut phases, mut n_next) = (VecDeque::new(), 2 * tiles.width.max(tiles.height));
-        let mut opening = vec![SEED];
+        let (mut opening, is_outward) =
+            (vec![SEED], plans[0].orientation == Orientation::FromSources);
         if let Start::Stale(changed) = start {
             for rect in changed {
                 let dirty = rect.grown(1, extent).in_tiles(TILE_SIDE);
@@ -146,14 +147,18 @@ impl Rounds<'_> {
                 gpu,
                 params,
                 &[ACTIVATE_DIRTY],
-                field::raise(is_wide),
+                field::raise(is_outward, is_wide),
                 &[],
             )?);
             (opening, n_next) = (vec![ACTIVATE_DIRTY, SEED], 8);
         }
-        let is_forward = contents == FieldContents::CostsFrom && !layer.is_uniform();
-        let lower = field::lower(is_forward, layer.is_uniform(), is_wide);
-        let flows = [field::directions(is_wide), MARK_GOALS];
+        // On equal weights and two-way moves, the costs from a place are those to it.
+        let lower = if layer.is_uniform() && !(is_outward && layer.has_closed_moves()) {
+            field::lower(false, true, is_wide)
+        } else {
+            field::lower(is_outward, false, is_wide)
+        };
+        let flows = [field::directions(is_outward, is_wide), MARK_GOALS];
         let closing = if contents == FieldContents::Flows { &flows[..] } else { &[] };
         phases.push_back(Phase::new(gpu, params, &opening, lower, closing)?);
         if params.goals_base != 0 {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 use pathwave_model::graph::{Graph, NodeId, Tree};
-use pathwave_model::{Batch, Cost, Groups, PathsShare, Query};
+use pathwave_model::{Batch, Cost, End, Groups, PathsShare, Query};
 use rayon::prelude::*;
 
 use crate::cpu::Cpu;
@@ -31,7 +31,7 @@ impl<'a> Forest<'a> {
         if !queries.is_sorted_by_key(|query| query.request_ix) {
             queries.to_mut().sort_unstable_by_key(|query| query.request_ix);
         }
-        Self { graph, batch, groups: Groups::new(&queries, &batch.goals), queries }
+        Self { graph, batch, groups: Groups::new(&queries, &batch.goals, End::Goal), queries }
     }
 
     /// Ranges of trees that fit in memory together.

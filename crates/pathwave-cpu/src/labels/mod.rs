@@ -1,6 +1,7 @@
 //! Distance labels. `pathwave_model::labels` has the method.
 
 mod fill;
+mod matrix;
 mod meet;
 mod query;
 mod table;

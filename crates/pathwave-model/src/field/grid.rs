@@ -1,4 +1,4 @@
-use crate::{Cell, Cost, FieldWords, FlowCode, Layer};
+use crate::{Cell, Cost, FieldWords, FlowCode, Layer, Moves, Orientation};
 
 /// What a unit on a cell of a field does next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -8,7 +8,8 @@ pub enum Flow {
     Unreached,
     /// It stops, at a goal.
     Arrived,
-    /// It steps to this neighbour, which the tie rule picks.
+    /// It steps to this neighbour, which the tie rule picks. In an [outward](crate::FieldSpec::outward)
+    /// field, it has come from there.
     Toward(Cell),
 }
 
@@ -64,13 +65,16 @@ impl FieldGrid {
 
     /// `layer` is the one that `words` are right for, if that is at hand.
     #[doc(hidden)]
-    pub fn new(words: FieldWords, layer: Option<&Layer>) -> Self {
+    pub fn new(words: FieldWords, layer: Option<&Layer>, orientation: Orientation) -> Self {
         let layer = layer.filter(|layer| words.may_overflow(layer.costliest_step()));
         let overflow = layer.and_then(|layer| {
             let is_reached = |point| words.flow(point) != FlowCode::UNREACHED;
             let mut missed =
                 layer.extent().rect().points().filter(|&it| layer.fits(it) && !is_reached(it));
-            missed.find(|&point| layer.exits(point).iter().any(|it| is_reached(point.step(it))))
+            missed.find(|&point| {
+                let follows = |&it: &_| orientation.step_cost(layer, point, it).is_some();
+                Moves::ALL.iter().filter(follows).any(|it| is_reached(point.step(it)))
+            })
         });
         Self { words, overflow: overflow.map(|point| point.cell()) }
     }

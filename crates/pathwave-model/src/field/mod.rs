@@ -3,9 +3,11 @@
 mod follow;
 mod grid;
 mod spec;
+mod tree;
 mod words;
 
 pub use follow::follow;
 pub use grid::{FieldGrid, FieldSample, Flow};
-pub use spec::{FieldContents, FieldDetail, FieldPlan, FieldSpec, Seed};
+pub use spec::{FieldContents, FieldDetail, FieldPlan, FieldSpec, Orientation, Seed};
+pub use tree::PathTree;
 pub use words::{FieldLayout, FieldWords, FlowCode};

@@ -3,7 +3,7 @@ use bytemuck::{Pod, Zeroable};
 /// A node of the binary tree of regions, numbered in order as if the tree were 32 levels deep and full.
 ///
 /// Its bits are the turns from the root, then a one, then zeroes. So a subtree is a range of numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Branch(pub(super) u32);
 

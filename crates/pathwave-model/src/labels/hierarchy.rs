@@ -188,6 +188,13 @@ impl Hierarchy {
         self.hub_counts[(vertex.first_count + vertex.branch.common(branch).depth() + 1) as usize]
     }
 
+    /// The entries that the separator of `branch` has in the label of `vertex`, which lies in that region.
+    #[inline]
+    pub fn hubs_of(&self, vertex: &Vertex, branch: Branch) -> Range<usize> {
+        let counts = &self.hub_counts[(vertex.first_count + branch.depth()) as usize..];
+        counts[0] as usize..counts[1] as usize
+    }
+
     /// The size of the labels: for each way a cost, unless they are equal, and a tie-break.
     pub fn label_bytes(&self) -> u64 {
         let tie_bytes = if self.corners().is_some() { 1 } else { 4 };

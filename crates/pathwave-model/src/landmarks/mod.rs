@@ -27,7 +27,12 @@ pub fn places(layer: &Layer, count: usize) -> Vec<Option<Point>> {
         let aim =
             Cell::new((across * extent.width / end) as i32, (down * extent.height / end) as i32);
         let mut nearest = Vec::new();
-        regions.nearest(&[aim], |region| largest.is_none_or(|it| it == region), &mut nearest);
+        regions.nearest(
+            [aim],
+            u64::MAX,
+            |region| largest.is_none_or(|it| it == region),
+            &mut nearest,
+        );
         nearest.first().copied()
     };
     (0..count as u32).map(place).collect()

@@ -90,13 +90,9 @@ impl Tables {
     pub fn plans(self, layer: &Layer, places: &[Option<Point>]) -> Vec<FieldPlan> {
         let plan = |ix: usize| {
             let spec = FieldSpec::to_any(places[ix % self.n_landmarks].map(Point::cell));
-            let contents = if ix < self.n_landmarks {
-                FieldContents::CostsTo
-            } else {
-                FieldContents::CostsFrom
-            };
+            let spec = if ix < self.n_landmarks { spec } else { spec.outward() };
             FieldPlan {
-                contents,
+                contents: FieldContents::Costs,
                 ..FieldPlan::new(layer, &spec).expect("a landmark is on the map")
             }
         };

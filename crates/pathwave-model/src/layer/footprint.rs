@@ -2,6 +2,7 @@
 
 use std::ops::BitOr;
 
+use super::surface::{CellWeights, Surface};
 use crate::{Direction, Extent, Map, Moves, Point, Profile, Rect, WideWeight};
 
 /// Weights less one, wrapping, so that a plain maximum ranks blocked ground above all others.
@@ -14,19 +15,29 @@ pub(super) struct Footprints {
 }
 
 impl Footprints {
-    pub fn new(map: &Map, profile: &Profile, rect: Rect) -> Self {
+    pub fn new(surface: Surface<'_>, profile: &Profile, rect: Rect) -> Self {
+        let map = surface.map;
         // A unit of this size overhangs the map from every cell, and so stands for any larger one.
         let limit = |side: u32| profile.unit_size().min(2 * side + 1);
         let size = Extent { width: limit(map.width()), height: limit(map.height()) };
         let Extent { width, height } = size;
-        let weight_less_one = |point| {
-            let factor = profile.weight(map.terrain_at(point)).factor();
-            factor.map_or(BLOCKED, |factor| factor.get() - 1)
+        let covered = rect.grown(profile.unit_size() / 2, map.extent());
+        let adjusted = CellWeights::new(surface, profile, covered);
+        let mut weights_less_one = match &adjusted {
+            Some(cells) => {
+                Plane::sample(map, rect, size, BLOCKED, |it| cells.byte(it).wrapping_sub(1))
+            }
+            None => Plane::sample(map, rect, size, BLOCKED, |point| {
+                let factor = profile.weight(map.terrain_at(point)).factor();
+                factor.map_or(BLOCKED, |factor| factor.get() - 1)
+            }),
         };
-        let mut weights_less_one = Plane::sample(map, rect, size, BLOCKED, weight_less_one);
         weights_less_one.combine_windows(width, height, u8::max);
         let wide_weights = map.wide().map(|wide| {
-            let weight = |point| wide.each[map.extent().index(point)];
+            let weight = |point| match &adjusted {
+                Some(cells) => cells.wide(wide, point),
+                None => wide.each[map.extent().index(point)],
+            };
             let mut weights = Plane::sample(map, rect, size, WideWeight::WALL, weight);
             weights.combine_windows(width, height, WideWeight::max);
             weights

@@ -1,4 +1,6 @@
+mod clearance;
 mod footprint;
+mod surface;
 mod weights;
 
 use std::ops::{Range, RangeInclusive};
@@ -6,10 +8,11 @@ use std::sync::OnceLock;
 
 use crate::regions::{Regions, Traffic};
 use crate::{
-    AnyCosts, ByteCosts, Cell, Charge, DiagonalRule, Direction, Extent, Map, MoveCosts, Moves,
-    Node, Point, Profile, Rect, Threads, WideCosts, WideWeight,
+    AnyCosts, ByteCosts, Cell, Charge, DiagonalRule, Direction, Extent, Length, Map, MoveCosts,
+    Moves, Node, Point, Profile, Rect, Threads, WideCosts, WideWeight,
 };
 use footprint::Footprints;
+pub use surface::Surface;
 use weights::{Histogram, Wide};
 
 const CELLS_PER_BAND: usize = 1 << 14;
@@ -18,7 +21,7 @@ const FEW_BANDS: usize = 4;
 
 /// A map as one kind of unit sees it.
 ///
-/// Unit size, terrain, the diagonal rule and closed moves are all compiled into its nodes, so
+/// The footprint, terrain, overlays, the diagonal rule and closed moves are all compiled into its nodes, so
 /// searches need not handle them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layer {
@@ -59,7 +62,12 @@ impl Layer {
     }
 
     /// The same, with the help of `threads`.
-    pub fn new_on(threads: &Threads, map: &Map, profile: Profile) -> Self {
+    pub fn new_on<'a>(
+        threads: &Threads,
+        surface: impl Into<Surface<'a>>,
+        profile: Profile,
+    ) -> Self {
+        let surface @ Surface { map, .. } = surface.into();
         let extent = map.extent();
         let mut layer = Self {
             extent,
@@ -74,7 +82,7 @@ impl Layer {
             obstacles: Lazy::default(),
         };
         // The threads stay awake from one pass to the next.
-        let mut compile = || layer.refresh_on(threads, map, &[extent.rect()]);
+        let mut compile = || layer.refresh_on(threads, surface, &[extent.rect()]);
         _ = if extent.area() > CELLS_PER_BAND * FEW_BANDS {
             threads.install(compile)
         } else {
@@ -83,20 +91,27 @@ impl Layer {
         layer
     }
 
-    /// Catches up with `map`, which has changed only inside `edited`.
+    /// Catches up with `surface`, which has changed only inside `edited`.
     ///
     /// Returns the rectangles in which nodes may have changed.
-    pub fn refresh(&mut self, map: &Map, edited: &[Rect]) -> Vec<Rect> {
-        self.refresh_on(&Threads::default(), map, edited)
+    pub fn refresh<'a>(&mut self, surface: impl Into<Surface<'a>>, edited: &[Rect]) -> Vec<Rect> {
+        self.refresh_on(&Threads::default(), surface.into(), edited)
     }
 
-    fn refresh_on(&mut self, threads: &Threads, map: &Map, edited: &[Rect]) -> Vec<Rect> {
-        let unit_reach = self.profile.unit_size() / 2;
+    /// The same, with the help of `threads`.
+    pub fn refresh_on(
+        &mut self,
+        threads: &Threads,
+        surface: Surface<'_>,
+        edited: &[Rect],
+    ) -> Vec<Rect> {
+        let (map, unit_reach) =
+            (surface.map, self.profile.unit_size() / 2 + self.profile.wall_reach());
         let mut changed = Rect::coalesce(edited.iter().map(|it| it.grown(unit_reach, self.extent)));
         for rect in &mut changed {
             let bands = self.bands(*rect);
-            let footprints =
-                threads.map(&bands, FEW_BANDS, |&band| Footprints::new(map, &self.profile, band));
+            let footprints = threads
+                .map(&bands, FEW_BANDS, |&band| Footprints::new(surface, &self.profile, band));
             bands
                 .into_iter()
                 .zip(footprints)
@@ -298,8 +313,19 @@ impl Layer {
     /// The cell nearest to `cell` where the unit fits, and of equally near ones the first in
     /// reading order. `cell` may be off the map.
     pub fn nearest_fit(&self, cell: Cell) -> Option<Cell> {
+        self.nearest_fit_within(cell, u64::MAX)
+    }
+
+    /// That cell if it is within `distance`, and otherwise `cell`.
+    pub fn snapped(&self, cell: Cell, distance: Length) -> Cell {
+        let stays =
+            distance == Length::ZERO || self.extent.point(cell).is_some_and(|it| self.fits(it));
+        if stays { cell } else { self.nearest_fit_within(cell, distance.squared()).unwrap_or(cell) }
+    }
+
+    fn nearest_fit_within(&self, cell: Cell, squared_gap: u64) -> Option<Cell> {
         let mut nearest = Vec::new();
-        self.regions.nearest(&[cell], |_| true, &mut nearest);
+        self.regions.nearest([cell], squared_gap, |_| true, &mut nearest);
         nearest.first().map(|point| point.cell())
     }
 
@@ -321,8 +347,8 @@ impl Layer {
 
     /// `rect` in bands of rows, for threads to share. Each is far higher than the unit.
     fn bands(&self, rect: Rect) -> Vec<Rect> {
-        let height =
-            (CELLS_PER_BAND / rect.columns().len()).max(8 * self.profile.unit_size() as usize);
+        let reach = self.profile.unit_size() + self.profile.wall_reach();
+        let height = (CELLS_PER_BAND / rect.columns().len()).max(8 * reach as usize);
         let band = |top: u32| Rect { top, bottom: rect.bottom.min(top + height as u32), ..rect };
         rect.rows().step_by(height).map(band).collect()
     }

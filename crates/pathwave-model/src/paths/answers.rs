@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Cell, Cost, Direction, Point, Segment, Status};
+use crate::{Cell, Cost, Direction, Layer, Point, Segment, Status};
 
 /// The answers to a batch, in the order of its requests.
 ///
@@ -74,10 +74,10 @@ impl fmt::Debug for Paths {
 /// The answer to one request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Path<'a> {
-    status: Status,
-    cost: Cost,
+    pub(crate) status: Status,
+    pub(crate) cost: Cost,
     pub(crate) points: &'a [Point],
-    is_whole: bool,
+    pub(crate) is_whole: bool,
 }
 
 impl<'a> Path<'a> {
@@ -114,6 +114,16 @@ impl<'a> Path<'a> {
 
     #[doc(hidden)]
     pub fn crossings(self) -> impl Iterator<Item = (Point, Direction)> + Clone + use<'a> {
-        self.points.windows(2).flat_map(|run| Segment { from: run[0], to: run[1] }.crossings())
+        self.lines().flat_map(Segment::crossings)
+    }
+
+    pub(crate) fn lines(self) -> impl Iterator<Item = Segment> + Clone + use<'a> {
+        self.points.windows(2).map(|ends| Segment { from: ends[0], to: ends[1] })
+    }
+
+    /// Whether it leaves the map of `layer`, or ends where the unit does not fit.
+    pub(crate) fn is_stranded(self, layer: &Layer) -> bool {
+        self.points.iter().any(|point| layer.extent().point(point.cell()).is_none())
+            || self.points.last().is_some_and(|&end| !layer.fits(end))
     }
 }

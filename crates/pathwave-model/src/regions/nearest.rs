@@ -7,17 +7,18 @@ use crate::{Cell, Extent, Point, Rect};
 
 impl Regions {
     /// Fills `nearest`, in reading order, with the cells of `wanted` regions that are nearest to
-    /// any of `targets`.
+    /// any of `targets`, unless their squared distance is above `most_gap`.
     pub fn nearest(
         &self,
-        targets: &[Cell],
+        targets: impl IntoIterator<Item = Cell>,
+        most_gap: u64,
         mut wanted: impl FnMut(Region) -> bool,
         nearest: &mut Vec<Point>,
     ) {
         let (extent, tile_grid) = (self.tiles.extent, self.tiles.grid);
-        let mut least_gap = u64::MAX;
+        let mut least_gap = most_gap;
         nearest.clear();
-        for &target in targets {
+        for target in targets {
             let on_map = clamp(target, extent.rect());
             let centre = Point::new(on_map.x() / TILE_SIDE, on_map.y() / TILE_SIDE);
             for radius in 0..tile_grid.width.max(tile_grid.height) {
@@ -28,13 +29,13 @@ impl Regions {
                     let (rect, tile_ix) =
                         (extent.tile_rect(tile, TILE_SIDE), tile_grid.index(tile));
                     let mut vertices = self.tiles.each[tile_ix].vertices.iter();
-                    if squared_gap(target, clamp(target, rect)) > least_gap
+                    if target.squared_gap(clamp(target, rect).cell()) > least_gap
                         || !vertices.any(|&vertex| wanted(self.region(tile_ix as u32, vertex)))
                     {
                         continue;
                     }
                     rect.points().for_each(|point| {
-                        let gap = squared_gap(target, point);
+                        let gap = target.squared_gap(point.cell());
                         if gap <= least_gap && self.of(point).is_some_and(&mut wanted) {
                             if gap < least_gap {
                                 nearest.clear();
@@ -55,11 +56,6 @@ impl Regions {
 fn clamp(cell: Cell, rect: Rect) -> Point {
     let within = |at: i32, from: u32, to: u32| at.clamp(from as i32, to as i32 - 1) as u32;
     Point::new(within(cell.x, rect.left, rect.right), within(cell.y, rect.top, rect.bottom))
-}
-
-fn squared_gap(a: Cell, b: Point) -> u64 {
-    let b = b.cell();
-    u64::from(a.x.abs_diff(b.x)).pow(2) + u64::from(a.y.abs_diff(b.y)).pow(2)
 }
 
 /// The points of `grid` on the edge of the square of `radius` around `centre`.

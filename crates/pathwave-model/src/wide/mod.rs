@@ -79,7 +79,7 @@ pub(crate) struct WideWeights {
     pub scale: CostScale,
     pub charge: Charge,
     /// The least weight that an edit may set.
-    least: f64,
+    pub least: f64,
 }
 
 impl WideWeights {

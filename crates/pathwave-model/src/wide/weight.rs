@@ -29,12 +29,12 @@ impl WideWeight {
 
     /// The nearest to `units`.
     #[inline]
-    pub(super) fn from_units(units: f64) -> Self {
+    pub(crate) fn from_units(units: f64) -> Self {
         let bits = units.clamp(Self::LEAST_UNITS, Self::GREATEST_UNITS).to_bits();
         Self((((bits + (1 << (F64_SHIFT - 1))) >> F64_SHIFT) - BIAS) as u32)
     }
 
-    pub(super) fn units(self) -> f64 {
+    pub(crate) fn units(self) -> f64 {
         f64::from_bits((u64::from(self.0) + BIAS) << F64_SHIFT)
     }
 

@@ -1,7 +1,4 @@
-use pathwave_model::{
-    Cell, Damage, Edit, Layer, Map, ModelError, Path, Profile, Request, Space, Terrain, Weight,
-    apply_edits,
-};
+use pathwave_model::{Damage, Edit, Layer, Map, OwnedPath, Path, Profile, apply_edits};
 
 use super::world::World;
 use crate::runtime::gpu::Gpu;
@@ -49,6 +46,14 @@ impl Engine {
         self.world.map(id).map(|&(_, version)| version)
     }
 
+    /// The version that a layer is at now: that of its map, or for an overlay its own.
+    ///
+    /// # Errors
+    /// If this engine has no such layer.
+    pub fn layer_version(&self, id: LayerId) -> Result<MapVersion> {
+        self.world.version_of(id)
+    }
+
     /// Changes a map and all its layers, around the edits only, and returns its new version.
     ///
     /// Fields stay as they were until they are [repaired](Self::repair_field).
@@ -60,11 +65,12 @@ impl Engine {
         let (map, version) = self.world.maps.get_mut(&id).ok_or(Error::UnknownMap(id))?;
         let edited = apply_edits(map, edits)?;
         version.number += 1;
-        for (_, live) in self.world.layers.values_mut().filter(|(owner, _)| *owner == id) {
-            live.edit(|layer| layer.refresh(map, &edited));
+        let version = *version;
+        self.world.refresh_layers(id, &edited);
+        for (_, live) in self.world.layers.values().filter(|(owner, _)| *owner == id) {
             self.runtime.catch_up(live);
         }
-        Ok(*version)
+        Ok(version)
     }
 
     /// The indices of those of `paths` that the layer's unit can no longer follow, given that it
@@ -73,7 +79,7 @@ impl Engine {
     /// Only the lines near an edit are walked, so this is cheap enough for every frame.
     ///
     /// # Errors
-    /// If this engine has no such layer, or `version` is one of another map.
+    /// If this engine has no such layer, or `version` is not [one of its own](Self::layer_version).
     pub fn broken_paths<'a>(
         &self,
         layer: LayerId,
@@ -93,13 +99,22 @@ impl Engine {
             .collect())
     }
 
+    /// Whether the layer's unit can no longer follow what is left of `path`. That takes a look at each
+    /// cell ahead, but no version, so it also suits a path that was saved.
+    ///
+    /// # Errors
+    /// If this engine has no such layer.
+    pub fn is_cut(&self, layer: LayerId, path: &OwnedPath) -> Result<bool> {
+        Ok(path.is_cut(&self.world.layer(layer)?.space))
+    }
+
     /// Removes a map and all its layers, and hands the map back.
     ///
     /// # Errors
     /// If this engine has no such map.
     pub fn remove_map(&mut self, id: MapId) -> Result<Map> {
         let (map, _) = self.world.maps.remove(&id).ok_or(Error::UnknownMap(id))?;
-        for (layer, _) in self.world.layers.extract_if(|_, (owner, _)| *owner == id) {
+        for layer in self.world.remove_layers(|_, owner| owner == id) {
             self.runtime.forget(layer.0);
         }
         Ok(map)
@@ -109,60 +124,25 @@ impl Engine {
     ///
     /// # Errors
     /// If this engine has no such map, or the map has wide weights and the profile gives its two
-    /// terrains other weights than the default.
+    /// terrains other weights than the default, or inflates them beyond its scale.
     pub fn add_layer(&mut self, map: MapId, profile: Profile) -> Result<LayerId> {
         let ((cells, version), id) = (self.world.map(map)?, SpaceId::unique());
-        let is_default = |it: Terrain| profile.weight(it) == Weight::new(it.0);
-        if cells.scale().is_some() && !(is_default(Terrain::WALL) && is_default(Terrain::OPEN)) {
-            return Err(ModelError::NeedsTerrains("a profile with weights").into());
-        }
+        profile.check(cells)?;
         let live =
             Live::new(id, Layer::new_on(&self.runtime.cpu.threads, cells, profile), version.number);
         self.world.layers.insert(LayerId(id), (map, live));
         Ok(LayerId(id))
     }
 
-    /// Frees a layer, on the GPU too.
+    /// Frees a layer and any overlays on it, on the GPU too.
     ///
     /// # Errors
     /// If this engine has no such layer.
     pub fn remove_layer(&mut self, id: LayerId) -> Result<()> {
-        self.world.layers.remove(&id).ok_or(Error::UnknownLayer(id))?;
-        self.runtime.forget(id.0);
+        self.world.layer(id)?;
+        for layer in self.world.remove_layers(|layer, _| layer == id) {
+            self.runtime.forget(layer.0);
+        }
         Ok(())
-    }
-
-    /// Whether the layer's unit can stand on `cell`.
-    ///
-    /// # Errors
-    /// If this engine has no such layer.
-    pub fn fits(&self, layer: LayerId, cell: impl Into<Cell>) -> Result<bool> {
-        let layer = &self.world.layer(layer)?.space;
-        Ok(layer.extent().point(cell.into()).is_some_and(|point| layer.fits(point)))
-    }
-
-    /// Whether any path leads from `start` to `goal`, whatever it costs. This takes no search.
-    ///
-    /// # Errors
-    /// If this engine has no such layer.
-    pub fn connected(
-        &self,
-        layer: LayerId,
-        start: impl Into<Cell>,
-        goal: impl Into<Cell>,
-    ) -> Result<bool> {
-        let layer = &self.world.layer(layer)?.space;
-        Ok(layer.examine(&Request::new(start, goal), &mut Default::default()).is_ok())
-    }
-
-    /// The cell nearest to `cell` where the layer's unit fits, or `None` if it fits nowhere.
-    ///
-    /// Nearness is straight-line distance, and of equally near cells the first in reading order
-    /// wins. `cell` may be off the map.
-    ///
-    /// # Errors
-    /// If this engine has no such layer.
-    pub fn nearest_fit(&self, layer: LayerId, cell: impl Into<Cell>) -> Result<Option<Cell>> {
-        Ok(self.world.layer(layer)?.space.nearest_fit(cell.into()))
     }
 }

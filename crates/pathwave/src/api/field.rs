@@ -210,7 +210,8 @@ impl Engine {
         };
         let words = self.runtime.unless_lost(outcome).await?;
         let is_current = live.changes_since(field.version.number).is_empty();
-        let grid = FieldGrid::new(words, is_current.then_some(&live.space));
+        let grid =
+            FieldGrid::new(words, is_current.then_some(&live.space), field.spec.orientation());
         if let Some(cell) = grid.overflow() {
             log::warn!("the field's costs overflow, so it has none for cells such as {cell}");
         }

@@ -2,8 +2,10 @@
 
 use std::num::NonZeroUsize;
 
+use pathwave_model::End;
+
 use super::engine::Engine;
-use crate::runtime::Role;
+use crate::runtime::{Role, Row};
 use crate::solvers::{ON_GRAPHS, ON_LAYERS};
 use crate::types::Algorithm;
 
@@ -21,13 +23,13 @@ pub struct Listing {
 pub fn algorithms() -> impl Iterator<Item = Listing> + Clone {
     let auto =
         Listing { algorithm: Algorithm::Auto, name: "auto", is_exact: true, runs_on_graphs: true };
-    [auto].into_iter().chain(ON_LAYERS.iter().filter(|row| row.role != Role::Variant).map(|row| {
-        Listing {
-            algorithm: row.algorithm,
-            name: row.task.name,
-            is_exact: row.role.is_exact(),
-            runs_on_graphs: ON_GRAPHS.iter().any(|other| other.algorithm == row.algorithm),
-        }
+    let is_listed =
+        |row: &&Row<_, _>| !matches!(row.role, Role::Variant | Role::Shared(End::Start));
+    [auto].into_iter().chain(ON_LAYERS.iter().filter(is_listed).map(|row| Listing {
+        algorithm: row.algorithm,
+        name: row.task.name,
+        is_exact: row.role.is_exact(),
+        runs_on_graphs: ON_GRAPHS.iter().any(|other| other.algorithm == row.algorithm),
     }))
 }
 

@@ -1,19 +1,21 @@
-//! Costs from many places to many: by a request for each pair, or by a whole search for each goal.
+//! Costs from many places to many: from labels, by a request for each pair, or by a whole search for each
+//! place on one side.
 
 use bytemuck::Zeroable;
 use pathwave_cpu::{Cpu, field};
 use pathwave_model::graph::{Graph, GraphRequest, NodeId};
 use pathwave_model::{
-    Cell, Cost, FieldPlan, FieldSample, FieldSpec, Goals, Layer, ModelError, Paths, Query, Request,
-    Space,
+    Cell, Cost, FieldPlan, FieldSample, FieldSpec, Goals, Layer, ModelError, Paths, Point, Query,
+    Request, Space,
 };
 
 use super::engine::Engine;
 use super::graph;
 use crate::runtime::gpu::{Gpu, block_on, on_gpu};
-use crate::runtime::{Live, Role, Runtime, Sample, Table, Work, spread};
+use crate::runtime::{Live, Method, Role, Runtime, Sample, Table, Work, spread};
+use crate::solvers::labels::{Kind, Labels};
 use crate::solvers::{self, COST_ROWS, FIELDS, ON_GRAPHS, ON_LAYERS};
-use crate::types::{Algorithm, GraphId, LayerId, Options, Result, SpaceId};
+use crate::types::{Algorithm, GraphId, LayerId, Options, Result, Settings, SpaceId};
 
 /// Turning a graph round takes about as long as this many trees.
 const TREES_PER_REVERSAL: usize = 16;
@@ -47,8 +49,8 @@ impl Engine {
     /// The cost from each of `starts` to each of `goals`, as [`solve_into`](Self::solve_into) gives it
     /// with `options`. A cell that is off the map, or where the unit does not fit, has no costs.
     ///
-    /// [`Algorithm::Auto`] reads labels, searches for each pair, or makes a field for each goal,
-    /// whichever is fastest.
+    /// [`Algorithm::Auto`] reads labels, searches for each pair, or makes a field for each start or
+    /// for each goal, whichever is fastest.
     ///
     /// ```
     /// # use pathwave::*;
@@ -84,23 +86,30 @@ impl Engine {
     ) -> Result<CostTable> {
         let (live, runtime, options) =
             (self.world.layer(layer)?, &mut self.runtime, options.into());
-        let is_turned = live.space.is_symmetric() && starts.len() < goals.len();
-        let (probes, ends) = if is_turned { (goals, starts) } else { (starts, goals) };
-        let work = Work::of(ends.len(), solvers::field::cells(&live.space));
-        let takes_fields = options.settings.algorithm == Algorithm::Auto && {
-            let (typical, no_sets) = (some_pairs(&live.space, starts, goals), Goals::default());
+        let (layer, settings) = (&*live.space, options.settings);
+        let mut algorithm = settings.algorithm;
+        let typical = some_pairs(layer, starts, goals);
+        if algorithm == Algorithm::Auto && !typical.is_empty() {
+            let no_sets = Goals::default();
             let mut sample = Sample::new(&typical, &no_sets, Role::Search);
             sample.n_queries = starts.len() as f64 * goals.len() as f64;
-            let other = (&FIELDS, work);
-            !typical.is_empty()
-                && !runtime.is_faster(ON_LAYERS, live, options.settings, &sample, other).await
-        };
-        if takes_fields {
-            match from_fields(runtime, live, ends, probes).await {
-                // A search needs less room than a field.
-                Err(error) if error.is_lack_of_room() => {}
-                Ok(rows) if is_turned => return Ok(CostTable::from_rows(&rows, goals.len())),
-                outcome => return outcome.map(|columns| CostTable { columns }),
+            let fields =
+                (&FIELDS, Work::of(starts.len().min(goals.len()), solvers::field::cells(layer)));
+            match runtime.faster_than(ON_LAYERS, live, settings, &sample, fields).await {
+                Some(fastest) => algorithm = fastest,
+                None => match from_fields(runtime, live, starts, goals).await {
+                    // A search needs less room than a field.
+                    Err(error) if error.is_lack_of_room() => {}
+                    outcome => return outcome,
+                },
+            }
+        }
+        if algorithm == Algorithm::Labels {
+            let place = |cell| layer.extent().point(cell).filter(|&point| layer.fits(point));
+            if let Some(table) =
+                from_labels(runtime, live, settings, [starts, goals], place).await?
+            {
+                return Ok(table);
             }
         }
         from_requests(runtime, ON_LAYERS, live, options, [starts, goals], Request::new).await
@@ -131,8 +140,8 @@ impl Engine {
         self.graph_cost_matrix_async(id, starts, goals, Algorithm::Auto).await
     }
 
-    /// Like [`cost_table`](Self::cost_table), but takes options. A named algorithm answers a request
-    /// for each pair.
+    /// Like [`cost_table`](Self::cost_table), but takes options. A named algorithm other than labels
+    /// answers a request for each pair.
     ///
     /// # Errors
     /// As for `cost_table`.
@@ -160,20 +169,27 @@ impl Engine {
             return Err(ModelError::UnknownNode { node, n_nodes }.into());
         }
         graph::check(options.settings)?;
-        if options.settings.algorithm != Algorithm::Auto {
-            return from_requests(runtime, ON_GRAPHS, live, options, ends, GraphRequest::new).await;
-        }
+        let (settings, place) = (options.settings, |node: NodeId| Some(bytemuck::cast(node)));
         let by_labels = Options::from(Algorithm::Labels).first_turns(0);
         let (typical, no_sets) = ([Query::zeroed()], Goals::default());
         let mut sample = Sample::new(&typical, &no_sets, Role::Search);
         sample.n_queries = starts.len() as f64 * goals.len() as f64 / COSTS_PER_ROUTE;
         let trees = (&COST_ROWS, Work::of(starts.len().min(goals.len()), n_nodes.into()));
-        if !starts.is_empty()
-            && runtime.is_faster(ON_GRAPHS, live, by_labels.settings, &sample, trees).await
+        let is_auto = settings.algorithm == Algorithm::Auto;
+        let algorithm = if is_auto && !starts.is_empty() {
+            runtime.faster_than(ON_GRAPHS, live, by_labels.settings, &sample, trees).await
+        } else {
+            (!is_auto).then_some(settings.algorithm)
+        };
+        if algorithm == Some(Algorithm::Labels)
+            && let Some(table) = from_labels(runtime, live, settings, ends, place).await?
         {
-            match from_requests(runtime, ON_GRAPHS, live, by_labels, ends, GraphRequest::new).await
-            {
-                Err(error) if error.is_lack_of_room() => {}
+            return Ok(table);
+        }
+        if algorithm.is_some() {
+            let options = if is_auto { by_labels } else { options };
+            match from_requests(runtime, ON_GRAPHS, live, options, ends, GraphRequest::new).await {
+                Err(error) if is_auto && error.is_lack_of_room() => {}
                 outcome => return outcome,
             }
         }
@@ -185,6 +201,32 @@ impl Engine {
         runtime.forget(reversed.id);
         Ok(CostTable::from_rows(&rows?, goals.len()))
     }
+}
+
+/// From the CPU's labels, which give a whole table faster than the GPU's give a cost for each pair.
+/// `None` if they may not be used, or do not fit.
+async fn from_labels<S: Kind, End: Copy>(
+    runtime: &mut Runtime<Gpu>,
+    live: &Live<S>,
+    settings: Settings,
+    ends: [&[End]; 2],
+    place: impl Fn(End) -> Option<Point>,
+) -> Result<Option<CostTable>>
+where
+    Labels: Method<S>,
+{
+    Labels.check(&live.space)?;
+    if !runtime.may_use_cpu() {
+        return Ok(None);
+    }
+    runtime.catch_up(live);
+    let mut cx = runtime.on_cpu(live, settings);
+    let labels = match cx.index::<pathwave_cpu::Labels<S::Tie>>().await {
+        Err(error) if error.is_lack_of_room() => return Ok(None),
+        outcome => outcome?,
+    };
+    let [starts, goals] = ends.map(|ends| Vec::from_iter(ends.iter().map(|&end| place(end))));
+    cx.offload(move |cpu, _| Some(CostTable { columns: labels.costs(cpu, &starts, &goals) })).await
 }
 
 async fn from_requests<S: Space, End: Copy>(
@@ -217,18 +259,20 @@ fn some_pairs(layer: &Layer, starts: &[Cell], goals: &[Cell]) -> Vec<Query> {
     pairs.map(|(start, goal)| Query { start, goal, bound: Cost::MAX.0, request_ix: 0 }).collect()
 }
 
-/// For each of `goals`, the cost to it from each of `probes`. Only a few fields exist at a time.
+/// From a field for each start or for each goal, whichever are fewer. Only a few exist at a time.
 async fn from_fields(
     runtime: &mut Runtime<Gpu>,
     live: &Live<Layer>,
+    starts: &[Cell],
     goals: &[Cell],
-    probes: &[Cell],
-) -> Result<Vec<Vec<u32>>> {
-    let layer = &*live.space;
-    let plan = |&goal: &Cell| {
-        FieldPlan::new(layer, &FieldSpec::to_any(layer.extent().point(goal).map(|_| goal)))
+) -> Result<CostTable> {
+    let (layer, is_outward) = (&*live.space, starts.len() < goals.len());
+    let (seeds, probes) = if is_outward { (starts, goals) } else { (goals, starts) };
+    let plan = |&seed: &Cell| {
+        let spec = FieldSpec::to_any(layer.extent().point(seed).map(|_| seed));
+        FieldPlan::new(layer, &if is_outward { spec.outward() } else { spec })
     };
-    let plans = goals.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
+    let plans = seeds.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
     let cost = |sample: FieldSample| sample.cost.map_or(NO_COST, |cost| cost.0);
     let on_gpu = on_gpu!(|cx| {
         use pathwave_core::ResidentField;
@@ -246,8 +290,13 @@ async fn from_fields(
         let fields = plans.chunks(cpu.threads.count()).flat_map(|it| field::build(cpu, layer, it));
         fields.map(|field| probes.iter().map(|&cell| cost(field.sample(cell))).collect()).collect()
     };
-    let work = (&FIELDS, Work::of(goals.len(), solvers::field::cells(layer)));
-    runtime.either(live, work, false, on_gpu, on_cpu).await
+    let work = (&FIELDS, Work::of(seeds.len(), solvers::field::cells(layer)));
+    let lines: Vec<_> = runtime.either(live, work, false, on_gpu, on_cpu).await?;
+    Ok(if is_outward {
+        CostTable::from_rows(&lines, goals.len())
+    } else {
+        CostTable { columns: lines }
+    })
 }
 
 /// For each of `goals`, the cost to it from each of `probes`, or `NO_COST`.

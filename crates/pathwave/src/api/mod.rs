@@ -12,6 +12,8 @@ pub(crate) mod hpa;
 pub mod internals;
 mod labels;
 pub(crate) mod matrix;
+mod overlay;
+mod reach;
 mod sight;
 mod solve;
 mod world;

@@ -195,6 +195,11 @@ impl<G: Accelerator> Runtime<G> {
         }
     }
 
+    /// Whether searches may run on the CPU.
+    pub fn may_use_cpu(&self) -> bool {
+        self.policy != Backend::Gpu
+    }
+
     /// Waits for it, if it is building an index.
     pub fn gpu(&mut self) -> Option<&mut G> {
         if self.is_gpu_lent() {
@@ -245,6 +250,7 @@ impl<G: Accelerator> Runtime<G> {
     /// Adopts what the background has built, and drops the indexes that edits have made useless.
     pub fn catch_up<S: Space>(&mut self, live: &Live<S>) {
         self.poll_background();
+        live.base.iter().for_each(|base| self.catch_up(base));
         let n_caches = if self.is_gpu_lent() { 1 } else { 2 };
         for cache in &self.caches[..n_caches] {
             cache.retain(|key, entry| {

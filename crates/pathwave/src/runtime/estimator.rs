@@ -6,7 +6,7 @@ use pathwave_cpu::Cpu;
 use pathwave_model::Space;
 
 use super::cache::{AfterEdit, Cache};
-use super::index::{Estimate, Estimator, Index, key_of};
+use super::index::{Estimate, Estimator, Index, key_of, owner_of};
 use super::live::Live;
 use crate::types::Settings;
 
@@ -29,17 +29,24 @@ impl<'a, S: Space> Estimator<'a, S> {
     }
 
     pub fn estimate<B: Send, I: Index<S, B>>(&self) -> Estimate {
-        I::sure_estimate(self).unwrap_or_else(|| I::estimate(&self.live.space, self.n_threads))
+        let space = &owner_of::<S, B, I>(self.live).space;
+        I::sure_estimate(self).unwrap_or_else(|| I::estimate(space, self.n_threads))
     }
 
     /// The version of the index in `cache`.
     pub fn version<B: Send, I: Index<S, B>>(&self, cache: &Cache) -> Option<u64> {
-        self.assumed_version.or_else(|| cache.version(key_of::<S, B, I>(self.live, self.settings)))
+        // An overlay's versions say nothing of those of its base.
+        let owner = owner_of::<S, B, I>(self.live);
+        let assumed = self
+            .assumed_version
+            .map(|it| if owner.id == self.live.id { it } else { owner.version });
+        assumed.or_else(|| cache.version(key_of::<S, B, I>(self.live, self.settings)))
     }
 
     /// The seconds for the index itself and for its prerequisites, unless `cache` has it ready.
     pub fn work_left<B: Send, I: Index<S, B>>(&self, cache: &Cache) -> Option<[f64; 2]> {
-        let touched = self.version::<B, I>(cache).map(|it| self.live.touched_since(it));
+        let touched =
+            self.version::<B, I>(cache).map(|it| owner_of::<S, B, I>(self.live).touched_since(it));
         let share = match (touched, I::AFTER_EDIT) {
             (Some(None), _) | (Some(Some(..=1.0)), AfterEdit::Updated) => return None,
             (Some(Some(touched)), AfterEdit::Updated) => (UPDATING_SLOPE * touched).min(1.0),

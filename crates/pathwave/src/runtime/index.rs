@@ -39,6 +39,9 @@ pub(crate) trait Index<S: Space, B: Send>: Any + Send + Sync + Sized {
     /// error can name the whole size.
     const IS_OUTLINE: bool = false;
 
+    /// Whether it holds only lower bounds on costs, so that an overlay can use that of its base.
+    const IS_LOWER_BOUND: bool = false;
+
     /// The buffers that it can be spread over on a GPU.
     const N_BUFFERS: u64 = 1;
 
@@ -129,8 +132,14 @@ pub(crate) struct Context<'a, S: Space, B> {
 
 pub(crate) type OnCpu<'a, S = Layer> = Context<'a, S, Cpu>;
 
+/// The space that the index is made from.
+pub(super) fn owner_of<S: Space, B: Send, I: Index<S, B>>(live: &Live<S>) -> &Live<S> {
+    live.base.as_deref().filter(|_| I::IS_LOWER_BOUND).unwrap_or(live)
+}
+
 pub(super) fn key_of<S: Space, B: Send, I: Index<S, B>>(live: &Live<S>, settings: Settings) -> Key {
-    Key { space: live.id, kind: TypeId::of::<I>(), variant: I::variant(settings) }
+    let space = owner_of::<S, B, I>(live).id;
+    Key { space, kind: TypeId::of::<I>(), variant: I::variant(settings) }
 }
 
 impl<'a, S: Space, B: Send> Context<'a, S, B> {
@@ -150,6 +159,14 @@ impl<'a, S: Space, B: Send> Context<'a, S, B> {
     /// The index, out of the cache so that it can be changed. If the work is given up half way, the
     /// index is lost rather than left wrong.
     pub async fn take<I: Index<S, B>>(&mut self) -> Result<Arc<I>> {
+        let (live, cpu) = (owner_of::<S, B, I>(self.live), self.cpu.clone());
+        let Self { cache, host, settings, is_inline, .. } = *self;
+        Context { backend: &mut *self.backend, cache, host, cpu, live, settings, is_inline }
+            .take_own()
+            .await
+    }
+
+    async fn take_own<I: Index<S, B>>(&mut self) -> Result<Arc<I>> {
         let mut older = None;
         if let Some(entry) = self.cache.take(key_of::<S, B, I>(self.live, self.settings)) {
             let changes = self.live.changes_since(entry.version);
@@ -205,7 +222,7 @@ impl<'a, S: Space, B: Send> Context<'a, S, B> {
     /// Whether the cache has the index for this very version.
     pub fn has<I: Index<S, B>>(&self) -> bool {
         let version = self.cache.version(key_of::<S, B, I>(self.live, self.settings));
-        version.is_some_and(|it| self.live.touched_since(it).is_none())
+        version.is_some_and(|it| owner_of::<S, B, I>(self.live).touched_since(it).is_none())
     }
 
     pub fn discard<I: Index<S, B>>(&self) {
@@ -214,7 +231,8 @@ impl<'a, S: Space, B: Send> Context<'a, S, B> {
 
     pub fn put<I: Index<S, B>>(&self, index: Arc<I>) {
         let Estimate { bytes, seconds } = self.estimator().estimate::<B, I>();
-        let (bytes, version) = (index.bytes().unwrap_or(bytes), self.live.version);
+        let (bytes, version) =
+            (index.bytes().unwrap_or(bytes), owner_of::<S, B, I>(self.live).version);
         let outlasts = |entry: &Entry, live: &dyn Any| {
             let typed = entry.index.downcast_ref::<I>().zip(live.downcast_ref::<Live<S>>());
             typed.is_some_and(|(index, live)| {

@@ -24,6 +24,8 @@ pub(crate) struct Live<S: Space> {
     /// Threads that still search an older version keep it.
     pub space: Arc<S>,
     pub version: u64,
+    /// For an overlay, the space that it lies on, as that is now. No move costs more there.
+    pub base: Option<Arc<Self>>,
     /// Oldest first.
     changes: VecDeque<Noted<S::Change>>,
     /// The oldest version from which on all changes are remembered.
@@ -34,7 +36,12 @@ pub(crate) struct Live<S: Space> {
 
 impl<S: Space> Clone for Live<S> {
     fn clone(&self) -> Self {
-        Self { space: self.space.clone(), changes: self.changes.clone(), ..*self }
+        Self {
+            space: self.space.clone(),
+            base: self.base.clone(),
+            changes: self.changes.clone(),
+            ..*self
+        }
     }
 }
 
@@ -44,6 +51,7 @@ impl<S: Space> Live<S> {
             id,
             space: Arc::new(space),
             version,
+            base: None,
             changes: VecDeque::new(),
             horizon: version,
             touched: 0.0,

@@ -20,6 +20,7 @@ mod offer;
 mod pacer;
 mod pipeline;
 mod plan;
+mod popular;
 mod prepare;
 mod queue;
 mod solver;

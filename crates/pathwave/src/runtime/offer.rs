@@ -1,6 +1,6 @@
 //! The solvers that may answer a batch, and what each of them should take.
 
-use pathwave_model::Space;
+use pathwave_model::{End, Space};
 
 use super::backends::{Accelerator, GpuState, Runtime, subject};
 use super::cost::{Forecast, SWITCHING_TIME, Side, Time, Work};
@@ -58,11 +58,11 @@ impl<'a, S: Space, G> Choice<'a, S, G> {
         self.rows.extend(self.rows.is_empty().then_some(&table[0]));
     }
 
-    /// The method to which `auto` gives the queries whose goals many share.
-    pub fn for_popular_goals(&self, table: Table<S, G>) -> Option<Self> {
-        let row = Self::usable(table, self.live, Role::Shared).next();
+    /// The method to which `auto` gives the queries whose `end` many share.
+    pub fn for_popular(&self, end: End, table: Table<S, G>) -> Option<Self> {
+        let row = Self::usable(table, self.live, Role::Shared(end)).next();
         let is_auto = self.settings.algorithm == Algorithm::Auto;
-        row.filter(|_| is_auto || self.rows[0].method.yields_popular_goals(&self.live.space))
+        row.filter(|_| is_auto || self.rows[0].method.yields_popular(end, &self.live.space))
             .map(|row| Self { rows: vec![row], ..*self })
     }
 
@@ -71,7 +71,8 @@ impl<'a, S: Space, G> Choice<'a, S, G> {
         live: &Live<S>,
         role: Role,
     ) -> impl Iterator<Item = &'static Row<S, G>> {
-        table.iter().filter(move |row| row.role == role && row.method.check(&live.space).is_ok())
+        let rows = table.iter().filter(|row| live.base.is_none() || row.method.suits_overlays());
+        rows.filter(move |row| row.role == role && row.method.check(&live.space).is_ok())
     }
 }
 

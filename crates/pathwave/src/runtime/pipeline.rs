@@ -7,7 +7,7 @@ use std::task::Poll;
 use foldhash::quality::FixedState;
 use futures_util::future::poll_fn;
 use pathwave_model::{
-    Batch, Cost, Goals, Paths, PathsWriter, Queries, Query, Sink, Space, Status, Triage,
+    Batch, Cost, End, Goals, Paths, PathsWriter, Queries, Query, Sink, Space, Status, Triage,
     is_blocking,
 };
 
@@ -139,14 +139,20 @@ impl<G: Accelerator> Runtime<G> {
         let mut sample = Sample::new(&queries.open, &goals, Role::Search);
         sample.n_queries *= n_requests as f64 / some.len() as f64;
         (!queries.open.is_empty())
-            .then(|| self.pace(&choice, choice.for_popular_goals(table).as_ref(), &mut sample))
+            .then(|| self.pace(&choice, choice.for_popular(End::Goal, table).as_ref(), &mut sample))
     }
 }
 
 impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
     /// Hands the queries from method to method, until none is left.
     async fn answer(&mut self, mut choice: Choice<'_, S, G>, mut left: Vec<Query>) -> Result<()> {
-        let (goals, mut shared) = (self.goals.clone(), choice.for_popular_goals(self.table));
+        let (goals, mut shared) = (self.goals.clone(), Vec::new());
+        shared.extend(
+            [End::Goal, End::Start]
+                .map(|end| choice.for_popular(end, self.table))
+                .into_iter()
+                .flatten(),
+        );
         let mut why = if choice.settings.algorithm == Algorithm::Auto {
             Reason::Fastest
         } else {
@@ -154,16 +160,18 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
         };
         let mut tried = Vec::new();
         while !left.is_empty() {
-            if let Some(sharing) = &shared
-                && let Some((mut popular, n_groups)) =
-                    self.runtime.take_popular(&choice, sharing, &goals, &mut left)
-            {
+            let found = shared.iter().enumerate().filter_map(|(ix, sharing)| {
+                Some((ix, self.runtime.find_popular(&choice, sharing, &goals, &left)?))
+            });
+            if let Some((ix, found)) = found.max_by(|a, b| a.1.saving.total_cmp(&b.1.saving)) {
+                let (sharing, mut popular) = (shared.remove(ix), found.take_from(&mut left));
                 let mut sample = Sample::new(&popular, &goals, Role::Search);
-                sample.n_groups = n_groups as f64;
-                let plan = self.runtime.plan(sharing, &sample).await?;
-                self.run(sharing, plan, Reason::SharedGoals, &mut popular).await?;
-                (left, shared) =
-                    (if left.is_empty() { popular } else { [left, popular].concat() }, None);
+                sample.n_groups = found.n_groups as f64;
+                let plan = self.runtime.plan(&sharing, &sample).await?;
+                let why =
+                    if found.end == End::Goal { Reason::SharedGoals } else { Reason::SharedStart };
+                self.run(&sharing, plan, why, &mut popular).await?;
+                left = if left.is_empty() { popular } else { [left, popular].concat() };
                 continue;
             }
             let plan = self
@@ -236,7 +244,7 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
         if plan.second.as_ref().is_some_and(|&(_, joins)| joins == Joins::AtOnce) {
             // Shuffled, any chunk is like the whole.
             let order = |query: &Query| {
-                if row.role.shares() { goals.key(query).0 } else { query.request_ix.into() }
+                row.role.shared_end().map_or(query.request_ix.into(), |end| goals.key(query, end).0)
             };
             queries.sort_by_cached_key(|query| FixedState::default().hash_one(order(query)));
         }

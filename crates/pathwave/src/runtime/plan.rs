@@ -1,16 +1,16 @@
-//! Chooses the solvers for a batch, and the queries that share a field.
+//! Chooses the solvers for a batch.
 //!
 //! An index is built once going without has cost as much time as building it does, as in the ski
 //! rental problem. So the engine never takes much more than twice what it would with foresight. A
 //! batch does not wait for a build that only earlier ones have paid for: that goes to the background.
 
-use pathwave_model::{Goals, Groups, Query, Space};
+use pathwave_model::Space;
 
 use super::backends::{Accelerator, Concurrency, Runtime, subject};
 use super::cost::{Forecast, Side, Task, Time, Work};
 use super::live::Live;
 use super::offer::{BRIEF_WAIT, Choice, Offer};
-use super::solver::{Call, Role, Sample, Table};
+use super::solver::{Call, Sample, Table};
 use crate::types::{Algorithm, Backend, Reason, Result, Settings};
 
 /// When the second backend takes queries from the queue.
@@ -135,17 +135,17 @@ impl<G: Accelerator> Runtime<G> {
         is_done
     }
 
-    /// Whether the method that `settings` name answers `sample` sooner than the
-    /// `other` work is done. Its index is weighed as for a batch.
-    pub async fn is_faster<S: Space>(
+    /// The algorithm that `settings` lead to, if it answers `sample` sooner than the `other` work is done.
+    /// Its index is weighed as for a batch.
+    pub async fn faster_than<S: Space>(
         &mut self,
         table: Table<S, G>,
         live: &Live<S>,
         settings: Settings,
         sample: &Sample<'_>,
         (task, work): (&'static Task, Work),
-    ) -> bool {
-        let Ok(choice) = Choice::new(table, live, settings) else { return false };
+    ) -> Option<Algorithm> {
+        let choice = Choice::new(table, live, settings).ok()?;
         loop {
             let offer = self.likely_offer(&choice, sample);
             let other = self.model.forecast(subject(task, live, offer.side), work).time.total();
@@ -155,10 +155,10 @@ impl<G: Accelerator> Runtime<G> {
                     subject(&offer.row.task, live, offer.side),
                     regret.min(offer.set_up),
                 );
-                return false;
+                return None;
             }
             if !offer.needs_outline || !self.outline(&choice, &offer).await {
-                return !offer.needs_outline;
+                return (!offer.needs_outline).then_some(offer.row.algorithm);
             }
         }
     }
@@ -194,59 +194,10 @@ impl<G: Accelerator> Runtime<G> {
         // A batch that was cut down to a trial would not repay the index.
         let (latency, is_measured) =
             (latency + offer.deferrable, is_measured || offer.deferrable > BRIEF_WAIT);
-        let shared = shared.or(offer.row.role.shares().then_some(choice));
+        let shared = shared.or(offer.row.role.shared_end().map(|_| choice));
         let per_group = shared.map(|it| self.best_offer(it, sample, offer.side).forecast.time.busy);
         let each = |seconds| seconds / sample.n_queries;
         Pace { latency, per_query: each(busy), per_group: per_group.map(each), is_measured }
-    }
-
-    /// Takes out the queries whose goals so many share that `shared` answers them sooner, and
-    /// counts those goals.
-    pub(super) fn take_popular<S: Space>(
-        &self,
-        choice: &Choice<'_, S, G>,
-        shared: &Choice<'_, S, G>,
-        goals: &Goals,
-        queries: &mut Vec<Query>,
-    ) -> Option<(Vec<Query>, usize)> {
-        let (mut sample, n_queries) =
-            (Sample::new(queries, goals, Role::Search), queries.len() as f64);
-        let side = self.likely_offer(choice, &sample).side;
-        let offers = self.offers(choice, &sample, side).filter(|it| it.fits);
-        let apart = offers.min_by(|a, b| a.price().total_cmp(&b.price()))?;
-        let [following, first] = [0.0, 1.0].map(|n_groups| {
-            sample.n_groups = n_groups;
-            self.best_offer(shared, &sample, apart.side).forecast.time
-        });
-        // What each query gains by following a field, and how many it takes to repay one.
-        let gain = (apart.forecast.time.busy + apart.unpaid() - following.busy) / n_queries;
-        let least = (first.busy - following.busy) / gain;
-        if first.total() >= apart.price() || gain <= 0.0 {
-            return None;
-        }
-        // Grouping all would show in the time of a fast batch, and a group that matters shows in a sample.
-        let stride = (least as usize / 8) | 1;
-        if stride > 2 {
-            let some = Vec::from_iter(queries.iter().step_by(stride).copied());
-            if Groups::new(&some, goals).sizes().iter().all(|&size| size < 3) {
-                return None;
-            }
-        }
-        let groups = Groups::new(queries, goals);
-        let sizes = groups.sizes();
-        let is_popular = |size: usize| size > 1 && size as f64 >= least;
-        let popular = sizes.iter().filter(|&&size| is_popular(size));
-        let (n_groups, saving) = (
-            popular.clone().count(),
-            popular.map(|&size| (size as f64 - least) * gain).sum::<f64>(),
-        );
-        if n_groups == sizes.len() && saving + apart.forecast.time.latency > first.latency {
-            return Some((std::mem::take(queries), n_groups));
-        }
-        let mut is_taken = groups.group_ixs.iter().map(|&ix| is_popular(sizes[ix as usize]));
-        (saving > first.latency).then(|| {
-            (queries.extract_if(.., |_| is_taken.next() == Some(true)).collect(), n_groups)
-        })
     }
 
     /// Adds to each missing index the time that it would have saved on `chosen`.

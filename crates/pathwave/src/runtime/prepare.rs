@@ -1,6 +1,6 @@
 //! Builds indexes ahead of the batches that will need them.
 
-use pathwave_model::{Goals, Query, Space};
+use pathwave_model::{End, Goals, Query, Space};
 
 use super::backends::{Accelerator, Concurrency, Runtime, subject};
 use super::cost::Side;
@@ -20,7 +20,7 @@ impl<G: Accelerator> Runtime<G> {
     ) -> Result<()> {
         let (mut choice, goals, typical) =
             (Choice::new(table, live, settings)?, Goals::default(), [typical]);
-        let mut sample = Sample::new(&typical, &goals, Role::Shared);
+        let mut sample = Sample::new(&typical, &goals, Role::Shared(End::Goal));
         sample.n_queries = 1e12;
         if !self.is_gpu_lent() {
             self.finish_background().await;

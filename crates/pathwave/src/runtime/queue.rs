@@ -278,10 +278,12 @@ impl Queue<'_> {
         if length == 0 {
             return None;
         }
-        // Where queries with the same goals share work, they lie together and stay together.
-        let key = |ix: usize| self.batch.goals.key(&self.batch.all[ix]);
+        // Queries that share work lie together, and stay together.
+        let key = |ix: usize, end| self.batch.goals.key(&self.batch.all[ix], end);
         let parts = |&ix: &usize| {
-            ix == open.start || ix == open.end || !self.role.shares() || key(ix - 1) != key(ix)
+            ix == open.start
+                || ix == open.end
+                || self.role.shared_end().is_none_or(|end| key(ix - 1, end) != key(ix, end))
         };
         let chunk = match side {
             Side::Gpu => open.start..(open.start + length..=open.end).find(parts)?,

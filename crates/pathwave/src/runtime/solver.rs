@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use pathwave_cpu::Cpu;
-use pathwave_model::{Batch, Goals, Groups, PathsWriter, Query, Search, Space};
+use pathwave_model::{Batch, End, Goals, Groups, PathsWriter, Query, Search, Space};
 
 use super::cache::{AfterEdit, Cache};
 use super::cost::{Task, Work};
@@ -23,13 +23,14 @@ pub(crate) fn spread<T>(items: &[T]) -> impl ExactSizeIterator<Item = &T> {
 pub(crate) struct Sample<'a> {
     searches: Vec<Search<'a>>,
     pub n_queries: f64,
-    /// The goal sets that differ. They are counted only for a method that shares work.
+    /// For a method that shares work, the groups that do so.
     pub n_groups: f64,
 }
 
 impl<'a> Sample<'a> {
     pub fn new(queries: &'a [Query], goals: &'a Goals, role: Role) -> Self {
-        let n_groups = if role.shares() { Groups::new(queries, goals).firsts.len() } else { 0 };
+        let n_groups =
+            role.shared_end().map_or(0, |end| Groups::new(queries, goals, end).firsts.len());
         let searches = spread(queries).map(|query| goals.search(query)).collect();
         Self { searches, n_queries: queries.len() as f64, n_groups: n_groups as f64 }
     }
@@ -53,17 +54,21 @@ pub(crate) enum Role {
     Variant,
     /// Like a search, but only ever by name.
     Baseline,
-    /// It is exact and shares work between queries with the same goals. `auto` gives it those.
-    Shared,
+    /// It is exact and shares work between queries that have this end in common. `auto` gives it those.
+    Shared(End),
     /// Its paths may cost more.
     Inexact,
-    /// So may these, and it shares work.
+    /// So may these, and it shares work between queries with the same goals.
     InexactShared,
 }
 
 impl Role {
-    pub fn shares(self) -> bool {
-        matches!(self, Self::Shared | Self::InexactShared)
+    pub fn shared_end(self) -> Option<End> {
+        match self {
+            Self::Shared(end) => Some(end),
+            Self::InexactShared => Some(End::Goal),
+            Self::Search | Self::Variant | Self::Baseline | Self::Inexact => None,
+        }
     }
 
     pub fn is_exact(self) -> bool {
@@ -87,6 +92,11 @@ pub(crate) trait Method<S: Space>: Sync {
         Ok(())
     }
 
+    /// Whether `auto` may take it on an overlay. It may not if each overlay would need an index of its own.
+    fn suits_overlays(&self) -> bool {
+        true
+    }
+
     fn work(&self, space: &S, sample: &Sample<'_>) -> Work;
 
     /// Whether a query that it leaves without a path has none within its bound. If not, another
@@ -95,9 +105,9 @@ pub(crate) trait Method<S: Space>: Sync {
         true
     }
 
-    /// Whether it leaves the queries that share their goals to a field, as `auto` does, even if it was
+    /// Whether it leaves the queries that share an end to a field, as `auto` does, even if it was
     /// asked for by name.
-    fn yields_popular_goals(&self, _: &S) -> bool {
+    fn yields_popular(&self, _: End, _: &S) -> bool {
         false
     }
 

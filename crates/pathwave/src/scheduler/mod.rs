@@ -10,10 +10,10 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use futures_channel::oneshot;
-use pathwave_model::Edit;
+use pathwave_model::{Edit, OverlayEdit};
 
 use crate::api::engine::Engine;
-use crate::types::{Error, FrameBudget, FrameReport, MapId, MapVersion, Result};
+use crate::types::{Error, FrameBudget, FrameReport, LayerId, MapId, MapVersion, Result};
 use queue::{Shared, Task, TaskKind};
 pub use submission::{Answer, Priority, Submission};
 pub use ticket::Ticket;
@@ -91,6 +91,21 @@ impl Scheduler {
     pub fn edit_map(&self, map: MapId, edits: impl Into<Vec<Edit>>) -> Result<Ticket<MapVersion>> {
         let edits = edits.into();
         self.add_task(TaskKind::Edit, edits.len(), move |engine| engine.edit_map(map, &edits))
+    }
+
+    /// Queues an [`Engine::edit_overlay`], in order with the edits of maps.
+    ///
+    /// # Errors
+    /// If the queue is full.
+    pub fn edit_overlay(
+        &self,
+        overlay: LayerId,
+        edits: impl Into<Vec<OverlayEdit>>,
+    ) -> Result<Ticket<MapVersion>> {
+        let edits = edits.into();
+        self.add_task(TaskKind::Edit, edits.len(), move |engine| {
+            engine.edit_overlay(overlay, &edits)
+        })
     }
 
     /// Queues any other use of the engine: fields, graphs, new layers, [broken

@@ -5,9 +5,9 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use pathwave_model::{Path, Paths, PathsWriter, Request};
+use foldhash::{HashMap, HashSet};
+use pathwave_model::{Cell, Path, Paths, PathsWriter, Request};
 
 use super::submission::{Answer, Submission};
 use crate::runtime::Pace;
@@ -24,7 +24,7 @@ const FIRST_REQUESTS: usize = 256;
 /// The requests that a wave still has room for.
 pub(super) struct Room {
     pub n_requests: usize,
-    /// Requests with the same goals stay together, and count for at most this many.
+    /// Requests that share an end stay together, and count for at most this many.
     per_group: Option<usize>,
     /// Of the requests that it was worked out for.
     effort: f64,
@@ -45,7 +45,7 @@ impl Room {
 /// A submission that the worker has begun.
 pub(super) struct Progress {
     pub submission: Arc<Submission>,
-    /// The hash of each request's goals and its index, so that equal goals follow each other.
+    /// The hash of each request's goals or of its start, and its index, so that equal ones follow each other.
     order: Vec<(u64, usize)>,
     pub n_taken: usize,
     answer: Option<Answer>,
@@ -54,18 +54,15 @@ pub(super) struct Progress {
 impl Progress {
     pub fn new(submission: Arc<Submission>) -> Self {
         // A set that many share is hashed once.
-        let mut sets = HashMap::default();
+        let (mut sets, is_by_start) = (HashMap::default(), are_starts_fewer(&submission.requests));
         let hash = |(ix, request): (usize, &Request)| {
-            let (goals, hash) =
-                (request.goals(), || FixedState::default().hash_one(request.goals()));
-            (
-                if goals.len() > 1 {
-                    *sets.entry(goals.as_ptr()).or_insert_with(hash)
-                } else {
-                    hash()
-                },
-                ix,
-            )
+            let hash = |cells: &[Cell]| FixedState::default().hash_one(cells);
+            let key = match request.goals() {
+                _ if is_by_start => hash(&[request.start()]),
+                goals @ [_, _, _, ..] => *sets.entry(goals.as_ptr()).or_insert_with(|| hash(goals)),
+                goals => hash(goals),
+            };
+            (key, ix)
         };
         let mut order: Vec<_> = submission.requests.iter().enumerate().map(hash).collect();
         order.sort_unstable();
@@ -125,4 +122,12 @@ impl Progress {
         }
         self.answer.take_if(|_| self.n_taken == self.order.len())
     }
+}
+
+/// Whether more of `requests` share a start than share a goal, as far as some runs of them show.
+fn are_starts_fewer(requests: &[Request]) -> bool {
+    let runs = requests.chunks(4).step_by(requests.len().div_ceil(1024) | 1);
+    let (starts, goals): (HashSet<_>, HashSet<_>) =
+        runs.flatten().map(|request| (request.start(), request.goals().first())).unzip();
+    starts.len() < goals.len()
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pathwave_cpu::{Cpu, diffusion, field};
-use pathwave_model::{Batch, Layer, ModelError};
+use pathwave_model::{Batch, End, Layer, ModelError};
 
 use super::astar::length;
 use super::field::groups;
@@ -51,7 +51,9 @@ impl Solver<Layer, Cpu> for Diffusion {
 
     async fn solve(&self, cx: &mut OnCpu<'_>, _: Arc<()>, batch: Batch) -> Result<()> {
         let work = move |cpu: &Cpu, layer: &Layer| {
-            for group in groups(&batch).into_iter().take_while(|_| !batch.sink.is_closed()) {
+            for group in
+                groups(&batch, End::Goal).into_iter().take_while(|_| !batch.sink.is_closed())
+            {
                 let (goals, starts) = (
                     batch.search(&group[0]).goals,
                     Vec::from_iter(group.iter().map(|it| it.start)),
@@ -88,7 +90,7 @@ mod gpu {
         ) -> Result<()> {
             let layer = cx.space();
             let (mut scents, flows) = ResidentScents::new(cx.backend, layer).await?;
-            for group in groups(&batch) {
+            for group in groups(&batch, End::Goal) {
                 let goals = batch
                     .search(&group[0])
                     .goals

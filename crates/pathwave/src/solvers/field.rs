@@ -1,37 +1,68 @@
-//! A flow field for each set of goals, which all queries with those goals follow.
+//! One field for all queries that share an end: flows to their goals, or the costs from their start.
 
 use std::sync::Arc;
 
 use pathwave_cpu::{Cpu, field};
-use pathwave_model::{Batch, Cost, FieldDetail, FieldPlan, FieldSpec, Groups, Layer, Query};
+use pathwave_model::{
+    Batch, Cost, End, FieldContents, FieldDetail, FieldPlan, FieldSpec, FieldWords, Groups, Layer,
+    Query,
+};
 
 use super::astar::length;
 use crate::runtime::{Method, OnCpu, Sample, Solver, Work};
 use crate::types::Result;
 
-pub(super) struct Field;
+#[derive(Clone, Copy)]
+pub(super) struct Field(pub End);
 
 /// The work of one field, in cells of equal weight.
 pub(crate) fn cells(layer: &Layer) -> f64 {
     layer.n_open_cells() as f64 * if layer.is_uniform() { 1.0 } else { 2.0 }
 }
 
-/// The queries of `batch` that share their goals.
-pub(super) fn groups(batch: &Batch) -> Vec<Vec<Query>> {
-    Groups::new(batch.queries(), &batch.goals).split(batch.queries())
+/// The queries of `batch` that share their `end`.
+pub(super) fn groups(batch: &Batch, end: End) -> Vec<Vec<Query>> {
+    Groups::new(batch.queries(), &batch.goals, end).split(batch.queries())
 }
 
-fn plans(layer: &Layer, batch: &Batch, groups: &[Vec<Query>]) -> Vec<FieldPlan> {
-    let plan = |group: &Vec<Query>| {
-        let spec = FieldSpec::to_any(batch.search(&group[0]).goals.iter().map(|goal| goal.cell()))
-            .with_cost_limit(group.iter().map(|query| Cost(query.bound)).max())
-            .with_detail(FieldDetail::Directions);
-        FieldPlan::new(layer, &spec).expect("triage leaves only goals on the map")
-    };
-    groups.iter().map(plan).collect()
+impl Field {
+    fn plans(self, layer: &Layer, batch: &Batch, groups: &[Vec<Query>]) -> Vec<FieldPlan> {
+        let plan = |group: &Vec<Query>| {
+            let search = batch.search(&group[0]);
+            let (spec, contents) = match self.0 {
+                End::Start => (FieldSpec::from_source(search.start.cell()), FieldContents::Costs),
+                End::Goal => {
+                    let spec = FieldSpec::to_any(search.goals.iter().map(|goal| goal.cell()));
+                    (spec.with_detail(FieldDetail::Directions), FieldContents::Flows)
+                }
+            };
+            let spec = spec.with_cost_limit(group.iter().map(|query| Cost(query.bound)).max());
+            let plan = FieldPlan::new(layer, &spec).expect("triage leaves only ends on the map");
+            FieldPlan { contents, ..plan }
+        };
+        groups.iter().map(plan).collect()
+    }
+
+    fn answer(
+        self,
+        cpu: &Cpu,
+        layer: &Layer,
+        fields: &[FieldWords],
+        groups: &[Vec<Query>],
+        batch: &Batch,
+    ) {
+        match self.0 {
+            End::Start => field::trace_outward(cpu, layer, fields, groups, batch),
+            End::Goal => field::follow(cpu, layer, fields, groups, batch),
+        }
+    }
 }
 
 impl Method<Layer> for Field {
+    fn yields_popular(&self, end: End, _: &Layer) -> bool {
+        end != self.0
+    }
+
     /// An item is a step along a field.
     fn work(&self, layer: &Layer, sample: &Sample<'_>) -> Work {
         // Even the smallest field takes a readback.
@@ -44,12 +75,13 @@ impl Solver<Layer, Cpu> for Field {
     type Index = ();
 
     async fn solve(&self, cx: &mut OnCpu<'_>, _: Arc<()>, batch: Batch) -> Result<()> {
+        let method = *self;
         let work = move |cpu: &Cpu, layer: &Layer| {
-            for groups in
-                groups(&batch).chunks(cpu.threads.count()).take_while(|_| !batch.sink.is_closed())
+            let groups = groups(&batch, method.0);
+            for groups in groups.chunks(cpu.threads.count()).take_while(|_| !batch.sink.is_closed())
             {
-                let fields = field::build(cpu, layer, &plans(layer, &batch, groups));
-                field::follow(cpu, layer, &fields, groups, &batch);
+                let fields = field::build(cpu, layer, &method.plans(layer, &batch, groups));
+                method.answer(cpu, layer, &fields, groups, &batch);
             }
         };
         cx.offload(work).await
@@ -82,18 +114,18 @@ mod gpu {
             resident: Arc<ResidentLayer>,
             batch: Batch,
         ) -> Result<()> {
-            let (layer, groups) = (cx.space(), groups(&batch));
+            let (layer, groups) = (cx.space(), groups(&batch, self.0));
             let mut left = &groups[..];
             while !left.is_empty() {
                 // No index is evicted for more than one field.
                 let mut plans =
-                    plans(layer, &batch, &left[..left.len().min(ResidentField::MOST_AT_ONCE)]);
+                    self.plans(layer, &batch, &left[..left.len().min(ResidentField::MOST_AT_ONCE)]);
                 plans.truncate(ResidentField::n_at_once(cx.backend, layer, &plans));
                 let mut fields = Vec::new();
                 for field in ResidentField::build(cx.backend, layer, &resident, &plans).await? {
                     fields.push(field.read(cx.backend).await?);
                 }
-                field::follow(
+                self.answer(
                     &cx.cpu,
                     layer,
                     &fields,

@@ -4,9 +4,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use pathwave_cpu::{Cpu, graph};
-use pathwave_model::Batch;
 use pathwave_model::graph::{Graph, GraphHeuristic};
 use pathwave_model::landmarks::{LandmarkCosts, N_LANDMARKS, Scale};
+use pathwave_model::{Batch, End};
 
 use crate::runtime::{Estimate, Index, Method, OnCpu, Sample, Solver, Work};
 use crate::types::Result;
@@ -92,7 +92,7 @@ impl<H: Heuristic> Method<Graph> for BestFirst<H> {
         H::N_TREES > 0
     }
 
-    fn yields_popular_goals(&self, graph: &Graph) -> bool {
+    fn yields_popular(&self, _: End, graph: &Graph) -> bool {
         graph.n_nodes() <= 4096
     }
 }

@@ -19,6 +19,10 @@ pub(super) struct Jps;
 pub(super) struct OnCorners;
 
 impl Method<Layer> for Jps {
+    fn suits_overlays(&self) -> bool {
+        false
+    }
+
     fn title(&self) -> Option<&'static str> {
         Some("jump point search")
     }

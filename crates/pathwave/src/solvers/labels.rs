@@ -116,6 +116,10 @@ impl Method<Layer> for Labels {
         check_size(layer)
     }
 
+    fn suits_overlays(&self) -> bool {
+        false
+    }
+
     /// A unit is a vertex: an end of the query, or one on its path.
     fn work(&self, _: &Layer, sample: &Sample<'_>) -> Work {
         sample.work(|search| 20.0 + 0.2 * length(search) + 8.0 * search.goals.len() as f64)

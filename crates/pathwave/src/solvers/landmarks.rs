@@ -32,6 +32,8 @@ impl Method<Layer> for Landmarks {
 }
 
 impl Index<Layer, Cpu> for LandmarkTable {
+    const IS_LOWER_BOUND: bool = true;
+
     fn estimate(layer: &Layer, n_threads: usize) -> Estimate {
         let (bytes, n_tables) = least_and_most(layer);
         let seconds = n_tables.div_ceil(n_threads) as f64 * cells(layer) * 35e-9;
@@ -77,6 +79,8 @@ mod gpu {
     use crate::runtime::gpu::OnGpu;
 
     impl Index<Layer, Gpu> for ResidentLandmarks {
+        const IS_LOWER_BOUND: bool = true;
+
         fn estimate(layer: &Layer, _: usize) -> Estimate {
             let (n_cells, (bytes, n_tables)) =
                 (layer.extent().area() as f64, least_and_most(layer));

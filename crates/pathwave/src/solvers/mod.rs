@@ -11,6 +11,7 @@ pub(crate) mod labels;
 mod landmarks;
 mod pairs;
 
+use pathwave_model::End::{Goal, Start};
 use pathwave_model::Layer;
 use pathwave_model::graph::Graph;
 
@@ -31,17 +32,18 @@ pub(crate) static ON_LAYERS: Table<Layer, Gpu> = &[
     Row::new(Algorithm::Jps,       "corners",   Variant,       &jps::Jps,             [60.0, 3000.0],  [0.4, 30.0, 30_000.0]).on_cpu(&jps::OnCorners),
     Row::new(Algorithm::Labels,    "labels",    Search,        &labels::Labels,       [70.0, 1000.0],  [0.15, 25.0, 10_000.0]),
     Row::new(Algorithm::Hpa,       "hpa",       Inexact,       &hpa::Hpa,             [100.0, 1000.0], [0.1, 100.0, 15_000.0]),
-    Row::new(Algorithm::Field,     "field",     Shared,        &field::Field,         [60.0, 12.0],    [0.5, 0.75, 2000.0]),
+    Row::new(Algorithm::Field,     "field",     Shared(Goal),  &field::Field(Goal),   [60.0, 12.0],    [0.5, 0.75, 2000.0]),
+    Row::new(Algorithm::Field,     "outward",   Shared(Start), &field::Field(Start),  [60.0, 12.0],    [3.0, 0.75, 2000.0]),
     Row::new(Algorithm::Diffusion, "diffusion", InexactShared, &diffusion::Diffusion, [5.0, 12.0],     [0.02, 0.75, 100.0]),
 ];
 
 #[rustfmt::skip]
 pub(crate) static ON_GRAPHS: Table<Graph, Gpu> = &[
-    Row::new(Algorithm::AStar,     "astar",     Search,   &graph::A_STAR,    [70.0, 500.0], [0.3, 150.0, 30_000.0]),
-    Row::new(Algorithm::Dijkstra,  "dijkstra",  Baseline, &graph::DIJKSTRA,  [70.0, 500.0], [0.3, 150.0, 20_000.0]),
-    Row::new(Algorithm::Landmarks, "landmarks", Search,   &graph::LANDMARKS, [80.0, 500.0], [0.4, 150.0, 50_000.0]),
-    Row::new(Algorithm::Labels,    "labels",    Search,   &labels::Labels,   [80.0, 500.0], [0.2, 25.0, 10_000.0]),
-    Row::new(Algorithm::Field,     "field",     Shared,   &graph::Trees,     [160.0, 5.0],  [1.5, 0.6, 15_000.0]),
+    Row::new(Algorithm::AStar,     "astar",     Search,       &graph::A_STAR,    [70.0, 500.0], [0.3, 150.0, 30_000.0]),
+    Row::new(Algorithm::Dijkstra,  "dijkstra",  Baseline,     &graph::DIJKSTRA,  [70.0, 500.0], [0.3, 150.0, 20_000.0]),
+    Row::new(Algorithm::Landmarks, "landmarks", Search,       &graph::LANDMARKS, [80.0, 500.0], [0.4, 150.0, 50_000.0]),
+    Row::new(Algorithm::Labels,    "labels",    Search,       &labels::Labels,   [80.0, 500.0], [0.2, 25.0, 10_000.0]),
+    Row::new(Algorithm::Field,     "field",     Shared(Goal), &graph::Trees,     [160.0, 5.0],  [1.5, 0.6, 15_000.0]),
 ];
 
 /// A unit is a cell.

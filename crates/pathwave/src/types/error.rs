@@ -24,6 +24,12 @@ pub enum Error {
     /// The graph was removed, or belongs to another engine.
     #[error("this engine has no {0:?}")]
     UnknownGraph(GraphId),
+    /// An overlay was to lie on this layer, which is one itself.
+    #[error("{0:?} is an overlay, so no other can lie on it")]
+    IsOverlay(LayerId),
+    /// An edit of an overlay was meant for this layer, which is none.
+    #[error("{0:?} is no overlay")]
+    NotOverlay(LayerId),
     /// An algorithm or an option that rests on cells was asked of a graph.
     #[error("{0} needs a grid, and cannot run on a graph")]
     NeedsGrid(&'static str),
@@ -50,7 +56,7 @@ pub enum Error {
     /// The crowd is on the GPU of another engine.
     #[error("the crowd belongs to another engine")]
     ForeignCrowd,
-    /// The version is one of another map than the layer's.
+    /// The version is one of another map than the layer's, or for an overlay not one of its own.
     #[error("the version belongs to another map")]
     ForeignVersion,
     /// A GPU was asked for, and there is none.

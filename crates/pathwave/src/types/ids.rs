@@ -38,6 +38,7 @@ impl fmt::Debug for SpaceId {
 /// A state of a map. Each call of [`Engine::edit_map`](crate::Engine::edit_map) makes a later one.
 ///
 /// Versions compare by the number of those calls, so copies of a map in lockstep have equal ones.
+/// An [overlay](crate::Engine::add_overlay) has versions of its own, which count its edits too.
 #[derive(Clone, Copy, Eq)]
 pub struct MapVersion {
     pub(crate) map: MapId,

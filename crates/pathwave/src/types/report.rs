@@ -67,6 +67,8 @@ pub enum Reason {
     Overdue,
     /// The GPU failed, or its budget is too small.
     GpuFault,
+    /// Many requests have the same start.
+    SharedStart,
 }
 
 impl Report {
@@ -111,6 +113,7 @@ impl fmt::Display for Reason {
             Self::Fastest => "forecast to be fastest",
             Self::Trial => "to measure it",
             Self::SharedGoals => "many share their goals",
+            Self::SharedStart => "many share their start",
             Self::Fallback => {
                 "the chosen algorithm does not take such requests, or its index does not fit"
             }

@@ -1,0 +1,121 @@
+//! The cells of a map that lie within a distance of some rectangles.
+
+use crate::{Extent, Length, Point, Rect};
+
+/// Fewer spans than this are merged only at the end.
+const FEW_SPANS: usize = 1 << 16;
+
+/// Cells that follow each other in a row. `right` is the first column past them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Span {
+    pub y: u32,
+    pub left: u32,
+    pub right: u32,
+}
+
+/// It takes time and memory for its rows, not for its cells.
+#[derive(Debug)]
+pub(crate) struct Area {
+    extent: Extent,
+    /// In reading order. None touches the next.
+    spans: Vec<Span>,
+}
+
+impl Span {
+    /// The rows of the cells that are within `radius` of a cell of `rect`.
+    pub fn around(rect: Rect, radius: Length, extent: Extent) -> impl Iterator<Item = Self> {
+        rect.grown(radius.whole_cells(), extent).rows().map(move |y| {
+            let dy = y.abs_diff(y.clamp(rect.top, rect.bottom - 1));
+            let dx = (radius.squared() - u64::from(dy).pow(2)).isqrt() as u32;
+            let Rect { left, right, .. } = rect.grown(dx, extent);
+            Self { y, left, right }
+        })
+    }
+}
+
+impl Area {
+    pub fn around(rects: impl Iterator<Item = Rect>, radius: Length, extent: Extent) -> Self {
+        let (mut spans, mut n_merged) = (Vec::new(), 0);
+        for rect in rects {
+            spans.extend(Span::around(rect, radius, extent));
+            if spans.len() > FEW_SPANS.max(2 * n_merged) {
+                merge(&mut spans);
+                n_merged = spans.len();
+            }
+        }
+        merge(&mut spans);
+        Self { extent, spans }
+    }
+
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    pub fn contains(&self, point: Point) -> bool {
+        self.span_at(point.x(), point.y()).is_some()
+    }
+
+    /// Its cells that have a neighbour outside it and on the map. Any path into it enters by one.
+    pub fn border(&self) -> Vec<Point> {
+        let mut border = Vec::new();
+        for &Span { y, left, right } in &self.spans {
+            let (rows, mut x) = (y.saturating_sub(1)..self.extent.height.min(y + 2), left);
+            while x < right {
+                let interior_end =
+                    rows.clone().try_fold(right, |end, y| Some(end.min(self.inner_end(x, y)?)));
+                border.extend(interior_end.is_none().then_some(Point::new(x, y)));
+                x = interior_end.unwrap_or(x + 1);
+            }
+        }
+        border
+    }
+
+    /// If a cell and those on both its sides are inside or off the map, the column where that ends.
+    fn inner_end(&self, x: u32, y: u32) -> Option<u32> {
+        let Span { left, right, .. } = self.span_at(x, y)?;
+        let end = right - u32::from(right < self.extent.width);
+        (left + u32::from(left > 0)..end).contains(&x).then_some(end)
+    }
+
+    fn span_at(&self, x: u32, y: u32) -> Option<Span> {
+        let ix = self.spans.partition_point(|span| (span.y, span.right) <= (y, x));
+        self.spans.get(ix).copied().filter(|span| span.y == y && span.left <= x)
+    }
+}
+
+fn merge(spans: &mut Vec<Span>) {
+    spans.sort_unstable();
+    spans.dedup_by(|next, kept| {
+        let touches = next.y == kept.y && next.left <= kept.right;
+        if touches {
+            kept.right = kept.right.max(next.right);
+        }
+        touches
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Dice;
+
+    #[test]
+    fn the_border_is_each_cell_with_a_neighbour_outside() {
+        let (dice, extent) = (&mut Dice(7), Extent { width: 40, height: 40 });
+        for _ in 0..200 {
+            let rects = Vec::from_iter((0..dice.below(5)).map(|_| dice.rect(40, 9)));
+            let radius = Length(dice.below(9000));
+            let is_inside = |point: Point| {
+                let mut cells = rects.iter().flat_map(|rect| rect.points());
+                cells.any(|it| radius.reaches(it.cell(), point.cell()))
+            };
+            let area = Area::around(rects.iter().copied(), radius, extent);
+            assert!(extent.rect().points().all(|it| area.contains(it) == is_inside(it)));
+            let is_border = |&point: &Point| {
+                let mut around = Rect::at(point).grown(1, extent).points();
+                area.contains(point) && !around.all(|it| area.contains(it))
+            };
+            assert_eq!(area.border(), Vec::from_iter(extent.rect().points().filter(is_border)));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+use std::sync::Arc;
+
+use super::answers::Path;
+use super::geometry::{Cursor, Pose};
+use crate::{Cell, Cost, Layer, Point, Status};
+
+/// A path that a unit keeps, with how far it has come along it.
+///
+/// Its clones share the points. It moves the same, bit for bit, on every platform, and with the
+/// feature `serde` it can be saved.
+///
+/// ```
+/// # use pathwave_model::{OwnedPath, Path};
+/// fn walk(path: Path<'_>) {
+///     let mut path = OwnedPath::from(path);
+///     while let Some(turn) = path.next_turn() {
+///         path.advance(0.25);
+///         println!("at {:?}, bound for {turn}, {} to go", path.pose(), path.remaining_length());
+///     }
+/// }
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct OwnedPath {
+    pub(crate) status: Status,
+    pub(crate) cost: Cost,
+    pub(crate) points: Arc<[Point]>,
+    pub(crate) is_whole: bool,
+    pub(crate) cursor: Cursor,
+}
+
+impl From<Path<'_>> for OwnedPath {
+    fn from(Path { status, cost, points, is_whole }: Path<'_>) -> Self {
+        Self { status, cost, points: points.into(), is_whole, cursor: Cursor::default() }
+    }
+}
+
+impl OwnedPath {
+    /// All of it, from the start.
+    pub fn as_path(&self) -> Path<'_> {
+        Path { status: self.status, cost: self.cost, points: &self.points, is_whole: self.is_whole }
+    }
+
+    /// Moves the unit on by `distance` cells, or to the end. It never moves back.
+    pub fn advance(&mut self, distance: f64) {
+        self.cursor = self.cursor.advanced(&self.points, distance);
+    }
+
+    /// Where the unit is. `None` if the request had no path.
+    pub fn pose(&self) -> Option<Pose> {
+        self.cursor.pose(&self.points)
+    }
+
+    /// Where it will be after `distance` more cells.
+    pub fn pose_after(&self, distance: f64) -> Option<Pose> {
+        self.cursor.advanced(&self.points, distance).pose(&self.points)
+    }
+
+    /// The cell of the path that the unit is nearest to: the start for a new request.
+    pub fn cell(&self) -> Option<Cell> {
+        let line = self.cursor.line(&self.points)?;
+        let n_steps = (self.cursor.share_of(line) * f64::from(line.n_steps())).round() as u32;
+        Some(if n_steps == 0 { line.from } else { line.after(n_steps) }.cell())
+    }
+
+    /// The turning point or the end that the unit is heading for. `None` once it has arrived.
+    pub fn next_turn(&self) -> Option<Cell> {
+        self.remaining().next()
+    }
+
+    /// The turning points ahead of the unit, and the end.
+    pub fn remaining(&self) -> impl ExactSizeIterator<Item = Cell> + Clone + use<'_> {
+        let is_at_end =
+            self.cursor.line(&self.points).is_none_or(|it| self.cursor.along >= it.length());
+        self.rest().turning_points().skip(1 + usize::from(is_at_end))
+    }
+
+    /// The distance to the end, in cells.
+    pub fn remaining_length(&self) -> f64 {
+        self.rest().length() - self.cursor.along
+    }
+
+    /// Whether the unit of `layer` cannot follow the rest of it.
+    #[doc(hidden)]
+    pub fn is_cut(&self, layer: &Layer) -> bool {
+        let n_made = self
+            .cursor
+            .line(&self.points)
+            .map_or(0, |line| (self.cursor.share_of(line) * f64::from(line.n_steps())) as u32);
+        let mut lines =
+            self.rest().lines().zip(std::iter::once(n_made).chain(std::iter::repeat(0)));
+        self.rest().is_stranded(layer) || !lines.all(|(line, n)| line.is_passable_after(n, layer))
+    }
+
+    /// From the start of the line that the unit is on.
+    fn rest(&self) -> Path<'_> {
+        Path { points: &self.points[self.cursor.line_ix..], ..self.as_path() }
+    }
+}

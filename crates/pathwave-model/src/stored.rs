@@ -1,0 +1,244 @@
+//! The formats in which `serde` saves maps, profiles and paths. `docs/formats.md` describes them.
+//!
+//! Each begins with its version. Floats are stored as their bits, because a text format may not give
+//! the same number back. What is read is checked as the constructors would.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::paths::Cursor;
+use crate::wide::WideWeights;
+use crate::{
+    Cell, Charge, Cost, CostScale, DiagonalRule, Extent, Inflation, Length, Map, Moves, OwnedPath,
+    Profile, Segment, Status, StepCosts, Terrain, Weight, WideWeight,
+};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// The order of each of these is part of the formats.
+const CHARGES: [Charge; 2] = [Charge::Entered, Charge::Mean];
+const DIAGONAL_RULES: [DiagonalRule; 4] =
+    [DiagonalRule::BothFree, DiagonalRule::OneFree, DiagonalRule::Always, DiagonalRule::Never];
+const STATUSES: [Status; 8] = [
+    Status::Found,
+    Status::Partial,
+    Status::NoPath,
+    Status::OutOfBounds,
+    Status::StartBlocked,
+    Status::GoalBlocked,
+    Status::OverLimit,
+    Status::CostOverflow,
+];
+
+/// Refuses any other version as soon as it is read, before the rest can be misread.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(into = "u32", try_from = "u32")]
+struct Version1;
+
+impl From<Version1> for u32 {
+    fn from(_: Version1) -> Self {
+        1
+    }
+}
+
+impl TryFrom<u32> for Version1 {
+    type Error = String;
+
+    fn try_from(version: u32) -> std::result::Result<Self, String> {
+        let unknown =
+            || format!("it was saved in format {version}, and this Pathwave reads format 1");
+        (version == 1).then_some(Self).ok_or_else(unknown)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Map", deny_unknown_fields)]
+struct StoredMap {
+    version: Version1,
+    width: u32,
+    height: u32,
+    cells: StoredCells,
+    closed: Vec<u8>,
+    speed_limits: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Cells", rename_all = "snake_case", deny_unknown_fields)]
+enum StoredCells {
+    Terrains(Vec<u8>),
+    Weights { scale: u64, least: u64, charge: u8, each: Vec<u32> },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Profile", deny_unknown_fields)]
+struct StoredProfile {
+    version: Version1,
+    weights: Vec<u8>,
+    unit_size: u32,
+    radius: u32,
+    inflation: Option<(u32, u64)>,
+    diagonal_rule: u8,
+    step_costs: (u32, u32),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "OwnedPath", deny_unknown_fields)]
+struct StoredPath {
+    version: Version1,
+    status: u8,
+    cost: u32,
+    is_whole: bool,
+    points: Vec<(i32, i32)>,
+    line: u32,
+    along: u64,
+}
+
+macro_rules! stored_as {
+    ($($type:ty => $stored:ty),*) => {$(
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, to: S) -> std::result::Result<S::Ok, S::Error> {
+                <$stored>::of(self).serialize(to)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $type {
+            fn deserialize<D: Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+                <$stored>::deserialize(from)?.restore().map_err(D::Error::custom)
+            }
+        }
+    )*};
+}
+
+stored_as!(Map => StoredMap, Profile => StoredProfile, OwnedPath => StoredPath);
+
+fn code_of<T: PartialEq>(value: T, all: &[T]) -> u8 {
+    all.iter().position(|it| *it == value).expect("the list has every value") as u8
+}
+
+fn decode<T: Copy>(code: u8, all: &[T], what: &str) -> Result<T> {
+    Ok(*all.get(usize::from(code)).ok_or_else(|| format!("{code} is no {what}"))?)
+}
+
+fn ensure(holds: bool, otherwise: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(otherwise.into()) }
+}
+
+impl StoredMap {
+    fn of(map: &Map) -> Self {
+        // Equal maps are stored alike, whatever has been set and taken back.
+        let plane = |usual: u8, at: &dyn Fn(_) -> u8| {
+            let values = Vec::from_iter(map.extent().rect().points().map(at));
+            if values.iter().all(|&it| it == usual) { Vec::new() } else { values }
+        };
+        let cells = match map.wide() {
+            None => StoredCells::Terrains(
+                map.extent().rect().points().map(|it| map.terrain_at(it).0).collect(),
+            ),
+            Some(wide) => StoredCells::Weights {
+                scale: wide.scale.get().to_bits(),
+                least: wide.least.to_bits(),
+                charge: code_of(wide.charge, &CHARGES),
+                each: wide.each.iter().map(|weight| weight.0).collect(),
+            },
+        };
+        Self {
+            version: Version1,
+            width: map.width(),
+            height: map.height(),
+            cells,
+            closed: plane(0, &|point| map.closed_at(point).0),
+            speed_limits: plane(crate::map::FULL_SPEED, &|point| map.speed_limit_at(point)),
+        }
+    }
+
+    fn restore(self) -> Result<Map> {
+        let Self { width, height, cells, closed, speed_limits, .. } = self;
+        Map::check_size(width, height)?;
+        let extent = Extent { width, height };
+        let mut map = match cells {
+            StoredCells::Terrains(terrains) => Map::new(width, height, &terrains)?,
+            StoredCells::Weights { scale, least, charge, each } => {
+                let wide = WideWeights {
+                    each: each.into_iter().map(WideWeight).collect(),
+                    scale: CostScale::new(f64::from_bits(scale))?,
+                    charge: decode(charge, &CHARGES, "charge")?,
+                    least: f64::from_bits(least),
+                };
+                let is_valid = |&it: &WideWeight| {
+                    it == WideWeight::WALL || it == WideWeight::from_units(it.units())
+                };
+                ensure(wide.each.len() == extent.area(), "the weights do not fill the map")?;
+                ensure(wide.least > 0.0 && wide.each.iter().all(is_valid), "a weight is damaged")?;
+                Map::of_wide(extent, wide)
+            }
+        };
+        let is_whole = |plane: &[u8]| [0, extent.area()].contains(&plane.len());
+        ensure(is_whole(&closed), "the closed moves do not fill the map")?;
+        ensure(is_whole(&speed_limits), "the speed limits do not fill the map")?;
+        for (point, moves) in extent.rect().points().zip(closed.into_iter().map(Moves)) {
+            ensure((moves & !Moves::STRAIGHT).is_empty(), "a closed move is diagonal")?;
+            moves.iter().for_each(|direction| map.close(point, direction));
+        }
+        for (point, percent) in extent.rect().points().zip(speed_limits) {
+            map.set_speed_limit(point.cell(), percent)?;
+        }
+        Ok(map)
+    }
+}
+
+impl StoredProfile {
+    fn of(profile: &Profile) -> Self {
+        let weight = |kind| profile.weight(Terrain(kind)).factor().map_or(0, u8::from);
+        Self {
+            version: Version1,
+            weights: (0..=u8::MAX).map(weight).collect(),
+            unit_size: profile.unit_size(),
+            radius: profile.radius().0,
+            inflation: profile.inflation().map(|it| (it.radius().0, it.scaling().to_bits())),
+            diagonal_rule: code_of(profile.diagonal_rule(), &DIAGONAL_RULES),
+            step_costs: (profile.step_costs().straight(), profile.step_costs().diagonal()),
+        }
+    }
+
+    fn restore(self) -> Result<Profile> {
+        ensure(self.weights.len() == 256, "a profile has 256 weights")?;
+        ensure(self.unit_size == 1 || self.radius == 0, "a unit is either square or round")?;
+        let inflation = |(radius, scaling)| Inflation::new(Length(radius), f64::from_bits(scaling));
+        let profile = Profile::default()
+            .with_weights(|Terrain(kind)| Weight::new(self.weights[usize::from(kind)]))
+            .with_unit_size(self.unit_size)?
+            .with_inflation(self.inflation.map(inflation).transpose()?)
+            .with_diagonal_rule(decode(self.diagonal_rule, &DIAGONAL_RULES, "diagonal rule")?)
+            .with_step_costs(StepCosts::new(self.step_costs.0, self.step_costs.1)?);
+        Ok(if self.radius == 0 { profile } else { profile.with_radius(Length(self.radius)) })
+    }
+}
+
+impl StoredPath {
+    fn of(path: &OwnedPath) -> Self {
+        Self {
+            version: Version1,
+            status: code_of(path.status, &STATUSES),
+            cost: path.cost.0,
+            is_whole: path.is_whole,
+            points: path.as_path().turning_points().map(|cell| (cell.x, cell.y)).collect(),
+            line: path.cursor.line_ix as u32,
+            along: path.cursor.along.to_bits(),
+        }
+    }
+
+    fn restore(self) -> Result<OwnedPath> {
+        let any_map = Extent { width: Map::MAX_SIDE, height: Map::MAX_SIDE };
+        let points = self.points.into_iter().map(|it| any_map.locate(Cell::from(it)));
+        let points = points.collect::<std::result::Result<Vec<_>, _>>()?;
+        let status = decode(self.status, &STATUSES, "status")?;
+        ensure(status.has_path() != points.is_empty(), "the points do not suit the status")?;
+        let cursor = Cursor { line_ix: self.line as usize, along: f64::from_bits(self.along) };
+        let is_on_path = cursor.line_ix <= points.len().saturating_sub(2)
+            && (0.0..=cursor.line(&points).map_or(0.0, Segment::length)).contains(&cursor.along)
+            && cursor.advanced(&points, 0.0) == cursor;
+        ensure(is_on_path, "the unit is not on its path")?;
+        let (cost, is_whole) = (Cost(self.cost), self.is_whole);
+        Ok(OwnedPath { status, cost, points: points.into(), is_whole, cursor })
+    }
+}
