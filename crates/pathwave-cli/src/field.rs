@@ -20,38 +20,42 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
     let Scene { map, profile, units, georeference, .. } = scene;
     georeference.check_format(&args.out)?;
     let (scale, limit) = (map.scale(), args.rules.cost_limit(&units));
-    let goals =
-        args.to.iter().map(|&(goal, length)| Ok((units.cell(goal)?, units.nearest_cost(length))));
-    let goals = &goals.collect::<Result<Vec<_>, Failure>>()?;
+    let (role, places) =
+        if args.from.is_empty() { ("goal", &args.to) } else { ("source", &args.from) };
+    let seeds =
+        places.iter().map(|&(place, length)| Ok((units.cell(place)?, units.nearest_cost(length))));
+    let mut seeds = seeds.collect::<Result<Vec<_>, Failure>>()?;
     // Costs beyond a limit are meant to be left out, unless the limit itself does not fit.
     let is_unlimited = limit.is_none_or(|limit| limit >= Cost::MAX);
     if let Some(scale) = scale.filter(|_| is_unlimited)
         && let Some((_, (place, _))) =
-            goals.iter().zip(&args.to).find(|((_, cost), _)| *cost > Cost::MAX)
+            seeds.iter().zip(places).find(|((_, cost), _)| *cost > Cost::MAX)
     {
-        return Err(overflow(format_args!("the goal {place}"), scale, &units));
+        return Err(overflow(format_args!("the {role} {place}"), scale, &units));
     }
     let picture = has_extension(&args.out, "png").then(|| Picture::new(&map, &profile));
     let mut engine = args.engine.start()?;
     let map = engine.add_map(map);
     let layer = engine.add_layer(map, profile)?;
 
-    for (&(goal, _), (place, _)) in goals.iter().zip(&args.to) {
+    for ((cell, _), (place, _)) in seeds.iter_mut().zip(places) {
+        *cell = args.rules.snapped(*cell, &engine, layer, &units)?;
         let map = engine.map(map)?;
-        if map.terrain(goal).is_none() {
+        if map.terrain(*cell).is_none() {
             return Err(Failure::BadInput(format!(
-                "the goal {place} is outside the {} x {} map",
+                "the {role} {place} is outside the {} x {} map",
                 map.width(),
                 map.height()
             )));
         }
-        if !engine.fits(layer, goal)? {
-            log::warn!("the unit does not fit at the goal {place}, so nothing leads there");
+        if args.rules.within.is_none() && !engine.fits(layer, *cell)? {
+            let way = if args.from.is_empty() { "there" } else { "from there" };
+            log::warn!("the unit does not fit at the {role} {place}, so nothing leads {way}");
         }
     }
     let (grid, costs) = match args.kind {
-        FieldKind::Distance => distance(&mut engine, layer, goals, limit, &units)?,
-        FieldKind::Diffusion => diffusion(&mut engine, layer, goals, args)?,
+        FieldKind::Distance => distance(&mut engine, layer, &seeds, args, &units)?,
+        FieldKind::Diffusion => diffusion(&mut engine, layer, &seeds, args)?,
     };
     if let Some((scale, cell)) = scale.zip(grid.overflow()) {
         return Err(overflow(format_args!("the cell {cell}"), scale, &units));
@@ -82,12 +86,14 @@ fn overflow(what: impl Display, scale: CostScale, units: &Units) -> Failure {
 fn distance(
     engine: &mut Engine,
     layer: LayerId,
-    goals: &[(Cell, Cost)],
-    limit: Option<Cost>,
+    seeds: &[(Cell, Cost)],
+    args: &FieldArgs,
     units: &Units,
 ) -> Result<(FieldGrid, Vec<f64>), Failure> {
-    let spec = FieldSpec::with_starting_costs(goals.iter().copied());
-    let field = engine.field(layer, &spec.with_cost_limit(limit))?;
+    let spec = FieldSpec::with_starting_costs(seeds.iter().copied())
+        .with_goal_radius(units.distance(args.rules.within))
+        .with_cost_limit(args.rules.cost_limit(units));
+    let field = engine.field(layer, &if args.from.is_empty() { spec } else { spec.outward() })?;
     let grid = engine.read_field(&field)?;
     let cells =
         (0..grid.height() as i32).flat_map(|y| (0..grid.width() as i32).map(move |x| (x, y)));
@@ -111,6 +117,9 @@ fn diffusion(
         return Err(Failure::BadInput(
             "a diffusion has no cost limit, no starting costs and no plane of goals".into(),
         ));
+    }
+    if !args.from.is_empty() || args.rules.within.is_some() {
+        return Err(Failure::BadInput("--from and --within need --kind distance".into()));
     }
     let run =
         goals.iter().fold(DiffusionRun::until_settled(), |run, &(goal, _)| run.with_goal(goal, 1));

@@ -22,6 +22,10 @@ use crate::verify;
 type Query = (i64, Vec<i64>);
 
 pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
+    refuse("--spacing", args.spacing.is_some())?;
+    refuse("--length", args.length)?;
+    refuse("--speed", args.speed.is_some())?;
+    refuse("--explain", args.explain)?;
     refuse("--image", args.image.is_some())?;
     let goals = args.to.iter().map(node_name).collect::<Result<Vec<_>, _>>()?;
     let own = args.from.as_ref().map(node_name).transpose()?.map(|start| (start, goals));
@@ -183,6 +187,12 @@ pub fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
     refuse("--diagonal", rules.diagonal.unwrap_or_default() != DiagonalRule::default())?;
     refuse("--step-costs", rules.step_costs.unwrap_or_default() != StepCosts::default())?;
     refuse("--unit-size", rules.unit_size.unwrap_or(1) != 1)?;
+    refuse("--radius", rules.radius.is_some())?;
+    refuse("--inflate", rules.inflate.is_some())?;
+    refuse("--keepout", rules.keepout.is_some())?;
+    refuse("--speed-mask", rules.speed_mask.is_some())?;
+    refuse("--snap", rules.snap.is_some())?;
+    refuse("--within", rules.within.is_some())?;
     refuse("--mean-weights", rules.mean_weights)?;
     refuse("--cost-scale", rules.cost_scale.is_some())?;
     refuse("--closed", rules.closed.is_some())?;

@@ -16,13 +16,17 @@ const MAX_ENTRIES: usize = 1 << 30;
 pub fn on_grid(args: &MatrixArgs) -> Result<(), Failure> {
     args.refuse_what_needs_paths()?;
     let Scene { map, profile, units, inputs, .. } = Scene::load(&args.map, &args.rules)?;
-    let [starts, goals] = args.read_ends(&inputs, |path| read_points(path, units.placement))?;
+    let [mut starts, mut goals] =
+        args.read_ends(&inputs, |path| read_points(path, units.placement))?;
     let (scale, limit) = (map.scale(), args.rules.cost_limit(&units));
     let mut engine = args.engine.start()?;
     let map = engine.add_map(map);
     let layer = engine.add_layer(map, profile)?;
     args.engine.load_labels(|file| engine.load_labels(layer, file))?;
 
+    for cell in starts.iter_mut().chain(&mut goals) {
+        *cell = args.rules.snapped(*cell, &engine, layer, &units)?;
+    }
     for (path, cells) in std::iter::once(&args.points).chain(&args.targets).zip([&starts, &goals]) {
         let n_unfit = cells.iter().filter(|&&cell| engine.fits(layer, cell) == Ok(false)).count();
         if n_unfit > 0 {
@@ -64,6 +68,11 @@ pub fn on_graph(args: &MatrixArgs) -> Result<(), Failure> {
 
 impl MatrixArgs {
     fn refuse_what_needs_paths(&self) -> Result<(), Failure> {
+        if self.rules.within.is_some() {
+            let cause =
+                "--within is for paths and fields, and a matrix has the costs between points";
+            return Err(Failure::BadInput(cause.into()));
+        }
         let options = [
             ("--partial", self.rules.partial),
             ("--escape", self.rules.escape),

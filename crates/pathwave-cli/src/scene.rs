@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use pathwave::{
-    Algorithm, Backend, Cell, Charge, Cost, Engine, LayerId, Map, Options, Placement, Profile,
-    Refinement, Request,
+    Algorithm, Backend, Cell, Charge, Cost, Engine, Inflation, LayerId, Length, Map, Options,
+    Placement, Profile, Refinement, Request,
 };
 use pathwave_io::{
     FileError, Georeference, MapFile, MapReader, Query, read_closed_moves, read_queries,
@@ -88,11 +88,21 @@ impl Scene {
         let charge = if rules.mean_weights { Charge::Mean } else { Charge::Entered };
         let mut reader = rules.profile.iter().fold(rules.format.reader(), MapReader::profile);
         reader = rules.cost_scale.into_iter().fold(reader.charge(charge), MapReader::cost_scale);
+        reader = rules.keepout.iter().fold(reader, MapReader::keep_out);
+        reader = rules.speed_mask.iter().fold(reader, MapReader::speed_mask);
         let MapFile { map, mut profile, placement, georeference, companions: mut inputs, .. } =
             reader.read(path)?;
         profile = rules.diagonal.into_iter().fold(profile, Profile::with_diagonal_rule);
         profile = rules.step_costs.into_iter().fold(profile, Profile::with_step_costs);
         profile = rules.unit_size.into_iter().try_fold(profile, Profile::with_unit_size)?;
+        let cell_size = placement.filter(|_| rules.format.world).map_or(1.0, Placement::cell_size);
+        if let Some(radius) = rules.radius {
+            profile = profile.with_radius(Length::from_cells(radius / cell_size)?);
+        }
+        if let Some((radius, scaling)) = rules.inflate {
+            let radius = Length::from_cells(radius / cell_size)?;
+            profile = profile.with_inflation(Inflation::new(radius, scaling * cell_size)?);
+        }
         if let Some(scale) = map.scale() {
             let percent = 100.0 * map.rounding_error();
             log::info!(
@@ -153,6 +163,20 @@ impl RuleArgs {
             .with_partial(self.partial)
             .with_escape(self.escape)
             .with_cost_limit(self.cost_limit(units))
+            .with_snap(units.distance(self.snap))
+            .with_goal_radius(units.distance(self.within))
+    }
+
+    /// Where `--snap` moves `cell` to, for a command that makes no requests.
+    pub fn snapped(
+        &self,
+        cell: Cell,
+        engine: &Engine,
+        layer: LayerId,
+        units: &Units,
+    ) -> Result<Cell, Failure> {
+        let nearest = self.snap.map(|_| engine.nearest_fit(layer, cell)).transpose()?.flatten();
+        Ok(nearest.filter(|&it| units.distance(self.snap).reaches(cell, it)).unwrap_or(cell))
     }
 
     pub fn cost_limit(&self, units: &Units) -> Option<Cost> {

@@ -67,7 +67,10 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
 
     let mut printer = Printer::new(BufWriter::new(io::stdout().lock()), args, units);
     let progress = Progress::new(n_requests);
-    let (mut paths, mut summary) = (Paths::new(), Summary::default());
+    let (mut paths, mut summary, mut first_reason) = (Paths::new(), Summary::default(), None);
+    // One request is explained unasked, where there is a place for that.
+    let is_alone =
+        n_requests == Some(1) && (args.format == SolveFormat::Table || picture.is_some());
     for first_ix in (0..).step_by(BATCH_SIZE) {
         let mut batch: Vec<_> = given.by_ref().take(BATCH_SIZE).collect::<Result<_, _>>()?;
         while n_random > 0 && batch.len() < BATCH_SIZE {
@@ -92,10 +95,14 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
             );
         }
 
+        let reasons =
+            if args.explain || is_alone { engine.explain(layer, &requests)? } else { Vec::new() };
+        first_reason = first_reason.or(reasons.iter().flatten().copied().next());
         if let Some(picture) = &mut picture {
             paths.iter().for_each(|path| picture.draw(path));
         }
-        match progress.aside(|| printer.print(&requests, &paths)).map_err(Failure::from) {
+        let map = engine.map(map)?;
+        match progress.aside(|| printer.print(map, &requests, &paths, &reasons)) {
             // The picture is still wanted when nobody reads the text any more.
             Err(Failure::OutputClosed) if picture.is_some() => {}
             outcome => outcome?,
@@ -103,10 +110,16 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
     }
     drop(progress);
 
-    if let Some((picture, path)) = picture.zip(args.image.as_ref()) {
+    if let Some((mut picture, path)) = picture.zip(args.image.as_ref()) {
+        if let Some(why) = first_reason {
+            picture.draw_regions(&engine.regions(layer)?, why);
+        }
         output::write(|| picture.save(path))?;
     }
     printer.flush()?;
+    if let Some(why) = first_reason.filter(|_| !args.explain && args.format == SolveFormat::Table) {
+        writeln!(io::stderr(), "{why}")?;
+    }
     Ok(summary.print(args.format)?)
 }
 

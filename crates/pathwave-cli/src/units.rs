@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pathwave::{Cell, Cost, CostScale, Placement, StepCosts};
+use pathwave::{Cell, Cost, CostScale, Length, Placement, Pose, StepCosts};
 
 use crate::args::Place;
 use crate::failure::Failure;
@@ -70,11 +70,23 @@ impl Units {
 
     pub fn spell(&self, cell: Cell) -> [Coordinate; 2] {
         match self.placement {
-            Some(placement) => placement
-                .position_of_f64(cell)
-                .map(|at| Coordinate::Metres(rounded(at, NANOMETRES))),
+            Some(placement) => {
+                placement.position_of_f64(cell).map(|at| Coordinate::Metres(tidy(at)))
+            }
             None => [cell.x, cell.y].map(Coordinate::Cells),
         }
+    }
+
+    /// The position and the heading.
+    pub fn spell_pose(&self, pose: Pose) -> ([Coordinate; 2], f64) {
+        let pose = self.placement.map_or(pose, |it| it.pose_of(pose));
+        (pose.position.map(|at| Coordinate::Metres(tidy(at))), tidy(pose.heading()))
+    }
+
+    /// A distance that the user gave, if any.
+    pub fn distance(&self, given: Option<f64>) -> Length {
+        Length::from_cells(given.unwrap_or(0.0) / self.cell_size())
+            .expect("the parser takes none below 0")
     }
 
     /// In cells, or in metres, times weight.
@@ -108,7 +120,7 @@ impl Units {
         wanted.max(TABLE_DECIMALS)
     }
 
-    fn cell_size(&self) -> f64 {
+    pub fn cell_size(&self) -> f64 {
         self.placement.map_or(1.0, Placement::cell_size)
     }
 }
@@ -118,6 +130,11 @@ fn decimals_for(number: f64, n_digits: usize) -> usize {
     let enough = f64::from(10_u32.pow(n_digits as u32 - 1));
     let shifted = std::iter::successors(Some(number), |it| Some(it * 10.0));
     shifted.take_while(|&it| it > 0.0 && it < enough).count()
+}
+
+/// To nine decimals, unless it is too large to have them.
+pub fn tidy(number: f64) -> f64 {
+    Some(rounded(number, NANOMETRES)).filter(|it| it.is_finite()).unwrap_or(number)
 }
 
 /// To the nearest of `n_parts` parts of one, and never -0.

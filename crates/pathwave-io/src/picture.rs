@@ -1,6 +1,8 @@
 use image::codecs::png::PngEncoder;
 use image::{Rgb, RgbImage};
-use pathwave_model::{Cell, Direction, FieldGrid, Flow, Map, Path, Profile, Side, Status};
+use pathwave_model::{
+    Cell, Direction, Explanation, FieldGrid, Flow, Map, Path, Profile, RegionMap, Side, Status,
+};
 
 use crate::FileError;
 use crate::output::write_whole;
@@ -27,6 +29,8 @@ const PATHS: [Rgb<u8>; 6] = [
 const HEAT: [[u8; 3]; 4] = [[255, 236, 150], [244, 150, 84], [190, 80, 130], [96, 84, 176]];
 const ARROW: Rgb<u8> = Rgb([40, 30, 50]);
 const GOAL: Rgb<u8> = Rgb([0, 130, 100]);
+const START_REGION: [u8; 3] = [0, 114, 178];
+const GOAL_REGION: [u8; 3] = [230, 159, 0];
 const CLUSTER_EDGE: Rgb<u8> = Rgb([150, 150, 160]);
 const ARC: Rgb<u8> = Rgb([188, 204, 226]);
 const ENTRANCE: Rgb<u8> = Rgb([60, 90, 150]);
@@ -81,6 +85,17 @@ impl Picture {
         for (end, size) in [(turns.clone().next(), 2), (turns.clone().next_back(), 3)] {
             if let Some(end) = end {
                 self.dot(self.centre(end), size * thickness + 2, colour);
+            }
+        }
+    }
+
+    /// Tints the region of a request's start blue, and that of its goal orange.
+    pub fn draw_regions(&mut self, regions: &RegionMap, why: Explanation) {
+        let tints = [(why.start_region, START_REGION), (why.goal_region, GOAL_REGION)];
+        for (x, y, pixel) in self.image.enumerate_pixels_mut() {
+            let region = regions.region((x as i32 / self.scale, y as i32 / self.scale));
+            if let Some(&(_, tint)) = tints.iter().find(|(it, _)| it.is_some() && *it == region) {
+                *pixel = blend(pixel.0, tint, 0.35);
             }
         }
     }

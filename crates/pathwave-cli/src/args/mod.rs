@@ -12,8 +12,8 @@ use pathwave::{Algorithm, Backend, ClusterSize, CostScale, DiagonalRule, StepCos
 
 pub use values::{Place, arguments, has_extension};
 use values::{
-    cluster_size, cost, cost_scale, count, one_of, output_path, place, priced_place, step_costs,
-    tile_ids,
+    cluster_size, cost, cost_scale, count, inflation, one_of, output_path, place, positive,
+    priced_place, step_costs, tile_ids,
 };
 
 const MAX_THREADS: u64 = 1024;
@@ -44,7 +44,7 @@ pub struct Cli {
 pub enum Command {
     /// Find the path for each request
     Solve(SolveArgs),
-    /// Write the cost and the next move from every cell to the nearest goal
+    /// Write the cost and the next move from every cell to the nearest goal, or the cost from a source
     Field(FieldArgs),
     /// Write the cost from each of some points to each of some targets
     Matrix(MatrixArgs),
@@ -89,6 +89,18 @@ pub struct SolveArgs {
     /// Print every cell of a path, not only its turning points
     #[arg(long)]
     pub cells: bool,
+    /// Print a point after every D along a path, with its heading in radians
+    #[arg(long, value_name = "D", value_parser = positive, allow_negative_numbers = true, conflicts_with = "cells")]
+    pub spacing: Option<f64>,
+    /// Print each path's length, which takes no account of weights
+    #[arg(long, conflicts_with_all = ["turns", "refine"])]
+    pub length: bool,
+    /// Print its length, and its travel time at this speed within any speed mask
+    #[arg(long, value_name = "V", value_parser = positive, allow_negative_numbers = true, conflicts_with_all = ["turns", "refine"])]
+    pub speed: Option<f64>,
+    /// Say why a request reaches no goal, and draw the two regions of the first such
+    #[arg(long)]
+    pub explain: bool,
     /// Draw the map and the paths
     #[arg(long, value_name = "FILE.png", value_parser = |text: &str| output_path(text, &["png"]))]
     pub image: Option<PathBuf>,
@@ -122,7 +134,7 @@ pub struct BenchArgs {
     #[arg(long, value_enum, default_value_t = BenchFormat::Table)]
     pub format: BenchFormat,
     /// Time from requests in a GPU buffer to paths in a GPU buffer, with astar, labels, hpa or auto
-    #[arg(long, conflicts_with_all = ["partial", "escape", "cost_limit", "smooth", "refine"])]
+    #[arg(long, conflicts_with_all = ["partial", "escape", "cost_limit", "snap", "within", "smooth", "refine"])]
     pub no_readback: bool,
     #[command(flatten)]
     pub rules: RuleArgs,
@@ -132,12 +144,16 @@ pub struct BenchArgs {
 
 #[derive(Debug, Args)]
 #[command(args_override_self = true)]
+#[command(group = ArgGroup::new("places").args(["to", "from"]).required(true))]
 pub struct FieldArgs {
     /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, or .csv, .npy, .asc or .tif weights
     pub map: PathBuf,
     /// The goals, each with an optional cost of arriving there
-    #[arg(long, value_name = "X,Y[,COST]", value_parser = priced_place, num_args = 1.., required = true)]
+    #[arg(long, value_name = "X,Y[,COST]", value_parser = priced_place, num_args = 1..)]
     pub to: Vec<(Place, f64)>,
+    /// Give the costs from these cells instead, and the moves back to them
+    #[arg(long, value_name = "X,Y[,COST]", value_parser = priced_place, num_args = 1..)]
+    pub from: Vec<(Place, f64)>,
     /// The kind of field
     #[arg(long, value_enum, default_value_t = FieldKind::Distance)]
     pub kind: FieldKind,
@@ -207,7 +223,7 @@ pub enum FieldPlane {
     Cost,
     /// 0 to 7 for E, S, W, N, SE, SW, NW, NE; 8 at a goal; -1 where none is reached
     Direction,
-    /// Which --to the moves lead to, from 0; or -1
+    /// Which --to or --from the moves lead to, from 0; or -1
     Goal,
 }
 
@@ -239,6 +255,18 @@ pub struct RuleArgs {
     /// The unit covers N x N cells [default: 1]
     #[arg(long, value_name = "N")]
     pub unit_size: Option<u32>,
+    /// The unit is round, and keeps the centres of walls farther away than this
+    #[arg(long, value_name = "R", value_parser = cost, allow_negative_numbers = true, conflicts_with = "unit_size")]
+    pub radius: Option<f64>,
+    /// Raise the weights near walls, by Nav2's inflation_radius and cost_scaling_factor
+    #[arg(long, value_name = "RADIUS,SCALING", value_parser = inflation, allow_hyphen_values = true)]
+    pub inflate: Option<(f64, f64)>,
+    /// A keep-out mask of Nav2
+    #[arg(long, alias = "keep-out", value_name = "FILE.yaml")]
+    pub keepout: Option<PathBuf>,
+    /// A speed mask of Nav2: a value v leaves (100 - v)% of full speed
+    #[arg(long, value_name = "FILE.yaml")]
+    pub speed_mask: Option<PathBuf>,
     /// Charge a step the mean weight of its two cells, as r.cost and MCP_Geometric do [default: that of the cell entered]
     #[arg(long)]
     pub mean_weights: bool,
@@ -248,6 +276,12 @@ pub struct RuleArgs {
     /// Closed moves, as CSV with the columns x,y,direction
     #[arg(long, value_name = "FILE")]
     pub closed: Option<PathBuf>,
+    /// Move an end where the unit does not fit to the nearest cell within D where it does
+    #[arg(long, value_name = "D", value_parser = cost, allow_negative_numbers = true)]
+    pub snap: Option<f64>,
+    /// Make a goal of every cell within D of one
+    #[arg(long, value_name = "D", value_parser = cost, allow_negative_numbers = true)]
+    pub within: Option<f64>,
     /// If no goal can be reached, go to the reachable cell nearest to one
     #[arg(long)]
     pub partial: bool,
@@ -264,7 +298,7 @@ pub struct RuleArgs {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reading the map")]
 pub struct FormatArgs {
-    /// Give positions and costs in metres on a ROS map, in a raster's own coordinates, or in Tiled's coordinates on an infinite map
+    /// Give positions, lengths and costs in metres on a ROS map, in a raster's own coordinates, or in Tiled's coordinates on an infinite map
     #[arg(long)]
     pub world: bool,
     /// In a grid of weights, a value that is a wall, as 0, inf and NaN are

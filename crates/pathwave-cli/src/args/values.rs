@@ -25,15 +25,17 @@ impl fmt::Display for Place {
     }
 }
 
-/// Joins each `--to` to a position such as `-1.5,2`, which would otherwise pass for an option.
+/// Joins an option that takes many places to each of them, as `-1.5,2` would otherwise pass for an option.
 pub fn arguments() -> Vec<OsString> {
-    let (mut words, mut follows_to) = (Vec::<OsString>::new(), false);
+    let (mut words, mut open_list) = (Vec::<OsString>::new(), None);
+    let is_field = std::env::args_os().any(|word| word == "field");
+    let lists = if is_field { &["--to", "--from"][..] } else { &["--to"] };
     for word in std::env::args_os() {
         let is_place = word.to_str().is_some_and(|word| priced_place(word).is_ok());
-        follows_to = word == "--to" || follows_to && is_place;
-        if follows_to && is_place {
-            words.pop_if(|last| last == "--to");
-            words.push(OsString::from_iter([OsString::from("--to="), word]));
+        open_list = lists.iter().find(|&&name| word == name).or(open_list.filter(|_| is_place));
+        if let Some(&name) = open_list.filter(|_| is_place) {
+            words.pop_if(|last| last == name);
+            words.push(OsString::from_iter([format!("{name}=").into(), word]));
         } else {
             words.push(word);
         }
@@ -97,6 +99,16 @@ pub(super) fn cluster_size(text: &str) -> Result<ClusterSize, String> {
 
 pub(super) fn cost(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&cost| cost >= 0.0).ok_or("expected a number that is not negative")
+}
+
+pub(super) fn positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|&it: &f64| it.is_normal() && it > 0.0);
+    number.ok_or("expected a number above 0")
+}
+
+pub(super) fn inflation(text: &str) -> Result<(f64, f64), &'static str> {
+    pair(text, |text| cost(text).ok().filter(|it| it.is_finite()))
+        .ok_or("expected two numbers that are not negative, such as 0.55,3")
 }
 
 pub(super) fn cost_scale(text: &str) -> Result<CostScale, String> {

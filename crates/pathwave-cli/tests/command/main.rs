@@ -2,6 +2,7 @@
 
 mod matrices;
 mod rasters;
+mod robots;
 
 use std::io::Read;
 use std::path::Path;

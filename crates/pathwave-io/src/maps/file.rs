@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use pathwave_model::{Map, Placement, Profile};
+use pathwave_model::{Map, Placement, Profile, Terrain, Weight};
 
 use crate::lattice::Lattice;
 use crate::lines::Lines;
+use crate::picture::cells;
 use crate::{FileError, Georeference};
 
 /// A map, and the profile that gives its terrain the meaning that its format has.
@@ -23,7 +24,7 @@ pub struct MapFile {
     pub placement: Option<Placement>,
     /// What an ESRI ASCII grid or a GeoTIFF says of its place.
     pub georeference: Option<Georeference>,
-    /// The other files that were read: an image, tilesets, templates, a level or a `.prj`.
+    /// The other files that were read: an image, tilesets, templates, a level, a `.prj` or masks.
     pub companions: Vec<PathBuf>,
     pub(crate) spelling: Spelling,
     /// Whether some walls stand for missing data.
@@ -49,6 +50,20 @@ impl MapFile {
             companions: Vec::new(),
             spelling: Spelling::Numbers,
             has_no_data: false,
+        }
+    }
+
+    /// Replaces each terrain by the weight that the profile gives it.
+    pub(super) fn apply_weights(&mut self) {
+        let Self { map, profile, spelling, .. } = self;
+        if map.scale().is_none() {
+            for cell in cells(map.width(), map.height()) {
+                let weight = map.terrain(cell).and_then(|kind| profile.weight(kind).factor());
+                map.set_terrain(cell, Terrain(weight.map_or(0, u8::from)))
+                    .expect("it has terrains");
+            }
+            *profile = profile.clone().with_weights(|Terrain(kind)| Weight::new(kind));
+            *spelling = Spelling::Numbers;
         }
     }
 

@@ -8,6 +8,7 @@ mod geotiff;
 mod heading;
 mod images;
 mod ldtk;
+mod masks;
 mod numpy;
 mod ros;
 mod separators;
@@ -17,7 +18,7 @@ mod weights;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use pathwave_model::{Charge, CostScale};
+use pathwave_model::{Charge, CostScale, Terrain, Weight};
 
 use crate::FileError;
 use crate::lines::extension;
@@ -49,6 +50,8 @@ pub struct MapReader {
     weights: weights::Settings,
     level: Option<String>,
     profile: Option<PathBuf>,
+    keep_out: Option<PathBuf>,
+    speed_mask: Option<PathBuf>,
 }
 
 impl MapReader {
@@ -126,6 +129,21 @@ impl MapReader {
         self
     }
 
+    /// A keep-out mask of Nav2, for a map that has a [placement](MapFile::placement). Its occupied cells
+    /// are walls, and those partly occupied cost more. The map's terrains become the weights that its
+    /// profile gives them.
+    pub fn keep_out(mut self, path: impl Into<PathBuf>) -> Self {
+        self.keep_out = Some(path.into());
+        self
+    }
+
+    /// A speed mask of Nav2, for a map that has a [placement](MapFile::placement). A value v of 1 to 99
+    /// leaves (100 − v)% of [full speed](pathwave_model::Map::speed_limit). The map gets wide weights.
+    pub fn speed_mask(mut self, path: impl Into<PathBuf>) -> Self {
+        self.speed_mask = Some(path.into());
+        self
+    }
+
     /// Reads a Moving AI `.map`, a `.txt` of characters, a `.png`, `.pgm` or `.bmp` image, a ROS
     /// `.yaml`, a Tiled `.tmx`, `.tmj` or `.json`, an LDtk `.ldtk` or `.ldtkl`, or weights as `.csv`,
     /// `.npy`, an ESRI `.asc` or a GeoTIFF `.tif`.
@@ -133,13 +151,21 @@ impl MapReader {
     /// # Errors
     /// If a file cannot be read or understood, or the map is beyond the limits of [`Map`](pathwave_model::Map).
     pub fn read(&self, path: impl AsRef<Path>) -> Result<MapFile, FileError> {
-        let profile = self.profile.as_deref().map(ProfileFile::read).transpose()?;
+        let (path, profile) =
+            (path.as_ref(), self.profile.as_deref().map(ProfileFile::read).transpose()?);
         let characters = profile.as_ref().map(ProfileFile::characters).unwrap_or_default();
-        let mut file = self.read_cells(path.as_ref(), &characters)?;
+        let mut file = self.read_cells(path, &characters)?;
         if let Some(profile) = profile {
             file.profile = profile.apply(&file)?;
         }
-        self.weights.finish(path.as_ref(), file)
+        if file.has_no_data && file.profile.weight(Terrain::WALL) != Weight::BLOCKED {
+            let cause = "the profile opens terrain 0, and so the cells without data";
+            log::warn!("{}", FileError::new(path, cause));
+        }
+        self.keep_out.iter().try_for_each(|mask| masks::keep_out(mask, &mut file))?;
+        file = self.weights.finish(path, file, self.speed_mask.is_some())?;
+        self.speed_mask.iter().try_for_each(|mask| masks::limit_speed(mask, &mut file))?;
+        Ok(file)
     }
 
     fn read_cells(&self, path: &Path, characters: &[u8]) -> Result<MapFile, FileError> {

@@ -13,7 +13,7 @@ use crate::lines::{named_in, read_text};
 
 /// ROS's −1.
 pub(crate) const UNKNOWN: Terrain = Terrain(255);
-const OCCUPIED: Terrain = Terrain(100);
+pub(super) const OCCUPIED: Terrain = Terrain(100);
 /// The level that map savers give to unknown space.
 const UNKNOWN_GREY: u8 = 205;
 const MAX_YAML_BYTES: u64 = 1 << 14;

@@ -3,9 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use pathwave_model::{
-    Charge, CostScale, Map, ModelError, Profile, Side, Terrain, Weight, WeightOptions,
-};
+use pathwave_model::{Charge, CostScale, Map, ModelError, Profile, Side, WeightOptions};
 
 use super::file::MapFile;
 use crate::FileError;
@@ -14,6 +12,8 @@ use crate::picture::cells;
 
 /// The share of a cost that rounding may change without a warning.
 const PROMISED_ERROR: f64 = 0.001;
+/// A derived scale would leave no room for what speed limits and inflation add to byte weights.
+const SLOWED_SCALE: f64 = 1024.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Settings {
@@ -162,15 +162,19 @@ impl Settings {
         Map::from_weights_with(width, height, weights, options)
     }
 
-    /// The last step for a map of any format, once it has its profile.
-    pub fn finish(self, path: &Path, mut file: MapFile) -> Result<MapFile, FileError> {
+    /// Gives a map of any format the weights that the settings need, once it has its profile. Speed
+    /// limits need wide ones.
+    pub fn finish(
+        mut self,
+        path: &Path,
+        mut file: MapFile,
+        is_slowed: bool,
+    ) -> Result<MapFile, FileError> {
         let note = |cause: &dyn fmt::Display| FileError::new(path, cause);
-        if file.has_no_data && file.profile.weight(Terrain::WALL) != Weight::BLOCKED {
-            log::warn!("{}", note(&"the profile opens terrain 0, and so the cells without data"));
-        }
-        if file.map.charge() != self.charge {
-            file.map = self.widen(&file.map, &file.profile).map_err(|error| note(&error))?;
-            file.profile = file.profile.with_weights(|Terrain(kind)| Weight::new(kind));
+        if file.map.scale().is_none() && (is_slowed || self.charge != Charge::Entered) {
+            self.scale = self.scale.or(CostScale::new(SLOWED_SCALE).ok().filter(|_| is_slowed));
+            file.apply_weights();
+            file.map = self.widen(&file.map).map_err(|error| note(&error))?;
         }
         if self.scale.is_some() && file.map.scale().is_none() {
             return Err(note(
@@ -183,11 +187,10 @@ impl Settings {
         Ok(file)
     }
 
-    /// The weights that `profile` gives the terrains of `map`, as wide ones.
-    fn widen(self, map: &Map, profile: &Profile) -> Result<Map, ModelError> {
+    /// The terrains of `map`, as wide weights.
+    fn widen(self, map: &Map) -> Result<Map, ModelError> {
         let cells = cells(map.width(), map.height());
-        let weight = |cell| map.terrain(cell).and_then(|kind| profile.weight(kind).factor());
-        let weights = Vec::from_iter(cells.clone().map(|cell| weight(cell).map_or(0, u8::from)));
+        let weights = Vec::from_iter(cells.clone().filter_map(|cell| Some(map.terrain(cell)?.0)));
         let mut wide = self.wide_map(map.width(), map.height(), &weights)?;
         for cell in cells {
             for side in [Side::East, Side::South, Side::West, Side::North] {
