@@ -19,8 +19,13 @@ pub fn time<T, E>(
         times.push(began.elapsed());
         result = next;
     }
-    times.sort();
-    Ok((times[times.len() / 2], result))
+    Ok((median(times), result))
+}
+
+/// The middle one of `values`, of which there must be some.
+pub fn median<T: Ord + Copy>(mut values: Vec<T>) -> T {
+    values.sort_unstable();
+    values[values.len() / 2]
 }
 
 /// `count` over `elapsed`, in thousands a second.

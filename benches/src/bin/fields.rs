@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use clap::Parser;
 use pathwave::{Backend, Cell, Edit, Engine, FieldDetail, FieldGrid, FieldSpec, Terrain};
-use pathwave_benches::time;
 use pathwave_benches::workload::{Selection, Workload};
+use pathwave_benches::{median, time};
 use pathwave_tests::reference::cells;
 
 #[derive(Debug, Parser)]
@@ -98,9 +98,4 @@ fn batch_rate(engine: &mut Engine, workload: &Workload, detail: FieldDetail) -> 
 
 fn goals(workload: &Workload, count: usize) -> Vec<FieldSpec> {
     workload.sample(count).iter().map(|request| FieldSpec::new(request.goals()[0])).collect()
-}
-
-fn median<T: Ord + Copy>(mut values: Vec<T>) -> T {
-    values.sort_unstable();
-    values[values.len() / 2]
 }

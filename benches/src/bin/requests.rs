@@ -1,0 +1,121 @@
+//! Times cost matrices, requests that share an end, and requests under an overlay that is new in each tick.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use pathwave::{Algorithm, Backend, Cell, Engine, LayerId, OverlayEdit, Paths, Request};
+use pathwave_benches::workload::{Selection, Workload};
+use pathwave_benches::{median, time};
+use pathwave_tests::generate::Dice;
+
+#[derive(Debug, Parser)]
+#[command(about)]
+struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    /// Leave the GPU out
+    #[arg(long)]
+    cpu: bool,
+}
+
+const N_POINTS: usize = 1000;
+const N_SHARING: usize = 100;
+const N_TICKS: usize = 15;
+const N_CHECKED: usize = 32;
+/// Each tick has this many threats of 24 x 24 cells, and ten times as many blocked cells.
+const N_THREATS: usize = 20;
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let backend = if args.cpu { Backend::Cpu } else { Backend::Auto };
+    println!(
+        "| map | matrix, cold | with its index | 100 to one goal | 100 from one start | overlay edits | 1,000 requests under it |\n|{}",
+        " --- |".repeat(7)
+    );
+    for workload in args.selection.load_or(&["rooms512", "strategy512"])? {
+        let mut engine = Engine::builder().backend(backend).gpu_memory(2 << 30).build()?;
+        let requests = workload.varied(N_POINTS);
+        let [cold, warm] = matrix(&mut engine, &workload, &requests)?;
+        let [to_one, from_one] = shared_ends(&mut engine, &workload, &requests[..N_SHARING])?;
+        let [edits, under] = overlay(&mut engine, &workload, &requests)?;
+        let times = [cold, warm, to_one, from_one, edits, under].map(|it| format!("{it:.1?}"));
+        println!("| {} | {} |", workload.name, times.join(" | "));
+    }
+    Ok(())
+}
+
+fn fresh_layer(engine: &mut Engine, workload: &Workload) -> Result<LayerId> {
+    let map = engine.add_map(workload.map.clone());
+    Ok(engine.add_layer(map, workload.profile.clone())?)
+}
+
+/// The time on a layer that is new, and on one that has had a matrix before.
+fn matrix(engine: &mut Engine, workload: &Workload, requests: &[Request]) -> Result<[Duration; 2]> {
+    let (starts, goals): (Vec<_>, Vec<_>) =
+        requests.iter().map(|it| (it.start(), it.goals()[0])).unzip();
+    let mut layers = (0..4).map(|_| fresh_layer(engine, workload)).collect::<Result<Vec<_>>>()?;
+    let last = layers[0];
+    let mut table = |layer| engine.cost_matrix(layer, &starts, &goals, Algorithm::Auto);
+    let (cold, _) = time(3, || table(layers.pop().unwrap_or(last)))?;
+    let (warm, costs) = time(3, || table(last))?;
+    let paths = by_a_star(engine, last, requests)?;
+    ensure!(paths.iter().enumerate().all(|(ix, path)| path.cost() == costs.get(ix, ix)));
+    Ok([cold, warm])
+}
+
+/// Each run has a new layer, so that no index hides what sharing gains.
+fn shared_ends(
+    engine: &mut Engine,
+    workload: &Workload,
+    requests: &[Request],
+) -> Result<[Duration; 2]> {
+    let mut times = [Vec::new(), Vec::new()];
+    for hub in requests.iter().take(5).map(Request::start) {
+        let ways: [&dyn Fn(Cell) -> Request; 2] =
+            [&|other| Request::new(other, hub), &|other| Request::new(hub, other)];
+        for (way, times) in ways.into_iter().zip(&mut times) {
+            let batch = Vec::from_iter(requests.iter().map(|it| way(it.goals()[0])));
+            let layer = fresh_layer(engine, workload)?;
+            times.push(checked_time(engine, layer, &batch)?);
+        }
+    }
+    Ok(times.map(median))
+}
+
+fn overlay(
+    engine: &mut Engine,
+    workload: &Workload,
+    requests: &[Request],
+) -> Result<[Duration; 2]> {
+    let (base, dice) = (fresh_layer(engine, workload)?, &mut Dice::new(1));
+    let (overlay, mut times) = (engine.add_overlay(base)?, [Vec::new(), Vec::new()]);
+    engine.prepare(overlay, Algorithm::Auto)?;
+    for _ in 0..N_TICKS {
+        let mut edits = vec![OverlayEdit::clear_all()];
+        for Cell { x, y } in (0..N_THREATS).map(|_| dice.cell(&workload.map)) {
+            edits.push(OverlayEdit::add((x, y), 4.0).through(((x - 23).max(0), (y - 23).max(0))));
+        }
+        edits.extend((0..10 * N_THREATS).map(|_| OverlayEdit::block(dice.cell(&workload.map))));
+        let began = Instant::now();
+        engine.edit_overlay(overlay, &edits)?;
+        times[0].push(began.elapsed());
+        times[1].push(checked_time(engine, overlay, requests)?);
+    }
+    Ok(times.map(median))
+}
+
+fn checked_time(engine: &mut Engine, layer: LayerId, requests: &[Request]) -> Result<Duration> {
+    let began = Instant::now();
+    let paths = engine.solve(layer, requests)?;
+    let elapsed = began.elapsed();
+    ensure!(by_a_star(engine, layer, requests)?.iter().eq(paths.iter().take(N_CHECKED)));
+    Ok(elapsed)
+}
+
+/// The answers to the first few of `requests`.
+fn by_a_star(engine: &mut Engine, layer: LayerId, requests: &[Request]) -> Result<Paths> {
+    let mut paths = Paths::new();
+    engine.solve_into(layer, &requests[..N_CHECKED], Algorithm::AStar, &mut paths)?;
+    Ok(paths)
+}
