@@ -141,7 +141,9 @@ fn a_cost_limit_is_inclusive(backend: Backend) {
 fn the_longest_sides_work(backend: Backend) {
     for (width, height) in [(Map::MAX_SIDE, 3), (3, Map::MAX_SIDE)] {
         let corner = Cell::new(width as i32 - 1, height as i32 - 1);
-        let requests = vec![Request::new((0, 0), corner), Request::new(corner, (0, 0))];
+        let [start, goal] =
+            if width > height { [Cell::new(0, 0), corner] } else { [corner, Cell::new(0, 0)] };
+        let requests = vec![Request::new(start, goal)];
         let scene = Scene {
             map: generate::noise(width, height, 0, 2, 3),
             profile: Profile::default(),

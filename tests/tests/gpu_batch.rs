@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use pathwave::{
     Algorithm, Backend, ClusterSize, Edit, Engine, Error, GpuBatch, GpuBatchSpec, LayerId, MapId,
-    Options, Paths, Profile, Request, StepCosts, Terrain, wgpu,
+    Options, OverlayEdit, Paths, Profile, Request, StepCosts, Terrain, wgpu,
 };
 use pathwave_core::{Event, GpuError, Interceptor};
 use pathwave_model::apply_edits;
@@ -22,6 +22,7 @@ fn main() -> ExitCode {
         hpa_equals_the_cpu_s_through_edits,
         a_route_that_overflows_gives_way_to_the_exact_path,
         auto_changes_with_the_ground,
+        auto_searches_an_overlay,
         auto_gives_up_labels_that_do_not_fit,
         a_batch_keeps_its_version_while_others_move_on,
         an_update_allocates_nothing_and_builds_little,
@@ -167,6 +168,18 @@ fn auto_changes_with_the_ground() {
         assert_eq!(batch.algorithm(), if is_muddy { Algorithm::AStar } else { Algorithm::Labels });
         game.check(&mut batch, MAX_POINTS, &game.scene.solve_on_cpu());
     }
+}
+
+fn auto_searches_an_overlay() {
+    let mut game = Game::new(rocks());
+    game.layer = game.engine.add_overlay(game.layer).unwrap();
+    let mut batch = game.batch(game.spec(Algorithm::Auto, MAX_POINTS));
+    let version =
+        game.engine.edit_overlay(game.layer, &[OverlayEdit::block((30, 5)).through((31, 60))]);
+    apply_edits(&mut game.scene.map, &[Edit::fill((30, 5), (31, 60), Terrain::WALL)]).unwrap();
+    game.engine.update_gpu_batch(&mut batch).unwrap();
+    assert_eq!((batch.algorithm(), Ok(batch.map_version())), (Algorithm::AStar, version));
+    game.check(&mut batch, MAX_POINTS, &game.scene.solve_on_cpu());
 }
 
 fn auto_gives_up_labels_that_do_not_fit() {

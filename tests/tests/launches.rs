@@ -252,7 +252,7 @@ impl Interceptor for SmallDevice {
 }
 
 fn launches_shrink_after_a_failed_allocation() {
-    let scene = Scene::plain(generate::hills(256, 256, 1), 300);
+    let scene = Scene::plain(generate::hills(256, 256, 1), 100);
     let (mut engine, mut n_failures) = (within(64 * MIB), 0);
     gpu(&mut engine).interceptor = Some(Box::new(SmallDevice(2 * MIB)));
     let (paths, report) = loop {

@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use pathwave::{Algorithm, Backend, Cell, Cost};
-use pathwave_tests::generate::Dice;
+use pathwave::{Algorithm, Backend, Cell, Cost, Options, Request};
+use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, on_both_backends};
 use pathwave_tests::reference::Reference;
 use pathwave_tests::scene::Scene;
@@ -11,17 +11,18 @@ use pathwave_tests::solver::{engine, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
-    harness::run(trials![on_both_backends: each_cost_is_the_reference_s].into_iter().flatten())
+    harness::run(trials![on_both_backends: each_cost_is_the_reference_s, smoothed_costs_are_those_of_smoothed_paths].into_iter().flatten())
 }
 
 fn each_cost_is_the_reference_s(backend: Backend) {
     let mut engine = engine(backend);
     for_seeds(100, |seed| {
         let (is_even, dice) = (seed % 4 == 1, &mut Dice::new(!seed));
-        let scene = if is_even { Scene::even(seed, 70) } else { Scene::any(seed, 40) };
+        let scene =
+            if is_even { Scene::even(seed, 70) } else { Scene::any(seed, 40).for_robots(dice) };
         // Many points on either side make fields the fastest.
         let [starts, goals] =
-            dice.pick(&[[1, 2], [0, 3], [3, 0], [6, 5], [400, 3], [3, 60]]).map(|count| {
+            dice.pick(&[[1, 2], [0, 3], [3, 0], [6, 5], [1100, 2], [3, 60]]).map(|count| {
                 let cell =
                     |_| if dice.chance(3) { Cell::new(-1, 0) } else { dice.cell(&scene.map) };
                 Vec::from_iter((0..count).map(cell))
@@ -41,4 +42,15 @@ fn each_cost_is_the_reference_s(backend: Backend) {
             }
         }
     });
+}
+
+fn smoothed_costs_are_those_of_smoothed_paths(backend: Backend) {
+    let (mut engine, scene) = (engine(backend), Scene::plain(generate::boulders(50, 50, 1), 6));
+    let ends = |request: &Request| (request.start(), request.goals()[0]);
+    let (starts, goals): (Vec<_>, Vec<_>) = scene.requests.iter().map(ends).unzip();
+    let (layer, options) = (scene.add_to(&mut engine), Options::default().smooth(true));
+    let costs = engine.cost_matrix(layer, &starts, &goals, options).unwrap();
+    let paths = scene.solve(&mut engine, options);
+    assert!(paths != scene.solve_on_cpu());
+    assert!(paths.iter().enumerate().all(|(ix, path)| path.cost() == costs.get(ix, ix)));
 }

@@ -28,17 +28,22 @@ const N_THREATS: usize = 20;
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let backend = if args.cpu { Backend::Cpu } else { Backend::Auto };
+    let start = |backend| {
+        Engine::builder()
+            .backend(if args.cpu { Backend::Cpu } else { backend })
+            .gpu_memory(2 << 30)
+            .build()
+    };
     println!(
         "| map | matrix, cold | with its index | 100 to one goal | 100 from one start | overlay edits | 1,000 requests under it |\n|{}",
         " --- |".repeat(7)
     );
-    for workload in args.selection.load_or(&["rooms512", "strategy512"])? {
-        let mut engine = Engine::builder().backend(backend).gpu_memory(2 << 30).build()?;
+    for workload in args.selection.load()? {
+        let mut engine = start(Backend::Auto)?;
         let requests = workload.varied(N_POINTS);
         let [cold, warm] = matrix(&mut engine, &workload, &requests)?;
         let [to_one, from_one] = shared_ends(&mut engine, &workload, &requests[..N_SHARING])?;
-        let [edits, under] = overlay(&mut engine, &workload, &requests)?;
+        let [edits, under] = overlay(&mut start(Backend::Gpu)?, &workload, &requests)?;
         let times = [cold, warm, to_one, from_one, edits, under].map(|it| format!("{it:.1?}"));
         println!("| {} | {} |", workload.name, times.join(" | "));
     }

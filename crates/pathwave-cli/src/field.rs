@@ -39,7 +39,7 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
     let layer = engine.add_layer(map, profile)?;
 
     for ((cell, _), (place, _)) in seeds.iter_mut().zip(places) {
-        *cell = args.rules.snapped(*cell, &engine, layer, &units)?;
+        *cell = engine.snap(layer, *cell, units.distance(args.rules.snap))?;
         let map = engine.map(map)?;
         if map.terrain(*cell).is_none() {
             return Err(Failure::BadInput(format!(

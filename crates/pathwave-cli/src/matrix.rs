@@ -25,7 +25,7 @@ pub fn on_grid(args: &MatrixArgs) -> Result<(), Failure> {
     args.engine.load_labels(|file| engine.load_labels(layer, file))?;
 
     for cell in starts.iter_mut().chain(&mut goals) {
-        *cell = args.rules.snapped(*cell, &engine, layer, &units)?;
+        *cell = engine.snap(layer, *cell, units.distance(args.rules.snap))?;
     }
     for (path, cells) in std::iter::once(&args.points).chain(&args.targets).zip([&starts, &goals]) {
         let n_unfit = cells.iter().filter(|&&cell| engine.fits(layer, cell) == Ok(false)).count();
@@ -76,7 +76,6 @@ impl MatrixArgs {
         let options = [
             ("--partial", self.rules.partial),
             ("--escape", self.rules.escape),
-            ("--smooth", self.engine.smooth),
             ("--turns", self.engine.turns.is_some()),
             ("--refine", self.engine.refine.is_some()),
         ];

@@ -90,6 +90,7 @@ impl Scene {
         reader = rules.cost_scale.into_iter().fold(reader.charge(charge), MapReader::cost_scale);
         reader = rules.keepout.iter().fold(reader, MapReader::keep_out);
         reader = rules.speed_mask.iter().fold(reader, MapReader::speed_mask);
+        reader = rules.inflate.iter().fold(reader, |reader, _| reader.headroom());
         let MapFile { map, mut profile, placement, georeference, companions: mut inputs, .. } =
             reader.read(path)?;
         profile = rules.diagonal.into_iter().fold(profile, Profile::with_diagonal_rule);
@@ -165,18 +166,6 @@ impl RuleArgs {
             .with_cost_limit(self.cost_limit(units))
             .with_snap(units.distance(self.snap))
             .with_goal_radius(units.distance(self.within))
-    }
-
-    /// Where `--snap` moves `cell` to, for a command that makes no requests.
-    pub fn snapped(
-        &self,
-        cell: Cell,
-        engine: &Engine,
-        layer: LayerId,
-        units: &Units,
-    ) -> Result<Cell, Failure> {
-        let nearest = self.snap.map(|_| engine.nearest_fit(layer, cell)).transpose()?.flatten();
-        Ok(nearest.filter(|&it| units.distance(self.snap).reaches(cell, it)).unwrap_or(cell))
     }
 
     pub fn cost_limit(&self, units: &Units) -> Option<Cost> {

@@ -111,7 +111,7 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
     drop(progress);
 
     if let Some((mut picture, path)) = picture.zip(args.image.as_ref()) {
-        if let Some(why) = first_reason {
+        if let Some(why) = first_reason.filter(|it| it.status == Status::NoPath) {
             picture.draw_regions(&engine.regions(layer)?, why);
         }
         output::write(|| picture.save(path))?;

@@ -3,7 +3,9 @@
 use std::cell::OnceCell;
 use std::fmt;
 
-use crate::space::Memo;
+use foldhash::HashMap;
+
+use crate::space::{GoalSet, Memo};
 use crate::{End, Layer, RegionId, RegionMap, Request, Space, Status, Surface, Threads};
 
 /// What stands in the way: the first of these without which, and without those before it, the
@@ -33,9 +35,9 @@ pub struct Explanation {
     pub end: End,
     /// What stands in the way.
     pub cause: Cause,
-    /// That of the start, if the unit fits there.
+    /// With [`Status::NoPath`], that of the start, if the unit fits there.
     pub start_region: Option<RegionId>,
-    /// The largest region that has a goal, or for an area a cell of its border.
+    /// With that status, the largest region that has a goal, or for an area a cell of its border.
     pub goal_region: Option<RegionId>,
 }
 
@@ -47,10 +49,30 @@ pub fn explain(
     requests: &[Request],
 ) -> Vec<Option<Explanation>> {
     let requests = Vec::from_iter(requests.iter().map(|it| it.clone().with_partial(false)));
-    let (regions, memo) = (OnceCell::new(), &mut Memo::default());
+    let (regions, memo, mut goal_regions) =
+        (OnceCell::new(), &mut Memo::default(), HashMap::default());
     let mut explanations = Vec::from_iter(requests.iter().map(|request| {
-        let status = layer.examine(request, memo).err()?;
-        Some(locate(layer, regions.get_or_init(|| RegionMap::new(layer)), request, status, memo))
+        let (status, start) = (layer.examine(request, memo).err()?, layer.start_of(request));
+        let (mut start_region, mut goal_region) = (None, None);
+        let is_start = match status {
+            Status::OutOfBounds => start.is_err(),
+            Status::NoPath => {
+                let regions = regions.get_or_init(|| RegionMap::new(layer));
+                let size = |region: Option<RegionId>| region.map_or(0, |it| regions.n_cells(it));
+                start_region = start.ok().and_then(|start| regions.region(start.cell()));
+                goal_region = *goal_regions.entry(GoalSet::of(request)).or_insert_with(|| {
+                    let goals = layer.goals_of(request, memo).into_iter().flatten();
+                    goals
+                        .map(|goal| regions.region(goal.cell()))
+                        .max_by_key(|&it| (size(it), it))?
+                });
+                size(start_region) < size(goal_region)
+            }
+            _ => status == Status::StartBlocked,
+        };
+        let end = if is_start { End::Start } else { End::Goal };
+        let cause = if status == Status::OutOfBounds { Cause::OffMap } else { Cause::Terrain };
+        Some(Explanation { status, end, cause, start_region, goal_region })
     }));
 
     let (map, profile) = (surface.map, layer.profile().clone().with_inflation(None));
@@ -75,30 +97,6 @@ pub fn explain(
         }
     }
     explanations
-}
-
-/// The explanation if no relaxation helps.
-fn locate(
-    layer: &Layer,
-    regions: &RegionMap,
-    request: &Request,
-    status: Status,
-    memo: &mut Memo,
-) -> Explanation {
-    let (start, goals) = (layer.start_of(request), layer.goals_of(request, memo));
-    let size = |region: Option<RegionId>| region.map_or(0, |it| regions.n_cells(it));
-    let start_region = start.ok().and_then(|start| regions.region(start.cell()));
-    let goal_regions = goals.iter().flatten().filter_map(|goal| regions.region(goal.cell()));
-    let goal_region = goal_regions.max_by_key(|&it| (regions.n_cells(it), it));
-    let is_start = match status {
-        Status::OutOfBounds => start.is_err(),
-        Status::StartBlocked => true,
-        Status::GoalBlocked => false,
-        _ => size(start_region) < size(goal_region),
-    };
-    let end = if is_start { End::Start } else { End::Goal };
-    let cause = if status == Status::OutOfBounds { Cause::OffMap } else { Cause::Terrain };
-    Explanation { status, end, cause, start_region, goal_region }
 }
 
 impl Cause {

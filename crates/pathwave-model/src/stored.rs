@@ -165,10 +165,14 @@ impl StoredMap {
                     least: f64::from_bits(least),
                 };
                 let is_valid = |&it: &WideWeight| {
-                    it == WideWeight::WALL || it == WideWeight::from_units(it.units())
+                    it == WideWeight::WALL
+                        || it.units().is_finite() && it == WideWeight::from_units(it.units())
                 };
                 ensure(wide.each.len() == extent.area(), "the weights do not fill the map")?;
-                ensure(wide.least > 0.0 && wide.each.iter().all(is_valid), "a weight is damaged")?;
+                ensure(
+                    wide.least > 0.0 && !wide.range().is_empty() && wide.each.iter().all(is_valid),
+                    "a weight is damaged",
+                )?;
                 Map::of_wide(extent, wide)
             }
         };

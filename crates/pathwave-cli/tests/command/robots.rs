@@ -78,6 +78,14 @@ fn a_radius_and_inflation_are_in_metres_with_world() {
 }
 
 #[test]
+fn a_derived_scale_has_room_for_inflation() {
+    let desk = desk();
+    desk.save("ditch.csv", &["0", "0.05", "0"].map(|it| [it; 200].join(",")).join("\n"));
+    let trip = answer(&desk, "ditch.csv --from 0,1 --to 199,1 --inflate 1,0.1");
+    assert!((trip["cost"].as_f64().unwrap() / (199.0 * 229.0) - 1.0).abs() < 1e-3, "{trip}");
+}
+
+#[test]
 fn ends_snap_and_goals_widen_in_each_command() {
     let desk = desk();
     assert_eq!(
@@ -135,6 +143,7 @@ fn what_cannot_work_is_refused() {
         ("solve door.txt --random 1 --inflate 3", "two numbers"),
         ("solve door.txt --random 1 --spacing 1e-9", "1/1024"),
         ("solve door.txt --random 1 --speed 0", "above 0"),
+        ("solve door.txt --algo field --from 0,0 1,1 --to 2,2", "1,1"),
         ("solve roads.gr --random 1 --snap 1", "--snap needs a grid"),
         ("solve roads.gr --random 1 --length", "--length needs a grid"),
         ("field door.txt --from 0,0 --to 1,1 --out f.csv", "cannot be used with"),

@@ -37,6 +37,13 @@ struct Bucket {
     costs: Vec<[u32; WINDOW]>,
 }
 
+/// How far one can go straight from a start.
+struct Rays {
+    start_ix: usize,
+    start: Point,
+    lengths: [u32; 4],
+}
+
 impl<T: Tie> Labels<T> {
     /// For each of `goals`, the cost to it from each of `starts`, or `u32::MAX`. `None` stands for a place
     /// where the unit does not fit.
@@ -52,7 +59,7 @@ impl<T: Tie> Labels<T> {
             for (starts, first_ix) in
                 starts.chunks(STARTS_AT_ONCE).zip((0..).step_by(STARTS_AT_ONCE))
             {
-                let buckets = self.buckets(starts);
+                let (buckets, rays) = (self.buckets(starts), self.rays(starts));
                 let each =
                     columns.par_iter_mut().zip(goals).filter_map(|(it, &goal)| Some((it, goal?)));
                 each.for_each_init(Folded::default, |folded, (column, goal)| {
@@ -63,7 +70,7 @@ impl<T: Tie> Labels<T> {
                             scan(bucket, &folded.costs[hubs.clone()], column);
                         }
                     }
-                    self.add_single_legs(starts, goal, column);
+                    self.add_single_legs(&rays, goal, column);
                 });
             }
             columns
@@ -86,17 +93,39 @@ impl<T: Tie> Labels<T> {
         members.into_par_iter().map(|(branch, members)| (branch, Bucket::new(&members))).collect()
     }
 
+    fn rays(&self, starts: &[Option<Point>]) -> Vec<Rays> {
+        let rays = |(start_ix, &start): (_, &Option<Point>)| {
+            Some(Rays {
+                start_ix,
+                start: start?,
+                lengths: self.hierarchy.corners()?.ray_lengths(start?),
+            })
+        };
+        starts.iter().enumerate().filter_map(rays).collect()
+    }
+
     /// On a layer, a path may pass no corner.
-    fn add_single_legs(&self, starts: &[Option<Point>], goal: Point, column: &mut [u32]) {
+    fn add_single_legs(&self, rays: &[Rays], goal: Point, column: &mut [u32]) {
         let Some(corners) = self.hierarchy.corners() else { return };
-        for (start, least) in
-            starts.iter().zip(column).filter_map(|(&it, least)| Some((it?, least)))
-        {
+        for &Rays { start_ix, start, .. } in rays.iter().filter(|it| it.may_lead_to(goal)) {
+            let least = &mut column[start_ix];
             let cost = corners.costs.between(start, goal);
             if cost < *least && (start == goal || corners.is_clear(start, Leg::new(start, goal))) {
                 *least = cost;
             }
         }
+    }
+}
+
+impl Rays {
+    /// Whether the straight part of the leg is clear. That rules out most pairs without a cache miss.
+    #[inline]
+    fn may_lead_to(&self, goal: Point) -> bool {
+        let (from, to) = (self.start, goal);
+        let (across, down) = (from.x().abs_diff(to.x()), from.y().abs_diff(to.y()));
+        let [in_row, in_column] =
+            [usize::from(to.x() < from.x()), 2 + usize::from(to.y() < from.y())];
+        across.abs_diff(down) <= self.lengths[if across >= down { in_row } else { in_column }]
     }
 }
 

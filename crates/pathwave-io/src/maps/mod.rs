@@ -129,19 +129,26 @@ impl MapReader {
         self
     }
 
+    /// For a map of wide weights that will be inflated, derives the scale with
+    /// [headroom](pathwave_model::WeightOptions::headroom). A mask does so too.
+    pub fn headroom(mut self) -> Self {
+        self.weights.has_headroom = true;
+        self
+    }
+
     /// A keep-out mask of Nav2, for a map that has a [placement](MapFile::placement). Its occupied cells
     /// are walls, and those partly occupied cost more. The map's terrains become the weights that its
     /// profile gives them.
     pub fn keep_out(mut self, path: impl Into<PathBuf>) -> Self {
         self.keep_out = Some(path.into());
-        self
+        self.headroom()
     }
 
     /// A speed mask of Nav2, for a map that has a [placement](MapFile::placement). A value v of 1 to 99
     /// leaves (100 − v)% of [full speed](pathwave_model::Map::speed_limit). The map gets wide weights.
     pub fn speed_mask(mut self, path: impl Into<PathBuf>) -> Self {
         self.speed_mask = Some(path.into());
-        self
+        self.headroom()
     }
 
     /// Reads a Moving AI `.map`, a `.txt` of characters, a `.png`, `.pgm` or `.bmp` image, a ROS

@@ -12,14 +12,13 @@ use crate::picture::cells;
 
 /// The share of a cost that rounding may change without a warning.
 const PROMISED_ERROR: f64 = 0.001;
-/// A derived scale would leave no room for what speed limits and inflation add to byte weights.
-const SLOWED_SCALE: f64 = 1024.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Settings {
     pub no_data: Option<f64>,
     pub scale: Option<CostScale>,
     pub charge: Charge,
+    pub has_headroom: bool,
 }
 
 /// The cells of a grid as they are read, row by row. They take a byte each until one needs more.
@@ -159,20 +158,19 @@ impl Settings {
         weights: &[T],
     ) -> Result<Map, ModelError> {
         let options = WeightOptions::default().scale(self.scale).charge(self.charge);
-        Map::from_weights_with(width, height, weights, options)
+        Map::from_weights_with(width, height, weights, options.headroom(self.has_headroom))
     }
 
     /// Gives a map of any format the weights that the settings need, once it has its profile. Speed
     /// limits need wide ones.
     pub fn finish(
-        mut self,
+        self,
         path: &Path,
         mut file: MapFile,
         is_slowed: bool,
     ) -> Result<MapFile, FileError> {
         let note = |cause: &dyn fmt::Display| FileError::new(path, cause);
         if file.map.scale().is_none() && (is_slowed || self.charge != Charge::Entered) {
-            self.scale = self.scale.or(CostScale::new(SLOWED_SCALE).ok().filter(|_| is_slowed));
             file.apply_weights();
             file.map = self.widen(&file.map).map_err(|error| note(&error))?;
         }

@@ -98,6 +98,12 @@ impl Corners {
             && leg.n_diagonal <= self.reach(start.leap(leg.straight, leg.n_straight), leg.diagonal)
     }
 
+    /// The most straight steps that a clear leg from `start` can take: east, west, south and north.
+    pub fn ray_lengths(&self, start: Point) -> [u32; 4] {
+        [Direction::East, Direction::West, Direction::South, Direction::North]
+            .map(|heading| self.ray_length(start, heading))
+    }
+
     /// No fewer than the corners that [`lasts`](Self::lasts) finds for any goal.
     pub fn most_lasts(&self) -> usize {
         let on_any_line = |diagonal: Direction| self.lines[diagonal as usize].most_entries();

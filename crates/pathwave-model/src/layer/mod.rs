@@ -120,8 +120,8 @@ impl Layer {
         }
         for &rect in &changed {
             self.connect(threads, rect);
-            self.wide.iter_mut().for_each(|it| it.refresh(self.extent, &self.nodes, rect.rows()));
         }
+        self.wide.iter_mut().for_each(|it| it.refresh(self.extent, &self.nodes, &changed));
         self.weight_range = self.histogram.range();
         let traffic = if self.has_closed_moves() { Traffic::MaybeOneWay } else { Traffic::TwoWay };
         self.regions.refresh(&self.nodes, self.profile.diagonal_rule(), traffic, &changed, threads);

@@ -1,8 +1,9 @@
 //! What a layer keeps of its weights beside its nodes: their range, and the rest of wide ones.
 
-use std::ops::{Range, RangeInclusive};
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
-use crate::{Charge, Extent, Map, Node, StepCosts, WideWeight};
+use crate::{Charge, Extent, Map, Node, Rect, StepCosts, WideWeight};
 
 /// How many nodes have each weight.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,8 +78,9 @@ impl Wide {
         })
     }
 
-    /// Finds the least weight again, after a change to `rows`.
-    pub fn refresh(&mut self, extent: Extent, nodes: &[Node], rows: Range<u32>) {
+    /// Finds the least weight again, after a change inside `changed`.
+    pub fn refresh(&mut self, extent: Extent, nodes: &[Node], changed: &[Rect]) {
+        let rows = BTreeSet::from_iter(changed.iter().flat_map(|rect| rect.rows()));
         for y in rows {
             let row = extent.span(y, 0..extent.width);
             let cells = nodes[row.clone()].iter().zip(&self.low_bits[row]);

@@ -137,7 +137,7 @@ impl Layer {
 }
 
 impl GoalSet {
-    fn of(request: &Request) -> Self {
+    pub(crate) fn of(request: &Request) -> Self {
         let (address, ends) = match *request.goals() {
             [goal] => (0, [goal; 2]),
             [first, second] => (0, [first, second]),

@@ -67,7 +67,7 @@ pub struct Memo {
 
 /// Equal only for requests that have the same goals.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-struct GoalSet {
+pub(crate) struct GoalSet {
     /// That of a list of goals. For one or two it is 0, and they are in `ends`.
     address: usize,
     ends: [Cell; 2],

@@ -35,6 +35,7 @@ pub struct WeightOptions {
     no_data: Option<f64>,
     scale: Option<CostScale>,
     charge: Charge,
+    has_headroom: bool,
 }
 
 impl WeightOptions {
@@ -51,6 +52,12 @@ impl WeightOptions {
     /// Sets which weight a step is charged.
     pub fn charge(self, charge: Charge) -> Self {
         Self { charge, ..self }
+    }
+
+    /// Derives the scale that holds the costliest paths within the usual precision. That suits a map
+    /// whose weights will be raised by inflation, speed limits or overlays.
+    pub fn headroom(self, has_headroom: bool) -> Self {
+        Self { has_headroom, ..self }
     }
 
     /// Whether `value` is the `mark` of missing data. That is written in decimals, while the cells may
@@ -102,11 +109,12 @@ impl WideWeights {
         let scale = options.scale.unwrap_or_else(|| {
             let enough = CostScale::most_at_full_precision(summary.least());
             let diameter = diameter::estimate(extent, &summary, weight, enough);
-            CostScale::derive(
+            let scale = CostScale::derive(
                 summary.least()..=summary.greatest(),
                 diameter,
                 extent.width + extent.height,
-            )
+            );
+            if options.has_headroom { scale.with_headroom(summary.least()) } else { scale }
         });
         let encode = |ix| weight(ix).map_or(WideWeight::WALL, |it| scale.encode(it));
         // An edit may put back a weight as the map gives it, which is rounded.

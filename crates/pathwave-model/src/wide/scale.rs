@@ -71,6 +71,11 @@ impl CostScale {
         Self(units.min((WideWeight::GREATEST_UNITS / greatest).next_down()))
     }
 
+    /// No finer than moves at weight `least` need.
+    pub(super) fn with_headroom(self, least: f64) -> Self {
+        Self(self.0.min(PRECISE_UNITS / least))
+    }
+
     /// The greatest cost that fits while moves at weight `least` are rounded by under 0.1%.
     pub(super) fn most_at_full_precision(least: f64) -> f64 {
         MOST_STEPS * least

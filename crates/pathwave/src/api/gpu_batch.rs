@@ -95,8 +95,11 @@ impl GpuBatchSpec {
 
     /// The index that its algorithm reads, from the cache.
     async fn index(self, cx: &mut OnGpu<'_>) -> Result<Option<InPlaceIndex>> {
+        let may_search = self.sizes.n_packed.is_none();
         Ok(match self.algorithm {
             Algorithm::AStar => None,
+            // Each overlay would need labels of its own.
+            Algorithm::Auto if may_search && cx.live.base.is_some() => None,
             Algorithm::Hpa => Some(InPlaceIndex::Clusters(cx.index().await?)),
             _ => {
                 Labels.check(cx.space())?;

@@ -50,7 +50,7 @@ impl Engine {
     /// with `options`. A cell that is off the map, or where the unit does not fit, has no costs.
     ///
     /// [`Algorithm::Auto`] reads labels, searches for each pair, or makes a field for each start or
-    /// for each goal, whichever is fastest.
+    /// for each goal, whichever is fastest. Progress is not reported.
     ///
     /// ```
     /// # use pathwave::*;
@@ -84,8 +84,11 @@ impl Engine {
         goals: &[Cell],
         options: impl Into<Options<'a>>,
     ) -> Result<CostTable> {
-        let (live, runtime, options) =
-            (self.world.layer(layer)?, &mut self.runtime, options.into());
+        let options = options.into();
+        if options.settings.is_smoothed {
+            return self.smoothed_costs(layer, starts, goals, options).await;
+        }
+        let (live, runtime) = (self.world.layer(layer)?, &mut self.runtime);
         let (layer, settings) = (&*live.space, options.settings);
         let mut algorithm = settings.algorithm;
         let typical = some_pairs(layer, starts, goals);
@@ -113,6 +116,23 @@ impl Engine {
             }
         }
         from_requests(runtime, ON_LAYERS, live, options, [starts, goals], Request::new).await
+    }
+
+    /// Each of these takes a whole path.
+    async fn smoothed_costs(
+        &mut self,
+        layer: LayerId,
+        starts: &[Cell],
+        goals: &[Cell],
+        options: Options<'_>,
+    ) -> Result<CostTable> {
+        let (mut columns, mut paths) = (Vec::new(), Paths::new());
+        for &goal in goals {
+            let requests = Vec::from_iter(starts.iter().map(|&start| Request::new(start, goal)));
+            self.solve_into_async(layer, &requests, options.without_progress(), &mut paths).await?;
+            columns.push(paths.iter().map(|path| path.cost().map_or(NO_COST, |it| it.0)).collect());
+        }
+        Ok(CostTable { columns })
     }
 
     /// The cost from each of `starts` to each of `goals`. It is read from

@@ -1,6 +1,6 @@
 //! What is known without a search: where a unit fits, and what it can reach.
 
-use pathwave_model::{Cell, Explanation, RegionMap, Request, Space, explain};
+use pathwave_model::{Cell, Explanation, Length, RegionMap, Request, Space, explain};
 
 use super::engine::Engine;
 use crate::types::{LayerId, Result};
@@ -38,6 +38,19 @@ impl Engine {
     /// If this engine has no such layer.
     pub fn nearest_fit(&self, layer: LayerId, cell: impl Into<Cell>) -> Result<Option<Cell>> {
         Ok(self.world.layer(layer)?.space.nearest_fit(cell.into()))
+    }
+
+    /// Where [a snap](Request::with_snap) of `distance` leaves `cell`: for the ends of a field or a matrix.
+    ///
+    /// # Errors
+    /// If this engine has no such layer.
+    pub fn snap(
+        &self,
+        layer: LayerId,
+        cell: impl Into<Cell>,
+        distance: impl Into<Length>,
+    ) -> Result<Cell> {
+        Ok(self.world.layer(layer)?.space.snapped(cell.into(), distance.into()))
     }
 
     /// The region of each cell.

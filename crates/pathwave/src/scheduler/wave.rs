@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
-use pathwave_model::{Cell, Path, Paths, PathsWriter, Request};
+use pathwave_model::{Cell, Length, Path, Paths, PathsWriter, Request};
 
 use super::submission::{Answer, Submission};
 use crate::runtime::Pace;
-use crate::types::{MapVersion, Report};
+use crate::types::{Algorithm, MapVersion, Report};
 
 /// The seconds of work, not counting waits for budget, that a wave may always take.
 pub(super) const TIME_PER_WAVE: f64 = 12e-3;
@@ -53,12 +53,15 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new(submission: Arc<Submission>) -> Self {
+        let may_share_starts =
+            matches!(submission.options.settings.algorithm, Algorithm::Auto | Algorithm::Field);
+        let is_by_start = may_share_starts && are_starts_fewer(&submission.requests);
         // A set that many share is hashed once.
-        let (mut sets, is_by_start) = (HashMap::default(), are_starts_fewer(&submission.requests));
+        let mut sets = HashMap::default();
         let hash = |(ix, request): (usize, &Request)| {
             let hash = |cells: &[Cell]| FixedState::default().hash_one(cells);
             let key = match request.goals() {
-                _ if is_by_start => hash(&[request.start()]),
+                _ if is_by_start && is_pair(request) => !hash(&[request.start()]),
                 goals @ [_, _, _, ..] => *sets.entry(goals.as_ptr()).or_insert_with(|| hash(goals)),
                 goals => hash(goals),
             };
@@ -124,10 +127,34 @@ impl Progress {
     }
 }
 
+/// Whether it is sure to be one search between two cells. Only those can share the field of a start.
+fn is_pair(request: &Request) -> bool {
+    let may_widen = request.goal_radius() > Length::ZERO || request.allows_partial();
+    request.goals().len() == 1 && !may_widen && !request.allows_escape()
+}
+
 /// Whether more of `requests` share a start than share a goal, as far as some runs of them show.
 fn are_starts_fewer(requests: &[Request]) -> bool {
     let runs = requests.chunks(4).step_by(requests.len().div_ceil(1024) | 1);
     let (starts, goals): (HashSet<_>, HashSet<_>) =
         runs.flatten().map(|request| (request.start(), request.goals().first())).unzip();
     starts.len() < goals.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::{LayerId, SpaceId};
+
+    #[test]
+    fn a_start_keeps_together_only_the_requests_that_can_share_its_field() {
+        let first_wave = |algorithm, radius: u16| {
+            let requests = (0..1000).map(|x| Request::new((0, 0), (x, 9)).with_goal_radius(radius));
+            let submission = Submission::new(LayerId(SpaceId::unique()), Vec::from_iter(requests));
+            let mut room = Room { n_requests: 10, per_group: Some(5), effort: submission.effort };
+            Progress::new(Arc::new(submission.options(algorithm))).take(&mut room, &mut Vec::new())
+        };
+        let cases = [(Algorithm::Auto, 0), (Algorithm::Auto, 3), (Algorithm::Diffusion, 0)];
+        assert_eq!(cases.map(|(algorithm, radius)| first_wave(algorithm, radius)), [1000, 10, 10]);
+    }
 }
