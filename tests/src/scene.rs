@@ -116,7 +116,7 @@ impl Scene {
         }
         let inflation =
             Inflation::new(random_length(dice, 7), dice.pick(&[0.0, 0.15, 0.5, 3.0])).unwrap();
-        let holds_it = self.map.weight_range().is_none_or(|range| range.contains(&253.0));
+        let holds_it = self.map.weight_range().is_none_or(|range| range.contains(&25_300.0));
         self.profile =
             self.profile.with_inflation((holds_it && dice.chance(60)).then_some(inflation));
         let percent_limited = self.map.scale().map_or(0, |_| dice.pick(&[0, 5, 60]));

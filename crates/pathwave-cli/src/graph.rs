@@ -189,8 +189,8 @@ pub fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
     refuse("--unit-size", rules.unit_size.unwrap_or(1) != 1)?;
     refuse("--radius", rules.radius.is_some())?;
     refuse("--inflate", rules.inflate.is_some())?;
-    refuse("--keepout", rules.keepout.is_some())?;
-    refuse("--speed-mask", rules.speed_mask.is_some())?;
+    refuse("--keepout", !rules.keepout.is_empty())?;
+    refuse("--speed-mask", !rules.speed_mask.is_empty())?;
     refuse("--snap", rules.snap.is_some())?;
     refuse("--within", rules.within.is_some())?;
     refuse("--mean-weights", rules.mean_weights)?;

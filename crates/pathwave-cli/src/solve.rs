@@ -97,7 +97,9 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
 
         let reasons =
             if args.explain || is_alone { engine.explain(layer, &requests)? } else { Vec::new() };
-        first_reason = first_reason.or(reasons.iter().flatten().copied().next());
+        let mut explained =
+            reasons.iter().zip(&requests).filter_map(|(&why, it)| Some((why?, it.clone())));
+        first_reason = first_reason.or_else(|| explained.next());
         if let Some(picture) = &mut picture {
             paths.iter().for_each(|path| picture.draw(path));
         }
@@ -111,13 +113,18 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
     drop(progress);
 
     if let Some((mut picture, path)) = picture.zip(args.image.as_ref()) {
-        if let Some(why) = first_reason.filter(|it| it.status == Status::NoPath) {
-            picture.draw_regions(&engine.regions(layer)?, why);
+        if let Some((why, request)) = &first_reason {
+            if why.status == Status::NoPath {
+                picture.draw_regions(&engine.regions(layer)?, *why);
+            }
+            picture.draw_ends(request);
         }
         output::write(|| picture.save(path))?;
     }
     printer.flush()?;
-    if let Some(why) = first_reason.filter(|_| !args.explain && args.format == SolveFormat::Table) {
+    if let Some((why, _)) =
+        first_reason.filter(|_| !args.explain && args.format == SolveFormat::Table)
+    {
         writeln!(io::stderr(), "{why}")?;
     }
     Ok(summary.print(args.format)?)

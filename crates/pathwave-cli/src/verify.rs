@@ -38,8 +38,8 @@ pub fn compare_published_lengths(
         && rules.profile.is_none()
         && rules.closed.is_none()
         && rules.inflate.is_none()
-        && rules.keepout.is_none()
-        && rules.speed_mask.is_none()
+        && rules.keepout.is_empty()
+        && rules.speed_mask.is_empty()
         && [rules.cost_limit, rules.radius, rules.snap, rules.within] == [None; 4];
     let differs = |(path, query): &(&Path<'_>, &Query)| {
         let length = path.cost().map_or(f64::INFINITY, |cost| units.length(cost));

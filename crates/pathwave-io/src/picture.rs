@@ -1,7 +1,8 @@
 use image::codecs::png::PngEncoder;
 use image::{Rgb, RgbImage};
 use pathwave_model::{
-    Cell, Direction, Explanation, FieldGrid, Flow, Map, Path, Profile, RegionMap, Side, Status,
+    Cell, Direction, Explanation, FieldGrid, Flow, Layer, Map, Path, Profile, RegionMap, Request,
+    Side, Status, Terrain,
 };
 
 use crate::FileError;
@@ -47,12 +48,22 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Draws `map` with its wide weights or those of `profile`, and a bar on each closed side of a cell.
+    /// Draws `map` with its wide weights or those of `profile`, raised by inflation and speed limits, and a bar on each closed side of a cell.
     pub fn new(map: &Map, profile: &Profile) -> Self {
         let scale = (TARGET_SIDE / map.width().max(map.height())).clamp(1, MAX_SCALE);
         let cells = cells(map.width(), map.height());
         let factor_at = |cell| profile.weight(map.terrain(cell)?).factor();
-        let weight_at = |cell| map.weight(cell).or_else(|| Some(factor_at(cell)?.get().into()));
+        let own_at = |cell| map.weight(cell).or_else(|| Some(factor_at(cell)?.get().into()));
+        let inflated =
+            profile.inflation().map(|_| inflated(map, profile, |it| own_at(it).is_some()));
+        let weight_at = |cell: Cell| {
+            let least =
+                inflated.as_ref().and_then(|it| Some(it.node(it.extent().point(cell)?).weight));
+            // Where a round unit does not fit, the ground is darkest.
+            let least =
+                least.filter(|&it| it != 1).map_or(0, |it| if it == 0 { u8::MAX } else { it });
+            Some(f64::max(own_at(cell)?, least.into()) * (100.0 / f64::from(map.speed_limit(cell))))
+        };
         let weights = cells.clone().filter_map(weight_at);
         // Wide weights may be in any unit, so they are compared with the least.
         let unit = map.scale().and_then(|_| weights.clone().reduce(f64::min)).unwrap_or(1.0);
@@ -85,6 +96,18 @@ impl Picture {
         for (end, size) in [(turns.clone().next(), 2), (turns.clone().next_back(), 3)] {
             if let Some(end) = end {
                 self.dot(self.centre(end), size * thickness + 2, colour);
+            }
+        }
+    }
+
+    /// Marks the ends of a request that has no path: the start in blue, and the goals in orange.
+    pub fn draw_ends(&mut self, request: &Request) {
+        let goals = request.goals().iter().map(|&goal| (goal, GOAL_REGION));
+        let [width, height] =
+            [self.image.width(), self.image.height()].map(|it| it as i32 / self.scale);
+        for (cell, colour) in goals.chain([(request.start(), START_REGION)]) {
+            if (0..width).contains(&cell.x) && (0..height).contains(&cell.y) {
+                self.dot(self.centre(cell), (self.scale / 2).max(9), Rgb(colour));
             }
         }
     }
@@ -211,6 +234,13 @@ impl Picture {
             }
         }
     }
+}
+
+/// A layer whose weights are those of the inflation of `profile` alone.
+fn inflated(map: &Map, profile: &Profile, is_open: impl Fn(Cell) -> bool) -> Layer {
+    let walls = Map::from_fn(map.width(), map.height(), |cell| Terrain(is_open(cell).into()));
+    let unit = Profile::default().with_radius(profile.radius()).with_inflation(profile.inflation());
+    Layer::new(&walls.expect("it has the size of a map"), unit)
 }
 
 /// Shades by the logarithm, so that a few very costly cells do not wash out the rest.

@@ -53,7 +53,9 @@ pub enum ModelError {
     #[error("a speed limit is 1 to 100 percent, and needs a map of wide weights")]
     SpeedLimit,
     /// The scale of a map of wide weights is too fine for the weights that inflation gives.
-    #[error("inflation gives weights up to 253, which the map's cost scale cannot hold")]
+    #[error(
+        "inflation gives weights up to 253, or more under a speed limit, which the cost scale cannot hold; give a smaller one"
+    )]
     InflationRange,
     /// The state of a diffusion does not have one value for each cell.
     #[error("the map has {expected} cells, but {given} values were given")]

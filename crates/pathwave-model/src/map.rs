@@ -289,6 +289,11 @@ impl Map {
         Self { closed: Vec::new(), ..self.clone() }
     }
 
+    /// The most by which a speed limit multiplies a weight.
+    pub(crate) fn greatest_slowing(&self) -> f64 {
+        f64::from(FULL_SPEED) / f64::from(*self.speed_limits.iter().min().unwrap_or(&FULL_SPEED))
+    }
+
     pub(crate) fn may_have_speed_limits(&self) -> bool {
         !self.speed_limits.is_empty()
     }

@@ -156,7 +156,8 @@ impl Profile {
         if [Terrain::WALL, Terrain::OPEN].into_iter().any(|it| self.weight(it) != Weight(it.0)) {
             return Err(ModelError::NeedsTerrains("a profile with weights"));
         }
-        let holds_inflation = *range.end() >= Inflation::GREATEST_WEIGHT.into();
+        let holds_inflation =
+            *range.end() >= f64::from(Inflation::GREATEST_WEIGHT) * map.greatest_slowing();
         (self.inflation.is_none() || holds_inflation)
             .then_some(())
             .ok_or(ModelError::InflationRange)

@@ -261,12 +261,12 @@ pub struct RuleArgs {
     /// Raise the weights near walls, by Nav2's inflation_radius and cost_scaling_factor
     #[arg(long, value_name = "RADIUS,SCALING", value_parser = inflation, allow_hyphen_values = true)]
     pub inflate: Option<(f64, f64)>,
-    /// A keep-out mask of Nav2
+    /// A keep-out mask of Nav2. Give several, and all apply
     #[arg(long, alias = "keep-out", value_name = "FILE.yaml")]
-    pub keepout: Option<PathBuf>,
-    /// A speed mask of Nav2: a value v leaves (100 - v)% of full speed
+    pub keepout: Vec<PathBuf>,
+    /// A speed mask of Nav2: a value v leaves (100 - v)% of full speed. Of several, the lowest limit holds
     #[arg(long, value_name = "FILE.yaml")]
-    pub speed_mask: Option<PathBuf>,
+    pub speed_mask: Vec<PathBuf>,
     /// Charge a step the mean weight of its two cells, as r.cost and MCP_Geometric do [default: that of the cell entered]
     #[arg(long)]
     pub mean_weights: bool,

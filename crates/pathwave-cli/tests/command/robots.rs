@@ -43,6 +43,12 @@ fn masks_lie_at_their_own_origin_and_resolution() {
         "0,1,257,513,514,515,inf,inf\n"
     );
     assert_eq!(costs("--keepout mask.yaml --mean-weights"), "0,1,65.5,193.5,258,259,inf,inf\n");
+    save_ros(&desk, "other", 1.0, [1.0, 1.0], &["50 20 0 0"]);
+    assert_eq!(costs("--speed-mask mask.yaml --speed-mask other.yaml"), "0,2,4,6,7,8,9,10\n");
+    assert_eq!(
+        costs("--keepout mask.yaml --keepout other.yaml"),
+        "0,128,256,384,385,386,inf,inf\n"
+    );
     let trip = answer(
         &desk,
         "lane.yaml --world --from 1.2,1.2 --to 4.9,1.2 --speed-mask mask.yaml --speed 2",
@@ -116,7 +122,7 @@ fn a_request_without_a_path_is_explained() {
     assert!(stderr.contains("the start is cut off by gaps that are too narrow"), "{stderr}");
     let picture = image::open(desk.0.path().join("why.png")).unwrap().into_rgb8();
     let blueness = [1, 3, 6]
-        .map(|x| picture[(32 * x + 16, 80)].0)
+        .map(|x| picture[(32 * x + 2, 66)].0)
         .map(|[red, _, blue]| (i32::from(blue) - i32::from(red)) / 30);
     assert_eq!(blueness.map(i32::signum), [1, 0, -1]);
 }
@@ -144,6 +150,15 @@ fn what_cannot_work_is_refused() {
         ("solve door.txt --random 1 --spacing 1e-9", "1/1024"),
         ("solve door.txt --random 1 --speed 0", "above 0"),
         ("solve door.txt --algo field --from 0,0 1,1 --to 2,2", "1,1"),
+        ("solve lane.yaml --random 1 --keepout mask.pgm", "by its .yaml file"),
+        (
+            "solve lane.yaml --random 1 --speed-mask mask.yaml --cost-scale 2e9",
+            "a smaller --cost-scale",
+        ),
+        (
+            "solve lane.yaml --random 1 --speed-mask mask.yaml --cost-scale 5e6 --inflate 1,1",
+            "cannot hold",
+        ),
         ("solve roads.gr --random 1 --snap 1", "--snap needs a grid"),
         ("solve roads.gr --random 1 --length", "--length needs a grid"),
         ("field door.txt --from 0,0 --to 1,1 --out f.csv", "cannot be used with"),

@@ -50,8 +50,8 @@ pub struct MapReader {
     weights: weights::Settings,
     level: Option<String>,
     profile: Option<PathBuf>,
-    keep_out: Option<PathBuf>,
-    speed_mask: Option<PathBuf>,
+    keep_outs: Vec<PathBuf>,
+    speed_masks: Vec<PathBuf>,
 }
 
 impl MapReader {
@@ -136,18 +136,18 @@ impl MapReader {
         self
     }
 
-    /// A keep-out mask of Nav2, for a map that has a [placement](MapFile::placement). Its occupied cells
+    /// Adds a keep-out mask of Nav2, for a map that has a [placement](MapFile::placement). Its occupied cells
     /// are walls, and those partly occupied cost more. The map's terrains become the weights that its
     /// profile gives them.
     pub fn keep_out(mut self, path: impl Into<PathBuf>) -> Self {
-        self.keep_out = Some(path.into());
+        self.keep_outs.push(path.into());
         self.headroom()
     }
 
-    /// A speed mask of Nav2, for a map that has a [placement](MapFile::placement). A value v of 1 to 99
+    /// Adds a speed mask of Nav2, for a map that has a [placement](MapFile::placement). A value v of 1 to 99
     /// leaves (100 − v)% of [full speed](pathwave_model::Map::speed_limit). The map gets wide weights.
     pub fn speed_mask(mut self, path: impl Into<PathBuf>) -> Self {
-        self.speed_mask = Some(path.into());
+        self.speed_masks.push(path.into());
         self.headroom()
     }
 
@@ -169,9 +169,9 @@ impl MapReader {
             let cause = "the profile opens terrain 0, and so the cells without data";
             log::warn!("{}", FileError::new(path, cause));
         }
-        self.keep_out.iter().try_for_each(|mask| masks::keep_out(mask, &mut file))?;
-        file = self.weights.finish(path, file, self.speed_mask.is_some())?;
-        self.speed_mask.iter().try_for_each(|mask| masks::limit_speed(mask, &mut file))?;
+        self.keep_outs.iter().try_for_each(|mask| masks::keep_out(mask, &mut file))?;
+        file = self.weights.finish(path, file, !self.speed_masks.is_empty())?;
+        self.speed_masks.iter().try_for_each(|mask| masks::limit_speed(mask, &mut file))?;
         Ok(file)
     }
 

@@ -1,7 +1,7 @@
 use std::ops::RangeInclusive;
 
 use super::WideWeight;
-use crate::{Cost, ModelError};
+use crate::{Cost, Inflation, ModelError};
 
 /// A move that costs this many units is rounded by under 0.1%.
 const PRECISE_UNITS: f64 = 512.0;
@@ -71,9 +71,11 @@ impl CostScale {
         Self(units.min((WideWeight::GREATEST_UNITS / greatest).next_down()))
     }
 
-    /// No finer than moves at weight `least` need.
+    /// No finer than moves at weight `least` need, nor than holds the weights of inflation.
     pub(super) fn with_headroom(self, least: f64) -> Self {
-        Self(self.0.min(PRECISE_UNITS / least))
+        let holding =
+            (WideWeight::GREATEST_UNITS / f64::from(Inflation::GREATEST_WEIGHT)).next_down();
+        Self(self.0.min(PRECISE_UNITS / least).min(holding))
     }
 
     /// The greatest cost that fits while moves at weight `least` are rounded by under 0.1%.
