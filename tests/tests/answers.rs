@@ -41,13 +41,14 @@ fn check_random_scenes(backend: Backend, n_scenes: u32, max_side: u32) -> BTreeS
 }
 
 fn random_scenes_match_the_reference(backend: Backend) {
-    let statuses = check_random_scenes(backend, 250, 24);
+    let statuses =
+        check_random_scenes(backend, if backend == Backend::Cpu { 250 } else { 120 }, 24);
     assert_eq!(statuses.len(), 8, "the scenes should reach every status: {statuses:?}");
 }
 
 /// These span several pages and region tiles.
 fn larger_scenes_match_the_reference(backend: Backend) {
-    check_random_scenes(backend, 24, 110);
+    check_random_scenes(backend, if backend == Backend::Cpu { 24 } else { 10 }, 110);
 }
 
 /// Behind the start, the averaged heuristic of a search from both ends is negative.

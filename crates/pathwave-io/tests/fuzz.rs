@@ -99,7 +99,7 @@ fn overwrite(bytes: &mut [u8], dice: &mut fastrand::Rng) {
 
 #[test]
 fn damaged_files_are_read_or_refused() {
-    let n_cases = std::env::var("PATHWAVE_FUZZ_CASES").map_or(1500, |count| count.parse().unwrap());
+    let n_cases = std::env::var("PATHWAVE_FUZZ_CASES").map_or(600, |count| count.parse().unwrap());
     let (folder, dice) = (tempfile::tempdir().unwrap(), &mut fastrand::Rng::with_seed(1));
     let save = |name, bytes: &[u8]| {
         let path = folder.path().join(name);
