@@ -124,11 +124,8 @@ impl<'a, W: Write> Printer<'a, W> {
             (request.goals(), path.is_whole() && path.status() == Status::Found);
         // A snap or a radius can end a path beside its goal.
         let reached = path.turning_points().next_back().and_then(|end| {
-            let gap = |goal: &Cell| {
-                u128::from(goal.x.abs_diff(end.x)).pow(2)
-                    + u128::from(goal.y.abs_diff(end.y)).pow(2)
-            };
-            goals.iter().copied().min_by_key(gap).filter(|&goal| has_arrived || goal == end)
+            let nearest = goals.iter().copied().min_by_key(|goal| goal.squared_gap(end));
+            nearest.filter(|&goal| has_arrived || goal == end)
         });
         let is_unknown = self.args.engine.turns.is_some() && !path.is_whole() && goals.len() > 1;
         (!is_unknown).then(|| reached.unwrap_or(goals[0]))

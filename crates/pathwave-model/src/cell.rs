@@ -21,8 +21,9 @@ impl Cell {
     }
 
     /// The square of the distance to `other`, saturating.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn squared_gap(self, other: Self) -> u64 {
+    pub fn squared_gap(self, other: Self) -> u64 {
         let [dx, dy] = [self.x.abs_diff(other.x), self.y.abs_diff(other.y)].map(u64::from);
         dx.pow(2).saturating_add(dy.pow(2))
     }

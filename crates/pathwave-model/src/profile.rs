@@ -157,8 +157,8 @@ impl Profile {
             return Err(ModelError::NeedsTerrains("a profile with weights"));
         }
         let holds_inflation =
-            *range.end() >= f64::from(Inflation::GREATEST_WEIGHT) * map.greatest_slowing();
-        (self.inflation.is_none() || holds_inflation)
+            || *range.end() >= f64::from(Inflation::GREATEST_WEIGHT) * map.greatest_slowing();
+        (self.inflation.is_none() || holds_inflation())
             .then_some(())
             .ok_or(ModelError::InflationRange)
     }

@@ -3,7 +3,7 @@
 //! Of the cheapest paths, the rule takes the first in the order of its moves. So each prefix of such a
 //! path is one too, and they form the tree of a depth-first search over the moves of cheapest paths.
 
-use crate::{Direction, Extent, FieldWords, Layer, Point};
+use crate::{Direction, Extent, FieldWords, Layer, Orientation, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Visit {
@@ -32,9 +32,11 @@ impl PathTree {
         let extent = layer.extent();
         let mut visits = vec![Visit::Needless; extent.area()];
         let is_cheapest = |to: Point, heading: Direction| {
-            let (back, cost) = (heading.opposite(), field.cost(to));
-            layer.node(to).entries.contains(back)
-                && field.cost(to.step(back)).saturating_add(layer.cost_into(to, heading)) == cost
+            let back = heading.opposite();
+            let step = Orientation::FromSources.step_cost(layer, to, back);
+            step.is_some_and(|step| {
+                field.cost(to.step(back)).saturating_add(step) == field.cost(to)
+            })
         };
 
         let mut behind = Vec::from_iter(goals.filter(|&goal| field.cost(goal) != u32::MAX));

@@ -196,18 +196,19 @@ impl Engine {
         sample.n_queries = starts.len() as f64 * goals.len() as f64 / COSTS_PER_ROUTE;
         let trees = (&COST_ROWS, Work::of(starts.len().min(goals.len()), n_nodes.into()));
         let is_auto = settings.algorithm == Algorithm::Auto;
-        let algorithm = if is_auto && !starts.is_empty() {
-            runtime.faster_than(ON_GRAPHS, live, by_labels.settings, &sample, trees).await
-        } else {
-            (!is_auto).then_some(settings.algorithm)
-        };
-        if algorithm == Some(Algorithm::Labels)
-            && let Some(table) = from_labels(runtime, live, settings, ends, place).await?
-        {
-            return Ok(table);
-        }
-        if algorithm.is_some() {
+        let takes_trees = is_auto
+            && (starts.is_empty()
+                || runtime
+                    .faster_than(ON_GRAPHS, live, by_labels.settings, &sample, trees)
+                    .await
+                    .is_none());
+        if !takes_trees {
             let options = if is_auto { by_labels } else { options };
+            if options.settings.algorithm == Algorithm::Labels
+                && let Some(table) = from_labels(runtime, live, settings, ends, place).await?
+            {
+                return Ok(table);
+            }
             match from_requests(runtime, ON_GRAPHS, live, options, ends, GraphRequest::new).await {
                 Err(error) if is_auto && error.is_lack_of_room() => {}
                 outcome => return outcome,

@@ -160,10 +160,7 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
         };
         let mut tried = Vec::new();
         while !left.is_empty() {
-            let found = shared.iter().enumerate().filter_map(|(ix, sharing)| {
-                Some((ix, self.runtime.find_popular(&choice, sharing, &goals, &left)?))
-            });
-            if let Some((ix, found)) = found.max_by(|a, b| a.1.saving.total_cmp(&b.1.saving)) {
+            if let Some((ix, found)) = self.runtime.find_popular(&choice, &shared, &goals, &left) {
                 let (sharing, mut popular) = (shared.remove(ix), found.take_from(&mut left));
                 let mut sample = Sample::new(&popular, &goals, Role::Search);
                 sample.n_groups = found.n_groups as f64;

@@ -3,14 +3,14 @@
 use pathwave_model::{End, Goals, Groups, Query, Space};
 
 use super::backends::{Accelerator, Runtime};
-use super::offer::Choice;
+use super::offer::{Choice, Offer};
 use super::solver::Sample;
 
 pub(super) struct Popular {
     pub end: End,
     pub n_groups: usize,
     /// In seconds.
-    pub saving: f64,
+    saving: f64,
     /// For each query. `None` if all are.
     is_popular: Option<Vec<bool>>,
 }
@@ -25,23 +25,40 @@ impl Popular {
 }
 
 impl<G: Accelerator> Runtime<G> {
-    /// Those of `queries` that `shared` answers sooner than `choice` does, if there are any.
+    /// The one of `shared` that saves the most beside `choice`, if any does, and the queries for it.
     pub(super) fn find_popular<S: Space>(
         &self,
         choice: &Choice<'_, S, G>,
-        shared: &Choice<'_, S, G>,
+        shared: &[Choice<'_, S, G>],
         goals: &Goals,
         queries: &[Query],
-    ) -> Option<Popular> {
-        let end = shared.rows[0].role.shared_end()?;
-        let (mut sample, n_queries) =
-            (Sample::new(queries, goals, choice.rows[0].role), queries.len() as f64);
+    ) -> Option<(usize, Popular)> {
+        if shared.is_empty() {
+            return None;
+        }
+        let mut sample = Sample::new(queries, goals, choice.rows[0].role);
         let side = self.likely_offer(choice, &sample).side;
         let offers = self.offers(choice, &sample, side).filter(|it| it.fits);
         let apart = offers.min_by(|a, b| a.price().total_cmp(&b.price()))?;
+        let found = shared.iter().enumerate().filter_map(|(ix, shared)| {
+            Some((ix, self.popular_for(shared, &apart, &mut sample, goals, queries)?))
+        });
+        found.max_by(|a, b| a.1.saving.total_cmp(&b.1.saving))
+    }
+
+    /// Those of `queries` that `shared` answers sooner than `apart` does.
+    fn popular_for<S: Space>(
+        &self,
+        shared: &Choice<'_, S, G>,
+        apart: &Offer<S, G>,
+        sample: &mut Sample<'_>,
+        goals: &Goals,
+        queries: &[Query],
+    ) -> Option<Popular> {
+        let (end, n_queries) = (shared.rows[0].role.shared_end()?, queries.len() as f64);
         let [following, first] = [0.0, 1.0].map(|n_groups| {
             sample.n_groups = n_groups;
-            self.best_offer(shared, &sample, apart.side).forecast.time
+            self.best_offer(shared, sample, apart.side).forecast.time
         });
         // What each query gains by following a field, and how many it takes to repay one.
         let gain = (apart.forecast.time.busy + apart.unpaid() - following.busy) / n_queries;
