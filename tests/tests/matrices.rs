@@ -1,6 +1,8 @@
 //! Cost matrices on a grid, and which cells are connected, against the reference.
 
+use std::pin::pin;
 use std::process::ExitCode;
+use std::task::{Context, Waker};
 
 use pathwave::{Algorithm, Backend, Cell, Cost, Options, Request};
 use pathwave_tests::generate::{self, Dice};
@@ -11,7 +13,9 @@ use pathwave_tests::solver::{engine, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
-    harness::run(trials![on_both_backends: each_cost_is_the_reference_s, smoothed_costs_are_those_of_smoothed_paths].into_iter().flatten())
+    let trials = trials![on_both_backends: each_cost_is_the_reference_s,
+        smoothed_costs_are_those_of_smoothed_paths, a_large_matrix_can_be_cancelled];
+    harness::run(trials.into_iter().flatten())
 }
 
 fn each_cost_is_the_reference_s(backend: Backend) {
@@ -42,6 +46,19 @@ fn each_cost_is_the_reference_s(backend: Backend) {
             }
         }
     });
+}
+
+fn a_large_matrix_can_be_cancelled(backend: Backend) {
+    let (mut engine, scene) =
+        (engine(backend), Scene::plain(generate::noise(40, 40, 0, 9, 1), 900));
+    let (layer, cells) = (scene.add_to(&mut engine), scene.requests.iter().map(Request::start));
+    let cells = Vec::from_iter(cells);
+    {
+        let mut costs = pin!(engine.cost_matrix_async(layer, &cells, &cells, Algorithm::Auto));
+        assert!(costs.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+    }
+    let costs = engine.cost_matrix(layer, &cells[..1], &cells[..1], Algorithm::Auto).unwrap();
+    assert_eq!(costs.get(0, 0), Some(Cost(0)));
 }
 
 fn smoothed_costs_are_those_of_smoothed_paths(backend: Backend) {

@@ -6,10 +6,10 @@ use std::pin::pin;
 
 use futures_util::FutureExt;
 use futures_util::future::poll_fn;
+use pathwave_model::yield_now;
 use web_time::Instant;
 
 use crate::device::{Pending, Stopwatch};
-use crate::executor::yield_now;
 use crate::job::{self, Demand, Grant, Job};
 use crate::pace::{Bill, Unpaid};
 use crate::{Event, Gpu, Result};

@@ -18,7 +18,6 @@ mod device;
 mod diffusion;
 mod driver;
 mod error;
-mod executor;
 mod field;
 mod gpu;
 mod graph;

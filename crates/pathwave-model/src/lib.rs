@@ -92,7 +92,7 @@ pub use scent::{Scent, damped, diffused};
 pub use sight::{Segment, SegmentWeight};
 pub use space::Space;
 pub use status::Status;
-pub use threads::{Threads, block_on, is_blocking};
+pub use threads::{Threads, block_on, is_blocking, yield_now};
 pub use tie_rule::trace;
 pub use triage::{Queries, Triage};
 pub use wide::{Charge, CostScale, WeightOptions, WideWeight};

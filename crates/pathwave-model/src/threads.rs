@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
+use std::task::Poll;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
@@ -134,6 +135,19 @@ pub fn block_on<T>(future: impl Future<Output = T>) -> T {
 
     let _restore = Restore(IS_BLOCKING.replace(true));
     pollster::block_on(future)
+}
+
+/// Lets the caller report progress, feed the CPU or cancel.
+pub async fn yield_now() {
+    let mut has_yielded = false;
+    std::future::poll_fn(|cx| {
+        if std::mem::replace(&mut has_yielded, true) {
+            return Poll::Ready(());
+        }
+        cx.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }
 
 /// Whether this thread is in [`block_on`].

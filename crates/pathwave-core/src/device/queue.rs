@@ -6,11 +6,10 @@ use std::time::Duration;
 use futures_channel::oneshot;
 use futures_timer::Delay;
 use futures_util::future::{Either, select};
-use pathwave_model::is_blocking;
+use pathwave_model::{is_blocking, yield_now};
 
 use super::commands::Readback;
 use super::handle::{Device, Owner};
-use crate::executor::yield_now;
 use crate::{GpuError, Result};
 
 const TIME_BETWEEN_POLLS: Duration = Duration::from_micros(40);

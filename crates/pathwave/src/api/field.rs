@@ -112,7 +112,7 @@ impl Engine {
                     .map(Storage::Gpu),
             )
         });
-        let on_cpu = |cpu: &_| {
+        let on_cpu = async |cpu: &_| {
             Vec::from_iter(field::build(cpu, space, &plans).into_iter().map(Storage::Host))
         };
         let work = (&FIELDS, Work::of(plans.len(), solvers::field::cells(space)));

@@ -6,7 +6,7 @@ use pathwave_cpu::{Cpu, field};
 use pathwave_model::graph::{Graph, GraphRequest, NodeId};
 use pathwave_model::{
     Cell, Cost, FieldPlan, FieldSample, FieldSpec, Goals, Layer, ModelError, Paths, Point, Query,
-    Request, Space,
+    Request, Space, yield_now,
 };
 
 use super::engine::Engine;
@@ -22,6 +22,8 @@ const TREES_PER_REVERSAL: usize = 16;
 /// Labels give about this many costs in the time of a whole route.
 const COSTS_PER_ROUTE: f64 = 8.0;
 const REQUESTS_PER_BATCH: usize = 1 << 18;
+/// Each thread searches about this many nodes before the caller may cancel.
+const NODES_PER_POLL: u32 = 1 << 21;
 const NO_COST: u32 = u32::MAX;
 
 /// The cheapest cost from each of some starts to each of some goals.
@@ -307,9 +309,15 @@ async fn from_fields(
         }
         columns
     });
-    let on_cpu = |cpu: &Cpu| {
-        let fields = plans.chunks(cpu.threads.count()).flat_map(|it| field::build(cpu, layer, it));
-        fields.map(|field| probes.iter().map(|&cell| cost(field.sample(cell))).collect()).collect()
+    let on_cpu = async |cpu: &Cpu| {
+        let mut columns = Vec::new();
+        for some in plans.chunks(cpu.threads.count()) {
+            for field in field::build(cpu, layer, some) {
+                columns.push(probes.iter().map(|&cell| cost(field.sample(cell))).collect());
+            }
+            yield_now().await;
+        }
+        columns
     };
     let work = (&FIELDS, Work::of(seeds.len(), solvers::field::cells(layer)));
     let lines: Vec<_> = runtime.either(live, work, false, on_gpu, on_cpu).await?;
@@ -334,6 +342,14 @@ async fn cost_rows(
         .await?
         .cost_rows(cx.backend, &goals, probes)
         .await?);
-    let on_cpu = |cpu: &_| pathwave_cpu::graph::cost_rows(cpu, &live.space, &goals, probes);
+    let on_cpu = async |cpu: &Cpu| {
+        let n_each = NODES_PER_POLL.div_ceil(live.space.n_nodes().max(1)) as usize;
+        let mut rows = Vec::new();
+        for some in goals.chunks(n_each * cpu.threads.count()) {
+            rows.extend(pathwave_cpu::graph::cost_rows(cpu, &live.space, some, probes));
+            yield_now().await;
+        }
+        rows
+    };
     runtime.either(live, (&COST_ROWS, work), false, on_gpu, on_cpu).await
 }

@@ -84,7 +84,7 @@ async fn lines_of_sight(
         pathwave_core::sight::lines_of_sight(cx.backend, layer, &resident, segments).await?
     });
     runtime
-        .either(live, (&SIGHT, work), false, on_gpu, |cpu| {
+        .either(live, (&SIGHT, work), false, on_gpu, async |cpu| {
             smoothing::lines_of_sight(cpu, layer, segments)
         })
         .await

@@ -382,7 +382,7 @@ impl<G: Accelerator> Runtime<G> {
         (task, work): (&'static Task, Work),
         prefers_gpu: bool,
         on_gpu: impl AsyncFnOnce(&mut Context<'_, S, G>) -> Result<T>,
-        on_cpu: impl FnOnce(&Cpu) -> T,
+        on_cpu: impl AsyncFnOnce(&Cpu) -> T,
     ) -> Result<T> {
         let (side, clock) = (self.side_for(live, (task, work)).await?, self.clock.clone());
         if (side == Side::Gpu || prefers_gpu)
@@ -398,7 +398,7 @@ impl<G: Accelerator> Runtime<G> {
                 Err(error) => self.recover(error).await?,
             }
         }
-        let (began, value) = (clock.now(), on_cpu(&self.cpu));
+        let (began, value) = (clock.now(), on_cpu(&self.cpu).await);
         self.model.observe(subject(task, live, Side::Cpu), work, None, Some(clock.now() - began));
         Ok(value)
     }
