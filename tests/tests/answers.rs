@@ -80,8 +80,19 @@ fn golden_hashes_hold(backend: Backend) {
         hash_of(&(0..60).map(|seed| Scene::random(seed, 70)).collect::<Vec<_>>()),
         hash_of(&[Scene::plain(generate::noise(200, 150, 20, 1, 7), 40)]),
         hash_of(&[Scene::plain(generate::hills(200, 150, 7), 40)]),
+        hash_of(&[quick_start()]),
     ];
-    assert_eq!(hashes, ["55b0e9462cf14155", "2e3b7567fb598f72", "ab72a57dc0113ff5"]);
+    assert_eq!(
+        hashes,
+        ["55b0e9462cf14155", "2e3b7567fb598f72", "ab72a57dc0113ff5", "4c95c7ac3ac78e33"]
+    );
+}
+
+/// What the manual asks from Python, C and Bevy.
+fn quick_start() -> Scene {
+    let map = Map::from_fn(64, 48, |cell| Terrain((cell.x != 32 || cell.y >= 40).into())).unwrap();
+    let requests = vec![Request::new((0, 0), (63, 0)), Request::new((5, 40), (60, 10))];
+    Scene { map, profile: Profile::default(), requests }
 }
 
 /// Far more steps than one dispatch takes, and more turns than one record holds.

@@ -1,7 +1,6 @@
 //! Why a run ended early, and the exit status that says so.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 #[derive(Debug)]
 pub enum Failure {
@@ -13,15 +12,15 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let (message, status) = match self {
-            Self::OutputClosed => return ExitCode::SUCCESS,
+            Self::OutputClosed => return 0,
             Self::BadInput(message) => (message, 2),
             Self::Other(message) => (message, 1),
         };
         // With standard error gone too, the status is all that is left to tell.
         _ = writeln!(io::stderr(), "error: {message}");
-        ExitCode::from(status)
+        status
     }
 }
 

@@ -131,7 +131,7 @@ impl Scene {
         );
         let map =
             rules.closed.iter().try_fold(map, |map, closed| read_closed_moves(closed, map))?;
-        let units = Units::new(map.scale(), profile.step_costs(), placement, is_raster);
+        let units = Units::new(&map, &profile, placement, is_raster);
         Ok(Self { map, profile, units, georeference, inputs })
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pathwave::{Cell, Cost, CostScale, Length, Placement, Pose, StepCosts};
+use pathwave::{Cell, Cost, Length, Map, Placement, Pose, Profile};
 
 use crate::args::Place;
 use crate::failure::Failure;
@@ -32,15 +32,15 @@ pub enum Coordinate {
 }
 
 impl Units {
-    /// `scale` is that of a map of wide weights. The cells of a raster may have any size.
+    /// The cells of a raster may have any size.
     pub fn new(
-        scale: Option<CostScale>,
-        step_costs: StepCosts,
+        map: &Map,
+        profile: &Profile,
         placement: Option<Placement>,
         is_raster: bool,
     ) -> Self {
-        let per_step = scale.map_or(step_costs.straight().into(), CostScale::get);
-        let may_be_tiny = scale.is_some() || is_raster && placement.is_some();
+        let per_step = map.scale_for(profile).get();
+        let may_be_tiny = map.scale().is_some() || is_raster && placement.is_some();
         let n_parts = if may_be_tiny {
             // Three digits finer than the engine's costs, which so stay apart.
             let unit = placement.map_or(1.0, Placement::cell_size) / per_step;

@@ -3,14 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use pathwave_model::{Cell, Direction, FieldGrid, Flow};
+use pathwave_model::{Cell, FieldGrid};
 
 use crate::FileError;
 use crate::lines::extension;
 use crate::output::write_whole;
-
-/// The direction that is written for a cell where the unit has arrived.
-const ARRIVED: i32 = 8;
 
 /// Which of a field's values to write.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,21 +29,14 @@ pub(crate) enum Number {
 impl Plane<'_> {
     pub(crate) fn at(self, field: &FieldGrid, cell: Cell) -> Number {
         let sample = field.sample(cell);
-        match (self, sample.flow) {
-            (Self::Numbers(numbers), _) => {
+        match self {
+            Self::Numbers(numbers) => {
                 let number =
                     numbers.get(cell.y as usize * field.width() as usize + cell.x as usize);
                 Number::Real(number.copied().unwrap_or(f64::NAN))
             }
-            (Self::Goal, _) => Number::Whole(sample.goal.map_or(-1, |goal| goal as i32)),
-            (Self::Direction, Flow::Unreached) => Number::Whole(-1),
-            (Self::Direction, Flow::Arrived) => Number::Whole(ARRIVED),
-            (Self::Direction, Flow::Toward(next)) => {
-                let is_other = |direction: &&Direction| {
-                    direction.offset() != (next.x - cell.x, next.y - cell.y)
-                };
-                Number::Whole(Direction::TIE_ORDER.iter().take_while(is_other).count() as i32)
-            }
+            Self::Goal => Number::Whole(sample.goal.map_or(-1, |goal| goal as i32)),
+            Self::Direction => Number::Whole(sample.flow.number(cell).into()),
         }
     }
 }

@@ -142,10 +142,18 @@ impl Picture {
     /// Colours each cell whose entry in `distances`, row by row, is finite, and draws the moves of
     /// `field` as arrows.
     pub fn draw_field(&mut self, field: &FieldGrid, distances: &[f64]) {
-        let samples = cells(field.width(), field.height()).map(|cell| (cell, field.sample(cell)));
-        let distances = cells(field.width(), field.height())
-            .zip(distances)
-            .filter(|(_, distance)| distance.is_finite());
+        self.draw_flows([field.width(), field.height()], |cell| field.sample(cell).flow, distances);
+    }
+
+    #[doc(hidden)]
+    pub fn draw_flows(
+        &mut self,
+        [width, height]: [u32; 2],
+        flow_at: impl Fn(Cell) -> Flow,
+        distances: &[f64],
+    ) {
+        let distances =
+            cells(width, height).zip(distances).filter(|(_, distance)| distance.is_finite());
         let farthest =
             distances.clone().fold(f64::MIN_POSITIVE, |most, (_, &distance)| most.max(distance));
         for (cell, distance) in distances {
@@ -155,8 +163,8 @@ impl Picture {
             self.fill(self.corner(cell), (self.scale, self.scale), colour);
         }
         let every = (ARROW_SPACING + self.scale - 1) / self.scale;
-        for (cell, sample) in samples {
-            match sample.flow {
+        for cell in cells(width, height) {
+            match flow_at(cell) {
                 Flow::Toward(next)
                     if cell.x % every == every / 2 && cell.y % every == every / 2 =>
                 {
@@ -176,6 +184,18 @@ impl Picture {
         write_whole(path.as_ref(), |file| {
             Ok(self.image.write_with_encoder(PngEncoder::new(file))?)
         })
+    }
+
+    #[doc(hidden)]
+    pub fn image(&self) -> &RgbImage {
+        &self.image
+    }
+
+    #[doc(hidden)]
+    pub fn to_png(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.image.write_with_encoder(PngEncoder::new(&mut bytes)).expect("memory takes any write");
+        bytes
     }
 
     fn draw_closed_side(&mut self, cell: Cell, side: Side) {

@@ -137,16 +137,11 @@ fn whole(value: &Value) -> Result<u32, String> {
 }
 
 fn diagonal_rule(name: &str) -> Result<DiagonalRule, String> {
-    match name.to_lowercase().replace('_', "-").as_str() {
-        "both-free" => Ok(DiagonalRule::BothFree),
-        "one-free" => Ok(DiagonalRule::OneFree),
-        "always" => Ok(DiagonalRule::Always),
-        "never" => Ok(DiagonalRule::Never),
-        _ => Err(format!(
-            "diagonal must be both-free, one-free, always or never, not `{}`",
-            excerpt(name)
-        )),
-    }
+    let spelling = name.to_lowercase().replace('_', "-");
+    let named = DiagonalRule::NAMED.into_iter().find(|(known, _)| *known == spelling);
+    named.map(|(_, rule)| rule).ok_or_else(|| {
+        format!("diagonal must be both-free, one-free, always or never, not `{}`", excerpt(name))
+    })
 }
 
 fn weight(value: &Value) -> Result<Weight, String> {

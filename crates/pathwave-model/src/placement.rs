@@ -57,6 +57,19 @@ impl Placement {
         Self { centre: if profile.unit_size().is_multiple_of(2) { 1.0 } else { 0.5 }, ..self }
     }
 
+    /// The origin, the cell size, the sine and cosine of the yaw, and the flipped rows or 0.
+    #[doc(hidden)]
+    pub fn to_numbers(self) -> [f64; 6] {
+        let ([x, y], (sin, cos)) = (self.origin, self.yaw_sin_cos);
+        [x, y, self.cell_size, sin, cos, self.n_flipped_rows.unwrap_or(0.0)]
+    }
+
+    #[doc(hidden)]
+    pub fn from_numbers([x, y, cell_size, sin, cos, n_rows]: [f64; 6]) -> Self {
+        let n_flipped_rows = (n_rows > 0.0).then_some(n_rows);
+        Self { yaw_sin_cos: (sin, cos), n_flipped_rows, ..Self::new_f64([x, y], cell_size) }
+    }
+
     /// The side of a cell.
     pub fn cell_size(self) -> f64 {
         self.cell_size
@@ -102,9 +115,15 @@ impl Placement {
         let (sin, cos) = self.yaw_sin_cos;
         let dy = if self.n_flipped_rows.is_some() { 0.0 - dy } else { dy };
         Pose {
-            position: self.in_world(position.map(|at| at + (self.centre - 0.5))),
+            position: self.position_at(position),
             direction: [cos * dx - sin * dy, sin * dx + cos * dy],
         }
+    }
+
+    /// The position of a unit at `point` of the map, which is in cells as in a [`Pose`].
+    #[doc(hidden)]
+    pub fn position_at(self, point: [f64; 2]) -> [f64; 2] {
+        self.in_world(point.map(|at| at + (self.centre - 0.5)))
     }
 
     fn in_world(self, [x, y]: [f64; 2]) -> [f64; 2] {

@@ -35,6 +35,17 @@ pub enum DiagonalRule {
     Never,
 }
 
+impl DiagonalRule {
+    /// Each rule with its name. Stored profiles rest on the order.
+    #[doc(hidden)]
+    pub const NAMED: [(&str, Self); 4] = [
+        ("both-free", Self::BothFree),
+        ("one-free", Self::OneFree),
+        ("always", Self::Always),
+        ("never", Self::Never),
+    ];
+}
+
 /// One kind of unit: what each terrain costs it, how large it is and how it steps.
 ///
 /// The default is a unit of one cell that cuts no corners, and for which a terrain's number is

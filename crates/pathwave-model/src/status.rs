@@ -23,6 +23,25 @@ pub enum Status {
 }
 
 impl Status {
+    /// In the order of their codes, on which stored paths and the bindings rest.
+    #[doc(hidden)]
+    pub const ALL: [Self; 8] = [
+        Self::Found,
+        Self::Partial,
+        Self::NoPath,
+        Self::OutOfBounds,
+        Self::StartBlocked,
+        Self::GoalBlocked,
+        Self::OverLimit,
+        Self::CostOverflow,
+    ];
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn code(self) -> u8 {
+        Self::ALL.iter().take_while(|&&other| other != self).count() as u8
+    }
+
     /// Whether a path and a cost come with this status.
     pub const fn has_path(self) -> bool {
         matches!(self, Self::Found | Self::Partial)

@@ -17,20 +17,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The order of each of these is part of the formats.
 const CHARGES: [Charge; 2] = [Charge::Entered, Charge::Mean];
-const DIAGONAL_RULES: [DiagonalRule; 4] =
-    [DiagonalRule::BothFree, DiagonalRule::OneFree, DiagonalRule::Always, DiagonalRule::Never];
-const STATUSES: [Status; 8] = [
-    Status::Found,
-    Status::Partial,
-    Status::NoPath,
-    Status::OutOfBounds,
-    Status::StartBlocked,
-    Status::GoalBlocked,
-    Status::OverLimit,
-    Status::CostOverflow,
-];
 
-/// Refuses any other version as soon as it is read, before the rest can be misread.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(into = "u32", try_from = "u32")]
 struct Version1;
@@ -199,7 +186,7 @@ impl StoredProfile {
             unit_size: profile.unit_size(),
             radius: profile.radius().0,
             inflation: profile.inflation().map(|it| (it.radius().0, it.scaling().to_bits())),
-            diagonal_rule: code_of(profile.diagonal_rule(), &DIAGONAL_RULES),
+            diagonal_rule: code_of(profile.diagonal_rule(), &DiagonalRule::NAMED.map(|(_, it)| it)),
             step_costs: (profile.step_costs().straight(), profile.step_costs().diagonal()),
         }
     }
@@ -212,7 +199,9 @@ impl StoredProfile {
             .with_weights(|Terrain(kind)| Weight::new(self.weights[usize::from(kind)]))
             .with_unit_size(self.unit_size)?
             .with_inflation(self.inflation.map(inflation).transpose()?)
-            .with_diagonal_rule(decode(self.diagonal_rule, &DIAGONAL_RULES, "diagonal rule")?)
+            .with_diagonal_rule(
+                decode(self.diagonal_rule, &DiagonalRule::NAMED, "diagonal rule")?.1,
+            )
             .with_step_costs(StepCosts::new(self.step_costs.0, self.step_costs.1)?);
         Ok(if self.radius == 0 { profile } else { profile.with_radius(Length(self.radius)) })
     }
@@ -222,7 +211,7 @@ impl StoredPath {
     fn of(path: &OwnedPath) -> Self {
         Self {
             version: Version1,
-            status: code_of(path.status, &STATUSES),
+            status: path.status.code(),
             cost: path.cost.0,
             is_whole: path.is_whole,
             points: path.as_path().turning_points().map(|cell| (cell.x, cell.y)).collect(),
@@ -235,7 +224,7 @@ impl StoredPath {
         let any_map = Extent { width: Map::MAX_SIDE, height: Map::MAX_SIDE };
         let points = self.points.into_iter().map(|it| any_map.locate(Cell::from(it)));
         let points = points.collect::<std::result::Result<Vec<_>, _>>()?;
-        let status = decode(self.status, &STATUSES, "status")?;
+        let status = decode(self.status, &Status::ALL, "status")?;
         ensure(status.has_path() != points.is_empty(), "the points do not suit the status")?;
         let cursor = Cursor { line_ix: self.line as usize, along: f64::from_bits(self.along) };
         let is_on_path = cursor.line_ix <= points.len().saturating_sub(2)

@@ -20,15 +20,6 @@ const MAX_THREADS: u64 = 1024;
 /// A benchmark holds all its requests and paths at once.
 const MAX_BENCH_QUERIES: u64 = 1 << 26;
 
-const BACKENDS: [(&str, Backend); 3] =
-    [("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu)];
-const DIAGONAL_RULES: [(&str, DiagonalRule); 4] = [
-    ("both-free", DiagonalRule::BothFree),
-    ("one-free", DiagonalRule::OneFree),
-    ("always", DiagonalRule::Always),
-    ("never", DiagonalRule::Never),
-];
-
 /// Batch pathfinding on any GPU: optimal paths, identical on every device and on the CPU.
 #[derive(Debug, Parser)]
 #[command(name = "pathwave", version)]
@@ -247,7 +238,7 @@ pub struct RuleArgs {
     #[arg(long, value_name = "FILE.toml")]
     pub profile: Option<PathBuf>,
     /// When a diagonal step is allowed, by the two cells beside it [default: both-free]
-    #[arg(long, value_name = "RULE", value_parser = one_of(DIAGONAL_RULES))]
+    #[arg(long, value_name = "RULE", value_parser = one_of(DiagonalRule::NAMED))]
     pub diagonal: Option<DiagonalRule>,
     /// What a straight and a diagonal step cost [default: 169,239]
     #[arg(long, value_name = "S,D", value_parser = step_costs)]
@@ -337,7 +328,7 @@ pub struct FormatArgs {
 #[command(next_help_heading = "Engine")]
 pub struct EngineArgs {
     /// Where to search. `gpu` accepts a software adapter too
-    #[arg(long, default_value = "auto", value_parser = one_of(BACKENDS))]
+    #[arg(long, default_value = "auto", value_parser = one_of(internals::BACKENDS))]
     pub backend: Backend,
     /// How to search
     #[arg(long, default_value = "auto", value_parser = one_of(internals::algorithms().map(|it| (it.name, it.algorithm))))]

@@ -26,12 +26,12 @@ impl fmt::Display for Place {
 }
 
 /// Joins an option that takes many places to each of them, as `-1.5,2` would otherwise pass for an option.
-pub fn arguments() -> Vec<OsString> {
+pub fn arguments(given: Vec<OsString>) -> Vec<OsString> {
     let (mut words, mut open_list) = (Vec::<OsString>::new(), None);
-    let command = std::env::args_os().skip(1).find(|it| !it.as_encoded_bytes().starts_with(b"-"));
+    let command = given.iter().skip(1).find(|it| !it.as_encoded_bytes().starts_with(b"-"));
     let lists =
         if command.is_some_and(|it| it == "field") { &["--to", "--from"][..] } else { &["--to"] };
-    for word in std::env::args_os() {
+    for word in given {
         let is_place = word.to_str().is_some_and(|word| priced_place(word).is_ok());
         open_list = lists.iter().find(|&&name| word == name).or(open_list.filter(|_| is_place));
         if let Some(&name) = open_list.filter(|_| is_place) {

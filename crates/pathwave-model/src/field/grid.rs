@@ -1,4 +1,4 @@
-use crate::{Cell, Cost, FieldWords, FlowCode, Layer, Moves, Orientation};
+use crate::{Cell, Cost, Direction, FieldWords, FlowCode, Layer, Moves, Orientation};
 
 /// What a unit on a cell of a field does next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -11,6 +11,32 @@ pub enum Flow {
     /// It steps to this neighbour, which the tie rule picks. In an [outward](crate::FieldSpec::outward)
     /// field, it has come from there.
     Toward(Cell),
+}
+
+impl Flow {
+    const ARRIVED_NUMBER: i8 = 8;
+
+    /// As field files and the bindings give it for `cell`: a place in the tie order, 8 or −1.
+    #[doc(hidden)]
+    pub fn number(self, cell: Cell) -> i8 {
+        match self {
+            Self::Unreached => -1,
+            Self::Arrived => Self::ARRIVED_NUMBER,
+            Self::Toward(next) => {
+                let is_other = |it: &&Direction| it.offset() != (next.x - cell.x, next.y - cell.y);
+                Direction::TIE_ORDER.iter().take_while(is_other).count() as i8
+            }
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn from_number(number: i8, cell: Cell) -> Self {
+        match Direction::TIE_ORDER.get(number as usize).map(|it| it.offset()) {
+            Some((dx, dy)) => Self::Toward(Cell::new(cell.x + dx, cell.y + dy)),
+            None if number == Self::ARRIVED_NUMBER => Self::Arrived,
+            None => Self::Unreached,
+        }
+    }
 }
 
 /// What a field holds for one cell.

@@ -53,6 +53,17 @@ impl CostScale {
         Cost((value * self.0).round() as u32)
     }
 
+    /// The highest cost whose value is within `limit`, so that a path's own value lets it through.
+    #[doc(hidden)]
+    pub fn limit_of(self, limit: f64) -> Cost {
+        let nearest = self.cost_of(limit);
+        Cost(nearest.0.saturating_sub((self.value_of(nearest) > limit).into()))
+    }
+
+    pub(crate) fn of_steps(costs: crate::StepCosts) -> Self {
+        Self(costs.straight().into())
+    }
+
     /// For `weights` on which no cheapest path costs much more than `diameter`, in a grid that is
     /// `span` cells wide and high together.
     pub(super) fn derive(weights: RangeInclusive<f64>, diameter: f64, span: u32) -> Self {

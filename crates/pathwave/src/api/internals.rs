@@ -1,13 +1,18 @@
-//! For Pathwave's own command, tests and benchmarks. This may change in any release.
+//! For Pathwave's own command, bindings, tests and benchmarks. This may change in any release.
 
 use std::num::NonZeroUsize;
 
 use pathwave_model::End;
+pub use pathwave_model::apply_edits;
 
 use super::engine::Engine;
 use crate::runtime::{Role, Row};
 use crate::solvers::{ON_GRAPHS, ON_LAYERS};
-use crate::types::Algorithm;
+use crate::types::{Algorithm, Backend};
+
+/// The backends that can be chosen by name.
+pub const BACKENDS: [(&str, Backend); 3] =
+    [("auto", Backend::Auto), ("gpu", Backend::Gpu), ("cpu", Backend::Cpu)];
 
 /// A line of the table of solvers.
 #[derive(Clone, Copy, Debug)]

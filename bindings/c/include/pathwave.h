@@ -1,0 +1,487 @@
+// Pathwave: batch pathfinding on any GPU. The manual is docs/c.md.
+// Generated from bindings/c/src by `cargo xtask c`. MIT or Apache-2.0, at your option.
+//
+// Ownership
+//   What a call puts in `out` is yours, until you give it to its `_free`. After a result other
+//   than OK, `out` holds null. Handles keep what they rest on alive, so free them in any order.
+//   Freeing null does nothing. The arrays, strings and settings that you pass stay yours, and are
+//   not used once the call has returned.
+//
+// Pointers
+//   Null is an error, except for settings and for an array of length 0. An array must be as long as
+//   you say, and one that is written must overlap no other argument. A string ends in a zero.
+//
+// Settings
+//   Zero a struct, set its `size` to its `sizeof`, and set the fields that you need. Each field's
+//   zero is its default. The size lets later releases add fields, and still take your struct.
+//
+// Threads
+//   Every call is thread-safe, on any handles, with two exceptions: one thread at a time uses a
+//   ticket, and nothing may use a handle while it is freed. Unless a call says that it does not
+//   block, it waits for the engine's thread, and goes ahead of the tickets and the frame budget.
+//   Freeing blocks only for the last of an engine's handles. An engine does not survive a fork.
+
+#ifndef PATHWAVE_H
+#define PATHWAVE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// It changes only if a program that was built against an older header would no longer work.
+#define PATHWAVE_ABI_VERSION 1
+
+// How a call ended. After any but `OK`, `pathwave_last_error` says more.
+enum PathwaveResult
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The call did its work. A request without a path is no error: it has a `PathwaveStatus`.
+  PATHWAVE_RESULT_OK = 0,
+  // The ticket's answer is not there yet.
+  PATHWAVE_RESULT_PENDING = 1,
+  // A null pointer, a wrong length, or a value that is out of range. Nothing was changed.
+  PATHWAVE_RESULT_INVALID_ARGUMENT = 2,
+  // A file could not be opened or understood.
+  PATHWAVE_RESULT_BAD_FILE = 3,
+  // A memory budget is too small, or the GPU's memory is spent.
+  PATHWAVE_RESULT_OUT_OF_MEMORY = 4,
+  // A GPU was asked for, and there is none or it has failed.
+  PATHWAVE_RESULT_GPU_FAILED = 5,
+  // Too many requests or edits are waiting. Try again later.
+  PATHWAVE_RESULT_QUEUE_FULL = 6,
+  // A fault in Pathwave, or threads could not be started. Free the engine's handles.
+  PATHWAVE_RESULT_INTERNAL = 7,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PathwaveResult PathwaveResult;
+#else
+typedef uint32_t PathwaveResult;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How paths are found. All but `HPA` give the same, optimal path.
+enum PathwaveAlgorithm
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Whichever exact one is fastest.
+  PATHWAVE_ALGORITHM_AUTO = 0,
+  // A*, without an index.
+  PATHWAVE_ALGORITHM_ASTAR = 1,
+  // Dijkstra's.
+  PATHWAVE_ALGORITHM_DIJKSTRA = 2,
+  // A* with landmarks.
+  PATHWAVE_ALGORITHM_LANDMARKS = 3,
+  // Jump point search, for equal weights.
+  PATHWAVE_ALGORITHM_JPS = 4,
+  // Distance labels, for equal weights.
+  PATHWAVE_ALGORITHM_LABELS = 5,
+  // One field for each goal.
+  PATHWAVE_ALGORITHM_FIELD = 6,
+  // HPA*, whose paths are near optimal.
+  PATHWAVE_ALGORITHM_HPA = 7,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PathwaveAlgorithm PathwaveAlgorithm;
+#else
+typedef uint32_t PathwaveAlgorithm;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Where searches run. The answers are the same everywhere.
+enum PathwaveBackend
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Whichever is faster for each batch, and the CPU if there is no GPU.
+  PATHWAVE_BACKEND_AUTO = 0,
+  // The GPU, or an error.
+  PATHWAVE_BACKEND_GPU = 1,
+  // No GPU's driver is loaded.
+  PATHWAVE_BACKEND_CPU = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PathwaveBackend PathwaveBackend;
+#else
+typedef uint32_t PathwaveBackend;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// When a diagonal step is allowed, judged by the two cells beside it.
+enum PathwaveDiagonal
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // No corner is cut.
+  PATHWAVE_DIAGONAL_BOTH_FREE = 0,
+  // Corners are cut, but no gap between two is passed.
+  PATHWAVE_DIAGONAL_ONE_FREE = 1,
+  // Whatever is beside it.
+  PATHWAVE_DIAGONAL_ALWAYS = 2,
+  // There are four directions.
+  PATHWAVE_DIAGONAL_NEVER = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PathwaveDiagonal PathwaveDiagonal;
+#else
+typedef uint32_t PathwaveDiagonal;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A side of a cell.
+enum PathwaveSide
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Towards a greater `x`.
+  PATHWAVE_SIDE_EAST = 0,
+  // Towards a greater `y`.
+  PATHWAVE_SIDE_SOUTH = 1,
+  // Towards a lesser `x`.
+  PATHWAVE_SIDE_WEST = 2,
+  // Towards a lesser `y`.
+  PATHWAVE_SIDE_NORTH = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PathwaveSide PathwaveSide;
+#else
+typedef uint32_t PathwaveSide;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How a request ended. Only `FOUND` and `PARTIAL` come with a path.
+enum PathwaveStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint8_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The path leads to the goal.
+  PATHWAVE_STATUS_FOUND = 0,
+  // It leads to the reachable cell that is nearest to the goal.
+  PATHWAVE_STATUS_PARTIAL = 1,
+  // The goal cannot be reached.
+  PATHWAVE_STATUS_NO_PATH = 2,
+  // The start or the goal is off the map.
+  PATHWAVE_STATUS_OUT_OF_BOUNDS = 3,
+  // The unit does not fit on the start.
+  PATHWAVE_STATUS_START_BLOCKED = 4,
+  // The unit does not fit on the goal.
+  PATHWAVE_STATUS_GOAL_BLOCKED = 5,
+  // Every path costs more than `cost_limit`.
+  PATHWAVE_STATUS_OVER_LIMIT = 6,
+  // No path has an integer cost that fits 32 bits.
+  PATHWAVE_STATUS_COST_OVERFLOW = 7,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PathwaveStatus PathwaveStatus;
+#else
+typedef uint8_t PathwaveStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The threads, the GPU and the memory budgets that some maps share.
+typedef struct PathwaveEngine PathwaveEngine;
+
+// A map as one kind of unit sees it. Keep it, since it holds that unit's indexes.
+typedef struct PathwaveLayer PathwaveLayer;
+
+// A grid of terrains or of weights, in an engine.
+typedef struct PathwaveMap PathwaveMap;
+
+// What the pointers of a `PathwavePaths` lead into.
+typedef struct PathwaveStorage PathwaveStorage;
+
+// A batch that is being answered. It gives its paths or its error once.
+typedef struct PathwaveTicket PathwaveTicket;
+
+// A position: `x` to the right and `y` down, from 0.
+typedef struct PathwaveCell {
+  // The column.
+  int32_t x;
+  // The row.
+  int32_t y;
+} PathwaveCell;
+
+// Settings for `pathwave_engine_new`.
+typedef struct PathwaveEngineOptions {
+  // `sizeof(PathwaveEngineOptions)`.
+  size_t size;
+  // A `PathwaveBackend`.
+  uint32_t backend;
+  // The index of the GPU, in the order of the command `pathwave devices`.
+  uint32_t gpu;
+  // Up to 1,024. The default is one for each core.
+  uint32_t threads;
+  // The most bytes of GPU memory. The default is 256 MiB.
+  uint64_t gpu_memory;
+  // The most bytes for indexes in the host's memory. The default is 1 GiB.
+  uint64_t host_memory;
+} PathwaveEngineOptions;
+
+// One kind of unit. Distances are in cells.
+typedef struct PathwaveProfile {
+  // `sizeof(PathwaveProfile)`.
+  size_t size;
+  // The weight of each terrain from 0 on, where 0 blocks. Further terrains keep their weights.
+  const uint8_t *weights;
+  // Up to 256.
+  size_t n_weights;
+  // A `PathwaveDiagonal`.
+  uint32_t diagonal;
+  // The unit covers a square of so many cells a side. The default is 1.
+  uint32_t unit_size;
+  // Or it is round, with this radius.
+  double radius;
+  // Weights rise within this distance of a wall, as in Nav2.
+  double inflation_radius;
+  // How fast that rise decays, for each cell.
+  double inflation_scaling;
+} PathwaveProfile;
+
+// A value for each cell of a rectangle.
+typedef struct PathwaveEdit {
+  // A corner.
+  struct PathwaveCell first;
+  // The opposite corner, which is included. For one cell it equals `first`.
+  struct PathwaveCell last;
+  // The terrain or the weight.
+  double value;
+} PathwaveEdit;
+
+// The answers to a batch, in the order of its requests. It is read-only, and owns its arrays.
+//
+// It needs no other handle, and lasts until `pathwave_paths_free`. Later releases may add fields.
+typedef struct PathwavePaths {
+  // For the library.
+  struct PathwaveStorage *storage;
+  // The length of the next four arrays.
+  size_t n_paths;
+  // A `PathwaveStatus` for each.
+  const uint8_t *statuses;
+  // In cells times weight, or `INFINITY` without a path.
+  const double *costs;
+  // The costs as the engine sums them, or `UINT32_MAX`. Lockstep games compare these.
+  const uint32_t *integer_costs;
+  // False where `max_points` has cut a path short.
+  const bool *is_whole;
+  // `n_paths + 1` of them: path `i` has the points from `offsets[i]` to before `offsets[i + 1]`.
+  const size_t *offsets;
+  // Of each path the start, each cell where it turns, and the end.
+  const struct PathwaveCell *points;
+  // The name of what answered most of the requests.
+  const char *device;
+} PathwavePaths;
+
+// Settings for a batch. Distances are in cells.
+typedef struct PathwaveOptions {
+  // `sizeof(PathwaveOptions)`.
+  size_t size;
+  // A `PathwaveAlgorithm`.
+  uint32_t algorithm;
+  // Keep only so many turning points of each path, the start included. The default is all.
+  uint32_t max_points;
+  // Tickets with a higher priority are searched first.
+  int32_t priority;
+  // Give every cell of each path, instead of its turning points.
+  bool every_cell;
+  // Straighten the paths to any angle.
+  bool smooth;
+  // If the goal cannot be reached, go as near as can be.
+  bool partial;
+  // Let a unit that starts in a wall step out of it.
+  bool escape;
+  // Answer a ticket on the map exactly as it is at submission, as a lockstep game needs.
+  bool pinned;
+  // Every cell within this distance of the goal is a goal.
+  double within;
+  // An end where the unit does not fit moves by up to this distance to where it does.
+  double snap;
+  // A costlier path is not searched for. The default is no limit.
+  double cost_limit;
+} PathwaveOptions;
+
+// Asks for the cheapest path. A cell that is off the map or blocked gives a status, not an error.
+typedef struct PathwaveRequest {
+  // Where the unit stands.
+  struct PathwaveCell start;
+  // Where it wants to be.
+  struct PathwaveCell goal;
+} PathwaveRequest;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The `PATHWAVE_ABI_VERSION` of the library that is loaded.
+uint32_t pathwave_abi_version(void);
+
+// Fills `costs` with a row for each start and a column for each goal. `INFINITY` means no path.
+PathwaveResult pathwave_cost_matrix(const struct PathwaveLayer *layer,
+                                    const struct PathwaveCell *starts,
+                                    size_t n_starts,
+                                    const struct PathwaveCell *goals,
+                                    size_t n_goals,
+                                    double *costs,
+                                    size_t n_costs);
+
+// Fills two arrays of `width * height` entries, row by row, with a flow field to the cheapest goal.
+//
+// `costs` has `INFINITY` where no goal is reached. `directions` has the next move: 0 to 7 for E, S,
+// W, N, SE, SW, NW and NE, 8 at a goal, and -1 where none is reached.
+PathwaveResult pathwave_field(const struct PathwaveLayer *layer,
+                              const struct PathwaveCell *goals,
+                              size_t n_goals,
+                              double *costs,
+                              int8_t *directions,
+                              size_t n_cells);
+
+// Starts an engine. `options` may be null.
+PathwaveResult pathwave_engine_new(const struct PathwaveEngineOptions *options,
+                                   struct PathwaveEngine **out);
+
+// Begins a frame, in which tickets may use the GPU for about `microseconds`, or with 0 at will.
+//
+// Until it is first called there is no limit. After that their GPU work waits for frames, so call it
+// in each. The CPU's work is not limited. It does not block.
+PathwaveResult pathwave_engine_frame(const struct PathwaveEngine *engine,
+                                     uint32_t microseconds);
+
+// The engine stops once its maps, layers and tickets are freed too. The last to go waits for that.
+void pathwave_engine_free(struct PathwaveEngine *engine);
+
+// Why the last call on this thread that was not `OK` ended so, in UTF-8. It is never null.
+//
+// The library owns the text, which lasts until the next such call on this thread.
+const char *pathwave_last_error(void);
+
+// Compiles `map` for one kind of unit. `profile` may be null.
+PathwaveResult pathwave_layer_new(const struct PathwaveMap *map,
+                                  const struct PathwaveProfile *profile,
+                                  struct PathwaveLayer **out);
+
+// A layer that is like `base` until it is edited, and follows the map's edits: one player's view.
+//
+// It shares the indexes of its base, which must not be an overlay itself.
+PathwaveResult pathwave_overlay_new(const struct PathwaveLayer *base, struct PathwaveLayer **out);
+
+// Adds each value to the weights of its rectangle, in one overlay. `INFINITY` blocks, and 0 leaves
+// the rectangle as the map has it. Otherwise it is like `pathwave_map_edit`.
+PathwaveResult pathwave_overlay_edit(const struct PathwaveLayer *overlay,
+                                     const struct PathwaveEdit *edits,
+                                     size_t n_edits);
+
+// The layer leaves its engine once its tickets and overlays are freed too.
+void pathwave_layer_free(struct PathwaveLayer *layer);
+
+// A map of `width * height` terrains, row by row from the top.
+//
+// Unless a profile says otherwise, a terrain's number is its weight, and 0 is a wall. A step costs
+// its length times the weight of the cell that it enters.
+PathwaveResult pathwave_map_new(const struct PathwaveEngine *engine,
+                                uint32_t width,
+                                uint32_t height,
+                                const uint8_t *terrains,
+                                size_t n_terrains,
+                                struct PathwaveMap **out);
+
+// A map of any positive weights, in which 0, infinity and NaN are walls.
+//
+// Costs are rounded, as a rule by under 0.1%. Edits and overlays have room beyond these weights.
+PathwaveResult pathwave_map_from_weights(const struct PathwaveEngine *engine,
+                                         uint32_t width,
+                                         uint32_t height,
+                                         const float *weights,
+                                         size_t n_weights,
+                                         struct PathwaveMap **out);
+
+// Reads a map in any format that the command takes. `path` is UTF-8.
+//
+// Its terrains have the weights that the format gives them.
+PathwaveResult pathwave_map_read(const struct PathwaveEngine *engine,
+                                 const char *path,
+                                 struct PathwaveMap **out);
+
+// The numbers of columns and of rows. It does not block.
+PathwaveResult pathwave_map_size(const struct PathwaveMap *map, uint32_t *width, uint32_t *height);
+
+// Sets the terrains or the weights of rectangles, in order: all of them, or after an error none.
+//
+// It does not block. Every later call sees the change, in all layers of the map.
+PathwaveResult pathwave_map_edit(const struct PathwaveMap *map,
+                                 const struct PathwaveEdit *edits,
+                                 size_t n_edits);
+
+// Closes or opens the move out of each of `cells` through a `PathwaveSide`, like an edit.
+//
+// The move back stays as it is, so a thin wall takes two calls.
+PathwaveResult pathwave_map_set_moves(const struct PathwaveMap *map,
+                                      const struct PathwaveCell *cells,
+                                      size_t n_cells,
+                                      uint32_t side,
+                                      bool is_open);
+
+// The map leaves its engine once its layers are freed too.
+void pathwave_map_free(struct PathwaveMap *map);
+
+// The name of a `PathwaveStatus`, such as "no_path", or "unknown". The text is static.
+const char *pathwave_status_name(uint32_t status);
+
+// Says of each of `paths`, which were found on `layer`, whether the edits since have cut it anywhere.
+//
+// One that has only become costlier is not cut. Only the lines near an edit are walked.
+PathwaveResult pathwave_paths_cut(const struct PathwaveLayer *layer,
+                                  const struct PathwavePaths *paths,
+                                  bool *is_cut,
+                                  size_t n_paths);
+
+// This ends all its arrays too.
+void pathwave_paths_free(struct PathwavePaths *paths);
+
+// Opens the GPU and builds now what `options` need, behind a loading screen. `options` may be null.
+//
+// Otherwise that happens in the first batch that needs it.
+PathwaveResult pathwave_prepare(const struct PathwaveLayer *layer,
+                                const struct PathwaveOptions *options);
+
+// Answers a batch now. `options` may be null.
+PathwaveResult pathwave_find_paths(const struct PathwaveLayer *layer,
+                                   const struct PathwaveRequest *requests,
+                                   size_t n_requests,
+                                   const struct PathwaveOptions *options,
+                                   struct PathwavePaths **out);
+
+// Queues a batch, and does not block. `options` may be null. Up to 2^24 requests may wait.
+//
+// Each is answered on a map that has at least the edits made before this call.
+PathwaveResult pathwave_submit(const struct PathwaveLayer *layer,
+                               const struct PathwaveRequest *requests,
+                               size_t n_requests,
+                               const struct PathwaveOptions *options,
+                               struct PathwaveTicket **out);
+
+// Gives the paths if they are all there, and is otherwise `PENDING`. It does not block.
+PathwaveResult pathwave_ticket_poll(struct PathwaveTicket *ticket, struct PathwavePaths **out);
+
+// Gives the paths now: ahead of all other tickets, and whatever the frame budget.
+PathwaveResult pathwave_ticket_finish(struct PathwaveTicket *ticket, struct PathwavePaths **out);
+
+// This cancels the requests that are not answered yet.
+void pathwave_ticket_free(struct PathwaveTicket *ticket);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* PATHWAVE_H */

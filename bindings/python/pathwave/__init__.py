@@ -1,0 +1,52 @@
+"""Batch pathfinding on any GPU: optimal paths, identical on every device and on the CPU.
+
+Positions are (row, column). In an array of weights, 0, False, inf and NaN are walls.
+
+>>> import pathwave
+>>> paths = pathwave.find_paths([[1, 0, 1], [1, 1, 1]], [(0, 0)], [(0, 2)])
+>>> paths.costs
+array([4.])
+>>> paths[0].tolist()
+[[0, 0], [1, 0], [1, 1], [1, 2], [0, 2]]
+
+To ask more than once, or to change the map, keep it in an `Engine`.
+"""
+
+from . import _native
+from ._answers import Paths, Routes, Status
+from ._engine import Engine, Layer, Overlay, find_paths, gpus
+from ._field import Field
+from ._files import MapFile, Placement, read_graph, read_map, read_queries
+from ._graph import Graph, GraphEngine
+from ._map import Map, Profile
+from ._options import EngineSettings, MatrixOptions, PathOptions, ReadOptions, RouteOptions
+from ._picture import Picture
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "Engine",
+    "EngineSettings",
+    "Field",
+    "Graph",
+    "GraphEngine",
+    "Layer",
+    "Map",
+    "MapFile",
+    "MatrixOptions",
+    "Overlay",
+    "PathOptions",
+    "Paths",
+    "Picture",
+    "Placement",
+    "Profile",
+    "ReadOptions",
+    "RouteOptions",
+    "Routes",
+    "Status",
+    "find_paths",
+    "gpus",
+    "read_graph",
+    "read_map",
+    "read_queries",
+]

@@ -1,0 +1,240 @@
+"""Directed graphs: waypoints, road networks, sparse matrices."""
+
+from __future__ import annotations
+
+import math
+import operator
+import warnings
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arrays, _native
+from ._answers import Columns, Routes, Status
+from ._arrays import Floats, Indices
+from ._engine import start
+from ._map import PROMISED_ERROR
+from ._options import Algorithm, EngineSettings, Progress, RouteOptions
+from ._progress import run_batch, run_matrix
+from ._stored import Stored
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_MAX_COST = 2**32 - 2
+
+
+class Graph(Stored):
+    """A directed graph whose nodes count from 0. It never changes.
+
+    Searches sum integers. Whole weights are kept as they are, and others are rounded at the finest
+    scale at which no path can overflow. A weight of 0 is a free arc, and one of inf or NaN is none.
+
+    Args:
+        sources, targets, weights: One of each for each arc.
+        n_nodes: The default is one more than the greatest node.
+        directed: If false, each arc leads both ways.
+        positions: Two or three coordinates for each node, in any unit. They only speed up A*.
+        scale: The integer cost of a weight of 1, if not the default.
+
+    Attributes:
+        n_nodes: The number of nodes.
+        scale: The integer cost of a weight of 1.
+
+    >>> Graph([0, 1], [1, 2], [0.5, 2.25])
+    <Graph of 3 nodes and 2 arcs>
+    """
+
+    n_nodes: int
+    scale: float
+    _arcs: NDArray[np.uint32]
+    _positions: Floats | None
+
+    def __init__(
+        self,
+        sources: ArrayLike,
+        targets: ArrayLike,
+        weights: ArrayLike,
+        *,
+        n_nodes: int | None = None,
+        directed: bool = True,
+        positions: ArrayLike | None = None,
+        scale: float | None = None,
+    ) -> None:
+        sources, targets = _arrays.nodes(sources, "sources"), _arrays.nodes(targets, "targets")
+        weights = _arrays.plain(_arrays.numbers(weights, "weights", "biuf"), np.float64)
+        if not sources.shape == targets.shape == weights.shape:
+            raise ValueError("sources, targets and weights must have one dimension, and one length")
+        if (weights < 0).any():
+            raise ValueError(f"arc {np.argmax(weights < 0)} has a negative weight")
+        ends = np.stack([sources, targets], axis=1)
+        self.n_nodes = int(ends.max(initial=-1)) + 1 if n_nodes is None else operator.index(n_nodes)
+        if not 0 <= self.n_nodes <= _native.MAX_NODES:
+            raise ValueError(f"a graph has 0 to {_native.MAX_NODES} nodes, not {self.n_nodes}")
+        if (strays := ends[(ends < 0) | (ends >= self.n_nodes)]).size:
+            raise IndexError(f"node {strays[0]} is not among the {self.n_nodes} nodes")
+
+        is_arc = np.isfinite(weights)
+        ends, weights = ends[is_arc], weights[is_arc]
+        if not directed:
+            ends, weights = np.concatenate([ends, ends[:, ::-1]]), np.tile(weights, 2)
+        self.scale = _derive_scale(ends[:, 0], weights) if scale is None else float(scale)
+        self._arcs = np.column_stack([ends, _round(weights, self.scale)]).astype(np.uint32)
+        self._positions = None if positions is None else _in_space(positions, self.n_nodes)
+
+    @classmethod
+    def from_sparse(
+        cls,
+        matrix: Any,
+        *,
+        directed: bool = True,
+        positions: ArrayLike | None = None,
+        scale: float | None = None,
+    ) -> Graph:
+        """From a square SciPy sparse matrix or array of any format, as `scipy.sparse.csgraph` has it.
+
+        Entry (i, j) is the arc from i to j. A stored 0 is a free arc.
+        """
+        if not hasattr(matrix, "tocsr"):
+            raise TypeError(f"expected a SciPy sparse matrix, not {type(matrix).__name__}")
+        if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
+            raise ValueError(f"the matrix must be square, not of the shape {matrix.shape}")
+        arcs = matrix.tocsr().tocoo()
+        return cls(
+            arcs.row,
+            arcs.col,
+            arcs.data,
+            n_nodes=matrix.shape[0],
+            directed=directed,
+            positions=positions,
+            scale=scale,
+        )
+
+    def __repr__(self) -> str:
+        return f"<Graph of {self.n_nodes} nodes and {len(self._arcs)} arcs>"
+
+    def _state(self) -> tuple[Any, ...]:
+        return self.n_nodes, self._arcs, self._positions, self.scale
+
+    @classmethod
+    def _restore(cls, *state: Any) -> Graph:
+        graph = cls.__new__(cls)
+        graph.n_nodes, graph._arcs, graph._positions, graph.scale = state
+        return graph
+
+
+def _cost_bound(sources: NDArray[Any], weights: Floats) -> float:
+    """A cheapest path leaves each node at most once. The sum is exact, so all machines agree."""
+    costliest = np.zeros(int(sources.max(initial=0)) + 1)
+    np.maximum.at(costliest, sources, weights)
+    return math.fsum(costliest)
+
+
+def _derive_scale(sources: Indices, weights: Floats) -> float:
+    if (weights == np.floor(weights)).all() and (weights <= _MAX_COST).all():
+        return 1.0
+    # Each step may be rounded up by a half.
+    _, exponent = math.frexp((_MAX_COST - _native.MAX_NODES / 2) / _cost_bound(sources, weights))
+    return math.ldexp(1.0, exponent - 1)
+
+
+def _round(weights: Floats, scale: float) -> Floats:
+    exact = weights * scale
+    if not 1e-150 <= scale <= 1e150 or (exact > _MAX_COST).any():
+        raise ValueError(f"the weights do not fit 32 bits at a scale of {scale}")
+    costs: Floats = np.rint(exact)
+    errors = abs(costs - exact)[exact > 0] / exact[exact > 0]
+    if errors.size and errors.mean() > PROMISED_ERROR:
+        warnings.warn(
+            f"at a scale of {scale:g} a weight is off by {errors.mean():.2%} on average; "
+            "give a greater scale if no path costs over 2**32 / scale",
+            stacklevel=3,
+        )
+    return costs
+
+
+def _in_space(positions: ArrayLike, n_nodes: int) -> Floats:
+    array = _arrays.numbers(positions, "positions").astype(np.float64)
+    if array.shape not in ((n_nodes, 2), (n_nodes, 3)) or not np.isfinite(array).all():
+        raise ValueError(f"positions must be finite, of the shape ({n_nodes}, 2) or ({n_nodes}, 3)")
+    return np.pad(array, [(0, 0), (0, 3 - array.shape[1])])
+
+
+def as_graph(graph: Graph | Any) -> Graph:
+    return graph if isinstance(graph, Graph) else Graph.from_sparse(graph)
+
+
+class GraphEngine:
+    """Keeps a graph, and the indexes that it builds for it, from one call to the next.
+
+    Of equally cheap routes it gives that with the fewest arcs, and then the lowest nodes.
+
+    Args:
+        graph: A `Graph`, or a SciPy sparse matrix.
+        **settings: See `EngineSettings`.
+
+    >>> engine = GraphEngine(Graph([0, 1, 0], [1, 2, 2], [4, 5, 12]))
+    >>> routes = engine.find_paths([0, 2], [2, 0])
+    >>> routes.costs, routes[0].tolist()
+    (array([ 9., inf]), [0, 1, 2])
+    """
+
+    def __init__(self, graph: Graph | Any, **settings: Unpack[EngineSettings]) -> None:
+        self.graph = graph = as_graph(graph)
+        positions = graph._positions
+        self._native = _native.Graph(
+            start(**settings),
+            graph.n_nodes,
+            _arrays.plain(graph._arcs, np.uint32),
+            None if positions is None else _arrays.plain(positions, np.float64),
+            graph.scale,
+        )
+        sources, _, costs = graph._arcs.T
+        self._may_overflow = _cost_bound(sources, costs.astype(np.float64)) > _MAX_COST
+
+    def find_paths(
+        self, starts: ArrayLike, goals: ArrayLike, **options: Unpack[RouteOptions]
+    ) -> Routes:
+        """The cheapest route from each start to its goal. One start or one goal serves all."""
+        ends = _arrays.matched(_arrays.nodes(starts, "starts"), _arrays.nodes(goals, "goals"))
+        columns, device = run_batch(self._native.find_paths, *ends, options)
+        return Routes(Columns(*columns), device, self.graph.scale)
+
+    def find_paths_to_any(
+        self, starts: ArrayLike, goals: ArrayLike, **options: Unpack[RouteOptions]
+    ) -> Routes:
+        """The route from each start to whichever of `goals` is cheapest to reach."""
+        ends = _arrays.nodes(starts, "starts"), _arrays.nodes(goals, "goals")
+        columns, device = run_batch(self._native.find_paths_to_any, *ends, options)
+        return Routes(Columns(*columns), device, self.graph.scale)
+
+    def cost_matrix(
+        self,
+        starts: ArrayLike,
+        goals: ArrayLike | None = None,
+        *,
+        algorithm: Algorithm = "auto",
+        progress: Progress = None,
+    ) -> Floats:
+        """A row for each start and a column for each goal, with inf where there is no route.
+
+        Without goals, the starts are the goals.
+        """
+        starts = _arrays.nodes(starts, "starts")
+        goals = starts if goals is None else _arrays.nodes(goals, "goals")
+        for nodes in starts, goals:
+            if (strays := nodes[(nodes < 0) | (nodes >= self.graph.n_nodes)]).size:
+                raise IndexError(f"node {strays[0]} is not among the {self.graph.n_nodes} nodes")
+        options = {"algorithm": algorithm, "progress": progress}
+        costs = run_matrix(self._native.cost_matrix, starts, goals, options)
+        if self._may_overflow:
+            rows, columns = np.isinf(costs).nonzero()
+            missing = self.find_paths(starts[rows], goals[columns], first_turns=0)
+            if (missing.statuses == Status.COST_OVERFLOW).any():
+                raise OverflowError("a cost does not fit 32 bits; give the graph a smaller scale")
+        return costs
+
+    def prepare(self, algorithm: Algorithm = "auto") -> None:
+        """Builds now what the algorithm needs. For "auto" that is labels, wherever they fit."""
+        self._native.prepare({"algorithm": algorithm})

@@ -1,0 +1,131 @@
+//! The readers of `pathwave_io`, and the placements that they find.
+
+use std::path::PathBuf;
+
+use numpy::{IntoPyArray, PyReadonlyArray2};
+use pathwave::{Charge, CostScale, Placement};
+use pathwave_io::{FileError, MapFile, MapReader, read_closed_moves};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::arrays::{Table, Vector, pairs, positions, table};
+use crate::error::{raise, raise_for_reading};
+use crate::map::{Map, ProfileParts, parts_of};
+use crate::options::about;
+use crate::warnings;
+
+/// See [`Placement::to_numbers`].
+type PlacementNumbers = [f64; 6];
+
+/// The arcs, any positions, and what the file calls each node.
+type GraphParts<'py> = (Table<'py, u32>, Option<Table<'py, f64>>, Vector<'py, i64>);
+
+fn read<T: Send>(
+    py: Python<'_>,
+    read: impl FnOnce() -> Result<T, FileError> + Send,
+) -> PyResult<T> {
+    warnings::collect();
+    let outcome = py.detach(read);
+    warnings::show(py)?;
+    outcome.map_err(raise_for_reading)
+}
+
+fn set(reader: MapReader, name: &str, value: &Bound<'_, PyAny>) -> PyResult<MapReader> {
+    let (text, files) = (|| value.extract::<String>(), || value.extract::<Vec<PathBuf>>());
+    Ok(match name {
+        "threshold" => reader.threshold(value.extract()?),
+        "grey_weights" => reader.grey_weights(value.is_truthy()?),
+        "collision_layer" => reader.collision_layer(text()?),
+        "collision_property" => reader.collision_property(text()?),
+        "collision_tiles" => {
+            reader.collision_tiles(value.extract::<Vec<u32>>()?.into_iter().map(|id| id..=id))
+        }
+        "layers" => reader.layers(value.extract::<Vec<String>>()?),
+        "weight_property" => reader.weight_property(text()?),
+        "level" => reader.level(text()?),
+        "profile" => reader.profile(value.extract::<PathBuf>()?),
+        "nodata" => reader.no_data(value.extract()?),
+        "mean_weights" => {
+            reader.charge(if value.is_truthy()? { Charge::Mean } else { Charge::Entered })
+        }
+        "scale" => reader.cost_scale(CostScale::new(value.extract()?).map_err(raise)?),
+        "headroom" if value.is_truthy()? => reader.headroom(),
+        "headroom" => reader,
+        "keepout" => files()?.into_iter().fold(reader, MapReader::keep_out),
+        "speed_masks" => files()?.into_iter().fold(reader, MapReader::speed_mask),
+        _ => return Err(PyTypeError::new_err("read_map() has no such keyword")),
+    })
+}
+
+#[pyfunction]
+pub fn read_map(
+    py: Python<'_>,
+    path: PathBuf,
+    closed: Option<PathBuf>,
+    settings: &Bound<'_, PyDict>,
+) -> PyResult<(Map, ProfileParts, Option<PlacementNumbers>)> {
+    let mut reader = MapReader::default();
+    for (name, value) in settings.iter().filter(|(_, value)| !value.is_none()) {
+        let name: String = name.extract()?;
+        reader = set(reader, &name, &value).map_err(|error| about(py, &name, error))?;
+    }
+    read(py, || {
+        let MapFile { map, profile, placement, .. } = reader.read(path)?;
+        let map = closed.iter().try_fold(map, |map, closed| read_closed_moves(closed, map))?;
+        Ok((Map(map.into()), parts_of(&profile), placement.map(Placement::to_numbers)))
+    })
+}
+
+#[pyfunction]
+pub fn read_queries<'py>(
+    py: Python<'py>,
+    path: PathBuf,
+    map: &Map,
+) -> PyResult<(Table<'py, i32>, Table<'py, i32>)> {
+    let queries: Vec<_> = read(py, || pathwave_io::read_queries(path, &map.0)?.collect())?;
+    let (starts, goals) = (queries.iter().map(|it| it.start), queries.iter().map(|it| it.goal));
+    Ok((positions(py, starts)?, positions(py, goals)?))
+}
+
+#[pyfunction]
+pub fn read_graph(
+    py: Python<'_>,
+    path: PathBuf,
+    coordinates: Option<PathBuf>,
+) -> PyResult<GraphParts<'_>> {
+    let file = read(py, || pathwave_io::read_graph(path, coordinates.as_deref()))?;
+    let graph = &file.graph;
+    let arcs = graph.nodes().flat_map(|from| {
+        graph.exits().of(from).iter().flat_map(move |link| [from.0, link.node.0, link.weight])
+    });
+    let positions = graph.positions().map(|positions| {
+        let each = positions.each.iter().flat_map(|&[x, y, z, _]| [x, y, z].map(f64::from));
+        table(py, each.collect(), [positions.each.len(), 3])
+    });
+    let names = Vec::from_iter(graph.nodes().filter_map(|node| file.names.name(node)));
+    let arcs = table(py, arcs.collect(), [graph.n_arcs(), 3])?;
+    Ok((arcs, positions.transpose()?, names.into_pyarray(py)))
+}
+
+#[pyfunction]
+pub fn cells_at<'py>(
+    placement: PlacementNumbers,
+    points: PyReadonlyArray2<'py, f64>,
+) -> PyResult<Table<'py, i32>> {
+    let (placement, (each, _)) =
+        (Placement::from_numbers(placement), points.as_slice()?.as_chunks());
+    positions(points.py(), each.iter().map(|&point| placement.cell_at_f64(point)))
+}
+
+/// The rows and columns may have fractions.
+#[pyfunction]
+pub fn positions_of<'py>(
+    placement: PlacementNumbers,
+    cells: PyReadonlyArray2<'py, f64>,
+) -> PyResult<Table<'py, f64>> {
+    let (placement, (each, _)) =
+        (Placement::from_numbers(placement), cells.as_slice()?.as_chunks());
+    let place = |&[row, column]: &[f64; 2]| placement.position_at([column + 0.5, row + 0.5]);
+    pairs(cells.py(), each.iter().map(place).collect())
+}

@@ -1,0 +1,132 @@
+//! The answers to a batch on a grid, which stay in the engine's own array until they are asked for.
+
+use numpy::{Element, IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
+use pathwave::{Cost, Map, Path, Status};
+use pathwave_model::{Extent, PathsWriter};
+use pyo3::exceptions::{PyIndexError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::arrays::{Table, Vector, cell, pairs, position, positions};
+use crate::error::raise;
+
+/// The cost that Python gets where there is no path.
+pub const NO_COST: u32 = u32::MAX;
+
+#[pyclass(frozen, module = "pathwave._native")]
+pub struct Paths(pub pathwave::Paths);
+
+impl Paths {
+    pub fn get(&self, index: usize) -> PyResult<Path<'_>> {
+        self.0.get(index).ok_or_else(|| PyIndexError::new_err("there is no such path"))
+    }
+
+    fn column<'py, T: Element + Send>(
+        &self,
+        py: Python<'py>,
+        of: impl Fn(Path<'_>) -> T + Sync,
+    ) -> Vector<'py, T> {
+        py.detach(|| Vec::from_iter(self.0.iter().map(&of))).into_pyarray(py)
+    }
+}
+
+#[pymethods]
+impl Paths {
+    /// From the arrays that the other methods give.
+    #[new]
+    fn new(
+        statuses: PyReadonlyArray1<'_, u8>,
+        costs: PyReadonlyArray1<'_, u32>,
+        is_whole: PyReadonlyArray1<'_, bool>,
+        offsets: PyReadonlyArray1<'_, i64>,
+        points: PyReadonlyArray2<'_, i32>,
+    ) -> PyResult<Self> {
+        let (statuses, costs) = (statuses.as_slice()?, costs.as_slice()?);
+        let (is_whole, offsets) = (is_whole.as_slice()?, offsets.as_slice()?);
+        let (points, _) = points.as_slice()?.as_chunks::<2>();
+        let any_map = Extent { width: Map::MAX_SIDE, height: Map::MAX_SIDE };
+        let restore = || {
+            let on_map = |at: &[i32; 2]| any_map.point(cell(at.map(i64::from)));
+            let points = points.iter().map(on_map).collect::<Option<Vec<_>>>()?;
+            let mut paths = pathwave::Paths::new();
+            let mut writer = PathsWriter::start(&mut paths, statuses.len());
+            for (ix, &code) in statuses.iter().enumerate() {
+                let status = *Status::ALL.get(usize::from(code))?;
+                let cost = Cost(if status.has_path() { *costs.get(ix)? } else { 0 });
+                let own = points.get(*offsets.get(ix)? as usize..*offsets.get(ix + 1)? as usize)?;
+                writer.answer(ix, status, cost, own);
+                if !*is_whole.get(ix)? {
+                    writer.mark_unfinished(ix);
+                }
+            }
+            Some(Self(paths))
+        };
+        restore().ok_or_else(|| PyValueError::new_err("the paths are damaged"))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+
+    fn statuses<'py>(&self, py: Python<'py>) -> Vector<'py, u8> {
+        self.column(py, |path| path.status().code())
+    }
+
+    fn integer_costs<'py>(&self, py: Python<'py>) -> Vector<'py, u32> {
+        self.column(py, |path| path.cost().map_or(NO_COST, |cost| cost.0))
+    }
+
+    fn costs<'py>(&self, py: Python<'py>, scale: f64) -> Vector<'py, f64> {
+        self.column(py, |path| path.cost().map_or(f64::INFINITY, |cost| f64::from(cost.0) / scale))
+    }
+
+    fn lengths<'py>(&self, py: Python<'py>) -> Vector<'py, f64> {
+        self.column(py, |path| if path.status().has_path() { path.length() } else { f64::INFINITY })
+    }
+
+    fn is_whole<'py>(&self, py: Python<'py>) -> Vector<'py, bool> {
+        self.column(py, |path| path.is_whole())
+    }
+
+    fn points<'py>(
+        &self,
+        py: Python<'py>,
+        index: usize,
+        turns_only: bool,
+    ) -> PyResult<Table<'py, i32>> {
+        let path = self.get(index)?;
+        if turns_only { positions(py, path.turning_points()) } else { positions(py, path.cells()) }
+    }
+
+    /// Where the points of each path begin and those of the last end, and the points.
+    fn flatten<'py>(
+        &self,
+        py: Python<'py>,
+        turns_only: bool,
+    ) -> PyResult<(Vector<'py, i64>, Table<'py, i32>)> {
+        let (mut offsets, mut points) = (vec![0], Vec::new());
+        for (ix, path) in self.0.iter().enumerate() {
+            match turns_only {
+                true => points.extend(path.turning_points().map(position)),
+                false => points.extend(path.cells().map(position)),
+            }
+            offsets.push(points.len() as i64);
+            if ix % 4096 == 0 {
+                // Other threads and Ctrl-C get their turn.
+                py.detach(|| ());
+                py.check_signals()?;
+            }
+        }
+        Ok((offsets.into_pyarray(py), pairs(py, points)?))
+    }
+
+    /// Whole numbers are the centres of cells.
+    fn sample<'py>(
+        &self,
+        py: Python<'py>,
+        index: usize,
+        spacing: f64,
+    ) -> PyResult<Table<'py, f64>> {
+        let poses = self.get(index)?.poses(spacing).map_err(raise)?;
+        pairs(py, poses.map(|it| [it.position[1] - 0.5, it.position[0] - 0.5]).collect())
+    }
+}

@@ -1,0 +1,60 @@
+//! The `pathwave` command, which the Python package provides too. This library may change in any release.
+
+mod args;
+mod bench;
+mod devices;
+mod failure;
+mod field;
+mod graph;
+#[cfg(feature = "gpu")]
+mod in_place;
+mod labels;
+mod matrix;
+mod output;
+mod print;
+mod progress;
+mod scene;
+mod self_test;
+mod solve;
+mod units;
+mod verify;
+
+use std::ffi::OsString;
+use std::io::Write;
+
+use clap::Parser;
+use log::LevelFilter;
+
+use args::{Cli, Command, has_extension};
+
+/// Runs the command, once in a process, and returns its exit status. The first of `words` is its name.
+pub fn run(words: Vec<OsString>) -> u8 {
+    let cli = Cli::parse_from(args::arguments(words));
+    let level = if cli.verbose { LevelFilter::Info } else { LevelFilter::Warn };
+    env_logger::Builder::new()
+        .filter_module("pathwave", level)
+        .format(|out, record| writeln!(out, "pathwave: {}", record.args()))
+        .parse_default_env()
+        .init();
+    let outcome = match &cli.command {
+        Command::Solve(args) if has_extension(&args.map, "gr") => graph::solve(args),
+        Command::Bench(args) if has_extension(&args.map, "gr") => graph::bench(args),
+        Command::Labels(args) if has_extension(&args.map, "gr") => graph::save_labels(args),
+        Command::Labels(args) => scene::save_labels(args),
+        Command::Solve(args) => solve::run(args),
+        Command::Field(args) if has_extension(&args.map, "gr") => {
+            Err(failure::Failure::BadInput(format!(
+                "{}: a field has a value for each cell of a grid, and this is a graph; `solve` finds its paths",
+                args.map.display()
+            )))
+        }
+        Command::Field(args) => field::run(args),
+        Command::Matrix(args) if has_extension(&args.map, "gr") => matrix::on_graph(args),
+        Command::Matrix(args) => matrix::on_grid(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Devices { check } => {
+            devices::list().and_then(|()| if *check { self_test::run() } else { Ok(()) })
+        }
+    };
+    outcome.map_or_else(failure::Failure::report, |()| 0)
+}
