@@ -1,0 +1,102 @@
+//! Draws walls, paths and fields.
+
+use bevy::color::palettes::tailwind;
+use bevy::gizmos::GizmoPlugin;
+use bevy::prelude::*;
+use pathwave::{Cell, Flow, Side};
+
+use crate::{NavField, NavMap, NavPath, PathwaveSystems, WorldGrid};
+
+/// Draws its entity's walls, path or field. The first and the last take time for each cell of the map.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct ShowGizmos;
+
+/// The colours. Its `GizmoConfig` sets the width of the lines, and turns them all off.
+#[derive(GizmoConfigGroup, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct PathwaveGizmos {
+    /// That of the outlines of walls, and of closed moves.
+    pub walls: Color,
+    /// That of what is left of a path.
+    pub paths: Color,
+    /// That of a field's moves.
+    pub fields: Color,
+}
+
+impl Default for PathwaveGizmos {
+    fn default() -> Self {
+        let [walls, paths, fields] =
+            [tailwind::ROSE_400, tailwind::AMBER_300, tailwind::SKY_700].map(Color::from);
+        Self { walls, paths, fields }
+    }
+}
+
+pub(crate) fn add_to(app: &mut App) {
+    if app.is_plugin_added::<GizmoPlugin>() {
+        let draw = (draw_fields, draw_walls, draw_paths).chain().after(PathwaveSystems::Submit);
+        app.init_gizmo_group::<PathwaveGizmos>().add_systems(PostUpdate, draw);
+    }
+}
+
+fn cells(width: u32, height: u32) -> impl Iterator<Item = Cell> {
+    (0..height as i32).flat_map(move |y| (0..width as i32).map(move |x| Cell::new(x, y)))
+}
+
+fn draw_walls(
+    mut gizmos: Gizmos<PathwaveGizmos>,
+    maps: Query<(&NavMap, &Transform), With<ShowGizmos>>,
+) {
+    let colour = gizmos.config_ext.walls;
+    let sides = [
+        (Side::East, IVec2::X),
+        (Side::South, IVec2::Y),
+        (Side::West, IVec2::NEG_X),
+        (Side::North, IVec2::NEG_Y),
+    ];
+    for (nav_map, transform) in maps {
+        let (map, grid) = (nav_map.map(), WorldGrid::new(transform));
+        let weight = |cell| map.terrain(cell).and_then(|it| nav_map.profile().weight(it).factor());
+        for cell in cells(map.width(), map.height()).filter(|&cell| weight(cell).is_some()) {
+            for (side, step) in sides {
+                let next = Cell::new(cell.x + step.x, cell.y + step.y);
+                if weight(next).is_none() || map.is_closed(cell, side) {
+                    let middle = (IVec2::new(cell.x, cell.y) * 2 + IVec2::ONE + step).as_vec2();
+                    let end =
+                        |along: IVec2| grid.to_world((middle + along.as_vec2()).extend(0.0) / 2.0);
+                    gizmos.line(end(step.perp()), end(-step.perp()), colour);
+                }
+            }
+        }
+    }
+}
+
+fn draw_paths(
+    mut gizmos: Gizmos<PathwaveGizmos>,
+    maps: Query<&Transform, With<NavMap>>,
+    units: Query<(&NavPath, &Transform), With<ShowGizmos>>,
+) {
+    let colour = gizmos.config_ext.paths;
+    for (path, unit) in units {
+        if let Ok(map) = maps.get(path.map()) {
+            gizmos.linestrip([unit.translation].into_iter().chain(path.waypoints(map)), colour);
+        }
+    }
+}
+
+fn draw_fields(
+    mut gizmos: Gizmos<PathwaveGizmos>,
+    maps: Query<&Transform, With<NavMap>>,
+    fields: Query<&NavField, With<ShowGizmos>>,
+) {
+    let colour = gizmos.config_ext.fields;
+    for field in fields {
+        let map = field.map.and_then(|map| maps.get(map).ok());
+        let (Some(flows), Some(grid)) = (field.grid(), map.map(WorldGrid::new)) else { continue };
+        for cell in cells(flows.width(), flows.height()) {
+            if let Flow::Toward(next) = flows.sample(cell).flow {
+                let (from, to) = (grid.position_of(cell), grid.position_of(next));
+                gizmos.line_gradient(from, from.lerp(to, 0.7), colour.with_alpha(0.0), colour);
+            }
+        }
+    }
+}

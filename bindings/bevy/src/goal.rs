@@ -1,0 +1,83 @@
+//! What a unit asks for.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use pathwave::{Cell, Length, Profile, Request};
+
+use crate::{Search, WorldGrid};
+
+/// Where an entity wants to be. It gets a [`NavPath`](crate::NavPath) from its `Transform`, and
+/// another whenever this changes. Removing it, or despawning, cancels the search.
+///
+/// A unit that finds itself in a wall may step out of it.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[require(Transform, Search)]
+#[must_use]
+pub struct Goal {
+    target: Target,
+    radius: Length,
+    is_partial: bool,
+    pub(crate) is_smooth: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Target {
+    Cell(Cell),
+    Position(Vec3),
+}
+
+impl Goal {
+    /// The cell at this position of the world.
+    pub fn at(position: Vec3) -> Self {
+        Self::new(Target::Position(position))
+    }
+
+    /// A cell, by its column and its row from the top.
+    pub fn cell(cell: impl Into<Cell>) -> Self {
+        Self::new(Target::Cell(cell.into()))
+    }
+
+    /// Makes a goal of each cell within `radius`, which may be a whole number of cells.
+    pub fn within(self, radius: impl Into<Length>) -> Self {
+        Self { radius: radius.into(), ..self }
+    }
+
+    /// If the goal cannot be reached, settles for the nearest cell that can.
+    pub fn partial(self) -> Self {
+        Self { is_partial: true, ..self }
+    }
+
+    /// Straightens the path to any angle.
+    pub fn smooth(self) -> Self {
+        Self { is_smooth: true, ..self }
+    }
+
+    fn new(target: Target) -> Self {
+        Self { target, radius: Length::ZERO, is_partial: false, is_smooth: false }
+    }
+
+    pub(crate) fn request(&self, from: Vec3, grid: &WorldGrid) -> Request {
+        let goal = match self.target {
+            Target::Cell(cell) => cell,
+            Target::Position(position) => grid.cell_at(position),
+        };
+        let request = Request::new(grid.cell_at(from), goal).with_escape(true);
+        request.with_goal_radius(self.radius).with_partial(self.is_partial)
+    }
+}
+
+/// The map of a unit or a field. Where there is only one map, this can be left out.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OnMap(#[entities] pub Entity);
+
+/// A kind of unit other than the [map's own](crate::NavMap::profile). Clones share it.
+#[derive(Component, Clone, Debug, PartialEq, Deref)]
+pub struct UnitProfile(pub(crate) Arc<Profile>);
+
+impl UnitProfile {
+    /// Each map keeps a layer for each distinct profile, so have few.
+    pub fn new(profile: Profile) -> Self {
+        Self(profile.into())
+    }
+}

@@ -1,0 +1,34 @@
+//! Pathwave for Bevy: optimal paths for thousands of units, on the renderer's GPU or the CPU.
+//!
+//! Add the [`PathwavePlugin`], spawn a [`NavMap`], and give an entity a [`Goal`]. It gets a
+//! [`NavPath`], which it walks if it has [`Follow`]. The manual is `docs/bevy.md`.
+
+mod asset;
+mod cuts;
+mod engine;
+mod field;
+mod follow;
+#[cfg(feature = "gizmos")]
+mod gizmos;
+mod goal;
+mod grid;
+mod map;
+mod path;
+mod plugin;
+#[cfg(feature = "render")]
+mod render;
+mod search;
+
+pub use asset::{MapAsset, MapHandle, MapSettings};
+pub use engine::Pathwave;
+pub use field::NavField;
+pub use follow::{Arrived, Follow};
+#[cfg(feature = "gizmos")]
+pub use gizmos::{PathwaveGizmos, ShowGizmos};
+pub use goal::{Goal, OnMap, UnitProfile};
+pub use grid::WorldGrid;
+pub use map::NavMap;
+pub use path::NavPath;
+pub use pathwave::{self, Cell, Edit, FieldSpec, FrameBudget, Map, Profile, Status, Terrain};
+pub use plugin::{PathwavePlugin, PathwaveSystems};
+pub use search::Search;

@@ -1,0 +1,164 @@
+//! A map as a component, and its twin in the engine.
+
+use std::sync::Arc;
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use pathwave::{Edit, Error, LayerId, Map, MapId, ModelError, Profile, Scheduler, internals};
+
+use crate::engine::{Pathwave, logged};
+use crate::{OnMap, UnitProfile, WorldGrid};
+
+/// A map that units find their way on. Its `Transform` [places it](WorldGrid).
+#[derive(Component, Debug)]
+#[require(Transform)]
+pub struct NavMap {
+    map: Map,
+    profile: Profile,
+    unsent: Vec<Edit>,
+    twin: Option<Twin>,
+}
+
+/// Names a map in the engine, and counts the times that it has been sent edits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Revision {
+    pub map: MapId,
+    number: u64,
+}
+
+#[derive(Debug)]
+struct Twin {
+    scheduler: Arc<Scheduler>,
+    revision: Revision,
+    layers: Vec<(Profile, Option<LayerId>)>,
+}
+
+impl Drop for Twin {
+    fn drop(&mut self) {
+        let id = self.revision.map;
+        _ = self.scheduler.run(move |engine| engine.remove_map(id).map(drop));
+    }
+}
+
+impl NavMap {
+    /// Takes `map`, on which a terrain's number is its weight, and 0 is a wall.
+    pub fn new(map: Map) -> Self {
+        Self { map, profile: default(), unsent: Vec::new(), twin: None }
+    }
+
+    /// Sets the profile of the units that have no [`UnitProfile`].
+    #[must_use]
+    pub fn with_profile(self, profile: Profile) -> Self {
+        Self { profile, ..self }
+    }
+
+    /// The cells, with all edits so far.
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// That of the units that have no [`UnitProfile`].
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    /// Changes the map. Units whose paths are cut, or that had none to their goal, ask again.
+    ///
+    /// # Errors
+    /// If an edit names a cell off the map, or ground that it cannot hold. None is then made.
+    pub fn edit(&mut self, edits: &[Edit]) -> Result<(), ModelError> {
+        internals::apply_edits(&mut self.map, edits)?;
+        self.unsent.extend_from_slice(edits);
+        Ok(())
+    }
+
+    /// The map's layer for `profile` in the [engine](Pathwave::scheduler), where it stays as long as
+    /// the map. The first call for a profile waits for it to be compiled.
+    ///
+    /// It is `None` until the map has been [submitted](crate::PathwaveSystems::Submit), and if the
+    /// profile does not suit the map, which is logged.
+    pub fn layer(&mut self, profile: &Profile) -> Option<LayerId> {
+        self.twin.as_mut()?.layer(profile)
+    }
+
+    pub(crate) fn revision(&self) -> Option<Revision> {
+        self.twin.as_ref().map(|twin| twin.revision)
+    }
+
+    fn submit(&mut self, scheduler: &Arc<Scheduler>) -> Result<(), Error> {
+        let Some(twin) = &mut self.twin else {
+            let map = self.map.clone();
+            let id = scheduler.finish(scheduler.run(|engine| Ok(engine.add_map(map)))?)?;
+            let revision = Revision { map: id, number: 0 };
+            self.twin = Some(Twin { scheduler: scheduler.clone(), revision, layers: Vec::new() });
+            self.unsent.clear();
+            return Ok(());
+        };
+        // What does not fit the queue now is sent in a later frame.
+        while let n_edits @ 1.. = self.unsent.len().min(1 << 20) {
+            scheduler.edit_map(twin.revision.map, &self.unsent[..n_edits])?;
+            twin.revision.number += 1;
+            self.unsent.drain(..n_edits);
+        }
+        Ok(())
+    }
+}
+
+impl Twin {
+    fn layer(&mut self, profile: &Profile) -> Option<LayerId> {
+        if let Some((_, layer)) = self.layers.iter().find(|(known, _)| known == profile) {
+            return *layer;
+        }
+        let (map, copy) = (self.revision.map, profile.clone());
+        let ticket = logged(self.scheduler.run(move |engine| engine.add_layer(map, copy)))?;
+        let layer = logged(self.scheduler.finish(ticket));
+        self.layers.push((profile.clone(), layer));
+        layer
+    }
+}
+
+pub(crate) fn submit(pathwave: Res<Pathwave>, maps: Query<&mut NavMap>) {
+    for mut map in maps {
+        logged(map.bypass_change_detection().submit(&pathwave.scheduler));
+    }
+}
+
+/// Finds the map that a unit or a field is on.
+#[derive(SystemParam)]
+pub(crate) struct Maps<'w, 's> {
+    maps: Query<'w, 's, (Entity, &'static mut NavMap, &'static Transform)>,
+}
+
+/// A map as one unit or field sees it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct View {
+    pub map: Entity,
+    pub revision: Revision,
+    pub layer: LayerId,
+    pub grid: WorldGrid,
+}
+
+impl Maps<'_, '_> {
+    /// The map that `on` names, or else the only one.
+    pub fn find(&self, on: Option<&OnMap>) -> Option<(Entity, Revision)> {
+        let (entity, map, _) = match on {
+            Some(on) => self.maps.get(on.0).ok()?,
+            None if self.maps.iter().nth(1).is_some() => {
+                warn_once!(
+                    "Pathwave: where there are several maps, goals and fields need an OnMap"
+                );
+                return None;
+            }
+            None => self.maps.iter().next()?,
+        };
+        Some((entity, map.revision()?))
+    }
+
+    pub fn view(&mut self, map: Entity, profile: Option<&UnitProfile>) -> Option<View> {
+        let (_, mut nav_map, transform) = self.maps.get_mut(map).ok()?;
+        let NavMap { profile: usual, twin, .. } = nav_map.bypass_change_detection();
+        let (twin, profile) = (twin.as_mut()?, profile.map_or(&*usual, |it| &it.0));
+        let grid = WorldGrid::new(transform).for_unit(profile);
+        Some(View { map, revision: twin.revision, layer: twin.layer(profile)?, grid })
+    }
+}

@@ -1,0 +1,173 @@
+//! Gathers each frame's requests into batches, and hands out their answers.
+
+use bevy::platform::collections::HashMap;
+use bevy::prelude::*;
+use pathwave::{Answer, MapId, Options, Request, Submission};
+
+use crate::engine::{Pathwave, Pending, logged};
+use crate::map::{Maps, View};
+use crate::path::State;
+use crate::{Goal, NavPath, OnMap, UnitProfile};
+
+/// Small enough that a crowd's first paths come early, and that despawning cancels most of the work.
+const BATCH_SIZE: usize = 4096;
+/// The cells that a unit may walk while it waits, and still be beside the start of its new path.
+pub(crate) const LEEWAY: f64 = 1.0;
+
+/// How far an entity's request has come. A [`Goal`] brings it along.
+///
+/// A unit has one request at a time, so one whose goal changes in each frame still gets paths.
+#[derive(Component, Debug, Default)]
+pub struct Search {
+    /// What the last request was on, and whether with a profile of the unit's own.
+    asked: Option<(MapId, bool)>,
+    batch: Option<BatchId>,
+    is_stale: bool,
+    pub(crate) walked: f64,
+}
+
+impl Search {
+    /// Whether a path is yet to come. So it is too while the unit's map is not there.
+    pub fn is_pending(&self) -> bool {
+        self.asked.is_none() || self.batch.is_some() || self.is_stale
+    }
+
+    /// Asks for a new path, as when an edit may have opened a shorter one.
+    pub fn ask_again(&mut self) {
+        self.is_stale = true;
+    }
+
+    /// Asks for a new path, unless one is coming.
+    pub(crate) fn replace_path(&mut self) {
+        self.is_stale |= self.batch.is_none();
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct BatchId(u64);
+
+#[derive(Resource, Default)]
+pub(crate) struct Batches {
+    pending: Vec<Batch>,
+    last_id: BatchId,
+}
+
+struct Batch {
+    id: BatchId,
+    view: View,
+    units: Vec<Entity>,
+    answer: Pending<Answer>,
+}
+
+type Unit<'a> = (
+    Entity,
+    Ref<'a, Goal>,
+    &'a Transform,
+    Option<&'a OnMap>,
+    Option<Ref<'a, UnitProfile>>,
+    &'a mut Search,
+);
+
+pub(crate) fn submit(
+    mut commands: Commands,
+    pathwave: Res<Pathwave>,
+    mut batches: ResMut<Batches>,
+    mut maps: Maps,
+    mut units: Query<Unit>,
+) {
+    let mut groups = HashMap::<_, (View, Vec<(Entity, Request)>)>::new();
+    for (entity, goal, transform, on, profile, mut search) in &mut units {
+        let map = maps.find(on);
+        let id = map.map(|(_, revision)| revision.map);
+        if search.asked.is_some_and(|(before, _)| Some(before) != id) {
+            *search = Search::default();
+            commands.entity(entity).remove::<NavPath>();
+        }
+        let asked = id.map(|id| (id, profile.is_some()));
+        if goal.is_changed()
+            || profile.as_ref().is_some_and(Ref::is_changed)
+            || asked != search.asked
+        {
+            (search.asked, search.is_stale) = (asked, true);
+        }
+        if search.is_stale
+            && search.batch.is_none()
+            && let Some(view) = map.and_then(|(map, _)| maps.view(map, profile.as_deref()))
+        {
+            let group = groups.entry((view.layer, goal.is_smooth)).or_insert((view, Vec::new()));
+            group.1.push((entity, goal.request(transform.translation, &view.grid)));
+        }
+    }
+
+    // The order of the answers must not depend on hashes, for the sake of lockstep.
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|(_, (_, group))| group[0].0);
+    for ((layer, is_smooth), (view, mut group)) in groups {
+        // Requests of one batch that have the same goal can share a search.
+        group.sort_by_key(|(_, request)| (request.goals()[0].x, request.goals()[0].y));
+        for part in group.chunks(BATCH_SIZE) {
+            let (members, requests): (Vec<_>, Vec<_>) = part.iter().cloned().unzip();
+            let submission = Submission::new(layer, requests)
+                .options(Options::default().smooth(is_smooth))
+                .pinned(pathwave.is_lockstep());
+            let Some(ticket) = logged(pathwave.scheduler.submit(submission)) else { return };
+            batches.last_id.0 += 1;
+            let id = batches.last_id;
+            let mut asking = units.iter_many_mut(&members);
+            while let Some((.., mut search)) = asking.fetch_next() {
+                (search.batch, search.is_stale, search.walked) = (Some(id), false, 0.0);
+            }
+            batches.pending.push(Batch {
+                id,
+                view,
+                units: members,
+                answer: pathwave.pending(ticket),
+            });
+        }
+    }
+}
+
+pub(crate) fn deliver(
+    mut commands: Commands,
+    pathwave: Res<Pathwave>,
+    mut batches: ResMut<Batches>,
+    mut searches: Query<&mut Search>,
+) {
+    batches.pending.retain_mut(|Batch { id, view, units, answer }| {
+        // Dropping a ticket cancels its requests.
+        if !searches.iter_many(&*units).any(|search| search.batch == Some(*id)) {
+            return false;
+        }
+        let Some(answer) = pathwave.take(answer) else { return true };
+        let nav_path = |ix| {
+            let answer = answer.as_ref()?;
+            Some(NavPath {
+                path: answer.paths().get(ix)?.into(),
+                batch: *id,
+                map: view.map,
+                layer: view.layer,
+                unit: view.grid.unit(),
+                checked: (view.revision, answer.version_of(ix)?),
+                state: State::New,
+            })
+        };
+        for (ix, &unit) in units.iter().enumerate() {
+            if let Ok(mut search) = searches.get_mut(unit)
+                && search.batch.take_if(|own| own == id).is_some()
+            {
+                search.walked = 0.0;
+                let path = nav_path(ix);
+                // An observer of an earlier path may take this unit's goal away.
+                commands.entity(unit).queue_silenced(|mut unit: EntityWorldMut| match path {
+                    Some(path) if unit.contains::<Goal>() => _ = unit.insert(path),
+                    _ => _ = unit.remove::<NavPath>(),
+                });
+            }
+        }
+        false
+    });
+}
+
+pub(crate) fn cancel(removal: On<Remove, Goal>, mut commands: Commands) {
+    commands.entity(removal.entity).try_remove::<(Search, NavPath)>();
+}

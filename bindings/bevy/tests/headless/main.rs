@@ -1,0 +1,6 @@
+//! The plugin in apps without a window. They are one program, because Bevy takes long to link.
+
+mod assets;
+mod golden;
+mod support;
+mod units;
