@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -18,7 +19,15 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
-      - run: cargo xtask install
+
+  release:
+    name: Bevy's tests, and every way to install
+    if: github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo xtask release
 
   others:
     name: ${{ matrix.name }}

@@ -1,9 +1,7 @@
 //! Times one cost surface of a raster of floats beside scikit-image's `MCP_Geometric`, and holds each
 //! cell's cost to the peer's.
 
-use std::io::Write;
 use std::num::NonZeroUsize;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +9,7 @@ use clap::Parser;
 use pathwave::{
     Backend, Cell, Charge, DiagonalRule, Engine, FieldGrid, FieldSpec, Map, Profile, WeightOptions,
 };
-use pathwave_benches::time;
+use pathwave_benches::{peer, time};
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::reference::cells;
 
@@ -91,18 +89,8 @@ fn surface(
 }
 
 fn run_peer(args: &Args, weights: &[f32], goal: Cell) -> Result<(Duration, Vec<f64>)> {
-    let mut peer = Command::new(&args.python)
-        .args(["-c", PEER])
-        .args([args.side as i32, goal.x, goal.y].map(|number| number.to_string()))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .with_context(|| format!("`{}` could not be run", args.python))?;
-    let sent = peer.stdin.take().map(|mut pipe| pipe.write_all(bytemuck::cast_slice(weights)));
-    let output = peer.wait_with_output()?;
-    ensure!(output.status.success(), "the peer has failed. It needs `pip install scikit-image`");
-    sent.transpose()?;
-    let mut numbers: Vec<f64> = bytemuck::pod_collect_to_vec(&output.stdout);
+    let words = [args.side as i32, goal.x, goal.y].map(|number| number.to_string());
+    let mut numbers = peer::run_python(&args.python, PEER, words, bytemuck::cast_slice(weights))?;
     ensure!(numbers.len() == 1 + weights.len(), "the peer's answer is cut short");
     Ok((Duration::from_secs_f64(numbers.remove(0)), numbers))
 }

@@ -29,7 +29,7 @@ pub fn ensure_one() -> Result<()> {
 
 /// Asks the test build itself, so that the answer is the tests' own and nothing is built twice.
 fn find() -> Result<Option<String>> {
-    let mut probe = cargo("test --workspace --test adapter");
+    let mut probe = cargo("test --test adapter");
     let output = probe.stderr(Stdio::inherit()).output().context("cargo could not be run")?;
     ensure!(output.status.success(), "the tests could not be built");
     let report = String::from_utf8_lossy(&output.stdout);

@@ -4,10 +4,10 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::process::run;
+use crate::process::{run, succeeds};
 
 pub fn is_available() -> bool {
-    Command::new("apt-get").arg("--version").output().is_ok_and(|output| output.status.success())
+    succeeds(Command::new("apt-get").arg("--version"))
 }
 
 pub fn install(packages: &[&str]) -> Result<()> {

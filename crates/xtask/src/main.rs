@@ -2,11 +2,15 @@
 
 mod adapter;
 mod apt;
+mod bevy;
+mod c;
 mod install;
 mod portability;
 mod process;
 mod python;
 mod wasm;
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
@@ -22,7 +26,7 @@ enum Chore {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Check the formatting, the lints, the documentation and the builds with each wgpu and without. Needs Python
+    /// Check the formatting, the lints, the documentation and the builds with each wgpu and without
     Lint,
     /// Compile the shaders in Chromium, and run some tests on SwiftShader and under Vulkan's validation. Installs them if need be
     Portability,
@@ -30,20 +34,40 @@ enum Chore {
     Wasm,
     /// Install the command and use the library away from the checkout, from packages and from git
     Install,
+    /// Lint all Python, build a wheel, install it and test it. Installs the tools in target/python
+    Python,
+    /// Test the C library, its quick start and its examples. Installs CMake and Valgrind if need be
+    C {
+        /// Instead, build it for release and install it in this folder
+        #[arg(long)]
+        prefix: Option<PathBuf>,
+    },
+    /// Check and lint the Bevy plugin
+    Bevy,
+    /// What is too slow for each change: Bevy's tests, and every other way to install. Takes what is committed
+    Release,
 }
 
 fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Test { arguments } => {
             adapter::ensure_one()?;
-            run(cargo("test --workspace").args(arguments).env("PATHWAVE_REQUIRE_GPU", "1"))
+            run(cargo("test").args(arguments).env("PATHWAVE_REQUIRE_GPU", "1"))
         }
         Chore::Portability => portability::check(),
         Chore::Wasm => wasm::check(),
         Chore::Install => install::check(),
+        Chore::Python => python::check(),
+        Chore::C { prefix: None } => c::check(),
+        Chore::C { prefix: Some(prefix) } => c::install(&prefix, "release"),
+        Chore::Bevy => bevy::lint(),
+        Chore::Release => {
+            bevy::test()?;
+            python::check_installs()?;
+            install::check()
+        }
         Chore::Lint => {
             run(&mut cargo("fmt --all --check"))?;
-            python::lint()?;
             run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
             run(&mut cargo(
                 "clippy -p pathwave -p pathwave-cli --no-default-features -- -D warnings",

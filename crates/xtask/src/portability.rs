@@ -34,7 +34,7 @@ pub fn check() -> Result<()> {
     if !missing.is_empty() && apt::is_available() {
         apt::install(&missing)?;
     }
-    run(&mut cargo("test --workspace --lib -- --ignored compiles_in_chromium"))?;
+    run(&mut cargo("test --lib -- --ignored compiles_in_chromium"))?;
 
     let driver = swiftshader()
         .context("SwiftShader was not found; install Chromium, or set SWIFTSHADER_ICD")?;
@@ -67,13 +67,12 @@ fn swiftshader() -> Option<PathBuf> {
 /// Returns all that was printed.
 fn run_subset(variables: &[(&str, &OsStr)]) -> Result<String> {
     // Cargo has built the command for its tests, beside this program.
-    run(&mut cargo("test --workspace --test command --no-run"))?;
+    run(&mut cargo("test --test command --no-run"))?;
     let mut self_test = Command::new(std::env::current_exe()?.with_file_name("pathwave"));
     self_test.args(["devices", "--check"]).env("WGPU_VALIDATION", "0");
     let mut log = String::new();
-    for mut command in [self_test]
-        .into_iter()
-        .chain(SUBSET.map(|tests| cargo(&format!("test --workspace {tests}"))))
+    for mut command in
+        [self_test].into_iter().chain(SUBSET.map(|tests| cargo(&format!("test {tests}"))))
     {
         command
             .env("PATHWAVE_REQUIRE_GPU", "1")

@@ -1,0 +1,62 @@
+"""Pathwave's Python package and its peers, for the `from_python` benchmark.
+
+Reads the weights as bytes from standard input, and then the requests as int64. Writes the sum of
+the integer costs, and then the seconds for each column of the table, as float64.
+"""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyastar2d
+import tcod.path
+
+import pathwave
+
+
+def median_time(work: Callable[[], object], n_runs: int) -> float:
+    times = []
+    for _ in range(n_runs):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def main() -> None:
+    height, width, n_singles, n_runs = map(int, sys.argv[1:5])
+    backend: Any = sys.argv[5]
+    data = sys.stdin.buffer.read()
+    weights = np.frombuffer(data, np.uint8, height * width).reshape(height, width)
+    starts, goals = np.frombuffer(data[weights.size :], np.int64).reshape(2, -1, 2)
+
+    engine = pathwave.Engine(weights, backend=backend, gpu_memory=2 << 30)
+    engine.prepare()
+    total = int(engine.find_paths(starts, goals).integer_costs.sum(dtype=np.uint64))
+    batch = median_time(lambda: engine.find_paths(starts, goals), n_runs)
+
+    singles = list(zip(starts[:n_singles].tolist(), goals[:n_singles].tolist(), strict=True))
+
+    def each(solve: Callable[[Any, Any], object]) -> float:
+        return median_time(lambda: [solve(*ends) for ends in singles], 1) / len(singles)
+
+    cold, warm = (pathwave.Engine(weights, backend="cpu", threads=1) for _ in range(2))
+    warm.prepare()
+    floats = np.where(weights == 0, np.inf, weights).astype(np.float32)
+    libtcod = tcod.path.AStar(weights, diagonal=239 / 169)
+    seconds = [
+        batch,
+        each(lambda start, goal: warm.find_paths(start, goal)[0]),
+        each(lambda start, goal: cold.find_paths(start, goal)[0]),
+        each(lambda start, goal: pathwave.find_paths(weights, start, goal, "cpu")[0]),
+        each(lambda start, goal: pyastar2d.astar_path(floats, start, goal, True)),
+        each(lambda start, goal: libtcod.get_path(*start, *goal)),
+    ]
+    sys.stdout.buffer.write(np.array([total, *seconds], "<f8").tobytes())
+
+
+if __name__ == "__main__":
+    main()
