@@ -40,18 +40,25 @@ def main() -> None:
 
     singles = list(zip(starts[:n_singles].tolist(), goals[:n_singles].tolist(), strict=True))
 
-    def each(solve: Callable[[Any, Any], object]) -> float:
-        return median_time(lambda: [solve(*ends) for ends in singles], 1) / len(singles)
+    def each(solve: Callable[[Any, Any], Any]) -> float:
+        began = time.perf_counter()
+        paths = [solve(*ends) for ends in singles]
+        seconds = time.perf_counter() - began
+        for path, (start, goal) in zip(paths, singles, strict=True):
+            assert start == goal or list(path[-1]) == goal, f"no path from {start} to {goal}"
+        return seconds / len(singles)
 
+    # The peers cannot keep from cutting corners, and pyastar2d prices a diagonal as 1.
     cold, warm = (pathwave.Engine(weights, backend="cpu", threads=1) for _ in range(2))
     warm.prepare()
+    cutting = pathwave.Profile(diagonal="always")
     floats = np.where(weights == 0, np.inf, weights).astype(np.float32)
     libtcod = tcod.path.AStar(weights, diagonal=239 / 169)
     seconds = [
         batch,
-        each(lambda start, goal: warm.find_paths(start, goal)[0]),
-        each(lambda start, goal: cold.find_paths(start, goal)[0]),
-        each(lambda start, goal: pathwave.find_paths(weights, start, goal, "cpu")[0]),
+        each(lambda *ends: warm.find_paths(*ends)[0]),
+        each(lambda *ends: cold.find_paths(*ends)[0]),
+        each(lambda start, goal: pathwave.find_paths(weights, start, goal, "cpu", profile=cutting)[0]),
         each(lambda start, goal: pyastar2d.astar_path(floats, start, goal, True)),
         each(lambda start, goal: libtcod.get_path(*start, *goal)),
     ]

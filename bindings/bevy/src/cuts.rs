@@ -57,7 +57,7 @@ pub(crate) fn submit(
         if path.status() != Status::Found {
             // The edit may have opened a way.
             search.replace_path();
-        } else if matches!(path.state, State::New | State::Followed) {
+        } else if !matches!(path.state, State::Ended | State::Broken) {
             let NavPath { layer, batch, .. } = *path;
             let new = || Group { layer, version, revision, members: Vec::new() };
             let member = Member { unit, batch, path: path.path.clone(), is_cut: false };

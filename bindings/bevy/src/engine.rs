@@ -18,7 +18,7 @@ pub struct Pathwave {
     last_frame: FrameReport,
     /// In lockstep, the ticks from a request to its answer.
     delay: Option<NonZeroU32>,
-    tick: u64,
+    pub(crate) tick: u64,
 }
 
 /// Work of the engine's, whose result [`Pathwave::take`] gives once.

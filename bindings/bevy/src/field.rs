@@ -67,8 +67,10 @@ pub(crate) fn deliver(pathwave: Res<Pathwave>, fields: Query<&mut NavField>) {
     for mut own in fields {
         let pending = &mut own.bypass_change_detection().pending;
         if let Some(answer) = pending.as_mut().and_then(|it| pathwave.take(it)) {
-            (own.field, own.grid) = answer.unzip();
             own.pending = None;
+            if let Some((field, grid)) = answer {
+                (own.field, own.grid) = (Some(field), Some(grid));
+            }
         }
     }
 }

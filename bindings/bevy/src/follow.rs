@@ -2,14 +2,12 @@
 
 use bevy::math::DVec2;
 use bevy::prelude::*;
-use pathwave::{OwnedPath, Status};
+use pathwave::{Cell, OwnedPath, Status};
 
 use crate::path::State;
 use crate::search::LEEWAY;
-use crate::{NavMap, NavPath, Search, WorldGrid};
+use crate::{Goal, NavMap, NavPath, Search, UnitProfile, WorldGrid};
 
-/// A unit that is farther from its path than this, in cells, was moved by something else.
-const MAX_GAP: f64 = LEEWAY + 1.5;
 /// A unit joins a new path at one of the points that are this far apart along it.
 const JOIN_SPACING: f64 = 0.125;
 
@@ -36,47 +34,57 @@ pub struct Arrived {
     pub entity: Entity,
 }
 
-type Walker<'a> = (Entity, &'a Follow, &'a mut Transform, &'a mut NavPath, &'a mut Search);
+type Walker<'a> = (
+    Entity,
+    (&'a Follow, &'a Goal, Option<&'a UnitProfile>),
+    &'a mut Transform,
+    &'a mut NavPath,
+    &'a mut Search,
+);
 
 pub(crate) fn walk(
     mut commands: Commands,
     time: Res<Time>,
-    maps: Query<&Transform, With<NavMap>>,
+    maps: Query<(&NavMap, &Transform)>,
     units: Query<Walker, Without<NavMap>>,
 ) {
-    for (entity, follow, mut transform, mut path, mut search) in units {
+    for (entity, (follow, goal, profile), mut transform, mut path, mut search) in units {
         let path = path.bypass_change_detection();
-        let is_under_way = matches!(path.state, State::New | State::Followed);
-        let Some(map) = maps.get(path.map).ok().filter(|_| is_under_way) else { continue };
-        let grid = path.grid(map);
+        let Ok((map, placed)) = maps.get(path.map) else { continue };
+        let grid = path.grid(placed);
         let local = grid.to_map(transform.translation);
         let here = local.truncate().as_dvec2();
-        if path.state == State::New {
-            path.state = State::Followed;
+        if path.state == State::New && path.status().has_path() {
+            path.state = State::Joining;
             join(path, here, &grid);
         }
-        let Some(pose) = path.pose() else { continue };
-        let gap = grid.on_path(pose.position) - here;
-        if gap.length() > MAX_GAP {
+        if path.is_broken() || has_strayed(path, grid.cell_at(transform.translation), goal, &search)
+        {
             path.state = State::Broken;
             search.replace_path();
-            continue;
         }
+        let is_under_way = matches!(path.state, State::Joining | State::Followed);
+        let Some(pose) = path.pose().filter(|_| is_under_way) else { continue };
 
         let mut step = f64::from(follow.speed * time.delta_secs() / grid.cell_size()).max(0.0);
         if search.is_pending() {
             step = step.min(LEEWAY - search.walked).max(0.0);
             search.walked += step;
         }
-        let has_joined = step >= gap.length();
-        let there = if has_joined {
-            path.advance(step - gap.length());
-            path.pose().map_or(here, |pose| grid.on_path(pose.position))
-        } else {
-            here + gap.clamp_length_max(step)
-        };
+        let gap = grid.on_path(pose.position) - here;
+        let mut there = here + gap.clamp_length_max(step);
+        if let distance @ 0.0.. = step - gap.length() {
+            path.state = State::Followed;
+            if !map.is_newer_than(path.checked.0) {
+                path.advance(distance);
+            } else if !advance_while(path, distance, |from, to| map.allows(from, to, profile)) {
+                path.state = State::Broken;
+                search.replace_path();
+            }
+            there = path.pose().map_or(here, |pose| grid.on_path(pose.position));
+        }
         transform.translation = grid.to_world(there.as_vec2().extend(local.z));
-        if has_joined && path.next_turn().is_none() {
+        if path.state == State::Followed && path.next_turn().is_none() {
             path.state = State::Ended;
             if path.status() == Status::Found && !search.is_pending() {
                 commands.trigger(Arrived { entity });
@@ -85,13 +93,39 @@ pub(crate) fn walk(
     }
 }
 
+/// Whether something else has moved the unit, which stands on `cell`, so that a wall may lie between
+/// it and its path.
+fn has_strayed(path: &NavPath, cell: Cell, goal: &Goal, search: &Search) -> bool {
+    let reach = match path.state {
+        State::Joining => 1.0 + goal.snap.in_cells(),
+        State::Followed => 1.0,
+        State::New | State::Ended | State::Broken => 0.0,
+    };
+    let expected = path.cell().unwrap_or(search.start);
+    f64::from(cell.x.abs_diff(expected.x).max(cell.y.abs_diff(expected.y))) > reach
+}
+
+/// Until the engine has looked at an edit, a unit looks at each cell before it enters that.
+fn advance_while(path: &mut OwnedPath, distance: f64, allows: impl Fn(Cell, Cell) -> bool) -> bool {
+    let mut left = distance;
+    while left > 0.0 && path.next_turn().is_some() {
+        let mut ahead = path.clone();
+        ahead.advance(left.min(0.5));
+        if !path.cell().zip(ahead.cell()).is_none_or(|(from, to)| allows(from, to)) {
+            return false;
+        }
+        (*path, left) = (ahead, left - 0.5);
+    }
+    true
+}
+
 /// The unit has walked on since it asked. It aims just past the nearest point, so that one which
 /// gets a new path in each frame never turns back.
 fn join(path: &mut OwnedPath, here: DVec2, grid: &WorldGrid) {
     let gap = |along: &f64| {
         path.pose_after(*along).map_or(0.0, |pose| grid.on_path(pose.position).distance(here))
     };
-    let points = (0..).map(|ix| f64::from(ix) * JOIN_SPACING).take_while(|&it| it <= MAX_GAP);
+    let points = (0..).map(|ix| f64::from(ix) * JOIN_SPACING).take_while(|&it| it <= 2.0 * LEEWAY);
     let nearest = points.min_by(|a, b| gap(a).total_cmp(&gap(b)));
     path.advance(nearest.unwrap_or(0.0) + JOIN_SPACING);
 }

@@ -8,7 +8,7 @@ use pathwave::{Cell, Length, Profile, Request};
 use crate::{Search, WorldGrid};
 
 /// Where an entity wants to be. It gets a [`NavPath`](crate::NavPath) from its `Transform`, and
-/// another whenever this changes. Removing it, or despawning, cancels the search.
+/// another whenever this names another cell. Removing it, or despawning, cancels the search.
 ///
 /// A unit that finds itself in a wall may step out of it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -17,6 +17,7 @@ use crate::{Search, WorldGrid};
 pub struct Goal {
     target: Target,
     radius: Length,
+    pub(crate) snap: Length,
     is_partial: bool,
     pub(crate) is_smooth: bool,
 }
@@ -43,6 +44,12 @@ impl Goal {
         Self { radius: radius.into(), ..self }
     }
 
+    /// Moves a start or a goal where the unit does not fit by up to `distance` cells, to where it does.
+    /// A unit that is buried deep in a wall needs this.
+    pub fn snap(self, distance: impl Into<Length>) -> Self {
+        Self { snap: distance.into(), ..self }
+    }
+
     /// If the goal cannot be reached, settles for the nearest cell that can.
     pub fn partial(self) -> Self {
         Self { is_partial: true, ..self }
@@ -54,15 +61,30 @@ impl Goal {
     }
 
     fn new(target: Target) -> Self {
-        Self { target, radius: Length::ZERO, is_partial: false, is_smooth: false }
+        Self {
+            target,
+            radius: Length::ZERO,
+            snap: Length::ZERO,
+            is_partial: false,
+            is_smooth: false,
+        }
     }
 
-    pub(crate) fn request(&self, from: Vec3, grid: &WorldGrid) -> Request {
-        let goal = match self.target {
+    fn cell_on(&self, grid: &WorldGrid) -> Cell {
+        match self.target {
             Target::Cell(cell) => cell,
             Target::Position(position) => grid.cell_at(position),
-        };
-        let request = Request::new(grid.cell_at(from), goal).with_escape(true);
+        }
+    }
+
+    /// Equal for goals that ask the same there.
+    pub(crate) fn on(&self, grid: &WorldGrid) -> Self {
+        Self { target: Target::Cell(self.cell_on(grid)), ..*self }
+    }
+
+    pub(crate) fn request(&self, start: Cell, grid: &WorldGrid) -> Request {
+        let request =
+            Request::new(start, self.cell_on(grid)).with_escape(true).with_snap(self.snap);
         request.with_goal_radius(self.radius).with_partial(self.is_partial)
     }
 }

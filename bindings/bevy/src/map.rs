@@ -1,10 +1,12 @@
-//! A map as a component, and its twin in the engine.
+//! A map as a component, and its copy in the engine.
 
 use std::sync::Arc;
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use pathwave::{Edit, Error, LayerId, Map, MapId, ModelError, Profile, Scheduler, internals};
+use pathwave::{
+    Cell, Edit, Error, LayerId, Map, MapId, ModelError, Profile, Scheduler, Side, internals,
+};
 
 use crate::engine::{Pathwave, logged};
 use crate::{OnMap, UnitProfile, WorldGrid};
@@ -16,7 +18,7 @@ pub struct NavMap {
     map: Map,
     profile: Profile,
     unsent: Vec<Edit>,
-    twin: Option<Twin>,
+    in_engine: Option<InEngine>,
 }
 
 /// Names a map in the engine, and counts the times that it has been sent edits.
@@ -27,13 +29,13 @@ pub(crate) struct Revision {
 }
 
 #[derive(Debug)]
-struct Twin {
+struct InEngine {
     scheduler: Arc<Scheduler>,
     revision: Revision,
     layers: Vec<(Profile, Option<LayerId>)>,
 }
 
-impl Drop for Twin {
+impl Drop for InEngine {
     fn drop(&mut self) {
         let id = self.revision.map;
         _ = self.scheduler.run(move |engine| engine.remove_map(id).map(drop));
@@ -43,7 +45,7 @@ impl Drop for Twin {
 impl NavMap {
     /// Takes `map`, on which a terrain's number is its weight, and 0 is a wall.
     pub fn new(map: Map) -> Self {
-        Self { map, profile: default(), unsent: Vec::new(), twin: None }
+        Self { map, profile: default(), unsent: Vec::new(), in_engine: None }
     }
 
     /// Sets the profile of the units that have no [`UnitProfile`].
@@ -78,33 +80,54 @@ impl NavMap {
     /// It is `None` until the map has been [submitted](crate::PathwaveSystems::Submit), and if the
     /// profile does not suit the map, which is logged.
     pub fn layer(&mut self, profile: &Profile) -> Option<LayerId> {
-        self.twin.as_mut()?.layer(profile)
+        self.in_engine.as_mut()?.layer(profile)
+    }
+
+    /// Whether no wall and no closed move lies between two neighbours. It overlooks a unit's size.
+    pub(crate) fn allows(&self, from: Cell, to: Cell, profile: Option<&UnitProfile>) -> bool {
+        let side = match (to.x - from.x, to.y - from.y) {
+            (0, 0) => return true,
+            (1, 0) => Some(Side::East),
+            (0, 1) => Some(Side::South),
+            (-1, 0) => Some(Side::West),
+            (0, -1) => Some(Side::North),
+            _ => None,
+        };
+        let profile = profile.map_or(&self.profile, |it| &it.0);
+        self.map.terrain(to).is_some_and(|it| profile.weight(it).factor().is_some())
+            && !side.is_some_and(|side| self.map.is_closed(from, side))
+    }
+
+    /// Whether it has been edited since `revision`.
+    pub(crate) fn is_newer_than(&self, revision: Revision) -> bool {
+        !self.unsent.is_empty() || self.revision() != Some(revision)
     }
 
     pub(crate) fn revision(&self) -> Option<Revision> {
-        self.twin.as_ref().map(|twin| twin.revision)
+        self.in_engine.as_ref().map(|in_engine| in_engine.revision)
     }
 
     fn submit(&mut self, scheduler: &Arc<Scheduler>) -> Result<(), Error> {
-        let Some(twin) = &mut self.twin else {
+        let Some(in_engine) = &mut self.in_engine else {
             let map = self.map.clone();
             let id = scheduler.finish(scheduler.run(|engine| Ok(engine.add_map(map)))?)?;
             let revision = Revision { map: id, number: 0 };
-            self.twin = Some(Twin { scheduler: scheduler.clone(), revision, layers: Vec::new() });
+            self.in_engine =
+                Some(InEngine { scheduler: scheduler.clone(), revision, layers: Vec::new() });
             self.unsent.clear();
             return Ok(());
         };
         // What does not fit the queue now is sent in a later frame.
         while let n_edits @ 1.. = self.unsent.len().min(1 << 20) {
-            scheduler.edit_map(twin.revision.map, &self.unsent[..n_edits])?;
-            twin.revision.number += 1;
+            scheduler.edit_map(in_engine.revision.map, &self.unsent[..n_edits])?;
+            in_engine.revision.number += 1;
             self.unsent.drain(..n_edits);
         }
         Ok(())
     }
 }
 
-impl Twin {
+impl InEngine {
     fn layer(&mut self, profile: &Profile) -> Option<LayerId> {
         if let Some((_, layer)) = self.layers.iter().find(|(known, _)| known == profile) {
             return *layer;
@@ -156,9 +179,9 @@ impl Maps<'_, '_> {
 
     pub fn view(&mut self, map: Entity, profile: Option<&UnitProfile>) -> Option<View> {
         let (_, mut nav_map, transform) = self.maps.get_mut(map).ok()?;
-        let NavMap { profile: usual, twin, .. } = nav_map.bypass_change_detection();
-        let (twin, profile) = (twin.as_mut()?, profile.map_or(&*usual, |it| &it.0));
+        let NavMap { profile: usual, in_engine, .. } = nav_map.bypass_change_detection();
+        let (in_engine, profile) = (in_engine.as_mut()?, profile.map_or(&*usual, |it| &it.0));
         let grid = WorldGrid::new(transform).for_unit(profile);
-        Some(View { map, revision: twin.revision, layer: twin.layer(profile)?, grid })
+        Some(View { map, revision: in_engine.revision, layer: in_engine.layer(profile)?, grid })
     }
 }

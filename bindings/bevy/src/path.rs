@@ -10,7 +10,8 @@ use crate::search::BatchId;
 /// The answer to an entity's [`Goal`](crate::Goal), even if that is that there is no path.
 ///
 /// Each answer is inserted, so `On<Insert, NavPath>` and `Changed<NavPath>` tell of it. The old one
-/// stays until then. It dereferences to the path in cells, which knows how far the unit has come.
+/// stays until then. If the goal changes during a search, the path to the earlier one is still
+/// delivered, while the [`Search`](crate::Search) stays pending. It dereferences to the path in cells, which knows how far the unit has come.
 #[derive(Component, Debug, Deref, DerefMut)]
 pub struct NavPath {
     #[deref]
@@ -27,6 +28,8 @@ pub struct NavPath {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum State {
     New,
+    /// The unit is on its way to it.
+    Joining,
     Followed,
     Ended,
     /// An edit has cut it, or the unit was moved off it.

@@ -34,7 +34,7 @@ impl PathwavePlugin {
         Self { budget, ..self }
     }
 
-    /// Sets the engine's threads, memory and backend.
+    /// Sets the engine's threads and memory, and its backend where there is a renderer.
     pub fn with_engine(self, engine: EngineBuilder) -> Self {
         Self { engine, ..self }
     }

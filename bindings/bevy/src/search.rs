@@ -2,7 +2,7 @@
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use pathwave::{Answer, MapId, Options, Request, Submission};
+use pathwave::{Answer, Cell, MapId, Options, Request, Submission};
 
 use crate::engine::{Pathwave, Pending, logged};
 use crate::map::{Maps, View};
@@ -11,6 +11,8 @@ use crate::{Goal, NavPath, OnMap, UnitProfile};
 
 /// Small enough that a crowd's first paths come early, and that despawning cancels most of the work.
 const BATCH_SIZE: usize = 4096;
+/// The ticks between two tries, while the engine fails.
+const RETRY_DELAY: u64 = 64;
 /// The cells that a unit may walk while it waits, and still be beside the start of its new path.
 pub(crate) const LEEWAY: f64 = 1.0;
 
@@ -21,8 +23,13 @@ pub(crate) const LEEWAY: f64 = 1.0;
 pub struct Search {
     /// What the last request was on, and whether with a profile of the unit's own.
     asked: Option<(MapId, bool)>,
+    /// The last goal, as a cell.
+    goal: Option<Goal>,
     batch: Option<BatchId>,
     is_stale: bool,
+    /// After an error of the engine's, the tick of the next try.
+    retry_at: u64,
+    pub(crate) start: Cell,
     pub(crate) walked: f64,
 }
 
@@ -84,22 +91,25 @@ pub(crate) fn submit(
             commands.entity(entity).remove::<NavPath>();
         }
         let asked = id.map(|id| (id, profile.is_some()));
-        if goal.is_changed()
-            || profile.as_ref().is_some_and(Ref::is_changed)
-            || asked != search.asked
-        {
+        if profile.as_ref().is_some_and(Ref::is_changed) || asked != search.asked {
             (search.asked, search.is_stale) = (asked, true);
         }
-        if search.is_stale
-            && search.batch.is_none()
-            && let Some(view) = map.and_then(|(map, _)| maps.view(map, profile.as_deref()))
-        {
+        if !goal.is_changed() && !search.is_stale {
+            continue;
+        }
+        let Some(view) = map.and_then(|(map, _)| maps.view(map, profile.as_deref())) else {
+            continue;
+        };
+        let goal = goal.on(&view.grid);
+        search.is_stale |= search.goal.replace(goal) != Some(goal);
+        if search.is_stale && search.batch.is_none() && pathwave.tick >= search.retry_at {
+            search.start = view.grid.cell_at(transform.translation);
             let group = groups.entry((view.layer, goal.is_smooth)).or_insert((view, Vec::new()));
-            group.1.push((entity, goal.request(transform.translation, &view.grid)));
+            group.1.push((entity, goal.request(search.start, &view.grid)));
         }
     }
 
-    // The order of the answers must not depend on hashes, for the sake of lockstep.
+    // Two runs of one program give their answers in the same order.
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|(_, (_, group))| group[0].0);
     for ((layer, is_smooth), (view, mut group)) in groups {
@@ -156,12 +166,19 @@ pub(crate) fn deliver(
                 && search.batch.take_if(|own| own == id).is_some()
             {
                 search.walked = 0.0;
-                let path = nav_path(ix);
-                // An observer of an earlier path may take this unit's goal away.
-                commands.entity(unit).queue_silenced(|mut unit: EntityWorldMut| match path {
-                    Some(path) if unit.contains::<Goal>() => _ = unit.insert(path),
-                    _ => _ = unit.remove::<NavPath>(),
-                });
+                let Some(path) = nav_path(ix) else {
+                    (search.is_stale, search.retry_at) = (true, pathwave.tick + RETRY_DELAY);
+                    continue;
+                };
+                // That an earlier goal had no path says nothing of this one.
+                if !search.is_stale || path.status().has_path() {
+                    // An observer of an earlier path may take this unit's goal away.
+                    commands.entity(unit).queue_silenced(|mut unit: EntityWorldMut| {
+                        if unit.contains::<Goal>() {
+                            unit.insert(path);
+                        }
+                    });
+                }
             }
         }
         false

@@ -1,7 +1,7 @@
 // A game loop that polls for its paths. Halfway through, one of two gates is shut,
 // and the units whose paths it cuts ask again.
 //
-//     cc game_loop.c $(pkg-config --cflags --libs pathwave) -o game_loop && ./game_loop [cpu]
+//     cc game_loop.c $(pkg-config --cflags --libs pathwave-static) -o game_loop && ./game_loop [cpu]
 
 #include <pathwave.h>
 #include <stdio.h>

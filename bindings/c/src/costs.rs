@@ -5,7 +5,7 @@ use pathwave::{Cell, Cost, FieldSpec};
 use crate::failure::{PathwaveResult, Result, guard, invalid};
 use crate::layer::{PathwaveLayer, SharedLayer};
 use crate::map::PathwaveCell;
-use crate::pointers::{array, expect_length, fill, required, room};
+use crate::pointers::{array, expect_length, fill, out_array, required};
 
 fn value_of(cost: Option<Cost>, layer: &SharedLayer) -> f64 {
     cost.map_or(f64::INFINITY, |cost| layer.scale.value_of(cost))
@@ -18,7 +18,9 @@ unsafe fn cells(first: *const PathwaveCell, length: usize, name: &str) -> Result
     Ok(unsafe { array(first, length, name) }?.iter().map(|&it| it.into()).collect())
 }
 
-/// Fills `costs` with a row for each start and a column for each goal. `INFINITY` means no path.
+/// Fills `costs` with a row for each start and a column for each goal.
+///
+/// `INFINITY` means that there is no path, or none whose integer cost fits 32 bits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pathwave_cost_matrix(
     layer: Option<&PathwaveLayer>,
@@ -34,7 +36,7 @@ pub unsafe extern "C" fn pathwave_cost_matrix(
         expect_length(n_costs, n_starts.saturating_mul(n_goals), "costs")?;
         // SAFETY: The header asks this of every array.
         let (starts, goals, costs) = unsafe {
-            let costs = room(costs, n_costs, "costs")?;
+            let costs = out_array(costs, n_costs, "costs")?;
             (cells(starts, n_starts, "starts")?, cells(goals, n_goals, "goals")?, costs)
         };
         let (id, options) = (layer.id, pathwave::Options::default());
@@ -64,7 +66,11 @@ pub unsafe extern "C" fn pathwave_field(
         // SAFETY: The header asks this of every array.
         let (goals, costs, directions) = unsafe {
             let goals = cells(goals, n_goals, "goals")?;
-            (goals, room(costs, n_cells, "costs")?, room(directions, n_cells, "directions")?)
+            (
+                goals,
+                out_array(costs, n_cells, "costs")?,
+                out_array(directions, n_cells, "directions")?,
+            )
         };
         let id = layer.id;
         let grid = layer.engine().call(move |engine| {

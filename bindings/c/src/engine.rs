@@ -12,7 +12,7 @@ use crate::failure::{PathwaveResult, Result, guard, invalid};
 use crate::pointers::{choice, free, give, required, settings};
 
 /// The requests that may wait in tickets.
-const CAPACITY: usize = 1 << 24;
+pub(crate) const CAPACITY: usize = 1 << 24;
 const MAX_THREADS: u32 = 1024;
 
 /// The threads, the GPU and the memory budgets that some maps share.
@@ -22,7 +22,7 @@ pub struct PathwaveEngine {
 }
 
 impl PathwaveEngine {
-    /// Does `work` after the edits so far, ahead of all tickets, and whatever the frame budget.
+    /// Does `work` after the edits so far, ahead of tickets that are not pinned, and whatever the frame budget.
     pub(crate) fn call<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Engine) -> Result<T, Error> + Send + 'static,

@@ -11,8 +11,8 @@ use pathwave::{
 
 use crate::engine::PathwaveEngine;
 use crate::failure::{PathwaveResult, Result, guard, invalid};
-use crate::map::{PathwaveEdit, PathwaveMap, SharedMap};
-use crate::pointers::{array, choice, free, give, required, settings};
+use crate::map::{MAX_EDITS, PathwaveEdit, PathwaveMap, SharedMap};
+use crate::pointers::{array, at_most, choice, free, give, required, settings};
 
 /// A map as one kind of unit sees it. Keep it, since it holds that unit's indexes.
 pub struct PathwaveLayer {
@@ -139,8 +139,8 @@ pub extern "C" fn pathwave_overlay_new(
     })
 }
 
-/// Adds each value to the weights of its rectangle, in one overlay. `INFINITY` blocks, and 0 leaves
-/// the rectangle as the map has it. Otherwise it is like `pathwave_map_edit`.
+/// Adds each value to the weights of its rectangle, in one overlay. `INFINITY` blocks, and 0 removes
+/// all that was added or blocked there. Otherwise it is like `pathwave_map_edit`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pathwave_overlay_edit(
     overlay: Option<&PathwaveLayer>,
@@ -152,6 +152,7 @@ pub unsafe extern "C" fn pathwave_overlay_edit(
         overlay.base.as_ref().ok_or(Error::NotOverlay(overlay.id))?;
         // SAFETY: The header asks this of every array.
         let edits = unsafe { array(edits, n_edits, "edits") }?;
+        at_most(n_edits, MAX_EDITS, "edits")?;
         let map = overlay.map.lock();
         let convert = |&PathwaveEdit { first, last, value }| {
             if let Some(cell) = [first, last].into_iter().find(|&it| map.terrain(it).is_none()) {

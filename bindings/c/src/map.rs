@@ -9,7 +9,10 @@ use pathwave::{Cell, Edit, Map, MapId, Profile, Side, Terrain, WeightOptions, in
 
 use crate::engine::PathwaveEngine;
 use crate::failure::{PathwaveResult, Result, guard, invalid};
-use crate::pointers::{array, choice, expect_length, free, give, required, text};
+use crate::pointers::{array, at_most, choice, expect_length, free, give, required, text};
+
+/// More would never fit the scheduler's queue.
+pub(crate) const MAX_EDITS: usize = 1 << 22;
 
 /// A position: `x` to the right and `y` down, from 0.
 #[repr(C)]
@@ -54,6 +57,7 @@ impl SharedMap {
     fn edit(&self, edits: impl FnOnce(&Map) -> Result<Vec<Edit>>) -> Result<()> {
         let mut copy = self.lock();
         let edits = edits(&copy)?;
+        at_most(edits.len(), MAX_EDITS, "edits")?;
         internals::apply_edits(&mut copy, &edits)?;
         Ok(self.engine.scheduler.edit_map(self.id, edits).map(drop)?)
     }
@@ -167,7 +171,7 @@ pub struct PathwaveEdit {
 
 /// Sets the terrains or the weights of rectangles, in order: all of them, or after an error none.
 ///
-/// It does not block. Every later call sees the change, in all layers of the map.
+/// It does not block. Every later call sees the change, in all layers of the map. It takes up to 2^22 edits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pathwave_map_edit(
     map: Option<&PathwaveMap>,

@@ -8,7 +8,7 @@ use pathwave::{Cell, CostScale, Device, LayerId, MapVersion, Path, Paths, Status
 use crate::failure::{PathwaveResult, c_string, guard, invalid};
 use crate::layer::PathwaveLayer;
 use crate::map::PathwaveCell;
-use crate::pointers::{expect_length, fill, free, required, room};
+use crate::pointers::{expect_length, fill, free, out_array, required};
 use crate::requests::PathwaveOptions;
 
 /// How a request ended. Only `FOUND` and `PARTIAL` come with a path.
@@ -133,9 +133,10 @@ impl PathwavePaths {
     }
 }
 
-/// Says of each of `paths`, which were found on `layer`, whether the edits since have cut it anywhere.
+/// Says of each of `paths`, which were found on `layer`, whether the edits since have cut it.
 ///
-/// One that has only become costlier is not cut. Only the lines near an edit are walked.
+/// All its points count, even those behind the unit, but none that `max_points` left out. One that has
+/// only become costlier is not cut.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pathwave_paths_cut(
     layer: Option<&PathwaveLayer>,
@@ -151,7 +152,7 @@ pub unsafe extern "C" fn pathwave_paths_cut(
         }
         expect_length(n_paths, found.paths.len(), "is_cut")?;
         // SAFETY: The header asks this of every array.
-        let is_cut = unsafe { room(is_cut, n_paths, "is_cut") }?;
+        let is_cut = unsafe { out_array(is_cut, n_paths, "is_cut") }?;
         let broken = layer.engine().call(move |engine| {
             engine.broken_paths(found.layer, found.version, found.paths.iter())
         })?;

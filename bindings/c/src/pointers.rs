@@ -44,6 +44,11 @@ pub fn expect_length(length: usize, expected: usize, name: &str) -> Result<()> {
     (length == expected).then_some(()).ok_or_else(wrong)
 }
 
+pub fn at_most(length: usize, most: usize, name: &str) -> Result<()> {
+    let wrong = || invalid(format!("one call takes up to {most} {name}, not {length}"));
+    (length <= most).then_some(()).ok_or_else(wrong)
+}
+
 fn checked<T>(first: *const T, length: usize, name: &str) -> Result<*mut T> {
     if length == 0 {
         Ok(ptr::dangling_mut())
@@ -67,7 +72,7 @@ pub unsafe fn array<'a, T>(first: *const T, length: usize, name: &str) -> Result
 
 /// # Safety
 /// If `first` is not null, it points to room for `length` values that nothing else uses meanwhile.
-pub unsafe fn room<'a, T>(
+pub unsafe fn out_array<'a, T>(
     first: *mut T,
     length: usize,
     name: &str,
@@ -76,8 +81,8 @@ pub unsafe fn room<'a, T>(
     Ok(unsafe { slice::from_raw_parts_mut(checked(first, length, name)?.cast(), length) })
 }
 
-pub fn fill<T>(room: &mut [MaybeUninit<T>], value_at: impl Fn(usize) -> T) {
-    for (ix, slot) in room.iter_mut().enumerate() {
+pub fn fill<T>(array: &mut [MaybeUninit<T>], value_at: impl Fn(usize) -> T) {
+    for (ix, slot) in array.iter_mut().enumerate() {
         slot.write(value_at(ix));
     }
 }

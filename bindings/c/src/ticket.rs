@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use pathwave::{Answer, Error, Priority, Submission, Ticket};
 
+use crate::engine::CAPACITY;
 use crate::failure::{Failure, PathwaveResult};
 use crate::layer::{PathwaveLayer, SharedLayer};
 use crate::paths::{Found, PathwavePaths};
-use crate::pointers::{array, free, give, required, settings};
+use crate::pointers::{array, at_most, free, give, required, settings};
 use crate::requests::{PathwaveOptions, PathwaveRequest};
 
 /// A batch that is being answered. It gives its paths or its error once.
@@ -42,6 +43,7 @@ pub unsafe extern "C" fn pathwave_submit(
         // SAFETY: The header asks this of every array and every struct of settings.
         let (requests, options) =
             unsafe { (array(requests, n_requests, "requests")?, settings(options, "options")?) };
+        at_most(n_requests, CAPACITY, "requests")?;
         let submission = Submission::new(layer.id, options.applied_to(requests, layer.scale)?)
             .options(options.for_engine()?)
             .priority(Priority(options.priority))
@@ -70,7 +72,8 @@ fn pending() -> Failure {
     Failure { result: PathwaveResult::Pending, message: "the answer is not there yet".into() }
 }
 
-/// Gives the paths now: ahead of all other tickets, and whatever the frame budget.
+/// Gives the paths now: whatever the frame budget, and ahead of all tickets but those that were pinned
+/// before an earlier edit.
 #[unsafe(no_mangle)]
 pub extern "C" fn pathwave_ticket_finish(
     ticket: Option<&mut PathwaveTicket>,

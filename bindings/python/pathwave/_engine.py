@@ -121,7 +121,8 @@ class Layer:
     ) -> Floats:
         """A row for each start and a column for each goal, with inf where there is no path.
 
-        Without goals, the starts are the goals.
+        Without goals, the starts are the goals. A cost that would have the status COST_OVERFLOW is
+        inf too.
 
         >>> Engine([[1, 1, 5]]).cost_matrix([(0, 0), (0, 2)])
         array([[0., 6.],

@@ -17,9 +17,9 @@ use crate::error::{choose, raise};
 use crate::warnings;
 
 /// The time between two looks at Ctrl-C, and two reports of progress.
-const PATIENCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Work on up to this many cells or nodes is over too soon to repay a thread.
-const BRIEF: usize = 1 << 22;
+const MAX_INLINE_WORK: usize = 1 << 22;
 /// The size of work that may take any time.
 pub const LONG: usize = usize::MAX;
 
@@ -79,7 +79,7 @@ impl Engine {
 pub struct Shared {
     engine: Arc<Mutex<pathwave::Engine>>,
     /// What was dropped while the engine was busy.
-    unused: Mutex<Vec<Space>>,
+    unused: Mutex<Vec<Id>>,
     process: u32,
 }
 
@@ -121,8 +121,8 @@ impl Shared {
             ));
         }
         let attempt = py.detach(|| match self.engine.try_lock() {
-            Ok(mut engine) if size <= BRIEF => {
-                Ok(pathwave_model::block_on(self.tidily(&mut engine, work)))
+            Ok(mut engine) if size <= MAX_INLINE_WORK => {
+                Ok(pathwave_model::block_on(self.after_cleanup(&mut engine, work)))
             }
             _ => Err(work),
         });
@@ -144,14 +144,14 @@ impl Shared {
         let _aborts = AbortOnDrop(handle);
         std::thread::Builder::new().name("pathwave-call".into()).spawn(move || {
             let outcome = shared.engine.lock().ok().and_then(|mut engine| {
-                let work = Abortable::new(shared.tidily(&mut engine, work), registration);
+                let work = Abortable::new(shared.after_cleanup(&mut engine, work), registration);
                 pollster::block_on(work).ok()
             });
             outcome.map(|it| _ = sender.send(it))
         })?;
         loop {
             let receiver = &mut receiver;
-            match py.detach(move || receiver.recv_timeout(PATIENCE)) {
+            match py.detach(move || receiver.recv_timeout(POLL_INTERVAL)) {
                 Ok(outcome) => return Ok(outcome),
                 Err(RecvTimeoutError::Timeout) => py.check_signals()?,
                 Err(RecvTimeoutError::Disconnected) => {
@@ -162,7 +162,7 @@ impl Shared {
         }
     }
 
-    async fn tidily<T>(
+    async fn after_cleanup<T>(
         &self,
         engine: &mut pathwave::Engine,
         work: impl AsyncFnOnce(&mut pathwave::Engine) -> T,
@@ -172,12 +172,13 @@ impl Shared {
     }
 
     fn remove_unused(&self, engine: &mut pathwave::Engine) {
-        for space in std::mem::take(&mut *lock(&self.unused)) {
+        let unused = std::mem::take(&mut *lock(&self.unused));
+        for id in unused {
             // A layer may have gone with its map already.
-            _ = match space {
-                Space::Map(id) => engine.remove_map(id).map(drop),
-                Space::Layer(id) => engine.remove_layer(id),
-                Space::Graph(id) => engine.remove_graph(id).map(drop),
+            _ = match id {
+                Id::Map(id) => engine.remove_map(id).map(drop),
+                Id::Layer(id) => engine.remove_layer(id),
+                Id::Graph(id) => engine.remove_graph(id).map(drop),
             };
         }
     }
@@ -186,9 +187,9 @@ impl Shared {
         self.process != std::process::id()
     }
 
-    /// Keeps `space` in the engine for as long as the result lives.
-    pub fn own(self: &Arc<Self>, space: Space) -> Arc<Owner> {
-        Arc::new(Owner { shared: self.clone(), space })
+    /// Keeps `id` in the engine for as long as the result lives.
+    pub fn own(self: &Arc<Self>, id: Id) -> Arc<Owner> {
+        Arc::new(Owner { shared: self.clone(), id })
     }
 }
 
@@ -202,7 +203,7 @@ impl Drop for Shared {
 }
 
 #[derive(Clone, Copy)]
-pub enum Space {
+pub enum Id {
     Map(MapId),
     Layer(LayerId),
     Graph(GraphId),
@@ -210,14 +211,14 @@ pub enum Space {
 
 pub struct Owner {
     shared: Arc<Shared>,
-    space: Space,
+    id: Id,
 }
 
 /// This never waits for the engine, because the garbage collector may run it at any time.
 impl Drop for Owner {
     fn drop(&mut self) {
         if !self.shared.is_forked() {
-            lock(&self.shared.unused).push(self.space);
+            lock(&self.shared.unused).push(self.id);
             if let Ok(mut engine) = self.shared.engine.try_lock() {
                 self.shared.remove_unused(&mut engine);
             }

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::{Table, Vector, table};
-use crate::engine::{Engine, LONG, Owner, Shared, Space};
+use crate::engine::{Engine, Id, LONG, Owner, Shared};
 use crate::error::raise;
 use crate::layer::{matrix_shape, values_of};
 use crate::options::{FOR_ROUTES, Keywords};
@@ -96,7 +96,7 @@ impl Graph {
             let graph = pathwave::Graph::new(n_nodes, arcs)?;
             let id =
                 engine.add_graph(positions.iter().try_fold(graph, |it, at| it.with_positions(at))?);
-            Ok(Self { _owner: shared.own(Space::Graph(id)), shared, id, n_nodes, scale })
+            Ok(Self { _owner: shared.own(Id::Graph(id)), shared, id, n_nodes, scale })
         })
     }
 

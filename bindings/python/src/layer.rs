@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::{Positions, Table, Vector, cells, every_cell, positions, shape_of, table};
-use crate::engine::{Engine, LONG, Owner, Shared, Space};
+use crate::engine::{Engine, Id, LONG, Owner, Shared};
 use crate::error::{choose, raise, spell};
 use crate::map::{Map, Profile, weight_at};
 use crate::options::{self, FOR_MATRICES, FOR_PATHS, Keywords};
@@ -48,7 +48,7 @@ impl Layer {
         let ground = engine.map(map)?;
         let (shape, is_wide) = (shape_of(ground), ground.scale().is_some());
         let (scale, id) = (ground.scale_for(&profile), engine.add_layer(map, profile)?);
-        let owners = vec![owner, shared.own(Space::Layer(id))];
+        let owners = vec![owner, shared.own(Id::Layer(id))];
         Ok(Self { shared: shared.clone(), map, id, owners, shape, is_wide, scale })
     }
 
@@ -62,8 +62,18 @@ impl Layer {
         py: Python<'_>,
         work: impl FnOnce(&mut pathwave::Engine, LayerId) -> Result<T, Error> + Send + 'static,
     ) -> PyResult<T> {
-        let id = self.id;
-        self.shared.call(py, self.area(), None, async move |engine| work(engine, id))
+        self.call_for_each(py, 1, work)
+    }
+
+    /// For work that may go over it once for each of `n_items`.
+    fn call_for_each<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        n_items: usize,
+        work: impl FnOnce(&mut pathwave::Engine, LayerId) -> Result<T, Error> + Send + 'static,
+    ) -> PyResult<T> {
+        let (id, size) = (self.id, self.area().saturating_mul(n_items));
+        self.shared.call(py, size, None, async move |engine| work(engine, id))
     }
 
     fn solve(
@@ -99,7 +109,7 @@ impl Layer {
         let (shared, map, profile) = (engine.0.clone(), map.0.clone(), profile.0.clone());
         engine.0.call(py, shape_of(&map).iter().product(), None, async move |engine| {
             let id = engine.add_map(Arc::unwrap_or_clone(map));
-            Self::add(&shared, engine, (id, shared.own(Space::Map(id))), profile)
+            Self::add(&shared, engine, (id, shared.own(Id::Map(id))), profile)
         })
     }
 
@@ -114,7 +124,7 @@ impl Layer {
         let mut overlay = self.clone();
         self.call(py, move |engine, base| {
             overlay.id = engine.add_overlay(base)?;
-            overlay.owners.push(overlay.shared.own(Space::Layer(overlay.id)));
+            overlay.owners.push(overlay.shared.own(Id::Layer(overlay.id)));
             Ok(overlay)
         })
     }
@@ -305,7 +315,7 @@ impl Layer {
         goals: Positions<'_>,
     ) -> PyResult<Vector<'py, bool>> {
         let ends = Vec::from_iter(cells(&starts)?.zip(cells(&goals)?));
-        let answers: Vec<_> = self.call(py, move |engine, id| {
+        let answers: Vec<_> = self.call_for_each(py, ends.len(), move |engine, id| {
             ends.into_iter().map(|(start, goal)| engine.connected(id, start, goal)).collect()
         })?;
         Ok(answers.into_pyarray(py))
@@ -319,7 +329,7 @@ impl Layer {
     ) -> PyResult<Table<'py, i32>> {
         let (at, distance) =
             (Vec::from_iter(cells(&at)?), Length::from_cells(distance).map_err(raise)?);
-        let snapped: Vec<_> = self.call(py, move |engine, id| {
+        let snapped: Vec<_> = self.call_for_each(py, at.len(), move |engine, id| {
             at.into_iter().map(|cell| engine.snap(id, cell, distance)).collect()
         })?;
         positions(py, snapped.into_iter())
@@ -333,7 +343,8 @@ impl Layer {
     ) -> PyResult<Vec<Option<String>>> {
         let ends = cells(&starts)?.zip(cells(&goals)?);
         let requests = Vec::from_iter(ends.map(|(start, goal)| Request::new(start, goal)));
-        let whys = self.call(py, move |engine, id| engine.explain(id, &requests))?;
+        let whys = self
+            .call_for_each(py, requests.len(), move |engine, id| engine.explain(id, &requests))?;
         Ok(whys.into_iter().map(|why| why.map(|it| it.to_string())).collect())
     }
 }

@@ -17,7 +17,7 @@ def test_the_docstrings_examples_hold(in_checkout):
 
 
 def test_the_manuals_programs_run_one_after_another(in_checkout):
-    names = {"__name__": "manual"}
+    names = {"__name__": "__main__"}
     for source in programs_of_the_manual():
         exec(source, names)
-    assert "routes" in names
+    assert {"routes", "client"} <= names.keys()

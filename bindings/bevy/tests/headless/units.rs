@@ -87,17 +87,41 @@ fn a_follower_keeps_its_speed_and_height_and_goes_round_a_new_wall() {
 }
 
 #[test]
-fn a_unit_whose_goal_changes_in_every_tick_gets_there() {
-    let mut app = server(PathwavePlugin::default().lockstep(1));
+fn a_unit_that_asks_in_every_tick_gets_there_and_arrives_once() {
+    let mut app = logging(PathwavePlugin::default().lockstep(2));
     app.world_mut().spawn(town());
-    let unit =
-        app.world_mut().spawn((standing_on((0, 5)), Goal::cell((20, 5)), Follow::new(2.0))).id();
+    let unit = app.world_mut().spawn((standing_on((0, 5)), Follow::new(2.0))).id();
     // The way is some 23.4 cells long, and a cell takes 32 ticks.
-    for _ in 0..25 * 32 {
-        app.world_mut().get_mut::<Goal>(unit).unwrap().set_changed();
+    for tick in 0..25 * 32 {
+        let goal = Goal::cell((20 - tick % 2 * i32::from(tick < 600), 5));
+        app.world_mut().entity_mut(unit).insert(goal);
         app.update();
     }
     assert_eq!(app.world().get::<Transform>(unit), Some(&standing_on((20, 5))));
+    assert_eq!(app.world().resource::<Log>().arrived, [unit]);
+}
+
+#[test]
+fn a_unit_stops_at_a_gate_that_the_engine_has_yet_to_see_shut() {
+    let mut app = logging(PathwavePlugin::default().lockstep(30));
+    let map = app.world_mut().spawn(town()).id();
+    let unit = (standing_on((0, 1)), Goal::cell((20, 1)), Follow::new(100.0));
+    let unit = app.world_mut().spawn(unit).id();
+    answer_all(&mut app);
+    set(&mut app, map, (10, 1), Terrain::WALL);
+    run_until(&mut app, has_arrived);
+    assert!(turns(app.world(), unit).iter().any(|&(_, y)| y == 9));
+}
+
+#[test]
+fn a_buried_unit_comes_out_if_it_may_snap() {
+    let mut app = logging(PathwavePlugin::default());
+    let mut map = town();
+    map.edit(&[Edit::fill((0, 0), (4, 4), Terrain::WALL)]).unwrap();
+    app.world_mut().spawn(map);
+    app.world_mut().spawn((standing_on((1, 1)), Goal::cell((8, 1)).snap(5), Follow::new(50.0)));
+    run_until(&mut app, has_arrived);
+    assert_eq!(app.world().resource::<Log>().answered.len(), 1);
 }
 
 #[test]
@@ -110,6 +134,11 @@ fn a_unit_that_is_moved_off_its_path_asks_from_there() {
     app.world_mut().entity_mut(unit).insert((standing_on((20, 9)), Follow::new(50.0)));
     run_until(&mut app, has_arrived);
     assert_eq!(turns(app.world(), unit), [(20, 9), (20, 1)]);
+
+    for (cell, status) in [((-5, 0), Status::OutOfBounds), ((12, 1), Status::Found)] {
+        app.world_mut().entity_mut(unit).insert(standing_on(cell));
+        run_until(&mut app, |world| world.get::<NavPath>(unit).unwrap().status() == status);
+    }
 }
 
 #[test]
