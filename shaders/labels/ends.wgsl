@@ -6,12 +6,13 @@ import package::common::grid::is_diagonal;
 import package::common::saturating::UNREACHED;
 import package::slots::goal_sets::GOAL_SET;
 import super::corners::{entries_after, is_diagonal_clear, plain_stop, run_from, stops_at};
-import super::legs::{AFTER_PASSED, cost_of, leg_between, order_of, order_when_passed};
+import super::legs::{cost_of, leg_between, order_of, order_when_passed};
 import super::query::{IS_GRAPH, LANES, NONE, state};
 import super::tables::{junction_at, word};
 
 // For each set the numbers of its goals and of its last vertices, the goals, and then for each last
-// vertex its number, its leg's cost and its goal.
+// vertex its number, its leg's cost and its goal. For each start on a mesh the number of its first
+// vertices, and then the number and the cost of each, in order.
 @group(0) @binding(6) var<storage, read> goal_sets: array<u32>;
 
 const FIRSTS = 0u;
@@ -38,6 +39,8 @@ struct Offer {
     order: u32,
     // That vertex's index, or that goal with the bit `IS_DIRECT`.
     end: u32,
+    // The highest index of any first vertex that gives this cost.
+    last_tied: u32,
 }
 
 const IS_DIRECT = 1u << 31u;
@@ -53,6 +56,15 @@ var<private> best_offer: Offer;
 
 fn has_goal_set() -> bool {
     return state.query.goal >= GOAL_SET;
+}
+
+// Whether the host has listed the first vertices.
+fn has_joined_start() -> bool {
+    return IS_GRAPH && state.query.start >= GOAL_SET;
+}
+
+fn start_word(ix: u32) -> u32 {
+    return goal_sets[state.query.start - GOAL_SET + ix];
 }
 
 fn goal_set_word(ix: u32) -> u32 {
@@ -79,7 +91,7 @@ fn is_turning(ray_ix: u32) -> bool {
 }
 
 fn scan(lane: u32) {
-    best_offer = Offer(UNREACHED, NONE, 0u);
+    best_offer = Offer(UNREACHED, NONE, 0u, 0u);
     if IS_GRAPH || lane >= select(16u, 8u, has_goal_set()) {
         return;
     }
@@ -101,6 +113,9 @@ fn scan(lane: u32) {
 fn count_ends(side: u32) -> u32 {
     if side == LASTS && has_goal_set() {
         return goal_set_word(1u);
+    }
+    if side == FIRSTS && has_joined_start() {
+        return start_word(0u);
     }
     if IS_GRAPH {
         return 1u;
@@ -133,6 +148,9 @@ fn work_out_end(side: u32, ix: u32) -> End {
     if side == LASTS && has_goal_set() {
         return End(listed_last(ix, 0u), listed_last(ix, 1u));
     }
+    if side == FIRSTS && has_joined_start() {
+        return End(start_word(1u + 2u * ix), start_word(2u + 2u * ix));
+    }
     let own_end = select(state.query.start, state.query.goal, side == LASTS);
     if IS_GRAPH {
         return End(own_end, 0u);
@@ -151,7 +169,7 @@ fn goal_of_last(ix: u32) -> u32 {
 // The order of the leg from the start to a first vertex.
 fn order_of_first(vertex: u32) -> u32 {
     if IS_GRAPH {
-        return AFTER_PASSED;
+        return vertex;
     }
     let leg = leg_between(state.query.start, junction_at(vertex).place);
     return select(order_of(leg), order_when_passed(leg), leg.n_diagonal == 0u && !stops_at(vertex, leg.straight));
@@ -184,7 +202,7 @@ fn is_better(offer: Offer, other: Offer) -> bool {
 fn try_legs(lane: u32, first_ix: u32, end_ix: u32) {
     for (var ix = first_ix + lane; ix < end_ix; ix += LANES) {
         let leg = leg_between(state.query.start, goal_at(ix));
-        let offer = Offer(cost_of(leg), order_of(leg), goal_at(ix) | IS_DIRECT);
+        let offer = Offer(cost_of(leg), order_of(leg), goal_at(ix) | IS_DIRECT, 0u);
         if leg.n_straight <= reaches[leg.straight / 2u] && is_better(offer, best_offer) {
             if is_diagonal_clear(state.query.start, leg) {
                 best_offer = offer;

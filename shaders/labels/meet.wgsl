@@ -32,6 +32,7 @@ struct Extremes {
     any_end: atomic<u32>,
     cost: atomic<u32>,
     order: atomic<u32>,
+    last_tied: atomic<u32>,
 }
 
 var<workgroup> extremes: Extremes;
@@ -170,10 +171,12 @@ fn sum(lane: u32) {
         }
         let cost = saturating_add(min(min(least.x, least.y), min(least.z, least.w)), first.cost);
         if cost <= best_offer.cost && cost != UNREACHED {
-            let offer = Offer(cost, order_of_first(first.vertex), state.cursor + ix);
+            let last_tied = max(state.cursor + ix, select(0u, best_offer.last_tied, cost == best_offer.cost));
+            let offer = Offer(cost, order_of_first(first.vertex), state.cursor + ix, 0u);
             if is_better(offer, best_offer) {
                 best_offer = offer;
             }
+            best_offer.last_tied = last_tied;
         }
     }
 }
@@ -183,17 +186,19 @@ fn choose() {
     let own = best_offer;
     atomicStore(&extremes.cost, UNREACHED);
     atomicStore(&extremes.order, NONE);
+    atomicStore(&extremes.last_tied, 0u);
     workgroupBarrier();
     atomicMin(&extremes.cost, own.cost);
     workgroupBarrier();
     let is_cheapest = own.cost == atomicLoad(&extremes.cost);
     if is_cheapest {
         atomicMin(&extremes.order, own.order);
+        atomicMax(&extremes.last_tied, own.last_tied);
     }
     workgroupBarrier();
     if is_cheapest && own.order == atomicLoad(&extremes.order) {
         atomicStore(&extremes.any_end, own.end);
     }
     workgroupBarrier();
-    best_offer = Offer(atomicLoad(&extremes.cost), atomicLoad(&extremes.order), atomicLoad(&extremes.any_end));
+    best_offer = Offer(atomicLoad(&extremes.cost), atomicLoad(&extremes.order), atomicLoad(&extremes.any_end), atomicLoad(&extremes.last_tied));
 }

@@ -9,15 +9,15 @@ import package::common::saturating::UNREACHED;
 import package::slots::runner::{PHASE_IDLE, run_slot, slice, slot_ix, slots, take_query};
 import super::ends::{
     End, FIRSTS, IS_DIRECT, LASTS, N_KEPT, Offer, Ray, best_offer, count_ends, end_at, has_goal_set,
-    keep_ends, kept, n_goals, rays, reaches, scan, try_legs,
+    has_joined_start, keep_ends, kept, n_goals, rays, reaches, scan, try_legs,
 };
 import super::hubs::{find_hubs, left_lasts};
 import super::layout::{Layout, N_FILLED_QUAD};
 import super::legs::AFTER_PASSED;
 import super::meet::{Visit, after_fold, after_span, after_sum, choose, fold, span, sum, visit};
-import super::tables::{ROOT, junction_at, quad, vertex_at};
+import super::tables::{ROOT, junction_at, quad};
 import super::trail::{Trail, answer, arrive, finish, go_to, is_full, write_point};
-import super::walk::{Position, after_finding, begin_walk, walk};
+import super::walk::{Position, after_finding, begin_walk, position_after, walk};
 
 const IS_GRAPH = one_of(false, true);
 // Whether the labels take several bindings, or are very long.
@@ -77,6 +77,8 @@ struct Progress {
     // The arcs from `here` that are left to try, and a goal that is one leg from there.
     exits: vec2u,
     leg_goal: u32,
+    // On a graph, the first vertices whose arcs are yet to be counted: this one through that one.
+    tied: vec2u,
 }
 
 struct Slot {
@@ -183,6 +185,11 @@ fn after_choice() -> u32 {
         return arrive(best.end - IS_DIRECT);
     }
     let first = end_at(FIRSTS, best.end);
+    state.tied = vec2u(best.end, best.last_tied);
+    // Of several that cost the same, it is not yet known which has the fewest arcs.
+    if has_joined_start() {
+        return begin_walk(position_after(first, best.cost));
+    }
     var trail = state.trail;
     go_to(&trail, junction_at(first.vertex).place);
     // The cost alone needs no walk, but it must show that the path goes on.
@@ -194,11 +201,11 @@ fn after_choice() -> u32 {
         return finish();
     }
     // A corner has no arc along its dead ray, so the path goes on as if it began there.
-    if (best.order & AFTER_PASSED) == 0u {
+    if !IS_GRAPH && (best.order & AFTER_PASSED) == 0u {
         state.query.start = trail.end;
         return STEP_SCAN;
     }
-    return begin_walk(Position(first.vertex, vertex_at(first.vertex).label, best.cost - first.cost, NONE));
+    return begin_walk(position_after(first, best.cost));
 }
 
 fn run_step(step: u32, lane: u32) {

@@ -6,7 +6,7 @@
 import model::{AT_HUB, N_RANKS};
 import package::common::saturating::saturating_add;
 import package::slots::runner::slice;
-import super::ends::{LASTS, end_at, goal_of_last};
+import super::ends::{End, FIRSTS, LASTS, end_at, goal_of_last};
 import super::hubs::{
     begin_finding, go_on_finding, has_found_all, last_ix_at, n_lasts, next_hub,
 };
@@ -26,7 +26,12 @@ struct Position {
     n_arcs: u32,
 }
 
+fn position_after(first: End, whole_cost: u32) -> Position {
+    return Position(first.vertex, vertex_at(first.vertex).label, whole_cost - first.cost, NONE);
+}
+
 fn begin_walk(first: Position) -> u32 {
+    state.here = first;
     state.trial = first;
     state.first_hub = 0u;
     state.n_left_lasts = NONE;
@@ -47,13 +52,25 @@ fn after_finding() -> u32 {
         state.here = state.trial;
         return STEP_WALK;
     }
-    // The first search on a graph only counts the arcs.
     if state.n_left_lasts == NONE {
-        state.trial.n_arcs = state.fewest_arcs;
-        return begin_finding();
+        return after_counting();
     }
     state.exits.x++;
     return try_exit();
+}
+
+// The first searches on a graph only count the arcs, from each first vertex that may be tied.
+fn after_counting() -> u32 {
+    if state.fewest_arcs < state.here.n_arcs {
+        state.here = Position(state.trial.vertex, state.trial.label, state.trial.cost, state.fewest_arcs);
+    }
+    state.trial = state.here;
+    if state.tied.x < state.tied.y {
+        state.tied.x++;
+        let first = end_at(FIRSTS, state.tied.x);
+        state.trial = position_after(first, max(state.cost, first.cost));
+    }
+    return begin_finding();
 }
 
 // Looks for hubs past the next of `state.exits`. A rank stands for several only where there are very many.

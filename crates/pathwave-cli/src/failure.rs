@@ -38,6 +38,7 @@ impl From<pathwave::Error> for Failure {
             | pathwave::Error::Labels(_)
             | pathwave::Error::LabelsTooLarge
             | pathwave::Error::BatchSettings(_)
+            | pathwave::Error::NotAnyAngle(_)
             | pathwave::Error::NeedsGrid(_) => Self::BadInput(error.to_string()),
             _ => Self::Other(error.to_string()),
         }
@@ -46,7 +47,12 @@ impl From<pathwave::Error> for Failure {
 
 impl From<pathwave::ModelError> for Failure {
     fn from(error: pathwave::ModelError) -> Self {
-        Self::BadInput(error.to_string())
+        match error {
+            pathwave::ModelError::Mesh(pathwave::MeshError::Layer(_)) => {
+                Self::BadInput(format!("{error} (--smooth)"))
+            }
+            _ => Self::BadInput(error.to_string()),
+        }
     }
 }
 

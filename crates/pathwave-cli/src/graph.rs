@@ -4,12 +4,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use pathwave::{
-    Algorithm, Backend, Cost, DiagonalRule, Engine, GraphRequest, NodeId, Route, Routes, StepCosts,
-};
+use pathwave::{Algorithm, Backend, Cost, Engine, GraphRequest, NodeId, Route, Routes};
 use pathwave_io::{GraphFile, NodeNames, read_graph, read_graph_queries};
 
-use crate::args::{BenchArgs, FormatArgs, LabelsArgs, Place, RuleArgs, SolveArgs, SolveFormat};
+use crate::args::{BenchArgs, LabelsArgs, Place, RuleArgs, SolveArgs, SolveFormat};
 use crate::bench::{DEFAULT_RANDOM_QUERIES, SetUp, time_runs};
 use crate::failure::Failure;
 use crate::output;
@@ -140,9 +138,7 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
 fn node_name(&place: &Place) -> Result<i64, Failure> {
     match place {
         Place::Node(name) => Ok(name),
-        Place::Pair([x, y]) => {
-            Err(Failure::BadInput(format!("a node of a graph is one whole number, not {x},{y}")))
-        }
+        _ => Err(Failure::BadInput(format!("a node of a graph is one whole number, not {place}"))),
     }
 }
 
@@ -160,44 +156,14 @@ pub fn cost_limit(rules: &RuleArgs) -> Option<Cost> {
 }
 
 pub fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
-    let FormatArgs {
-        world,
-        nodata,
-        threshold,
-        grey_weights,
-        collision_layer,
-        collision_property,
-        collision_tiles,
-        level,
-        layers,
-        weight_property,
-        coordinates,
-    } = &rules.format;
-    refuse("--world", *world)?;
-    refuse("--nodata", !nodata.is_empty())?;
-    refuse("--threshold", threshold.is_some())?;
-    refuse("--grey-weights", *grey_weights)?;
-    refuse("--collision-layer", collision_layer.is_some())?;
-    refuse("--collision-property", collision_property.is_some())?;
-    refuse("--collision-tiles", !collision_tiles.is_empty())?;
-    refuse("--level", level.is_some())?;
-    refuse("--layers", !layers.is_empty())?;
-    refuse("--weight-property", weight_property.is_some())?;
-    refuse("--profile", rules.profile.is_some())?;
-    refuse("--diagonal", rules.diagonal.unwrap_or_default() != DiagonalRule::default())?;
-    refuse("--step-costs", rules.step_costs.unwrap_or_default() != StepCosts::default())?;
-    refuse("--unit-size", rules.unit_size.unwrap_or(1) != 1)?;
-    refuse("--radius", rules.radius.is_some())?;
-    refuse("--inflate", rules.inflate.is_some())?;
-    refuse("--keepout", !rules.keepout.is_empty())?;
-    refuse("--speed-mask", !rules.speed_mask.is_empty())?;
+    rules.for_grids().try_for_each(|option| refuse(option, true))?;
+    refuse("--any-angle", rules.any_angle)?;
     refuse("--snap", rules.snap.is_some())?;
     refuse("--within", rules.within.is_some())?;
-    refuse("--mean-weights", rules.mean_weights)?;
-    refuse("--cost-scale", rules.cost_scale.is_some())?;
-    refuse("--closed", rules.closed.is_some())?;
     refuse("--partial", rules.partial)?;
     refuse("--escape", rules.escape)?;
+    rules.format.refuse_climb()?;
+    let coordinates = &rules.format.coordinates;
     let beside = path.with_extension("co");
     if coordinates.is_none() && beside.is_file() {
         match read_graph(path, Some(&beside)) {

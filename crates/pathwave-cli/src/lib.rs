@@ -10,6 +10,8 @@ mod graph;
 mod in_place;
 mod labels;
 mod matrix;
+mod mesh;
+mod mesh_scene;
 mod output;
 mod print;
 mod progress;
@@ -21,11 +23,12 @@ mod verify;
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::path::Path;
 
 use clap::Parser;
 use log::LevelFilter;
 
-use args::{Cli, Command, has_extension};
+use args::{Cli, Command, RuleArgs, has_extension};
 
 /// Runs the command, once in a process, and returns its exit status. The first of `words` is its name.
 pub fn run(words: Vec<OsString>) -> u8 {
@@ -36,7 +39,21 @@ pub fn run(words: Vec<OsString>) -> u8 {
         .format(|out, record| writeln!(out, "pathwave: {}", record.args()))
         .parse_default_env()
         .init();
+    let is_any_angle = |map: &Path, rules: &RuleArgs| {
+        mesh_scene::is_mesh(map) || (rules.any_angle && !has_extension(map, "gr"))
+    };
     let outcome = match &cli.command {
+        Command::Solve(args) if is_any_angle(&args.map, &args.rules) => mesh::solve(args),
+        Command::Bench(args) if is_any_angle(&args.map, &args.rules) => mesh::bench(args),
+        Command::Matrix(args) if is_any_angle(&args.map, &args.rules) => mesh::matrix(args),
+        Command::Labels(args) if is_any_angle(&args.map, &args.rules) => {
+            mesh_scene::refuse("`labels`", true, "their labels are not saved")
+        }
+        Command::Field(args) if is_any_angle(&args.map, &args.rules) => mesh_scene::refuse(
+            "`field`",
+            true,
+            "it has the moves from cell to cell; `solve` finds such paths",
+        ),
         Command::Solve(args) if has_extension(&args.map, "gr") => graph::solve(args),
         Command::Bench(args) if has_extension(&args.map, "gr") => graph::bench(args),
         Command::Labels(args) if has_extension(&args.map, "gr") => graph::save_labels(args),

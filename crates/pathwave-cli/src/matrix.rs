@@ -67,7 +67,7 @@ pub fn on_graph(args: &MatrixArgs) -> Result<(), Failure> {
 }
 
 impl MatrixArgs {
-    fn refuse_what_needs_paths(&self) -> Result<(), Failure> {
+    pub fn refuse_what_needs_paths(&self) -> Result<(), Failure> {
         if self.rules.within.is_some() {
             let cause =
                 "--within is for paths and fields, and a matrix has the costs between points";
@@ -85,7 +85,7 @@ impl MatrixArgs {
     }
 
     /// The points and the targets. It also checks that the output is none of those files or the `inputs`.
-    fn read_ends<T: Clone>(
+    pub fn read_ends<T: Clone>(
         &self,
         inputs: &[PathBuf],
         read: impl Fn(&Path) -> Result<Vec<T>, FileError>,

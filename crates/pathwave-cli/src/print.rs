@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use pathwave::{Cell, Explanation, Map, Path, Paths, Request, Status};
+use pathwave::{Cell, Explanation, Map, Path, Request, Status};
 
 use crate::args::{SolveArgs, SolveFormat};
 use crate::failure::Failure;
-use crate::units::{Coordinate, Units, tidy};
+use crate::units::{Position, Units, tidy};
 
 /// A table cuts a longer path short, unless other points than its turns were asked for.
 const MAX_TABLE_POINTS: usize = 6;
@@ -15,20 +15,26 @@ pub struct Printer<'a, W> {
     out: W,
     args: &'a SolveArgs,
     units: Units,
+    has_heights: bool,
     /// Held back until there are answers, so that a failed run prints nothing.
     header: Option<String>,
 }
 
 /// What is printed of one request.
-struct Row<'a> {
-    request: &'a Request,
-    path: Path<'a>,
-    cost: Option<f64>,
+pub struct Row<'a> {
+    pub start: Position,
+    /// `None` if it is not known which of several is reached.
+    pub goal: Option<Position>,
+    pub status: Status,
+    pub cost: Option<f64>,
     /// One for each of [`SolveArgs::measures`], if there is a path.
-    measures: Option<[f64; 2]>,
+    pub measures: Option<[f64; 2]>,
+    /// Only a table needs them counted.
+    pub n_steps: Box<dyn Fn() -> usize + 'a>,
+    pub is_whole: bool,
     /// Positions, with their headings if they are spaced evenly.
-    points: Box<dyn Iterator<Item = ([Coordinate; 2], Option<f64>)> + 'a>,
-    why: Option<Explanation>,
+    pub points: Box<dyn Iterator<Item = (Position, Option<f64>)> + 'a>,
+    pub why: Option<Explanation>,
 }
 
 impl SolveArgs {
@@ -38,14 +44,62 @@ impl SolveArgs {
     }
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    /// For a path on `map`.
+    pub fn new(
+        args: &SolveArgs,
+        units: Units,
+        map: &Map,
+        request: &Request,
+        path: Path<'a>,
+    ) -> Result<Self, Failure> {
+        let cell_size = units.cell_size();
+        let of_cell = move |cell| (units.spell(cell).into(), None);
+        let points: Box<dyn Iterator<Item = _>> = match args.spacing {
+            Some(spacing) => {
+                let poses = path.poses(spacing / cell_size)?.map(move |it| units.spell_pose(it));
+                Box::new(poses.map(|(at, heading)| (at.into(), Some(heading))))
+            }
+            None if args.cells => Box::new(path.cells().map(of_cell)),
+            None => Box::new(path.turning_points().map(of_cell)),
+        };
+        let cost = path.cost().map(|cost| units.length(cost));
+        let measures = cost.filter(|_| !args.measures().is_empty()).map(|_| {
+            let time = args.speed.map_or(0.0, |speed| path.travel_time(map, speed / cell_size));
+            [path.length() * cell_size, time].map(tidy)
+        });
+        Ok(Self {
+            start: units.spell(request.start()).into(),
+            goal: goal_of(args, request, path).map(|goal| units.spell(goal).into()),
+            status: path.status(),
+            cost,
+            measures,
+            n_steps: Box::new(move || path.cells().count() - 1),
+            is_whole: path.is_whole(),
+            points,
+            why: None,
+        })
+    }
+
     fn measure(&self, ix: usize) -> Option<f64> {
         self.measures.map(|all| all[ix])
     }
 }
 
+/// The goal that was reached, or else the first. The first turns do not tell which of several it is.
+fn goal_of(args: &SolveArgs, request: &Request, path: Path<'_>) -> Option<Cell> {
+    let (goals, has_arrived) = (request.goals(), path.is_whole() && path.status() == Status::Found);
+    // A snap or a radius can end a path beside its goal.
+    let reached = path.turning_points().next_back().and_then(|end| {
+        let nearest = goals.iter().copied().min_by_key(|goal| goal.squared_gap(end));
+        nearest.filter(|&goal| has_arrived || goal == end)
+    });
+    let is_unknown = args.engine.turns.is_some() && !path.is_whole() && goals.len() > 1;
+    (!is_unknown).then(|| reached.unwrap_or(goals[0]))
+}
+
 impl<'a, W: Write> Printer<'a, W> {
-    pub fn new(out: W, args: &'a SolveArgs, units: Units) -> Self {
+    pub fn new(out: W, args: &'a SolveArgs, units: Units, has_heights: bool) -> Self {
         let names = args.measures().iter();
         let header = match args.format {
             SolveFormat::Table => {
@@ -55,24 +109,23 @@ impl<'a, W: Write> Printer<'a, W> {
             SolveFormat::Csv => {
                 let others = names.chain(["end", "cause"].iter().filter(|_| args.explain));
                 let others = String::from_iter(others.flat_map(|&name| [",", name]));
-                Some(format!("start_x,start_y,goal_x,goal_y,status,cost,path{others}"))
+                let ends = match has_heights {
+                    true => "start_x,start_y,start_z,goal_x,goal_y,goal_z",
+                    false => "start_x,start_y,goal_x,goal_y",
+                };
+                Some(format!("{ends},status,cost,path{others}"))
             }
             SolveFormat::Jsonl => None,
         };
-        Self { out, args, units, header }
+        Self { out, args, units, has_heights, header }
     }
 
-    /// `reasons` may be empty, if no request has one.
-    pub fn print(
+    pub fn print<'r>(
         &mut self,
-        map: &Map,
-        requests: &[Request],
-        paths: &Paths,
-        reasons: &[Option<Explanation>],
+        rows: impl Iterator<Item = Result<Row<'r>, Failure>>,
     ) -> Result<(), Failure> {
-        for (ix, (request, path)) in requests.iter().zip(paths.iter()).enumerate() {
-            let why = reasons.get(ix).copied().flatten().filter(|_| self.args.explain);
-            let row = self.row(map, request, path, why)?;
+        for row in rows {
+            let row = row?;
             self.write_header()?;
             match self.args.format {
                 SolveFormat::Table => self.table(row)?,
@@ -92,48 +145,20 @@ impl<'a, W: Write> Printer<'a, W> {
         self.header.take().map_or(Ok(()), |header| writeln!(self.out, "{header}"))
     }
 
-    fn row<'p>(
-        &self,
-        map: &Map,
-        request: &'p Request,
-        path: Path<'p>,
-        why: Option<Explanation>,
-    ) -> Result<Row<'p>, Failure> {
-        let (units, cell_size) = (self.units, self.units.cell_size());
-        let of_cell = move |cell| (units.spell(cell), None);
-        let points: Box<dyn Iterator<Item = _>> = match self.args.spacing {
-            Some(spacing) => {
-                let poses = path.poses(spacing / cell_size)?.map(move |it| units.spell_pose(it));
-                Box::new(poses.map(|(at, heading)| (at, Some(heading))))
-            }
-            None if self.args.cells => Box::new(path.cells().map(of_cell)),
-            None => Box::new(path.turning_points().map(of_cell)),
-        };
-        let cost = path.cost().map(|cost| units.length(cost));
-        let measures = cost.filter(|_| !self.args.measures().is_empty()).map(|_| {
-            let time =
-                self.args.speed.map_or(0.0, |speed| path.travel_time(map, speed / cell_size));
-            [path.length() * cell_size, time].map(tidy)
-        });
-        Ok(Row { request, path, cost, measures, points, why })
-    }
-
-    /// The goal that was reached, or else the first. The first turns do not tell which of several it is.
-    fn goal_of(&self, &Row { request, path, .. }: &Row<'_>) -> Option<Cell> {
-        let (goals, has_arrived) =
-            (request.goals(), path.is_whole() && path.status() == Status::Found);
-        // A snap or a radius can end a path beside its goal.
-        let reached = path.turning_points().next_back().and_then(|end| {
-            let nearest = goals.iter().copied().min_by_key(|goal| goal.squared_gap(end));
-            nearest.filter(|&goal| has_arrived || goal == end)
-        });
-        let is_unknown = self.args.engine.turns.is_some() && !path.is_whole() && goals.len() > 1;
-        (!is_unknown).then(|| reached.unwrap_or(goals[0]))
+    fn write_point(
+        &mut self,
+        (at, heading): (Position, Option<f64>),
+        separator: &str,
+    ) -> io::Result<()> {
+        for (ix, axis) in at.axes().enumerate() {
+            write!(self.out, "{}{axis}", if ix == 0 { "" } else { separator })?;
+        }
+        heading.iter().try_for_each(|heading| write!(self.out, "{separator}{heading}"))
     }
 
     fn jsonl(&mut self, row: Row<'_>) -> io::Result<()> {
         let number = |it: Option<f64>| it.map_or("null".into(), |it| it.to_string());
-        write!(self.out, r#"{{"status":"{}","cost":{}"#, row.path.status(), number(row.cost))?;
+        write!(self.out, r#"{{"status":"{}","cost":{}"#, row.status, number(row.cost))?;
         for (ix, name) in self.args.measures().iter().enumerate() {
             write!(self.out, r#","{name}":{}"#, number(row.measure(ix)))?;
         }
@@ -141,23 +166,27 @@ impl<'a, W: Write> Printer<'a, W> {
             write!(self.out, r#","end":"{}","cause":"{}""#, why.end.name(), why.cause.name())?;
         }
         write!(self.out, r#","path":["#)?;
-        for (ix, ([x, y], heading)) in row.points.enumerate() {
-            write!(self.out, "{}[{x},{y}", if ix == 0 { "" } else { "," })?;
-            heading.iter().try_for_each(|heading| write!(self.out, ",{heading}"))?;
+        for (ix, point) in row.points.enumerate() {
+            write!(self.out, "{}[", if ix == 0 { "" } else { "," })?;
+            self.write_point(point, ",")?;
             write!(self.out, "]")?;
         }
-        writeln!(self.out, "]{}}}", if row.path.is_whole() { "" } else { r#","whole":false"# })
+        writeln!(self.out, "]{}}}", if row.is_whole { "" } else { r#","whole":false"# })
     }
 
     fn csv(&mut self, mut row: Row<'_>) -> io::Result<()> {
         let number = |it: Option<f64>| it.map_or(String::new(), |it| it.to_string());
-        let [start_x, start_y] = self.units.spell(row.request.start());
-        let goal = self.goal_of(&row).map(|cell| self.units.spell(cell).map(|at| at.to_string()));
-        let ([goal_x, goal_y], status) = (goal.unwrap_or_default(), row.path.status());
-        write!(self.out, "{start_x},{start_y},{goal_x},{goal_y},{status},{},", number(row.cost))?;
-        for (ix, ([x, y], heading)) in row.points.by_ref().enumerate() {
-            write!(self.out, "{}{x} {y}", if ix == 0 { "" } else { ";" })?;
-            heading.iter().try_for_each(|heading| write!(self.out, " {heading}"))?;
+        for end in [Some(row.start), row.goal] {
+            let [x, z] = end.map(|it| it.plan.map(|at| at.to_string())).unwrap_or_default();
+            match self.has_heights {
+                true => write!(self.out, "{x},{},{z},", number(end.and_then(|it| it.height)))?,
+                false => write!(self.out, "{x},{z},")?,
+            }
+        }
+        write!(self.out, "{},{},", row.status, number(row.cost))?;
+        for (ix, point) in row.points.by_ref().enumerate() {
+            write!(self.out, "{}", if ix == 0 { "" } else { ";" })?;
+            self.write_point(point, " ")?;
         }
         for ix in 0..self.args.measures().len() {
             write!(self.out, ",{}", number(row.measure(ix)))?;
@@ -172,7 +201,9 @@ impl<'a, W: Write> Printer<'a, W> {
 
     fn table(&mut self, mut row: Row<'_>) -> io::Result<()> {
         let (units, n_decimals) = (self.units, self.units.position_decimals());
-        let position = |at: [Coordinate; 2]| at.map(|at| format!("{at:.n_decimals$}")).join(",");
+        let position = |at: Position| {
+            Vec::from_iter(at.axes().map(|at| format!("{at:.n_decimals$}"))).join(",")
+        };
         let number = |it: Option<f64>| {
             it.map_or("-".into(), |it| format!("{it:.0$}", units.length_decimals(it)))
         };
@@ -182,16 +213,16 @@ impl<'a, W: Write> Printer<'a, W> {
         if !self.args.cells && self.args.spacing.is_none() {
             abridge(&mut points);
         }
-        points.extend((!row.path.is_whole()).then(|| "(unfinished)".into()));
+        points.extend((!row.is_whole).then(|| "(unfinished)".into()));
         points.extend(row.why.map(|why| format!("({why})")));
         let measures =
             (0..self.args.measures().len()).map(|ix| table_column(number(row.measure(ix))));
         let line = table_row([
-            &position(units.spell(row.request.start())),
-            &self.goal_of(&row).map_or("?".into(), |goal| position(units.spell(goal))),
-            row.path.status().name(),
+            &position(row.start),
+            &row.goal.map_or("?".into(), position),
+            row.status.name(),
             &number(row.cost),
-            &row.cost.map_or("-".into(), |_| (row.path.cells().count() - 1).to_string()),
+            &row.cost.map_or("-".into(), |_| (row.n_steps)().to_string()),
             &(String::from_iter(measures) + &points.join(" ")),
         ]);
         writeln!(self.out, "{}", line.trim_end())

@@ -63,6 +63,11 @@ pub struct Scene {
 }
 
 impl FormatArgs {
+    pub fn refuse_climb(&self) -> Result<(), Failure> {
+        self.climb
+            .map_or(Ok(()), |_| Err(Failure::BadInput("--climb needs a .mesh or an .obj".into())))
+    }
+
     fn reader(&self) -> MapReader {
         let mut reader = MapReader::default().grey_weights(self.grey_weights).layers(&self.layers);
         reader = self.threshold.into_iter().fold(reader, MapReader::threshold);
@@ -82,6 +87,7 @@ impl Scene {
         if rules.format.coordinates.is_some() {
             return Err(Failure::BadInput("--coordinates needs a .gr graph".into()));
         }
+        rules.format.refuse_climb()?;
         if rules.format.nodata.len() > 1 {
             return Err(Failure::BadInput("--nodata can be given only once".into()));
         }

@@ -10,7 +10,7 @@ use pathwave_io::{FileError, Picture};
 use crate::args::{SolveArgs, SolveFormat};
 use crate::failure::Failure;
 use crate::output;
-use crate::print::Printer;
+use crate::print::{Printer, Row};
 use crate::progress::Progress;
 use crate::scene::{RandomRequests, Scene};
 
@@ -65,7 +65,7 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
     let (mut random, mut n_random) =
         (RandomRequests::new(engine.map(map)?, layer, args.seed), args.random.unwrap_or(0));
 
-    let mut printer = Printer::new(BufWriter::new(io::stdout().lock()), args, units);
+    let mut printer = Printer::new(BufWriter::new(io::stdout().lock()), args, units, false);
     let progress = Progress::new(n_requests);
     let (mut paths, mut summary, mut first_reason) = (Paths::new(), Summary::default(), None);
     // One request is explained unasked, where there is a place for that.
@@ -104,7 +104,11 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
             paths.iter().for_each(|path| picture.draw(path));
         }
         let map = engine.map(map)?;
-        match progress.aside(|| printer.print(map, &requests, &paths, &reasons)) {
+        let rows = requests.iter().zip(paths.iter()).enumerate().map(|(ix, (request, path))| {
+            let why = reasons.get(ix).copied().flatten().filter(|_| args.explain);
+            Ok(Row { why, ..Row::new(args, units, map, request, path)? })
+        });
+        match progress.aside(|| printer.print(rows)) {
             // The picture is still wanted when nobody reads the text any more.
             Err(Failure::OutputClosed) if picture.is_some() => {}
             outcome => outcome?,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pathwave::{Cell, Cost, Length, Map, Placement, Pose, Profile};
+use pathwave::{Cell, Cost, Length, Map, MeshPoint, Placement, Pose, Profile};
 
 use crate::args::Place;
 use crate::failure::Failure;
@@ -31,7 +31,39 @@ pub enum Coordinate {
     Metres(f64),
 }
 
+/// A place as it is printed.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub plan: [Coordinate; 2],
+    pub height: Option<f64>,
+}
+
+impl Position {
+    /// With the height in the middle.
+    pub fn axes(self) -> impl Iterator<Item = Coordinate> {
+        [Some(self.plan[0]), self.height.map(Coordinate::Metres), Some(self.plan[1])]
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl From<[Coordinate; 2]> for Position {
+    fn from(plan: [Coordinate; 2]) -> Self {
+        Self { plan, height: None }
+    }
+}
+
+impl From<MeshPoint> for Position {
+    fn from(point: MeshPoint) -> Self {
+        Self { plan: point.plan().map(Coordinate::Metres), height: point.y.map(tidy) }
+    }
+}
+
 impl Units {
+    /// A mesh has the user's own.
+    pub const OF_MESH: Self =
+        Self { per_step: 1.0, placement: None, n_parts: None, may_be_tiny: false };
+
     /// The cells of a raster may have any size.
     pub fn new(
         map: &Map,
@@ -56,7 +88,7 @@ impl Units {
             Failure::BadInput(format!("a cell is two whole numbers, such as 12,7, not {found}"))
         };
         match (place, self.placement) {
-            (Place::Node(node), _) => Err(refuse(node.to_string())),
+            (Place::Node(_) | Place::Triple(_), _) => Err(refuse(place.to_string())),
             (Place::Pair(position), Some(placement)) => Ok(placement.cell_at_f64(position)),
             // A coordinate beyond 32 bits is off the map like any other, which is a status and no error.
             (Place::Pair([x, y]), None) if x.fract() == 0.0 && y.fract() == 0.0 => {
@@ -75,6 +107,24 @@ impl Units {
             }
             None => [cell.x, cell.y].map(Coordinate::Cells),
         }
+    }
+
+    /// A point that the user gave for an any-angle path.
+    pub fn on_map(&self, point: MeshPoint) -> MeshPoint {
+        self.placement.map_or(point, |it| it.point_at(point.plan()).into())
+    }
+
+    pub fn in_world(&self, point: MeshPoint) -> MeshPoint {
+        self.placement.map_or(point, |it| it.position_at(point.plan()).map(tidy).into())
+    }
+
+    pub fn spell_point(&self, point: MeshPoint) -> Position {
+        self.in_world(point).into()
+    }
+
+    /// That of an any-angle path.
+    pub fn mesh_length(&self, length: f64) -> f64 {
+        tidy(length * self.cell_size())
     }
 
     /// The position and the heading.

@@ -11,7 +11,7 @@ use crate::units::Units;
 
 pub const SAMPLE_SIZE: usize = 128;
 /// Some scenarios round their lengths to two decimals.
-const PUBLISHED_ROUNDING: f64 = 0.0051;
+pub const PUBLISHED_ROUNDING: f64 = 0.0051;
 /// The default diagonal is not quite √2.
 const RELATIVE_TOLERANCE: f64 = 2e-5;
 

@@ -1,4 +1,4 @@
-//! Reads maps, graphs, profiles and queries for Pathwave, writes fields and cost matrices, and draws both paths and fields.
+//! Reads maps, meshes, graphs, profiles and queries for Pathwave, writes fields and cost matrices, and draws both paths and fields.
 //!
 //! Every error names its file and, where there is one, its line. What is read but may not be meant, such as
 //! a map without any wall, is a warning through the `log` crate.
@@ -14,6 +14,8 @@ mod lattice;
 mod lines;
 mod maps;
 mod matrix;
+mod mesh_queries;
+mod meshes;
 mod numbers;
 mod output;
 mod picture;
@@ -30,6 +32,8 @@ pub use georeference::Georeference;
 pub use label_file::{read_labels, write_labels};
 pub use maps::{MapFile, MapReader, read_map};
 pub use matrix::{read_nodes, read_points, write_matrix};
+pub use mesh_queries::{MeshQuery, read_mesh_points, read_mesh_queries};
+pub use meshes::{read_mesh, read_mesh_with};
 pub use output::abandon_writes_and_exit;
 pub use picture::Picture;
 pub use profile::read_profile;

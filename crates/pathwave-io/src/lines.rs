@@ -24,17 +24,26 @@ pub(crate) struct Lines {
     indent: usize,
     number: u64,
     bare_tabs: Option<u64>,
+    stays: bool,
 }
 
 impl Lines {
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let (reader, path) = (BufReader::new(decoded(open(path)?)), path.to_owned());
         let (bytes, text) = Default::default();
-        Ok(Self { path, reader, bytes, text, indent: 0, number: 0, bare_tabs: None })
+        Ok(Self { path, reader, bytes, text, indent: 0, number: 0, bare_tabs: None, stays: false })
+    }
+
+    /// Has the next [`advance`](Self::advance) give the current line again.
+    pub fn stay(&mut self) {
+        self.stays = true;
     }
 
     /// Goes on to the next line that is not blank, and returns whether there is one.
     pub fn advance(&mut self) -> Result<bool, FileError> {
+        if std::mem::take(&mut self.stays) {
+            return Ok(true);
+        }
         self.bare_tabs = None;
         loop {
             let n_read = self.read_line().map_err(|error| self.file_error(error))?;

@@ -1,5 +1,6 @@
 use image::codecs::png::PngEncoder;
 use image::{Rgb, RgbImage};
+use pathwave_model::mesh::{MeshPath, MeshPoint, NavMesh};
 use pathwave_model::{
     Cell, Direction, Explanation, FieldGrid, Flow, Layer, Map, Path, Profile, RegionMap, Request,
     Side, Status, Terrain,
@@ -15,6 +16,9 @@ const MAX_SCALE: u32 = 32;
 const WALL: Rgb<u8> = Rgb([30, 36, 50]);
 const CHEAPEST_GROUND: [u8; 3] = [246, 243, 235];
 const COSTLIEST_GROUND: [u8; 3] = [136, 156, 128];
+const HIGHEST_GROUND: [u8; 3] = [176, 200, 226];
+/// The pixels round a mesh.
+const MARGIN: f64 = 8.0;
 const CLOSED_SIDE: Rgb<u8> = Rgb([110, 60, 50]);
 const PARTIAL_PATH: Rgb<u8> = Rgb([120, 120, 120]);
 const PATHS: [Rgb<u8>; 6] = [
@@ -44,6 +48,9 @@ pub struct Picture {
     image: RgbImage,
     /// The side of a cell, in pixels.
     scale: i32,
+    /// For any-angle paths: the top left corner, and the pixels of a unit.
+    origin: [f64; 2],
+    zoom: f64,
     n_paths: usize,
 }
 
@@ -70,7 +77,8 @@ impl Picture {
         let costliest = weights.fold(unit, f64::max) / unit;
 
         let image = RgbImage::new(map.width() * scale, map.height() * scale);
-        let mut picture = Self { image, scale: scale as i32, n_paths: 0 };
+        let mut picture =
+            Self { image, scale: scale as i32, origin: [0.0; 2], zoom: scale.into(), n_paths: 0 };
         for cell in cells {
             let colour = weight_at(cell).map_or(WALL, |weight| ground(weight / unit, costliest));
             picture.fill(picture.corner(cell), (picture.scale, picture.scale), colour);
@@ -83,19 +91,57 @@ impl Picture {
         picture
     }
 
+    /// Draws `mesh` from above, with z downwards. Higher ground is bluer, and hides the floors below.
+    pub fn of_mesh(mesh: &NavMesh) -> Self {
+        let [low, high] = mesh.bounds();
+        let zoom = f64::from(TARGET_SIDE) / (high[0] - low[0]).max(high[1] - low[1]).max(1e-9);
+        let [width, height] =
+            [0, 1].map(|axis| ((high[axis] - low[axis]) * zoom + 2.0 * MARGIN) as u32);
+        let (image, origin) =
+            (RgbImage::from_pixel(width, height, WALL), low.map(|it| it - MARGIN / zoom));
+        let mut picture = Self { image, scale: 8, origin, zoom, n_paths: 0 };
+        let height = |triangle: &[MeshPoint; 3]| triangle.iter().filter_map(|it| it.y).sum::<f64>();
+        let mut triangles = Vec::from_iter(mesh.triangles());
+        triangles.sort_by(|a, b| height(a).total_cmp(&height(b)));
+        let [lowest, highest] =
+            [triangles.first(), triangles.last()].map(|it| it.map_or(0.0, height));
+        for triangle in &triangles {
+            let share = (height(triangle) - lowest) / (highest - lowest).max(1e-9);
+            picture.fill_triangle(
+                triangle.map(|it| picture.pixel(it)),
+                blend(CHEAPEST_GROUND, HIGHEST_GROUND, share as f32),
+            );
+        }
+        mesh.walls()
+            .for_each(|[from, to]| picture.line(picture.pixel(from), picture.pixel(to), 1, WALL));
+        picture
+    }
+
     /// Draws `path` as a line from a small mark to a large one. A partial path is grey.
     pub fn draw(&mut self, path: Path<'_>) {
-        let is_partial = path.status() == Status::Partial;
-        let colour = if is_partial { PARTIAL_PATH } else { PATHS[self.n_paths % PATHS.len()] };
+        self.draw_line(
+            &Vec::from_iter(path.turning_points().map(|it| self.centre(it))),
+            path.status(),
+        );
+    }
+
+    /// The same for an any-angle path, on the picture of its mesh or its map.
+    pub fn draw_mesh_path(&mut self, path: MeshPath<'_>) {
+        self.draw_line(&Vec::from_iter(path.points().map(|it| self.pixel(it))), path.status());
+    }
+
+    fn draw_line(&mut self, points: &[(i32, i32)], status: Status) {
+        let colour = if status == Status::Partial {
+            PARTIAL_PATH
+        } else {
+            PATHS[self.n_paths % PATHS.len()]
+        };
         self.n_paths += 1;
         let thickness = (self.scale + 3) / 4;
-        let turns = path.turning_points();
-        for (from, to) in turns.clone().zip(turns.clone().skip(1)) {
-            self.line(self.centre(from), self.centre(to), thickness, colour);
-        }
-        for (end, size) in [(turns.clone().next(), 2), (turns.clone().next_back(), 3)] {
-            if let Some(end) = end {
-                self.dot(self.centre(end), size * thickness + 2, colour);
+        points.windows(2).for_each(|ends| self.line(ends[0], ends[1], thickness, colour));
+        for (end, size) in [(points.first(), 2), (points.last(), 3)] {
+            if let Some(&end) = end {
+                self.dot(end, size * thickness + 2, colour);
             }
         }
     }
@@ -217,6 +263,29 @@ impl Picture {
     fn centre(&self, cell: Cell) -> (i32, i32) {
         let (left, top) = self.corner(cell);
         (left + self.scale / 2, top + self.scale / 2)
+    }
+
+    /// A path of another mesh may lie anywhere, and must not take long to draw.
+    fn pixel(&self, point: MeshPoint) -> (i32, i32) {
+        let [x, y] = [0, 1].map(|axis| {
+            ((point.plan()[axis] - self.origin[axis]) * self.zoom).round().clamp(-1e4, 2e4) as i32
+        });
+        (x, y)
+    }
+
+    fn fill_triangle(&mut self, mut corners: [(i32, i32); 3], colour: Rgb<u8>) {
+        corners.sort_by_key(|it| it.1);
+        let [top, middle, bottom] = corners;
+        for y in top.1..=bottom.1 {
+            let x_on = |from: (i32, i32), to: (i32, i32)| {
+                from.0 + (to.0 - from.0) * (y - from.1) / (to.1 - from.1).max(1)
+            };
+            let (one, other) = (
+                x_on(top, bottom),
+                if y < middle.1 { x_on(top, middle) } else { x_on(middle, bottom) },
+            );
+            self.fill((one.min(other), y), ((one - other).abs() + 1, 1), colour);
+        }
     }
 
     fn arrow(&mut self, (x, y): (i32, i32), (dx, dy): (i32, i32)) {

@@ -28,11 +28,23 @@ pub struct Query {
 /// # Errors
 /// If the file cannot be opened, or its header is not understood.
 pub fn read_queries(path: impl AsRef<Path>, map: &Map) -> Result<Box<Queries>, FileError> {
-    let (path, size) = (path.as_ref(), (map.width() as i32, map.height() as i32));
+    let path = path.as_ref();
     if extension(path) != "scen" {
         return Ok(Box::new(Table::open(path, COORDINATES)?.rows(|row| query(row, None))));
     }
-    let mut lines = Lines::open(path)?;
+    scenario(path, Some(map), |fields, length| query(fields, Some(length)))
+}
+
+pub(crate) type Rows<T> = Box<dyn Iterator<Item = Result<T, FileError>> + Send>;
+
+/// What `read` makes of the four coordinates and the length in each row.
+pub(crate) fn scenario<T: 'static>(
+    path: &Path,
+    map: Option<&Map>,
+    read: fn([&str; 4], f64) -> Result<T, String>,
+) -> Result<Rows<T>, FileError> {
+    let (size, mut lines) =
+        (map.map(|it| (it.width() as i32, it.height() as i32)), Lines::open(path)?);
     let is_title = |line: &str| {
         line.split_whitespace().count() < 9
             && !line.to_lowercase().starts_with("version")
@@ -55,7 +67,9 @@ pub fn read_queries(path: impl AsRef<Path>, map: &Map) -> Result<Box<Queries>, F
     Ok(Box::new(until_an_error(move || {
         let has_row = std::mem::take(&mut is_on_a_row) || lines.advance()?;
         has_row
-            .then(|| scenario_row(lines.text(), size))
+            .then(|| {
+                scenario_row(lines.text(), size).and_then(|(fields, length)| read(fields, length))
+            })
             .transpose()
             .map_err(|cause| lines.error(cause))
     })))
@@ -91,7 +105,7 @@ fn query(fields: [&str; 4], published_length: Option<f64>) -> Result<Query, Stri
     Ok(Query { start, goal, published_length })
 }
 
-fn scenario_row(line: &str, (map_width, map_height): (i32, i32)) -> Result<Query, String> {
+fn scenario_row(line: &str, size: Option<(i32, i32)>) -> Result<([&str; 4], f64), String> {
     // The fields are counted from the end, because the map's name may hold spaces.
     let fields: Vec<_> = line.split_whitespace().collect();
     let [_bucket, _name, .., width, height, start_x, start_y, goal_x, goal_y, length] = fields[..]
@@ -102,10 +116,10 @@ fn scenario_row(line: &str, (map_width, map_height): (i32, i32)) -> Result<Query
         ));
     };
     let (width, height) = (whole_number("width", width)?, whole_number("height", height)?);
-    if (width, height) != (map_width, map_height) {
+    if let Some((map_width, map_height)) = size.filter(|&it| it != (width, height)) {
         return Err(format!(
             "the scenario is for a {width} x {height} map, but the map is {map_width} x {map_height}"
         ));
     }
-    query([start_x, start_y, goal_x, goal_y], Some(real_number("length", length)?))
+    Ok(([start_x, start_y, goal_x, goal_y], real_number("length", length)?))
 }

@@ -22,7 +22,10 @@ pub(crate) struct Table<const N: usize> {
 
 impl<const N: usize> Table<N> {
     pub fn open(path: &Path, columns: [&str; N]) -> Result<Self, FileError> {
-        let mut lines = Lines::open(path)?;
+        Self::over(Lines::open(path)?, columns)
+    }
+
+    pub fn over(mut lines: Lines, columns: [&str; N]) -> Result<Self, FileError> {
         find_layout(&mut lines, columns).map(|layout| Self { lines, layout })
     }
 
@@ -68,6 +71,27 @@ impl<const N: usize> Table<N> {
             Ok(None)
         })
     }
+}
+
+/// Reads ahead to a header with `column`, or to a first row of numbers, and returns its simplified fields.
+pub(crate) fn peek(path: &Path, column: &str) -> Result<(Lines, Vec<String>), FileError> {
+    let mut lines = Lines::open(path)?;
+    while lines.advance()? {
+        for mut splitter in DELIMITERS.map(Splitter::new) {
+            let fields =
+                without_padding(splitter.split(lines.text().trim_start_matches(['#', ' '])));
+            let names = Vec::from_iter(fields.iter().map(|it| simplified(it)));
+            let is_data = !lines.text().starts_with('#')
+                && fields.len() > 1
+                && fields[..2].iter().all(|it| any_number(it).is_some());
+            if is_data || (names.len() > 1 && names.contains(&simplified(column))) {
+                lines.stay();
+                return Ok((lines, names));
+            }
+        }
+    }
+    // The table's own search for a header says best what is wrong.
+    Ok((if path.is_file() { Lines::open(path)? } else { lines }, Vec::new()))
 }
 
 /// What `next` gives, up to its end or its first error.

@@ -4,6 +4,9 @@ use crate::{Cell, limits};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ModelError {
+    /// A mesh cannot be made, or changed so.
+    #[error(transparent)]
+    Mesh(#[from] crate::mesh::MeshError),
     /// The map would be empty, or larger than the engine supports.
     #[error(
         "a map of {width} x {height} cells is not supported: \

@@ -1,6 +1,6 @@
 //! The plain data of Pathwave, and every rule that its backends must agree on.
 //!
-//! A [`Map`] and a [`Profile`] compile into a [`Layer`], which like a graph is a [`Space`].
+//! A [`Map`] and a [`Profile`] compile into a [`Layer`], which like a graph or a mesh is a [`Space`].
 //! [`Triage`] settles each [`Request`], or makes it a [`Query`] that is known to have a path. A
 //! solver takes a [`Batch`] of those, and writes what it finds into [`Paths`].
 //!
@@ -32,6 +32,7 @@ mod length;
 mod limits;
 mod lock;
 mod map;
+pub mod mesh;
 mod move_costs;
 mod node;
 mod overlay;

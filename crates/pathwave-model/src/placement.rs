@@ -126,6 +126,14 @@ impl Placement {
         self.in_world(point.map(|at| at + (self.centre - 0.5)))
     }
 
+    /// The reverse.
+    #[doc(hidden)]
+    pub fn point_at(self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let ((sin, cos), dx, dy) = (self.yaw_sin_cos, x - self.origin[0], y - self.origin[1]);
+        let [x, y] = [cos * dx + sin * dy, cos * dy - sin * dx].map(|at| at / self.cell_size);
+        [x, self.n_flipped_rows.map_or(y, |n| n - y)].map(|at| at - (self.centre - 0.5))
+    }
+
     fn in_world(self, [x, y]: [f64; 2]) -> [f64; 2] {
         let (sin, cos) = self.yaw_sin_cos;
         let [x, y] = [x, self.n_flipped_rows.map_or(y, |n| n - y)].map(|at| at * self.cell_size);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::mesh::Located;
 use crate::{Cost, End, Moves, Point};
 
 /// Neither a cell nor a node has this bit.
@@ -56,6 +57,8 @@ pub struct GroupKey(pub u64);
 pub struct Goals {
     sets: Vec<Arc<[Point]>>,
     compounds: Vec<Compound>,
+    /// On a mesh, the ends of each request. Its query is a pair of two points that mean nothing.
+    pub(crate) located: Vec<Located>,
     /// A benchmark's requests repeat after this many, and the repeats must share no work.
     pub period: Option<NonZeroUsize>,
 }

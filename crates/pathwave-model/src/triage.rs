@@ -74,6 +74,11 @@ impl Triage {
 
         let (mut triage, mut sets, mut settled) =
             (Self::default(), Interner::default(), Vec::new());
+        triage.goals.located = match S::located(requests) {
+            few if few.len() <= REQUESTS_PER_TASK => few.to_vec(),
+            many => threads
+                .install(|| many.par_iter().with_min_len(REQUESTS_PER_TASK).cloned().collect()),
+        };
         for (ix, outcome) in others.into_iter().flatten() {
             let outcome = outcome.map(|ends| triage.add(ends, &mut queries[ix], &mut sets, writer));
             let is_open = outcome.unwrap_or_else(|status| {

@@ -71,6 +71,10 @@ pub use pathwave_model::graph::{Graph, GraphRequest, NodeId, Route, Routes};
 pub use pathwave_model::hpa::{ClusterSize, Refinement};
 pub use pathwave_model::jps::JumpRefusal;
 pub use pathwave_model::labels::LabelFileError;
+pub use pathwave_model::mesh::{
+    MeshEdit, MeshError, MeshOptions, MeshPath, MeshPaths, MeshPoint, MeshRequest, NavMesh,
+    Obstacle, ObstacleId, PolygonFault, RayHit,
+};
 pub use pathwave_model::{
     Agent, Cause, Cell, Charge, Cost, CostScale, DiagonalRule, DiffusionRun, Edit, End,
     Explanation, FieldDetail, FieldGrid, FieldSample, FieldSpec, Flow, Inflation, Length, Map,
@@ -80,5 +84,5 @@ pub use pathwave_model::{
 pub use scheduler::{Answer, Priority, Scheduler, Submission, Ticket};
 pub use types::{
     Algorithm, Backend, Device, DeviceKind, Error, FrameBudget, FrameReport, GpuFault, GraphId,
-    LayerId, MapId, MapVersion, Options, Reason, Report, Share,
+    LayerId, MapId, MapVersion, MeshId, Options, Reason, Report, Share,
 };

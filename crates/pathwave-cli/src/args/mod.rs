@@ -58,11 +58,11 @@ pub enum Command {
     override_usage = "pathwave solve <MAP> <QUERIES | --from X,Y --to X,Y | --random N> [OPTIONS]"
 )]
 pub struct SolveArgs {
-    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, or a DIMACS .gr graph
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, a .mesh or .obj navigation mesh, or a DIMACS .gr graph
     pub map: PathBuf,
     /// A Moving AI .scen, or CSV with the columns start_x,start_y,goal_x,goal_y (for a graph: start,goal, or a .p2p file)
     pub queries: Option<PathBuf>,
-    /// The start of one request: a cell, or on a graph a node
+    /// The start of one request: a cell; on a graph a node; for an any-angle path a point, and on a mesh also X,Y,Z
     #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true, requires = "to")]
     pub from: Option<Place>,
     /// Its goal. Give several, and the cheapest to reach wins
@@ -107,7 +107,7 @@ pub struct SolveArgs {
 #[derive(Debug, Args)]
 #[command(args_override_self = true)]
 pub struct BenchArgs {
-    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, or a DIMACS .gr graph
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, a .mesh or .obj navigation mesh, or a DIMACS .gr graph
     pub map: PathBuf,
     /// A Moving AI .scen or a CSV file, repeated in turn up to N [default: random requests]
     #[arg(value_name = "QUERIES")]
@@ -237,6 +237,9 @@ pub struct RuleArgs {
     /// The unit's weights, size and steps, as TOML. The options below override it
     #[arg(long, value_name = "FILE.toml")]
     pub profile: Option<PathBuf>,
+    /// Find the shortest paths at any angle, on a map of equal weights. 3,4 is then that cell's top left corner, and 3.5,4.5 its centre
+    #[arg(long)]
+    pub any_angle: bool,
     /// When a diagonal step is allowed, by the two cells beside it [default: both-free]
     #[arg(long, value_name = "RULE", value_parser = one_of(DiagonalRule::NAMED))]
     pub diagonal: Option<DiagonalRule>,
@@ -286,6 +289,37 @@ pub struct RuleArgs {
     pub format: FormatArgs,
 }
 
+impl RuleArgs {
+    /// The options that were given, and that say how to read a grid or what walks it.
+    pub fn for_grids(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let format = &self.format;
+        let options = [
+            ("--world", format.world),
+            ("--nodata", !format.nodata.is_empty()),
+            ("--threshold", format.threshold.is_some()),
+            ("--grey-weights", format.grey_weights),
+            ("--collision-layer", format.collision_layer.is_some()),
+            ("--collision-property", format.collision_property.is_some()),
+            ("--collision-tiles", !format.collision_tiles.is_empty()),
+            ("--level", format.level.is_some()),
+            ("--layers", !format.layers.is_empty()),
+            ("--weight-property", format.weight_property.is_some()),
+            ("--profile", self.profile.is_some()),
+            ("--diagonal", self.diagonal.unwrap_or_default() != DiagonalRule::default()),
+            ("--step-costs", self.step_costs.unwrap_or_default() != StepCosts::default()),
+            ("--unit-size", self.unit_size.unwrap_or(1) != 1),
+            ("--radius", self.radius.is_some()),
+            ("--inflate", self.inflate.is_some()),
+            ("--keepout", !self.keepout.is_empty()),
+            ("--speed-mask", !self.speed_mask.is_empty()),
+            ("--mean-weights", self.mean_weights),
+            ("--cost-scale", self.cost_scale.is_some()),
+            ("--closed", self.closed.is_some()),
+        ];
+        options.into_iter().filter_map(|(option, is_given)| is_given.then_some(option))
+    }
+}
+
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reading the map")]
 pub struct FormatArgs {
@@ -319,6 +353,9 @@ pub struct FormatArgs {
     /// In a Tiled map, the property that holds a tile's weight [default: weight]
     #[arg(long, value_name = "NAME")]
     pub weight_property: Option<String>,
+    /// In a mesh, polygons that meet in the plan adjoin if their heights differ by at most this [default: a thousandth of its extent, up to 0.25]
+    #[arg(long, value_name = "H", value_parser = cost, allow_negative_numbers = true)]
+    pub climb: Option<f64>,
     /// The positions of a graph's nodes [default: the .co file beside it, if there is one]
     #[arg(long, value_name = "FILE.co")]
     pub coordinates: Option<PathBuf>,

@@ -13,6 +13,8 @@ use pathwave::{ClusterSize, CostScale, StepCosts};
 pub enum Place {
     /// A cell, or with `--world` a position.
     Pair([f64; 2]),
+    /// On a mesh, a position with its height.
+    Triple([f64; 3]),
     Node(i64),
 }
 
@@ -20,6 +22,7 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Pair([x, y]) => write!(f, "{x},{y}"),
+            Self::Triple([x, y, z]) => write!(f, "{x},{y},{z}"),
             Self::Node(name) => name.fmt(f),
         }
     }
@@ -32,7 +35,8 @@ pub fn arguments(given: Vec<OsString>) -> Vec<OsString> {
     let lists =
         if command.is_some_and(|it| it == "field") { &["--to", "--from"][..] } else { &["--to"] };
     for word in given {
-        let is_place = word.to_str().is_some_and(|word| priced_place(word).is_ok());
+        let is_place =
+            word.to_str().is_some_and(|word| priced_place(word).is_ok() || place(word).is_ok());
         open_list = lists.iter().find(|&&name| word == name).or(open_list.filter(|_| is_place));
         if let Some(&name) = open_list.filter(|_| is_place) {
             words.pop_if(|last| last == name);
@@ -69,8 +73,12 @@ pub(super) fn place(text: &str) -> Result<Place, &'static str> {
         .parse()
         .map(Place::Node)
         .ok()
-        .or(pair(text, number).map(|at| Place::Pair(at.into())));
-    place.ok_or("expected two whole numbers, such as 12,7, or with --world two in metres")
+        .or(pair(text, number).map(|at| Place::Pair(at.into())))
+        .or_else(|| {
+            let (x, rest) = text.split_once(',')?;
+            number(x.trim()).zip(pair(rest, number)).map(|(x, (y, z))| Place::Triple([x, y, z]))
+        });
+    place.ok_or("expected two whole numbers, such as 12,7, or with --world two in metres; on a mesh, X,Z or X,Y,Z")
 }
 
 pub(super) fn priced_place(text: &str) -> Result<(Place, f64), &'static str> {

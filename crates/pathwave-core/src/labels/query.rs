@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytemuck::cast_slice;
-use pathwave_model::Batch;
 use pathwave_model::labels::{Hierarchy, Last, Shortcuts};
+use pathwave_model::mesh::{Joined, JoinedQuery};
+use pathwave_model::{Batch, Query, Sink};
 
 use super::banks::{Banks, N_BANKS, Plan};
 use super::fill::{self, fill};
@@ -52,6 +53,11 @@ impl Capacity {
 
 fn most_lasts(hierarchy: &Hierarchy) -> u64 {
     hierarchy.corners().map_or(1, |corners| corners.most_lasts().min(corners.each.len())) as u64
+}
+
+/// The bytes that the lists of ends may take at once.
+fn room_for_ends(gpu: &mut Gpu) -> usize {
+    (gpu.room() / 4).min(gpu.device.max_binding_bytes() / 4).min(1 << 25) as usize
 }
 
 impl ResidentLabels {
@@ -102,11 +108,8 @@ impl ResidentLabels {
 
     /// Answers `batch`, whose starts are not blocked. A path of over `most_points` is left unfinished.
     pub async fn solve(&self, gpu: &mut Gpu, batch: &Batch, most_points: u32) -> Result<()> {
-        let room = (gpu.room() / 4).min(gpu.device.max_binding_bytes() / 4).min(1 << 25);
-        let threads = gpu.threads.clone();
-        for (part, lasts) in
-            self.hierarchy.in_parts(batch, room as usize / size_of::<Last>(), &threads)
-        {
+        let (room, threads) = (room_for_ends(gpu), gpu.threads.clone());
+        for (part, lasts) in self.hierarchy.in_parts(batch, room / size_of::<Last>(), &threads) {
             let (mut sets, mut queries) = (GoalSets::default(), Cow::from(part.queries()));
             for query in if lasts.is_empty() { &mut [] } else { &mut queries.to_mut()[..] } {
                 let (original, Some(set_ix)) = (*query, part.goals.set_ix(query)) else { continue };
@@ -116,21 +119,46 @@ impl ResidentLabels {
                     sets.add(goals, || [&counts, cast_slice(goals), cast_slice(lasts)].concat());
             }
             let n_lasts = lasts.values().map(|it| it.len() as u64).fold(self.most_lasts, u64::max);
-            let sets = gpu.upload("the goal sets", &sets.words).await?;
-            let buffers = self.buffers(&sets);
-            let kernel_for =
-                |n_points| self.kernel(Capacity { n_points, n_lasts }, most_points, &buffers);
-            slots::solve_growing(
-                gpu,
-                FIRST_PATH_CAPACITY,
-                kernel_for,
-                queries,
-                &batch.sink,
-                |_, _| {},
-            )
-            .await?;
+            self.run(gpu, queries, &sets, n_lasts, most_points, &batch.sink).await?;
         }
         Ok(())
+    }
+
+    /// Answers those queries of a mesh that go by way of corners.
+    pub async fn solve_joined(&self, gpu: &mut Gpu, joined: &Joined, sink: &Sink) -> Result<()> {
+        let (room, all) = (room_for_ends(gpu), Vec::from_iter(joined.queries()));
+        let mut left = all.iter();
+        while left.len() > 0 {
+            let (mut lists, mut queries, mut n_lasts) = (GoalSets::default(), Vec::new(), 1);
+            while size_of_val(&lists.words[..]) <= room
+                && let Some(&JoinedQuery { query, firsts, lasts }) = left.next()
+            {
+                let start = lists.push(&[firsts.len() as u32], cast_slice(firsts));
+                // The kernel needs no goals but those of the last vertices.
+                let goal =
+                    lists.add(lasts, || [&[0, lasts.len() as u32], cast_slice(lasts)].concat());
+                queries.push(Query { start, goal, ..query });
+                n_lasts = n_lasts.max(lasts.len() as u64);
+            }
+            self.run(gpu, queries.into(), &lists, n_lasts, u32::MAX, sink).await?;
+        }
+        Ok(())
+    }
+
+    async fn run(
+        &self,
+        gpu: &mut Gpu,
+        queries: Cow<'_, [Query]>,
+        lists: &GoalSets,
+        n_lasts: u64,
+        most_points: u32,
+        sink: &Sink,
+    ) -> Result<()> {
+        let lists = gpu.upload("the goal sets", &lists.words).await?;
+        let buffers = self.buffers(&lists);
+        let kernel_for =
+            |n_points| self.kernel(Capacity { n_points, n_lasts }, most_points, &buffers);
+        slots::solve_growing(gpu, FIRST_PATH_CAPACITY, kernel_for, queries, sink, |_, _| {}).await
     }
 
     /// The least memory for [`in_place`](Self::in_place).

@@ -3,6 +3,7 @@
 mod fill;
 mod matrix;
 mod meet;
+mod mesh;
 mod query;
 mod table;
 mod walk;

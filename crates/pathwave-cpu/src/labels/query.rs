@@ -16,10 +16,10 @@ const MOST_LASTS: usize = 1 << 21;
 
 /// One thread's buffers.
 #[derive(Default)]
-struct Reader {
-    ends: Ends,
-    hubs: Hubs,
-    trail: Trail,
+pub(super) struct Reader {
+    pub ends: Ends,
+    pub hubs: Hubs,
+    pub trail: Trail,
 }
 
 /// The best path that is a single leg.

@@ -118,7 +118,7 @@ impl<T: Tie> Labels<T> {
     /// Finds the tight hubs of `here`, none of which is before `first_hub`, and drops the `lasts` that no
     /// cheapest path leads to. Returns the number of arcs that are left on a graph.
     #[inline(always)]
-    fn find_hubs(
+    pub(super) fn find_hubs(
         &self,
         here: &Vertex,
         left: u32,

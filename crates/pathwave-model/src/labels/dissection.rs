@@ -1,7 +1,7 @@
 //! Nested dissection by Inertial Flow (Schild and Sommer, "On Balanced Separators in Road Networks",
 //! 2015): order the vertices along a few axes, and take the best least cut between the two ends.
 //!
-//! A layer's axes are its rows, columns and diagonals. A graph's come from breadth-first searches,
+//! The axes of a layer or a mesh are its rows, columns and diagonals. A graph's come from breadth-first searches,
 //! so it needs no positions.
 
 use rayon::prelude::*;
@@ -41,7 +41,7 @@ pub(super) fn dissect_region(
     graph: Digraph,
     branch: Branch,
 ) -> Vec<Branch> {
-    let cells = network.corners.as_ref().map(|_| &network.places[..]);
+    let cells = network.corners.as_ref().map(|_| &network.places[..]).or(network.cells.as_deref());
     Piece { vertices, graph, cells }.dissect(branch)
 }
 

@@ -1,4 +1,4 @@
-//! The graph that labels are made for: a graph as it is, or the corners of a layer.
+//! The graph that labels are made for: a graph as it is, or the corners of a layer or a mesh.
 
 use std::hash::Hasher;
 
@@ -22,6 +22,8 @@ pub const AT_HUB: u32 = (1 << RANK_BITS) - 1;
 pub struct Network {
     /// What a path shows for each vertex: a cell or a node.
     pub(super) places: Vec<Point>,
+    /// For a mesh, about where each vertex is.
+    pub(super) cells: Option<Vec<Point>>,
     /// The arcs of each vertex.
     pub exits: Adjacency,
     /// For a layer. A unit can go back along any arc there, though never on the tie rule's path.
@@ -79,7 +81,7 @@ impl Labelled for Graph {
     fn network(&self) -> Network {
         let (places, is_symmetric) =
             (self.nodes().map(cast).collect(), self.exits() == self.entries());
-        Network { places, exits: self.exits().clone(), corners: None, is_symmetric }
+        Network { places, cells: None, exits: self.exits().clone(), corners: None, is_symmetric }
     }
 
     fn fingerprint(&self, hasher: &mut impl Hasher) {
@@ -93,7 +95,19 @@ impl Labelled for Graph {
 impl Network {
     fn of(corners: Corners) -> Self {
         let places = corners.each.iter().map(|corner| corner.point).collect();
-        Self { exits: corners.arcs(), places, corners: Some(corners), is_symmetric: true }
+        Self {
+            exits: corners.arcs(),
+            places,
+            cells: None,
+            corners: Some(corners),
+            is_symmetric: true,
+        }
+    }
+
+    /// A graph whose arcs all have an equal one back, and whose nodes are about at `cells`.
+    pub(crate) fn in_plane(exits: Adjacency, cells: Vec<Point>) -> Self {
+        let places = (0..cells.len() as u32).map(cast).collect();
+        Self { exits, places, cells: Some(cells), corners: None, is_symmetric: true }
     }
 
     pub(super) fn changes_from(&self, old: &Self) -> Changes {

@@ -1,4 +1,4 @@
-//! What layers and graphs have in common: above all, that each can examine a request.
+//! What layers, graphs and meshes have in common: above all, that each can examine a request.
 
 mod graph;
 mod layer;
@@ -8,6 +8,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::area::Area;
+use crate::mesh::Located;
 use crate::reach::{Reach, Region};
 use crate::{Cell, Cost, Length, Moves, Point, Status};
 
@@ -29,6 +30,11 @@ pub trait Space: Send + Sync + Sized + 'static {
 
     /// The highest cost that `request` accepts.
     fn cost_limit(request: &Self::Request) -> Option<Cost>;
+
+    /// On a mesh, `requests` themselves: a query has no room for their ends.
+    fn located(_requests: &[Self::Request]) -> &[Located] {
+        &[]
+    }
 
     /// A few changes that cover all of `changes`, or the whole space if those are not known.
     fn cover(&self, changes: Option<Vec<Self::Change>>) -> Vec<Self::Change>;

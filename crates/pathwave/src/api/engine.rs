@@ -114,8 +114,8 @@ impl Engine {
     /// If this engine has no such map.
     pub fn remove_map(&mut self, id: MapId) -> Result<Map> {
         let (map, _) = self.world.maps.remove(&id).ok_or(Error::UnknownMap(id))?;
-        for layer in self.world.remove_layers(|_, owner| owner == id) {
-            self.runtime.forget(layer.0);
+        for space in self.world.remove_layers(|_, owner| owner == id) {
+            self.runtime.forget(space);
         }
         Ok(map)
     }
@@ -140,8 +140,8 @@ impl Engine {
     /// If this engine has no such layer.
     pub fn remove_layer(&mut self, id: LayerId) -> Result<()> {
         self.world.layer(id)?;
-        for layer in self.world.remove_layers(|layer, _| layer == id) {
-            self.runtime.forget(layer.0);
+        for space in self.world.remove_layers(|layer, _| layer == id) {
+            self.runtime.forget(space);
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::solvers::{ON_GRAPHS, ON_LAYERS};
 use crate::types::{Error, GraphId, Options, Report, Result, Settings, SpaceId};
 
 /// Refuses what only a grid has.
-pub(super) fn check(settings: Settings) -> Result<Settings> {
+pub(crate) fn check(settings: Settings) -> Result<Settings> {
     let is_asked = |algorithm| algorithm == settings.algorithm;
     match ON_LAYERS.iter().find(|row| is_asked(row.algorithm)) {
         _ if settings.is_smoothed => Err(Error::NeedsGrid("smoothing")),

@@ -7,11 +7,12 @@ pub(crate) mod engine;
 pub(crate) mod field;
 #[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu_batch;
-mod graph;
+pub(crate) mod graph;
 pub(crate) mod hpa;
 pub mod internals;
 mod labels;
 pub(crate) mod matrix;
+pub(crate) mod mesh;
 mod overlay;
 mod reach;
 mod sight;

@@ -1,13 +1,15 @@
-//! The engine's maps, layers, overlays and graphs.
+//! The engine's maps, layers, overlays, graphs and meshes.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use pathwave_model::graph::Graph;
-use pathwave_model::{Layer, Map, Overlay, Rect, Surface};
+use pathwave_model::mesh::NavMesh;
+use pathwave_model::{Layer, Map, ModelError, Overlay, Rect, Surface};
 
 use crate::runtime::Live;
-use crate::types::{Error, GraphId, LayerId, MapId, MapVersion, Result};
+use crate::types::{Error, GraphId, LayerId, MapId, MapVersion, MeshId, Result, SpaceId};
 
 #[derive(Debug, Default)]
 pub(crate) struct World {
@@ -16,6 +18,8 @@ pub(crate) struct World {
     /// For each layer that is an overlay, the one that it lies on, and what it adds.
     pub overlays: HashMap<LayerId, (LayerId, Overlay)>,
     pub graphs: HashMap<GraphId, Live<Graph>>,
+    /// With the layer that each follows, if any. It then has the version that it was made from.
+    pub meshes: HashMap<MeshId, (Option<LayerId>, Live<NavMesh>)>,
 }
 
 impl World {
@@ -28,9 +32,18 @@ impl World {
     }
 
     /// A world with no more than the layer `id`, which later edits of this one leave as it is.
-    pub fn with_only(&self, id: LayerId) -> Self {
-        let layers = self.layers.get(&id).map(|layer| (id, layer.clone())).into_iter().collect();
-        Self { layers, ..Self::default() }
+    pub fn with_only(&self, space: SpaceId) -> Self {
+        fn only<K: Copy + Eq + Hash, V: Clone>(all: &HashMap<K, V>, key: K) -> HashMap<K, V> {
+            all.get(&key).map(|value| (key, value.clone())).into_iter().collect()
+        }
+        let meshes = only(&self.meshes, MeshId(space));
+        let layer = meshes.values().find_map(|(layer, _)| *layer).unwrap_or(LayerId(space));
+        let (layers, graphs) = (only(&self.layers, layer), only(&self.graphs, GraphId(space)));
+        Self { layers, graphs, meshes, ..Self::default() }
+    }
+
+    pub fn graph_version(&self, id: GraphId) -> Result<MapVersion> {
+        Ok(MapVersion { map: MapId(id.0), number: self.graph(id)?.version })
     }
 
     pub fn version_of(&self, id: LayerId) -> Result<MapVersion> {
@@ -71,13 +84,38 @@ impl World {
 
     /// Removes the layers that `goes` picks by their ids and their maps, with their overlays, and returns
     /// all those.
-    pub fn remove_layers(&mut self, goes: impl Fn(LayerId, MapId) -> bool) -> Vec<LayerId> {
+    pub fn remove_layers(&mut self, goes: impl Fn(LayerId, MapId) -> bool) -> Vec<SpaceId> {
         let base_of = |id: LayerId| self.overlays.get(&id).map_or(id, |&(base, _)| base);
         let removed =
             self.layers.extract_if(|&id, &mut (map, _)| goes(id, map) || goes(base_of(id), map));
-        let removed = Vec::from_iter(removed.map(|(id, _)| id));
+        let removed = Vec::from_iter(removed.map(|(id, _)| id.0));
         self.overlays.retain(|id, _| self.layers.contains_key(id));
-        removed
+        let is_orphan = |_: &_, (layer, _): &mut (Option<LayerId>, _)| {
+            layer.is_some_and(|it| !self.layers.contains_key(&it))
+        };
+        self.meshes.extract_if(is_orphan).map(|(id, _)| id.0).chain(removed).collect()
+    }
+
+    /// The mesh, which is first made anew if its layer has changed.
+    pub fn refresh_mesh(&mut self, id: MeshId) -> Result<&Live<NavMesh>> {
+        let (layer, mesh) = self.meshes.get_mut(&id).ok_or(Error::UnknownMesh(id))?;
+        if let Some((_, layer)) = layer.and_then(|it| self.layers.get(&it))
+            && layer.version != mesh.version
+        {
+            mesh.replace(
+                NavMesh::of_layer(&layer.space).map_err(ModelError::from)?,
+                layer.version,
+                (),
+            );
+        }
+        Ok(mesh)
+    }
+
+    pub fn mesh_version(&self, id: MeshId) -> Result<MapVersion> {
+        match self.meshes.get(&id).ok_or(Error::UnknownMesh(id))? {
+            (Some(layer), _) => self.version_of(*layer),
+            (None, live) => Ok(MapVersion { map: MapId(id.0), number: live.version }),
+        }
     }
 
     pub fn graph(&self, id: GraphId) -> Result<&Live<Graph>> {

@@ -257,6 +257,14 @@ impl<'a, S: Space, B: Send> Context<'a, S, B> {
         } else if self.is_inline {
             return Ok(work(&self.cpu, self.space()));
         }
+        self.spawn(work).await
+    }
+
+    /// Begins `work` on the threads at once.
+    pub fn spawn<T: Send + 'static, Work: FnOnce(&Cpu, &S) -> T + Send + 'static>(
+        &self,
+        work: Work,
+    ) -> impl Future<Output = Result<T>> + use<S, B, T, Work> {
         let (cpu, space) = (self.cpu.clone(), self.live.space.clone());
         let (sender, receiver) = futures_channel::oneshot::channel();
         self.cpu.threads.spawn(move || {
@@ -264,7 +272,9 @@ impl<'a, S: Space, B: Send> Context<'a, S, B> {
             let outcome = catch_unwind(AssertUnwindSafe(move || work(&cpu, &space)));
             _ = sender.send(outcome);
         });
-        let outcome = receiver.await.map_err(|error| Error::Threads(error.to_string()))?;
-        Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
+        async {
+            let outcome = receiver.await.map_err(|error| Error::Threads(error.to_string()))?;
+            Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
+        }
     }
 }

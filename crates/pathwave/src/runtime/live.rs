@@ -75,6 +75,18 @@ impl<S: Space> Live<S> {
         self.changes.range(self.changes.partition_point(|noted| noted.from < version)..)
     }
 
+    /// Makes `space` the later `version`, which differs by `change`.
+    pub fn replace(&mut self, space: S, version: u64, change: S::Change)
+    where
+        S: Clone,
+    {
+        self.edit(|old| {
+            *old = space;
+            vec![change]
+        });
+        self.version = version;
+    }
+
     /// Makes the next version with `edit`, which returns what it has changed.
     pub fn edit(&mut self, edit: impl FnOnce(&mut S) -> Vec<S::Change>)
     where

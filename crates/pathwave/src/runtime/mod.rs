@@ -34,4 +34,6 @@ pub(crate) use index::{Context, Estimate, Estimator, Index, OnCpu, Pinned};
 pub(crate) use live::Live;
 pub(crate) use pacer::Pacer;
 pub(crate) use plan::Pace;
-pub(crate) use solver::{Join, Method, Role, Row, Sample, Selection, Solver, Table, spread};
+pub(crate) use solver::{
+    Join, Method, N_SAMPLES, Role, Row, Sample, Selection, Solver, Table, spread,
+};

@@ -1,6 +1,7 @@
 //! Runs an engine on a thread of its own, for programs that cannot wait.
 
 mod queue;
+mod requests;
 mod submission;
 mod ticket;
 mod wave;
@@ -10,10 +11,11 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use futures_channel::oneshot;
+use pathwave_model::mesh::MeshEdit;
 use pathwave_model::{Edit, OverlayEdit};
 
 use crate::api::engine::Engine;
-use crate::types::{Error, FrameBudget, FrameReport, LayerId, MapId, MapVersion, Result};
+use crate::types::{Error, FrameBudget, FrameReport, LayerId, MapId, MapVersion, MeshId, Result};
 use queue::{Shared, Task, TaskKind};
 pub use submission::{Answer, Priority, Submission};
 pub use ticket::Ticket;
@@ -108,7 +110,20 @@ impl Scheduler {
         })
     }
 
-    /// Queues any other use of the engine: fields, graphs, new layers, [broken
+    /// Queues an [`Engine::edit_mesh`], in order with the edits of maps.
+    ///
+    /// # Errors
+    /// If the queue is full.
+    pub fn edit_mesh(
+        &self,
+        mesh: MeshId,
+        edits: impl Into<Vec<MeshEdit>>,
+    ) -> Result<Ticket<MapVersion>> {
+        let edits = edits.into();
+        self.add_task(TaskKind::Edit, edits.len(), move |engine| engine.edit_mesh(mesh, &edits))
+    }
+
+    /// Queues any other use of the engine: fields, matrices, new layers, [broken
     /// paths](Engine::broken_paths). It runs in order with the edits and within the frame budget,
     /// whether or not the ticket is kept. Later requests wait for it. If it panics, the scheduler
     /// [stops](Error::Stopped).

@@ -244,7 +244,8 @@ impl Queue {
         let mut n_so_far = 0;
         (ready.map(|&(_, id)| (id, &self.batches[&id].submission)))
             .filter(|(_, it)| {
-                (it.layer, it.options.settings) == (first.layer, first.options.settings)
+                (it.requests.space(), it.options.settings)
+                    == (first.requests.space(), first.options.settings)
             })
             .take_while(|(_, it)| {
                 n_so_far += it.requests.len();

@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
-use pathwave_model::{Map, Paths, Request};
+use pathwave_model::graph::{GraphRequest, Routes};
+use pathwave_model::mesh::{MeshPaths, MeshRequest};
+use pathwave_model::{Paths, Request};
 
-use crate::runtime::spread;
-use crate::types::{LayerId, MapVersion, Options, Report};
+use super::requests::{Answers, Requests};
+use crate::types::{GraphId, LayerId, MapVersion, MeshId, Options, Report};
 
 /// A submission is short beside one that is this many times its size.
 const SHORT_BY: f64 = 8.0;
@@ -16,8 +18,7 @@ pub struct Priority(pub i32);
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Submission {
-    pub(super) layer: LayerId,
-    pub(super) requests: Arc<Vec<Request>>,
+    pub(super) requests: Arc<Requests>,
     pub(super) options: Options<'static>,
     pub(super) priority: Priority,
     pub(super) is_pinned: bool,
@@ -28,18 +29,22 @@ pub struct Submission {
 impl Submission {
     /// `requests` on `layer`.
     pub fn new(layer: LayerId, requests: impl Into<Vec<Request>>) -> Self {
-        let requests = requests.into();
-        let effort_of = |request: &Request| {
-            let (start, goal) =
-                (request.start(), request.goals().first().copied().unwrap_or_default());
-            let length = start.x.abs_diff(goal.x).max(start.y.abs_diff(goal.y));
-            f64::from(length.clamp(8, Map::MAX_SIDE)).powi(2)
-        };
-        let sample = spread(&requests).map(effort_of);
-        let n_sampled = sample.len().max(1) as f64;
+        Self::of(Requests::Layer(layer, requests.into()))
+    }
+
+    /// `requests` on a graph. [`Answer::routes`] has their answers.
+    pub fn on_graph(graph: GraphId, requests: impl Into<Vec<GraphRequest>>) -> Self {
+        Self::of(Requests::Graph(graph, requests.into()))
+    }
+
+    /// `requests` on a mesh. [`Answer::mesh_paths`] has their answers.
+    pub fn on_mesh(mesh: MeshId, requests: impl Into<Vec<MeshRequest>>) -> Self {
+        Self::of(Requests::Mesh(mesh, requests.into()))
+    }
+
+    fn of(requests: Requests) -> Self {
         Self {
-            layer,
-            effort: (sample.sum::<f64>() / n_sampled).max(1.0),
+            effort: requests.effort(),
             requests: Arc::new(requests),
             options: Options::default(),
             priority: Priority::default(),
@@ -76,7 +81,8 @@ impl Submission {
 /// The result of a [`Submission`].
 #[derive(Clone, Debug)]
 pub struct Answer {
-    pub(super) paths: Paths,
+    pub(super) answers: Answers,
+    pub(super) n_requests: usize,
     pub(super) oldest: MapVersion,
     /// The number of the version that each request was answered on. Empty while all have the oldest.
     pub(super) versions: Vec<u64>,
@@ -84,14 +90,24 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// A path for each request, in order.
+    /// A path for each request, in order, if they were on a layer.
     pub fn paths(&self) -> &Paths {
-        &self.paths
+        &self.answers.paths
+    }
+
+    /// The same, if they were on a graph.
+    pub fn routes(&self) -> &Routes {
+        &self.answers.routes
+    }
+
+    /// The same, if they were on a mesh.
+    pub fn mesh_paths(&self) -> &MeshPaths {
+        &self.answers.mesh_paths
     }
 
     /// The paths, to keep.
     pub fn into_paths(self) -> Paths {
-        self.paths
+        self.answers.paths
     }
 
     /// The oldest version of the map that any request was answered on. If they were pinned, all were.
@@ -102,7 +118,7 @@ impl Answer {
     /// The version that the request at `index` was answered on. A large submission can span edits.
     pub fn version_of(&self, index: usize) -> Option<MapVersion> {
         let number = self.versions.get(index).copied().unwrap_or(self.oldest.number);
-        (index < self.paths.len()).then_some(MapVersion { number, ..self.oldest })
+        (index < self.n_requests).then_some(MapVersion { number, ..self.oldest })
     }
 
     /// On the batches that held these requests, which may have held others too.

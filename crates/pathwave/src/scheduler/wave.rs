@@ -2,16 +2,13 @@
 //!
 //! Edits, priorities and cancelling take effect between waves, so waves are kept short.
 
-use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::quality::FixedState;
-use foldhash::{HashMap, HashSet};
-use pathwave_model::{Cell, Length, Path, Paths, PathsWriter, Request};
-
+use super::requests::{Answers, Requests};
 use super::submission::{Answer, Submission};
 use crate::runtime::Pace;
-use crate::types::{Algorithm, MapVersion, Report};
+use crate::types::{MapVersion, Report};
 
 /// The seconds of work, not counting waits for budget, that a wave may always take.
 pub(super) const TIME_PER_WAVE: f64 = 12e-3;
@@ -53,22 +50,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn new(submission: Arc<Submission>) -> Self {
-        let may_share_starts =
-            matches!(submission.options.settings.algorithm, Algorithm::Auto | Algorithm::Field);
-        let is_by_start = may_share_starts && are_starts_fewer(&submission.requests);
-        // A set that many share is hashed once.
-        let mut sets = HashMap::default();
-        let hash = |(ix, request): (usize, &Request)| {
-            let hash = |cells: &[Cell]| FixedState::default().hash_one(cells);
-            let key = match request.goals() {
-                _ if is_by_start && is_pair(request) => !hash(&[request.start()]),
-                goals @ [_, _, _, ..] => *sets.entry(goals.as_ptr()).or_insert_with(|| hash(goals)),
-                goals => hash(goals),
-            };
-            (key, ix)
-        };
-        let mut order: Vec<_> = submission.requests.iter().enumerate().map(hash).collect();
-        order.sort_unstable();
+        let order = submission.requests.order(submission.options.settings.algorithm);
         Self { submission, order, n_taken: 0, answer: None }
     }
 
@@ -78,7 +60,7 @@ impl Progress {
     }
 
     /// Adds requests to `wave` for as long as there is `room`, and returns how many.
-    pub fn take(&mut self, room: &mut Room, wave: &mut Vec<Request>) -> usize {
+    pub fn take(&mut self, room: &mut Room, wave: &mut Requests) -> usize {
         // Small differences in effort are chance.
         let weight = ((self.submission.effort / room.effort / 4.0) as usize).max(1);
         let n_before = wave.len();
@@ -86,7 +68,7 @@ impl Progress {
             if room.n_requests == 0 {
                 break;
             }
-            wave.extend(group.iter().map(|&(_, ix)| self.submission.requests[ix].clone()));
+            wave.extend(&self.submission.requests, group.iter().map(|&(_, ix)| ix));
             let count = (weight * group.len()).min(room.per_group.unwrap_or(usize::MAX).max(1));
             room.n_requests = room.n_requests.saturating_sub(count);
         }
@@ -94,31 +76,35 @@ impl Progress {
         wave.len() - n_before
     }
 
-    /// Adds the answers to the requests that were last taken, and returns the whole if none is left.
+    /// Adds the answers to the requests that were last taken, which are at `own` in `wave`, and returns the whole if none is left.
     pub fn add(
         &mut self,
-        paths: &[Path<'_>],
+        wave: &mut Answers,
+        own: Range<usize>,
         version: MapVersion,
         report: Report,
     ) -> Option<Answer> {
         let request_ixs =
-            self.order[self.n_taken - paths.len()..self.n_taken].iter().map(|&(_, ix)| ix);
+            self.order[self.n_taken - own.len()..self.n_taken].iter().map(|&(_, ix)| ix);
         let answer = match &mut self.answer {
             Some(answer) => {
                 answer.report.merge(report);
                 answer
             }
             none => none.insert(Answer {
-                paths: Paths::new(),
+                answers: Answers::default(),
+                n_requests: self.order.len(),
                 oldest: version,
                 versions: Vec::new(),
                 report,
             }),
         };
-        if answer.paths.is_empty() {
-            PathsWriter::start(&mut answer.paths, self.order.len());
-        }
-        PathsWriter::resume(&mut answer.paths).copy(request_ixs.clone(), paths.iter().copied());
+        self.submission.requests.copy_answers(
+            wave,
+            own.start,
+            request_ixs.clone(),
+            &mut answer.answers,
+        );
         if version != answer.oldest {
             answer.versions.resize(self.order.len(), answer.oldest.number);
             request_ixs.for_each(|ix| answer.versions[ix] = version.number);
@@ -127,24 +113,12 @@ impl Progress {
     }
 }
 
-/// Whether it is sure to be one search between two cells. Only those can share the field of a start.
-fn is_pair(request: &Request) -> bool {
-    let may_widen = request.goal_radius() > Length::ZERO || request.allows_partial();
-    request.goals().len() == 1 && !may_widen && !request.allows_escape()
-}
-
-/// Whether more of `requests` share a start than share a goal, as far as some runs of them show.
-fn are_starts_fewer(requests: &[Request]) -> bool {
-    let runs = requests.chunks(4).step_by(requests.len().div_ceil(1024) | 1);
-    let (starts, goals): (HashSet<_>, HashSet<_>) =
-        runs.flatten().map(|request| (request.start(), request.goals().first())).unzip();
-    starts.len() < goals.len()
-}
-
 #[cfg(test)]
 mod tests {
+    use pathwave_model::Request;
+
     use super::*;
-    use crate::types::{LayerId, SpaceId};
+    use crate::types::{Algorithm, LayerId, SpaceId};
 
     #[test]
     fn a_start_keeps_together_only_the_requests_that_can_share_its_field() {
@@ -152,7 +126,8 @@ mod tests {
             let requests = (0..1000).map(|x| Request::new((0, 0), (x, 9)).with_goal_radius(radius));
             let submission = Submission::new(LayerId(SpaceId::unique()), Vec::from_iter(requests));
             let mut room = Room { n_requests: 10, per_group: Some(5), effort: submission.effort };
-            Progress::new(Arc::new(submission.options(algorithm))).take(&mut room, &mut Vec::new())
+            let mut wave = submission.requests.cleared();
+            Progress::new(Arc::new(submission.options(algorithm))).take(&mut room, &mut wave)
         };
         let cases = [(Algorithm::Auto, 0), (Algorithm::Auto, 3), (Algorithm::Diffusion, 0)];
         assert_eq!(cases.map(|(algorithm, radius)| first_wave(algorithm, radius)), [1000, 10, 10]);

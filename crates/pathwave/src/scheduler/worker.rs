@@ -9,15 +9,13 @@ use std::slice::from_ref;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use pathwave_model::{Paths, Request};
-
 use super::queue::{BatchId, Queue, Ranked, Shared, Task};
+use super::requests::{Answers, Requests};
 use super::submission::Submission;
 use super::wave::{MAX_REQUESTS, Progress, Room, TIME_PER_WAVE};
 use crate::api::engine::Engine;
 use crate::runtime::gpu::Gpu;
-use crate::runtime::{Accelerator, Pace, Runtime, spread};
-use crate::solvers::ON_LAYERS;
+use crate::runtime::{Accelerator, N_SAMPLES, Pace, Runtime, spread};
 use crate::types::{Algorithm, MapVersion, Report, Result};
 
 /// The most seconds that the deputy spends on a submission.
@@ -31,14 +29,14 @@ struct Worker<'a> {
     shared: &'a Shared,
     /// Kept outside the lock, which the caller's thread must never wait long for.
     begun: HashMap<BatchId, Progress>,
-    paths: Paths,
+    answers: Answers,
     /// Whether the last wave went ahead of a longer one.
     has_let_by: bool,
 }
 
 struct Wave {
     leader: Ranked,
-    requests: Vec<Request>,
+    requests: Requests,
     /// How many of them each submission has.
     parts: Vec<(BatchId, usize)>,
     may_last: bool,
@@ -62,8 +60,8 @@ impl Drop for Abandon<'_> {
 pub(super) fn run(mut engine: Engine, shared: &Shared) -> Engine {
     let _abandon = Abandon(shared);
     engine.runtime.set_pacer(Some(shared.pacer.clone()));
-    let (deputy, begun, paths) = (engine.runtime.deputy(), HashMap::new(), Paths::new());
-    let mut worker = Worker { engine, deputy, shared, begun, paths, has_let_by: false };
+    let (deputy, begun, answers) = (engine.runtime.deputy(), HashMap::new(), Answers::default());
+    let mut worker = Worker { engine, deputy, shared, begun, answers, has_let_by: false };
     while let Some(n_tasks) = shared.wait_for_work() {
         (0..n_tasks)
             .map_while(|_| shared.change(Queue::take_task))
@@ -79,10 +77,8 @@ pub(super) fn run(mut engine: Engine, shared: &Shared) -> Engine {
 }
 
 impl Wave {
-    fn solve(&self, engine: &mut Engine, paths: &mut Paths) -> Outcome {
-        let Submission { layer, options, .. } = *self.leader.1;
-        let report = engine.solve_into(layer, &self.requests, options.without_progress(), paths)?;
-        Ok((engine.world.version_of(layer)?, report))
+    fn solve(&self, engine: &mut Engine, answers: &mut Answers) -> Outcome {
+        self.requests.solve(engine, self.leader.1.options.without_progress(), answers)
     }
 }
 
@@ -110,31 +106,29 @@ impl Worker<'_> {
             }
             None => self.gather(leader, pace, |_| true),
         };
-        let mut paths = std::mem::take(&mut self.paths);
+        let mut answers = std::mem::take(&mut self.answers);
         let outcome = match self.deputy.take_if(|_| wave.may_last) {
-            Some(deputy) => self.solve_beside(deputy, &wave, &mut paths),
-            None => wave.solve(&mut self.engine, &mut paths),
+            Some(deputy) => self.solve_beside(deputy, &wave, &mut answers),
+            None => wave.solve(&mut self.engine, &mut answers),
         };
-        self.deliver(wave, &outcome, &paths);
-        self.paths = paths;
+        self.deliver(wave, &outcome, &mut answers);
+        self.answers = answers;
     }
 
     /// What the next requests of some `alike` submissions take, in a batch of `n_requests` like them.
     fn pace(&mut self, alike: &[Ranked], n_requests: usize) -> Option<Pace> {
-        let mut some = Vec::new();
+        let (_, first) = alike.first()?;
+        let mut some = first.requests.cleared();
+        let spread_ixs = |count: usize| (0..count).step_by(count.div_ceil(N_SAMPLES) | 1);
         for (id, Submission { requests, .. }) in spread(alike).map(|(id, it)| (id, &**it)) {
             match self.begun.get(id) {
-                Some(progress) => {
-                    some.extend(spread(progress.left()).map(|&(_, ix)| &requests[ix]))
-                }
-                None => some.extend(spread(requests)),
+                Some(progress) => some.extend(requests, spread(progress.left()).map(|&(_, ix)| ix)),
+                None => some.extend(requests, spread_ixs(requests.len())),
             }
         }
-        let (some, (_, submission)) =
-            (Vec::from_iter(spread(&some).copied().cloned()), alike.first()?);
-        let Engine { world, runtime, .. } = &mut self.engine;
-        let (live, settings) = (world.layer(submission.layer).ok()?, submission.options.settings);
-        runtime.forecast(ON_LAYERS, live, settings, &some, n_requests.min(MAX_REQUESTS))
+        let mut few = some.cleared();
+        few.extend(&some, spread_ixs(some.len()));
+        few.forecast(&mut self.engine, first.options.settings, n_requests.min(MAX_REQUESTS))
     }
 
     /// Takes requests from `leader`, and then from those of its peers that `may_join`.
@@ -147,7 +141,7 @@ impl Worker<'_> {
         let mut room = Room::new(pace, leader.1.effort);
         let mut peers = self.shared.lock().peers(leader.0, room.n_requests);
         peers.retain(may_join);
-        let mut requests = Vec::new();
+        let mut requests = leader.1.requests.cleared();
         let mut parts = vec![self.take_from(leader.clone(), &mut room, &mut requests)];
         // The leader may have had only easy requests, which tell nothing of the others.
         let of_peers = (room.n_requests > 0).then(|| self.pace(&peers, room.n_requests)).flatten();
@@ -169,21 +163,26 @@ impl Worker<'_> {
         &mut self,
         (id, submission): Ranked,
         room: &mut Room,
-        requests: &mut Vec<Request>,
+        requests: &mut Requests,
     ) -> (BatchId, usize) {
         let progress = self.begun.entry(id).or_insert_with(|| Progress::new(submission));
         (id, progress.take(room, requests))
     }
 
     /// Answers `wave` on another thread, on its layer as it is now. Meanwhile `deputy` is the engine's runtime.
-    fn solve_beside(&mut self, deputy: Runtime<Gpu>, wave: &Wave, paths: &mut Paths) -> Outcome {
-        let (world, shared) = (self.engine.world.with_only(wave.leader.1.layer), self.shared);
+    fn solve_beside(
+        &mut self,
+        deputy: Runtime<Gpu>,
+        wave: &Wave,
+        answers: &mut Answers,
+    ) -> Outcome {
+        let (world, shared) = (self.engine.world.with_only(wave.requests.space()), self.shared);
         let runtime = std::mem::replace(&mut self.engine.runtime, deputy);
         let (mut busy, is_done) =
             (Engine { world, runtime, ..self.engine }, AtomicBool::new(false));
         let outcome = std::thread::scope(|scope| {
             let solve = || {
-                let outcome = catch_unwind(AssertUnwindSafe(|| wave.solve(&mut busy, paths)));
+                let outcome = catch_unwind(AssertUnwindSafe(|| wave.solve(&mut busy, answers)));
                 shared.change(|_| is_done.store(true, Relaxed));
                 outcome
             };
@@ -203,7 +202,7 @@ impl Worker<'_> {
         self.deputy = Some(std::mem::replace(&mut self.engine.runtime, busy.runtime));
         match outcome {
             Some(outcome) => outcome.unwrap_or_else(|panic| resume_unwind(panic)),
-            None => wave.solve(&mut self.engine, paths),
+            None => wave.solve(&mut self.engine, answers),
         }
     }
 
@@ -225,19 +224,20 @@ impl Worker<'_> {
         std::iter::from_fn(|| shared.lock().take_edit_before(short.0))
             .for_each(|edit| self.run_task(edit));
         shared.lock().is_ready(short.0).then_some(())?;
-        let (wave, mut paths) = (self.gather(short, pace, |_| false), Paths::new());
-        let outcome = wave.solve(&mut self.engine, &mut paths);
-        self.deliver(wave, &outcome, &paths);
+        let (wave, mut answers) = (self.gather(short, pace, |_| false), Answers::default());
+        let outcome = wave.solve(&mut self.engine, &mut answers);
+        self.deliver(wave, &outcome, &mut answers);
         Some(())
     }
 
-    fn deliver(&mut self, wave: Wave, outcome: &Outcome, paths: &Paths) {
-        let mut paths = paths.iter();
+    fn deliver(&mut self, wave: Wave, outcome: &Outcome, answers: &mut Answers) {
+        let mut own = 0..0;
         for (id, n_requests) in wave.parts {
+            own = own.end..own.end + n_requests;
             let Some(progress) = self.begun.get_mut(&id) else { continue };
-            let own = Vec::from_iter(paths.by_ref().take(n_requests));
-            let whole =
-                outcome.clone().map(|(version, report)| progress.add(&own, version, report));
+            let whole = outcome
+                .clone()
+                .map(|(version, report)| progress.add(answers, own.clone(), version, report));
             // The panic hook has reported it, and the callback has no part in any answer.
             _ = catch_unwind(AssertUnwindSafe(|| {
                 progress.submission.options.report_progress(progress.n_taken)

@@ -1,4 +1,4 @@
-//! Distance labels, on layers and on graphs.
+//! Distance labels, on layers, graphs and meshes.
 //!
 //! The host works out the network, its hierarchy, which tells the labels' size, and the shortcuts. Both
 //! backends fill in their labels from those. After an edit each is repaired from the one before, but
@@ -9,6 +9,7 @@ use std::sync::Arc;
 use pathwave_cpu::{Cpu, Tie};
 use pathwave_model::graph::Graph;
 use pathwave_model::labels::{Hierarchy, Labelled, Network, Shortcuts, dissect};
+use pathwave_model::mesh::NavMesh;
 use pathwave_model::{Batch, Layer, Query, jps};
 
 use super::astar::length;
@@ -33,6 +34,8 @@ pub(crate) struct Size {
 /// A kind of space, as its labels see it.
 pub(crate) trait Kind: Labelled {
     type Tie: Tie;
+    /// Whether an edit leaves enough of them to be worth a repair.
+    const IS_REPAIRED: bool = true;
 
     /// A low guess, which takes no time.
     fn guess(&self) -> Size;
@@ -53,6 +56,22 @@ impl Kind for Graph {
         let n_cycles = (self.n_arcs() / 2).saturating_sub(self.n_nodes() as usize);
         Size::guess(0, self.n_nodes() as usize, (n_cycles as f64).sqrt() / 4.0)
     }
+}
+
+impl Kind for NavMesh {
+    type Tie = u32;
+    const IS_REPAIRED: bool = false;
+
+    fn guess(&self) -> Size {
+        // Finding the arcs of a corner takes about as long as scanning this many cells.
+        let (n_corners, n_cells_each) = (self.n_corners() as usize, 400);
+        let n_more = 2.0 * (n_corners as f64).sqrt() + 6.0 * (self.n_islands() as f64).sqrt();
+        Size::guess(n_cells_each * n_corners, n_corners, n_more)
+    }
+}
+
+const fn repaired<S: Kind>(least: f64, slope: f64) -> AfterEdit {
+    if S::IS_REPAIRED { AfterEdit::Repaired { least, slope } } else { AfterEdit::Dropped }
 }
 
 impl Size {
@@ -105,7 +124,7 @@ fn shared(nanos: f64, n_threads: usize) -> f64 {
     nanos * 1e-9 / (n_threads as f64).powf(0.7)
 }
 
-fn check_size(space: &impl Kind) -> Result<()> {
+pub(super) fn check_size(space: &impl Kind) -> Result<()> {
     let is_too_large = space.guess().n_entries > Hierarchy::MAX_ENTRIES as f64;
     if is_too_large { Err(Error::LabelsTooLarge) } else { Ok(()) }
 }
@@ -145,7 +164,7 @@ impl Method<Graph> for Labels {
 }
 
 impl<S: Kind> Index<S, Cpu> for Network {
-    const AFTER_EDIT: AfterEdit = AfterEdit::Repaired { least: 0.25, slope: 2.0 };
+    const AFTER_EDIT: AfterEdit = repaired::<S>(0.25, 2.0);
     const IS_OUTLINE: bool = true;
 
     fn estimate(space: &S, n_threads: usize) -> Estimate {
@@ -171,7 +190,7 @@ impl<S: Kind> Index<S, Cpu> for Network {
 }
 
 impl<S: Kind> Index<S, Cpu> for Hierarchy {
-    const AFTER_EDIT: AfterEdit = AfterEdit::Repaired { least: 0.015, slope: 0.1 };
+    const AFTER_EDIT: AfterEdit = repaired::<S>(0.015, 0.1);
     const IS_OUTLINE: bool = true;
 
     fn estimate(space: &S, n_threads: usize) -> Estimate {
@@ -223,7 +242,7 @@ async fn hierarchy<S: Kind, B: Send>(cx: &mut Context<'_, S, B>) -> Result<Arc<H
 }
 
 impl<S: Kind> Index<S, Cpu> for Shortcuts {
-    const AFTER_EDIT: AfterEdit = AfterEdit::Repaired { least: 0.4, slope: 4.0 };
+    const AFTER_EDIT: AfterEdit = repaired::<S>(0.4, 4.0);
 
     fn estimate(space: &S, n_threads: usize) -> Estimate {
         space.guess().shortcuts(n_threads)
@@ -260,7 +279,7 @@ async fn shortcuts_after<S: Kind>(
 }
 
 impl<S: Kind> Index<S, Cpu> for pathwave_cpu::Labels<S::Tie> {
-    const AFTER_EDIT: AfterEdit = AfterEdit::Repaired { least: 0.5, slope: 4.0 };
+    const AFTER_EDIT: AfterEdit = repaired::<S>(0.5, 4.0);
 
     fn estimate(space: &S, n_threads: usize) -> Estimate {
         space.guess().labels::<S>(n_threads)
@@ -303,7 +322,13 @@ async fn labels_after<S: Kind>(
     cx.offload(move |cpu, _| pathwave_cpu::Labels::new(cpu, &shortcuts, older.as_deref())).await
 }
 
-impl<S: Kind> Solver<S, Cpu> for Labels {
+/// A space whose queries name their ends by cells or by nodes.
+pub(crate) trait Discrete: Kind {}
+
+impl Discrete for Layer {}
+impl Discrete for Graph {}
+
+impl<S: Discrete> Solver<S, Cpu> for Labels {
     type Index = pathwave_cpu::Labels<S::Tie>;
 
     async fn solve(
@@ -372,7 +397,7 @@ mod gpu {
         }
     }
 
-    impl<S: Kind> Solver<S, Gpu> for Labels {
+    impl<S: Discrete> Solver<S, Gpu> for Labels {
         type Index = ResidentLabels;
 
         async fn solve(

@@ -9,11 +9,13 @@ pub(crate) mod hpa;
 mod jps;
 pub(crate) mod labels;
 mod landmarks;
+mod mesh;
 mod pairs;
 
 use pathwave_model::End::{Goal, Start};
 use pathwave_model::Layer;
 use pathwave_model::graph::Graph;
+use pathwave_model::mesh::NavMesh;
 
 use crate::runtime::Role::{Baseline, Inexact, InexactShared, Search, Shared, Variant};
 use crate::runtime::gpu::Gpu;
@@ -44,6 +46,13 @@ pub(crate) static ON_GRAPHS: Table<Graph, Gpu> = &[
     Row::new(Algorithm::Landmarks, "landmarks", Search,       &graph::LANDMARKS, [80.0, 500.0], [0.4, 150.0, 50_000.0]),
     Row::new(Algorithm::Labels,    "labels",    Search,       &labels::Labels,   [80.0, 500.0], [0.2, 25.0, 10_000.0]),
     Row::new(Algorithm::Field,     "field",     Shared(Goal), &graph::Trees,     [160.0, 5.0],  [1.5, 0.6, 15_000.0]),
+];
+
+#[rustfmt::skip]
+pub(crate) static ON_MESHES: Table<NavMesh, Gpu> = &[
+    Row::new(Algorithm::AStar,    "astar",    Search,   &mesh::A_STAR,   [400.0, 6000.0], [3.0, 8000.0, 30_000.0]),
+    Row::new(Algorithm::Dijkstra, "dijkstra", Baseline, &mesh::DIJKSTRA, [400.0, 6000.0], [3.0, 8000.0, 20_000.0]),
+    Row::new(Algorithm::Labels,   "labels",   Search,   &labels::Labels, [120.0, 6000.0], [0.5, 500.0, 10_000.0]),
 ];
 
 /// A unit is a cell.

@@ -2,7 +2,7 @@ use pathwave_model::ModelError;
 use pathwave_model::jps::JumpRefusal;
 use pathwave_model::labels::LabelFileError;
 
-use super::ids::{GraphId, LayerId, MapId};
+use super::ids::{GraphId, LayerId, MapId, MeshId};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -24,6 +24,15 @@ pub enum Error {
     /// The graph was removed, or belongs to another engine.
     #[error("this engine has no {0:?}")]
     UnknownGraph(GraphId),
+    /// The mesh was removed, or belongs to another engine.
+    #[error("this engine has no {0:?}")]
+    UnknownMesh(MeshId),
+    /// An edit was meant for a mesh that follows a layer.
+    #[error("this mesh follows a layer: edit its map or an overlay instead")]
+    MeshOfLayer,
+    /// An algorithm was asked of a mesh that cannot run there.
+    #[error("{0} does not find any-angle paths: take auto, astar, dijkstra or labels")]
+    NotAnyAngle(&'static str),
     /// An overlay was to lie on this layer, which is one itself.
     #[error("{0:?} is an overlay, so no other can lie on it")]
     IsOverlay(LayerId),

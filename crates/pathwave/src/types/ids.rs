@@ -15,6 +15,10 @@ pub struct LayerId(pub(crate) SpaceId);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct GraphId(pub(crate) SpaceId);
 
+/// Names a navigation mesh of an [`Engine`](crate::Engine), or the mesh of a layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct MeshId(pub(crate) SpaceId);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct EngineId(pub SpaceId);
 

@@ -12,7 +12,7 @@ pub(crate) use error::Result;
 pub use error::{Error, GpuFault};
 pub use frame::{FrameBudget, FrameReport};
 pub(crate) use ids::{EngineId, SpaceId};
-pub use ids::{GraphId, LayerId, MapId, MapVersion};
+pub use ids::{GraphId, LayerId, MapId, MapVersion, MeshId};
 pub(crate) use options::Settings;
 pub use options::{Algorithm, Options};
 pub use report::{Reason, Report, Share};

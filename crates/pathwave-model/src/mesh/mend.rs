@@ -1,0 +1,262 @@
+//! From polygons as tools export them to triangles that adjoin exactly.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::{HashMap, HashSet};
+use rstar::primitives::Rectangle;
+use rstar::{RTree, RTreeObject};
+
+use super::delaunay::triangulate;
+use super::lattice::{Lattice, Xz, area_of, edges_of};
+use super::nav_mesh::Base;
+use super::overlap::overlap;
+use super::triangulation::{Bounds, Soup, Triangulation, box_of, ordered};
+use super::{MeshError, MeshPoint, NavMesh, PolygonFault};
+
+/// How a [`NavMesh`] is made from polygons.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct MeshOptions {
+    climb: Option<f64>,
+    walls: Vec<[u32; 2]>,
+}
+
+impl MeshOptions {
+    /// Polygons adjoin if they meet in the plan, and their heights there differ by no more than this. The
+    /// default is a thousandth of the mesh's extent, and at most 0.25.
+    pub fn climb(self, climb: impl Into<Option<f64>>) -> Self {
+        Self { climb: climb.into(), ..self }
+    }
+
+    /// The edges between these pairs of vertices cannot be crossed.
+    pub fn walls(self, edges: impl IntoIterator<Item = [u32; 2]>) -> Self {
+        Self { walls: edges.into_iter().collect(), ..self }
+    }
+}
+
+/// A polygon that has an area, to the left of its vertices.
+struct Polygon {
+    ix: usize,
+    ring: Vec<u32>,
+}
+
+pub(super) fn mend(
+    vertices: &[MeshPoint],
+    polygons: &[Vec<u32>],
+    options: &MeshOptions,
+) -> Result<Base, MeshError> {
+    let used = used_vertices(vertices, polygons)?;
+    let lattice = Lattice::around(used.iter().map(|&ix| vertices[ix].plan()));
+    let usual_climb = (f64::from(lattice.side()) / lattice.steps_per_unit / 1000.0).min(0.25);
+    let climb = Some(options.climb.unwrap_or(usual_climb)).filter(|&it| it >= 0.0);
+    let climb = climb.ok_or(MeshError::Distance("the climb"))?;
+
+    let (mut soup, welded) = weld(vertices, &used, &lattice, climb);
+    let wall = |[one, other]: &[u32; 2]| Some(ordered(*welded.get(one)?, *welded.get(other)?));
+    soup.walls = options.walls.iter().filter_map(wall).collect();
+    let mut polygons = orient(polygons, &welded, &soup, lattice.noise())?;
+    split_at_t_junctions(&mut polygons, &soup, lattice.noise(), climb);
+    let mut polygon_of = Vec::new();
+    for Polygon { ix, ring } in &polygons {
+        let triangles = triangles_of(ring, &soup).ok_or(PolygonFault::CrossesItself.of(*ix))?;
+        soup.triangles.extend(triangles);
+        polygon_of.resize(soup.triangles.len(), *ix as u32);
+    }
+    let tree = soup.tree();
+    let has_floors = find_floors(&soup, &tree, climb).map_err(|pair| {
+        let [one, other] = pair.map(|it| polygon_of[it as usize] as usize);
+        PolygonFault::Overlaps(one.min(other)).of(one.max(other))
+    })?;
+    Ok(Base {
+        triangulation: Triangulation::new(soup, tree, lattice.side()),
+        lattice,
+        polygon_of,
+        climb,
+        has_heights: used.iter().any(|&ix| vertices[ix].y.is_some()),
+        has_floors,
+        is_grid: false,
+    })
+}
+
+fn used_vertices(vertices: &[MeshPoint], polygons: &[Vec<u32>]) -> Result<Vec<usize>, MeshError> {
+    let mut is_used = vec![false; vertices.len()];
+    for (ix, polygon) in polygons.iter().enumerate() {
+        if matches!(polygon.len(), 1 | 2) {
+            return Err(PolygonFault::TooFewVertices.of(ix));
+        }
+        for &vertex in polygon {
+            let point = vertices.get(vertex as usize).ok_or(PolygonFault::UnknownVertex(vertex));
+            point.and_then(|&it| Lattice::check(it)).map_err(|fault| fault.of(ix))?;
+            is_used[vertex as usize] = true;
+        }
+    }
+    let n_edges: usize = polygons.iter().map(Vec::len).sum();
+    let used = Vec::from_iter((0..vertices.len()).filter(|&ix| is_used[ix]));
+    if n_edges > 6 * NavMesh::MAX_VERTICES { Err(MeshError::TooLarge) } else { Ok(used) }
+}
+
+/// Makes one of the vertices that are at one place. Returns those, and which each given vertex has become.
+fn weld(
+    vertices: &[MeshPoint],
+    used: &[usize],
+    lattice: &Lattice,
+    climb: f64,
+) -> (Soup, HashMap<u32, u32>) {
+    let place = |&ix: &usize| {
+        (lattice.snap(vertices[ix].plan()).unwrap_or_default(), vertices[ix].y.unwrap_or(0.0), ix)
+    };
+    let mut places = Vec::from_iter(used.iter().map(place));
+    places.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let (mut soup, mut welded) = (Soup::default(), HashMap::default());
+    for (at, height, ix) in places {
+        if soup.points.last() != Some(&at)
+            || soup.heights.last().is_some_and(|it| height - it > climb)
+        {
+            soup.points.push(at);
+            soup.heights.push(height);
+        }
+        welded.insert(ix as u32, soup.points.len() as u32 - 1);
+    }
+    (soup, welded)
+}
+
+/// Turns all the same way round, and drops repeats and those without area.
+fn orient(
+    polygons: &[Vec<u32>],
+    welded: &HashMap<u32, u32>,
+    soup: &Soup,
+    noise: f64,
+) -> Result<Vec<Polygon>, MeshError> {
+    let mut kept = Vec::new();
+    for (ix, polygon) in polygons.iter().enumerate() {
+        let mut ring = Vec::from_iter(polygon.iter().map(|vertex| welded[vertex]));
+        let at = |vertex: &u32| soup.points[*vertex as usize];
+        ring.dedup_by_key(|it| at(it));
+        if ring.len() > 1 && ring.first().map(at) == ring.last().map(at) {
+            ring.pop();
+        }
+        let points = Vec::from_iter(ring.iter().map(at));
+        let perimeter: f64 =
+            edges_of(&points).map(|(from, to)| f64::from((to - from).lengths()[1])).sum();
+        match area_of(&points) {
+            0 if points.iter().all(|it| it.side_of(points[0], points[1 % points.len()]) == 0) => {}
+            0 => return Err(PolygonFault::CrossesItself.of(ix)),
+            area => kept.push((Polygon { ix, ring }, area, area.abs() as f64 <= noise * perimeter)),
+        }
+    }
+    // A sliver that runs against most others was turned over by rounding.
+    let usual = kept.iter().map(|(_, area, _)| area.signum()).sum::<i128>().signum();
+    kept.retain(|&(_, area, is_sliver)| !is_sliver || area.signum() != -usual);
+
+    let mut seen = HashSet::default();
+    let turned = kept.into_iter().map(|(mut polygon, area, _)| {
+        if area < 0 {
+            polygon.ring.reverse();
+        }
+        let lowest = (0..polygon.ring.len()).min_by_key(|&ix| polygon.ring[ix]);
+        polygon.ring.rotate_left(lowest.unwrap_or(0));
+        polygon
+    });
+    let polygons = Vec::from_iter(turned.filter(|it| seen.insert(it.ring.clone())));
+    if polygons.is_empty() { Err(MeshError::Empty) } else { Ok(polygons) }
+}
+
+/// Where one edge runs along several of the other side, as between tiles, gives it their vertices.
+fn split_at_t_junctions(polygons: &mut [Polygon], soup: &Soup, noise: f64, climb: f64) {
+    let mut n_sides = HashMap::<_, u32>::default();
+    let edges = || polygons.iter().flat_map(|it| edges_of(&it.ring));
+    edges().for_each(|(from, to)| *n_sides.entry(ordered(from, to)).or_default() += 1);
+    let is_open = |&(from, to): &(u32, u32)| {
+        n_sides[&ordered(from, to)] == 1 && !soup.walls.contains(&ordered(from, to))
+    };
+    let open = Vec::from_iter(edges().filter(is_open));
+    let at = |vertex: u32| soup.points[vertex as usize];
+    let bounds = |(ix, &(from, to)): (u32, &(u32, u32))| {
+        Bounds::new(Rectangle::from_aabb(box_of([at(from), at(to)], noise)), ix)
+    };
+    let tree = RTree::bulk_load((0..).zip(&open).map(bounds).collect());
+
+    let mut inserted = HashMap::<_, Vec<(i64, u32)>>::default();
+    for own in &tree {
+        let (from, to) = open[own.data as usize];
+        let (along, length) = (at(to) - at(from), f64::from((at(to) - at(from)).lengths()[1]));
+        let distance_along = |vertex| along.dot(at(vertex) - at(from));
+        let is_in_line =
+            |vertex| (at(vertex).side_of(at(from), at(to)) as f64).abs() <= noise * length;
+        let [low, high] = [from, to].map(|it| soup.heights[it as usize]);
+        let is_on_edge = |&vertex: &u32| {
+            let share = distance_along(vertex) as f64 / along.dot(along) as f64;
+            // A passage that is merely narrow has edges across it.
+            let is_across =
+                [from, to].iter().any(|&end| n_sides.get(&ordered(end, vertex)) > Some(&1));
+            share > 0.0
+                && share < 1.0
+                && !is_across
+                && (low + share * (high - low) - soup.heights[vertex as usize]).abs() <= climb
+        };
+        for other in tree.locate_in_envelope_intersecting(own.envelope()) {
+            let (first, last) = open[other.data as usize];
+            let [own_end, other_end] =
+                [from, to].map(|it| (at(it).side_of(at(first), at(last)) as f64).abs());
+            let is_within =
+                own_end.max(other_end) <= noise * f64::from((at(last) - at(first)).lengths()[1]);
+            if distance_along(first) > distance_along(last)
+                && (is_within || is_in_line(first) && is_in_line(last))
+            {
+                let junctions =
+                    [first, last].into_iter().filter(|&it| is_in_line(it)).filter(is_on_edge);
+                inserted
+                    .entry((from, to))
+                    .or_default()
+                    .extend(junctions.map(|it| (distance_along(it), it)));
+            }
+        }
+    }
+    for Polygon { ring, .. } in polygons {
+        let with_junctions = |edge: (u32, u32)| {
+            let mut junctions = inserted.remove(&edge).unwrap_or_default();
+            junctions.retain(|(_, vertex)| !ring.contains(vertex));
+            junctions.sort_unstable();
+            junctions.dedup_by_key(|it| it.0);
+            [edge.0].into_iter().chain(junctions.into_iter().map(|it| it.1))
+        };
+        *ring = edges_of(ring).flat_map(with_junctions).collect();
+    }
+}
+
+fn triangles_of(ring: &[u32], soup: &Soup) -> Option<Vec<[u32; 3]>> {
+    let points = Vec::from_iter(ring.iter().map(|&it| soup.points[it as usize]));
+    if let [a, b, c] = *ring {
+        return Some(vec![[a, b, c]]);
+    }
+    let triangles = triangulate(&Vec::from_iter(edges_of(&points)), &[])?;
+    let vertices: HashMap<Xz, u32> = points.iter().copied().zip(ring.iter().copied()).collect();
+    let area: i128 = triangles.iter().map(|it| area_of(it)).sum();
+    (area == area_of(&points))
+        .then(|| triangles.into_iter().map(|it| it.map(|at| vertices[&at])).collect())
+}
+
+/// Whether any triangle lies above another. The error has the first two that overlap at one height.
+fn find_floors(soup: &Soup, tree: &RTree<Bounds>, climb: f64) -> Result<bool, [u32; 2]> {
+    let (mut has_floors, mut owners) = (false, HashMap::default());
+    for (one, vertices) in (0..).zip(&soup.triangles) {
+        // Two on one side of an edge would fork the mesh, however steeply they part.
+        for edge in edges_of(vertices) {
+            match owners.entry(edge) {
+                Entry::Occupied(other) => return Err([one, *other.get()]),
+                Entry::Vacant(owner) => owner.insert(one),
+            };
+        }
+        let corners = soup.corners_of(one);
+        let near = tree.locate_in_envelope_intersecting(box_of(corners, 0.0)).map(|it| it.data);
+        let covered =
+            Vec::from_iter(near.filter(|&it| it < one && overlap(corners, soup.corners_of(it))));
+        has_floors |= !covered.is_empty();
+        if let Some(other) =
+            covered.into_iter().filter(|&it| soup.are_at_one_height(one, it, climb)).min()
+        {
+            return Err([one, other]);
+        }
+    }
+    Ok(has_floors)
+}
