@@ -58,7 +58,9 @@ def main() -> None:
         batch,
         each(lambda *ends: warm.find_paths(*ends)[0]),
         each(lambda *ends: cold.find_paths(*ends)[0]),
-        each(lambda start, goal: pathwave.find_paths(weights, start, goal, "cpu", profile=cutting)[0]),
+        each(
+            lambda start, goal: pathwave.find_paths(weights, start, goal, "cpu", profile=cutting)[0]
+        ),
         each(lambda start, goal: pyastar2d.astar_path(floats, start, goal, True)),
         each(lambda start, goal: libtcod.get_path(*start, *goal)),
     ]

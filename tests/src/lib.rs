@@ -3,6 +3,7 @@
 /// Compiles and runs the manual's examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/any-angle.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/hpa.md")]
 #[doc = include_str!("../../docs/graphs.md")]
@@ -14,6 +15,7 @@ struct Manual;
 pub mod application;
 pub mod generate;
 pub mod gpu_batch;
+pub mod ground;
 pub mod harness;
 pub mod reference;
 pub mod roadmap;

@@ -97,6 +97,7 @@ fn play(
     camera: Single<(&Camera, &GlobalTransform)>,
     island: Single<(Entity, &mut NavMap, &Transform, Has<NavField>)>,
     goals: Query<&mut Goal>,
+    mut last_cell: Local<Option<(i32, i32)>>,
 ) {
     let (entity, mut map, transform, has_field) = island.into_inner();
     let pointer =
@@ -105,11 +106,17 @@ fn play(
         return;
     };
 
-    // In a map of characters, a terrain is the code of one.
-    for (button, character) in [(MouseButton::Left, b'#'), (MouseButton::Right, b'.')] {
-        if buttons.pressed(button) {
-            // A brush that is partly off the map is refused, and paints nothing.
-            _ = map.edit(&[Edit::fill(cell, (cell.x + 1, cell.y + 1), Terrain(character))]);
+    let from = IVec2::from(last_cell.replace((cell.x, cell.y)).unwrap_or((cell.x, cell.y)));
+    let stroke = IVec2::new(cell.x, cell.y) - from;
+    let n_dabs = stroke.abs().max_element().max(1);
+    for (button, terrain) in
+        [(MouseButton::Left, Terrain::WALL), (MouseButton::Right, Terrain::OPEN)]
+    {
+        for at in
+            (0..=n_dabs).map(|ix| from + stroke * ix / n_dabs).filter(|_| buttons.pressed(button))
+        {
+            // A dab that is partly off the map is refused, and paints nothing.
+            _ = map.edit(&[Edit::fill((at.x, at.y), (at.x + 1, at.y + 1), terrain)]);
         }
     }
     if keys.just_pressed(KeyCode::Space) {
@@ -141,7 +148,7 @@ fn play_alone(
 ) -> Result {
     *frame += 1;
     if *frame == 30 {
-        map.edit(&[Edit::fill((96, 25), (97, 85), Terrain(b'#'))])?;
+        map.edit(&[Edit::fill((96, 25), (97, 85), Terrain::WALL)])?;
     } else if *frame == 90 {
         commands.spawn(Screenshot::primary_window()).observe(save_to_disk(file.0.clone())).observe(
             |_: On<ScreenshotCaptured>, mut exit: MessageWriter<AppExit>| {

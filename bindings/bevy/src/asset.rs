@@ -1,15 +1,17 @@
 //! Maps as assets.
 
-use std::path::PathBuf;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
 
 use bevy::asset::io::file::FileAssetReader;
 use bevy::asset::io::{AssetSourceId, Reader};
 use bevy::asset::{AssetLoader, LoadContext};
 use bevy::prelude::*;
-use pathwave_io::{MapFile, MapReader};
+use pathwave::NavMesh;
+use pathwave_io::{MapFile, MapReader, read_mesh};
 use serde::{Deserialize, Serialize};
 
-use crate::NavMap;
+use crate::{MeshMap, NavMap};
 
 /// A map in any format that `pathwave_io` reads, from the asset folder on disk.
 #[derive(Asset, TypePath, Debug, Deref)]
@@ -19,6 +21,15 @@ pub struct MapAsset(MapFile);
 #[derive(Component, Clone, Debug, Deref)]
 #[require(Transform)]
 pub struct MapHandle(pub Handle<MapAsset>);
+
+/// A `.mesh` or an `.obj`, from the asset folder on disk.
+#[derive(Asset, TypePath, Debug, Deref)]
+pub struct MeshAsset(NavMesh);
+
+/// Like a [`MapHandle`], for a [`MeshMap`].
+#[derive(Component, Clone, Debug, Deref)]
+#[require(Transform)]
+pub struct MeshHandle(pub Handle<MeshAsset>);
 
 /// Settings for the formats that leave a choice. Each is the [`MapReader`]'s of that name.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +44,9 @@ pub struct MapSettings {
     pub collision_layer: Option<String>,
     /// The LDtk level.
     pub level: Option<String>,
+    /// Whether to keep the format's own terrains, such as LDtk's values, instead of turning them into
+    /// weights. A [`UnitProfile`](crate::UnitProfile) must then say what each costs, walls too.
+    pub terrains: bool,
 }
 
 /// A map may name other files, which the readers open themselves. So it has to be on disk.
@@ -52,19 +66,16 @@ impl AssetLoader for MapLoader {
         settings: &MapSettings,
         context: &mut LoadContext<'_>,
     ) -> Result<MapAsset> {
-        if *context.path().source() != AssetSourceId::Default {
-            return Err("maps load from the asset folder only".into());
-        }
         let mut reader = MapReader::default().grey_weights(settings.grey_weights);
         reader = settings.threshold.into_iter().fold(reader, MapReader::threshold);
         reader = settings.collision_layer.iter().fold(reader, MapReader::collision_layer);
         reader = settings.level.iter().fold(reader, MapReader::level);
-        let file = reader.read(self.folder.join(context.path().path()))?;
+        let file = reader.read(on_disk(&self.folder, context)?)?;
         // This makes Bevy load the map again when one of them changes.
         for companion in file.companions.iter().flat_map(|it| it.strip_prefix(&self.folder)) {
             _ = context.read_asset_bytes(companion.to_owned()).await;
         }
-        Ok(MapAsset(file))
+        Ok(MapAsset(if settings.terrains { file } else { file.into_weights() }))
     }
 
     // Other formats belong to other loaders too, and Bevy picks this one by the handle's type.
@@ -73,30 +84,81 @@ impl AssetLoader for MapLoader {
     }
 }
 
+#[derive(TypePath)]
+struct MeshLoader {
+    folder: PathBuf,
+}
+
+impl AssetLoader for MeshLoader {
+    type Asset = MeshAsset;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(
+        &self,
+        _: &mut dyn Reader,
+        (): &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<MeshAsset> {
+        Ok(MeshAsset(read_mesh(on_disk(&self.folder, context)?)?))
+    }
+
+    fn extensions(&self) -> &[&str] {
+        &["mesh"]
+    }
+}
+
+fn on_disk(folder: &Path, context: &LoadContext<'_>) -> Result<PathBuf> {
+    let is_on_disk = *context.path().source() == AssetSourceId::Default;
+    Ok(is_on_disk
+        .then(|| folder.join(context.path().path()))
+        .ok_or("maps load from the asset folder only")?)
+}
+
+impl From<&MapAsset> for NavMap {
+    fn from(MapAsset(MapFile { map, profile, .. }): &MapAsset) -> Self {
+        Self::new(map.clone()).with_profile(profile.clone())
+    }
+}
+
+impl From<&MeshAsset> for MeshMap {
+    fn from(MeshAsset(mesh): &MeshAsset) -> Self {
+        Self::new(mesh.clone())
+    }
+}
+
 pub(crate) fn add_to(app: &mut App) {
     let Some(assets) = app.get_added_plugins::<AssetPlugin>().pop() else { return };
     let folder = FileAssetReader::get_base_path().join(&assets.file_path);
-    app.init_asset::<MapAsset>().register_asset_loader(MapLoader { folder }).add_systems(
-        PostUpdate,
-        insert_maps.after(bevy::asset::AssetEventSystems).before(crate::PathwaveSystems::Submit),
-    );
+    let systems = (insert::<MapAsset, MapHandle, NavMap>, insert::<MeshAsset, MeshHandle, MeshMap>);
+    app.init_asset::<MapAsset>()
+        .init_asset::<MeshAsset>()
+        .register_asset_loader(MapLoader { folder: folder.clone() })
+        .register_asset_loader(MeshLoader { folder })
+        .add_systems(
+            PostUpdate,
+            systems.after(bevy::asset::AssetEventSystems).before(crate::PathwaveSystems::Submit),
+        );
 }
 
-fn insert_maps(
+/// Gives each entity that has an `H` the `M` of its asset.
+fn insert<
+    A: Asset,
+    H: Component + Deref<Target = Handle<A>>,
+    M: Component + for<'a> From<&'a A>,
+>(
     mut commands: Commands,
-    assets: Res<Assets<MapAsset>>,
-    mut events: MessageReader<AssetEvent<MapAsset>>,
-    maps: Query<(Entity, Ref<MapHandle>, Has<NavMap>)>,
+    assets: Res<Assets<A>>,
+    mut events: MessageReader<AssetEvent<A>>,
+    maps: Query<(Entity, Ref<H>, Has<M>)>,
 ) {
     let events = Vec::from_iter(events.read());
     for (entity, handle, has_map) in maps {
         let is_modified = events.iter().any(|event| event.is_modified(handle.id()));
         if handle.is_changed() || is_modified || !has_map {
-            match assets.get(&handle.0) {
-                Some(MapAsset(MapFile { map, profile, .. })) => commands
-                    .entity(entity)
-                    .insert(NavMap::new(map.clone()).with_profile(profile.clone())),
-                None => commands.entity(entity).remove::<NavMap>(),
+            match assets.get(handle.id()) {
+                Some(asset) => commands.entity(entity).insert(M::from(asset)),
+                None => commands.entity(entity).remove::<M>(),
             };
         }
     }

@@ -10,6 +10,9 @@ use crate::path::State;
 use crate::search::BatchId;
 use crate::{NavMap, NavPath, Search};
 
+/// The ticks before a unit without a path asks again. A crowd that is cut off would do so in each.
+pub(crate) const LEAST_WAIT: u64 = 32;
+
 /// There is one at a time, so a map that changes in each frame cannot flood the engine.
 #[derive(Resource, Default)]
 pub(crate) struct Check(Option<Pending<Vec<Group>>>);
@@ -56,7 +59,9 @@ pub(crate) fn submit(
         let Some(revision) = revision.filter(|&it| it != checked) else { continue };
         if path.status() != Status::Found {
             // The edit may have opened a way.
-            search.replace_path();
+            if pathwave.tick >= path.delivered_at + LEAST_WAIT {
+                search.replace_path();
+            }
         } else if !matches!(path.state, State::Ended | State::Broken) {
             let NavPath { layer, batch, .. } = *path;
             let new = || Group { layer, version, revision, members: Vec::new() };

@@ -70,7 +70,8 @@ impl Pathwave {
 
 pub(crate) fn logged<T>(outcome: Result<T, Error>) -> Option<T> {
     // A map may be despawned while there is work on it.
-    let is_expected = |error: &Error| matches!(error, Error::UnknownLayer(_));
+    let is_expected =
+        |error: &Error| matches!(error, Error::UnknownLayer(_) | Error::UnknownMesh(_));
     outcome
         .inspect_err(|error| {
             if !is_expected(error) {

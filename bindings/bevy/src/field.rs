@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use pathwave::{Field, FieldGrid, FieldSpec, LayerId};
 
 use crate::engine::{Pathwave, Pending, logged};
-use crate::map::{Maps, Revision};
+use crate::map::{Maps, Revision, Space};
 use crate::{OnMap, UnitProfile};
 
 /// The cost and the next move from every cell to some goals: one search for a crowd of any size.
@@ -39,12 +39,15 @@ pub(crate) fn submit(
     fields: Query<(&mut NavField, Option<&OnMap>, Option<&UnitProfile>)>,
 ) {
     for (mut own, on, profile) in fields {
-        let view = maps.find(on).and_then(|(map, _)| maps.view(map, profile));
-        if own.asked.is_some_and(|(layer, _)| Some(layer) != view.map(|it| it.layer)) {
+        let view = maps.find(on).and_then(|(map, _)| maps.view(map, profile, false));
+        let view = view.and_then(|it| {
+            if let Space::Layer(layer) = it.space { Some((layer, it)) } else { None }
+        });
+        if own.asked.is_some_and(|(layer, _)| Some(layer) != view.map(|it| it.0)) {
             *own = NavField::new(own.spec.clone());
         }
-        let (own, Some(view)) = (own.bypass_change_detection(), view) else { continue };
-        let (layer, asked) = (view.layer, Some((view.layer, view.revision)));
+        let (own, Some((layer, view))) = (own.bypass_change_detection(), view) else { continue };
+        let asked = Some((layer, view.revision));
         if own.pending.is_some() || own.asked == asked {
             continue;
         }

@@ -66,11 +66,7 @@ pub(crate) fn walk(
         let is_under_way = matches!(path.state, State::Joining | State::Followed);
         let Some(pose) = path.pose().filter(|_| is_under_way) else { continue };
 
-        let mut step = f64::from(follow.speed * time.delta_secs() / grid.cell_size()).max(0.0);
-        if search.is_pending() {
-            step = step.min(LEEWAY - search.walked).max(0.0);
-            search.walked += step;
-        }
+        let step = search.limit(f64::from(follow.speed * time.delta_secs() / grid.cell_size()));
         let gap = grid.on_path(pose.position) - here;
         let mut there = here + gap.clamp_length_max(step);
         if let distance @ 0.0.. = step - gap.length() {

@@ -5,7 +5,7 @@ use bevy::gizmos::GizmoPlugin;
 use bevy::prelude::*;
 use pathwave::{Cell, Flow, Side};
 
-use crate::{NavField, NavMap, NavPath, PathwaveSystems, WorldGrid};
+use crate::{AnyAnglePath, MeshMap, NavField, NavMap, NavPath, PathwaveSystems, WorldGrid};
 
 /// Draws its entity's walls, path or field. The first and the last take time for each cell of the map.
 #[derive(Component, Clone, Copy, Debug, Default)]
@@ -33,7 +33,9 @@ impl Default for PathwaveGizmos {
 
 pub(crate) fn add_to(app: &mut App) {
     if app.is_plugin_added::<GizmoPlugin>() {
-        let draw = (draw_fields, draw_walls, draw_paths).chain().after(PathwaveSystems::Submit);
+        let draw = (draw_fields, draw_walls, draw_meshes, draw_paths)
+            .chain()
+            .after(PathwaveSystems::Submit);
         app.init_gizmo_group::<PathwaveGizmos>().add_systems(PostUpdate, draw);
     }
 }
@@ -70,12 +72,31 @@ fn draw_walls(
     }
 }
 
+fn draw_meshes(
+    mut gizmos: Gizmos<PathwaveGizmos>,
+    maps: Query<(&MeshMap, &Transform), With<ShowGizmos>>,
+) {
+    let colour = gizmos.config_ext.walls;
+    for (map, transform) in maps {
+        let grid = WorldGrid::of_mesh(transform, map.mesh().has_heights());
+        for [from, to] in map.mesh().walls().map(|it| it.map(|end| grid.position_of_point(end))) {
+            gizmos.line(from, to, colour);
+        }
+    }
+}
+
 fn draw_paths(
     mut gizmos: Gizmos<PathwaveGizmos>,
-    maps: Query<&Transform, With<NavMap>>,
+    maps: Query<&Transform>,
     units: Query<(&NavPath, &Transform), With<ShowGizmos>>,
+    at_any_angle: Query<(&AnyAnglePath, &Transform), With<ShowGizmos>>,
 ) {
     let colour = gizmos.config_ext.paths;
+    for (path, unit) in at_any_angle {
+        if let Ok(map) = maps.get(path.map()) {
+            gizmos.linestrip([unit.translation].into_iter().chain(path.waypoints(map)), colour);
+        }
+    }
     for (path, unit) in units {
         if let Ok(map) = maps.get(path.map()) {
             gizmos.linestrip([unit.translation].into_iter().chain(path.waypoints(map)), colour);

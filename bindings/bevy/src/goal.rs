@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use pathwave::{Cell, Length, Profile, Request};
+use pathwave::{Cell, Length, MeshRequest, Profile, Request};
 
 use crate::{Search, WorldGrid};
 
@@ -20,6 +20,7 @@ pub struct Goal {
     pub(crate) snap: Length,
     is_partial: bool,
     pub(crate) is_smooth: bool,
+    pub(crate) is_any_angle: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,6 +61,22 @@ impl Goal {
         Self { is_smooth: true, ..self }
     }
 
+    /// On a map of equal weights, asks for the shortest path at any angle, from and to the very
+    /// positions. It comes as an [`AnyAnglePath`](crate::AnyAnglePath), for which `within` does not count.
+    pub fn any_angle(self) -> Self {
+        Self { is_any_angle: true, ..self }
+    }
+
+    /// Single precision may have put an end just behind a wall.
+    pub(crate) fn mesh_request(&self, from: Vec3, grid: &WorldGrid) -> MeshRequest {
+        let goal = match self.target {
+            Target::Cell(cell) => grid.position_of(cell),
+            Target::Position(position) => position,
+        };
+        let request = MeshRequest::new(grid.point_at(from), grid.point_at(goal));
+        request.with_snap(self.snap.in_cells().max(0.01)).with_partial(self.is_partial)
+    }
+
     fn new(target: Target) -> Self {
         Self {
             target,
@@ -67,10 +84,11 @@ impl Goal {
             snap: Length::ZERO,
             is_partial: false,
             is_smooth: false,
+            is_any_angle: false,
         }
     }
 
-    fn cell_on(&self, grid: &WorldGrid) -> Cell {
+    pub(crate) fn cell_on(&self, grid: &WorldGrid) -> Cell {
         match self.target {
             Target::Cell(cell) => cell,
             Target::Position(position) => grid.cell_at(position),

@@ -3,6 +3,7 @@
 //! Add the [`PathwavePlugin`], spawn a [`NavMap`], and give an entity a [`Goal`]. It gets a
 //! [`NavPath`], which it walks if it has [`Follow`]. The manual is `docs/bevy.md`.
 
+mod any_angle;
 mod asset;
 mod cuts;
 mod engine;
@@ -13,13 +14,15 @@ mod gizmos;
 mod goal;
 mod grid;
 mod map;
+mod mesh_map;
 mod path;
 mod plugin;
 #[cfg(feature = "render")]
 mod render;
 mod search;
 
-pub use asset::{MapAsset, MapHandle, MapSettings};
+pub use any_angle::AnyAnglePath;
+pub use asset::{MapAsset, MapHandle, MapSettings, MeshAsset, MeshHandle};
 pub use engine::Pathwave;
 pub use field::NavField;
 pub use follow::{Arrived, Follow};
@@ -28,6 +31,7 @@ pub use gizmos::{PathwaveGizmos, ShowGizmos};
 pub use goal::{Goal, OnMap, UnitProfile};
 pub use grid::WorldGrid;
 pub use map::NavMap;
+pub use mesh_map::MeshMap;
 pub use path::NavPath;
 pub use pathwave::{self, Cell, Edit, FieldSpec, FrameBudget, Map, Profile, Status, Terrain};
 pub use plugin::{PathwavePlugin, PathwaveSystems};

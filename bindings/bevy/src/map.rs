@@ -5,11 +5,11 @@ use std::sync::Arc;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use pathwave::{
-    Cell, Edit, Error, LayerId, Map, MapId, ModelError, Profile, Scheduler, Side, internals,
+    Cell, Edit, Error, LayerId, Map, MapId, MeshId, ModelError, Profile, Scheduler, Side, internals,
 };
 
 use crate::engine::{Pathwave, logged};
-use crate::{OnMap, UnitProfile, WorldGrid};
+use crate::{MeshMap, OnMap, UnitProfile, WorldGrid};
 
 /// A map that units find their way on. Its `Transform` [places it](WorldGrid).
 #[derive(Component, Debug)]
@@ -24,20 +24,35 @@ pub struct NavMap {
 /// Names a map in the engine, and counts the times that it has been sent edits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Revision {
-    pub map: MapId,
-    number: u64,
+    pub root: Root,
+    pub number: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Root {
+    Map(MapId),
+    Mesh(MeshId),
+}
+
+/// What a unit's requests are on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Space {
+    Layer(LayerId),
+    Mesh(MeshId),
 }
 
 #[derive(Debug)]
 struct InEngine {
     scheduler: Arc<Scheduler>,
-    revision: Revision,
+    id: MapId,
+    n_sendings: u64,
     layers: Vec<(Profile, Option<LayerId>)>,
+    meshes: Vec<(LayerId, Option<MeshId>)>,
 }
 
 impl Drop for InEngine {
     fn drop(&mut self) {
-        let id = self.revision.map;
+        let id = self.id;
         _ = self.scheduler.run(move |engine| engine.remove_map(id).map(drop));
     }
 }
@@ -104,23 +119,27 @@ impl NavMap {
     }
 
     pub(crate) fn revision(&self) -> Option<Revision> {
-        self.in_engine.as_ref().map(|in_engine| in_engine.revision)
+        self.in_engine.as_ref().map(|it| Revision { root: Root::Map(it.id), number: it.n_sendings })
     }
 
     fn submit(&mut self, scheduler: &Arc<Scheduler>) -> Result<(), Error> {
         let Some(in_engine) = &mut self.in_engine else {
             let map = self.map.clone();
             let id = scheduler.finish(scheduler.run(|engine| Ok(engine.add_map(map)))?)?;
-            let revision = Revision { map: id, number: 0 };
-            self.in_engine =
-                Some(InEngine { scheduler: scheduler.clone(), revision, layers: Vec::new() });
+            self.in_engine = Some(InEngine {
+                scheduler: scheduler.clone(),
+                id,
+                n_sendings: 0,
+                layers: Vec::new(),
+                meshes: Vec::new(),
+            });
             self.unsent.clear();
             return Ok(());
         };
         // What does not fit the queue now is sent in a later frame.
         while let n_edits @ 1.. = self.unsent.len().min(1 << 20) {
-            scheduler.edit_map(in_engine.revision.map, &self.unsent[..n_edits])?;
-            in_engine.revision.number += 1;
+            scheduler.edit_map(in_engine.id, &self.unsent[..n_edits])?;
+            in_engine.n_sendings += 1;
             self.unsent.drain(..n_edits);
         }
         Ok(())
@@ -132,11 +151,21 @@ impl InEngine {
         if let Some((_, layer)) = self.layers.iter().find(|(known, _)| known == profile) {
             return *layer;
         }
-        let (map, copy) = (self.revision.map, profile.clone());
+        let (map, copy) = (self.id, profile.clone());
         let ticket = logged(self.scheduler.run(move |engine| engine.add_layer(map, copy)))?;
         let layer = logged(self.scheduler.finish(ticket));
         self.layers.push((profile.clone(), layer));
         layer
+    }
+
+    fn mesh(&mut self, layer: LayerId) -> Option<MeshId> {
+        if let Some((_, mesh)) = self.meshes.iter().find(|(known, _)| *known == layer) {
+            return *mesh;
+        }
+        let ticket = logged(self.scheduler.run(move |engine| engine.any_angle(layer)))?;
+        let mesh = logged(self.scheduler.finish(ticket));
+        self.meshes.push((layer, mesh));
+        mesh
     }
 }
 
@@ -150,6 +179,7 @@ pub(crate) fn submit(pathwave: Res<Pathwave>, maps: Query<&mut NavMap>) {
 #[derive(SystemParam)]
 pub(crate) struct Maps<'w, 's> {
     maps: Query<'w, 's, (Entity, &'static mut NavMap, &'static Transform)>,
+    meshes: Query<'w, 's, (Entity, &'static MeshMap, &'static Transform)>,
 }
 
 /// A map as one unit or field sees it.
@@ -157,31 +187,46 @@ pub(crate) struct Maps<'w, 's> {
 pub(crate) struct View {
     pub map: Entity,
     pub revision: Revision,
-    pub layer: LayerId,
+    pub space: Space,
     pub grid: WorldGrid,
 }
 
 impl Maps<'_, '_> {
     /// The map that `on` names, or else the only one.
     pub fn find(&self, on: Option<&OnMap>) -> Option<(Entity, Revision)> {
-        let (entity, map, _) = match on {
-            Some(on) => self.maps.get(on.0).ok()?,
-            None if self.maps.iter().nth(1).is_some() => {
-                warn_once!(
-                    "Pathwave: where there are several maps, goals and fields need an OnMap"
-                );
-                return None;
-            }
-            None => self.maps.iter().next()?,
-        };
-        Some((entity, map.revision()?))
+        let mut all = self.maps.iter().map(|it| it.0).chain(self.meshes.iter().map(|it| it.0));
+        let map = on.map(|on| on.0).or_else(|| all.next())?;
+        if on.is_none() && all.next().is_some() {
+            warn_once!("Pathwave: where there are several maps, goals and fields need an OnMap");
+            return None;
+        }
+        Some((map, self.revision(map)?))
     }
 
-    pub fn view(&mut self, map: Entity, profile: Option<&UnitProfile>) -> Option<View> {
+    pub fn revision(&self, map: Entity) -> Option<Revision> {
+        self.maps
+            .get(map)
+            .map_or_else(|_| self.meshes.get(map).ok()?.1.revision(), |it| it.1.revision())
+    }
+
+    pub fn view(
+        &mut self,
+        map: Entity,
+        profile: Option<&UnitProfile>,
+        is_any_angle: bool,
+    ) -> Option<View> {
+        let revision = self.revision(map)?;
+        if let (Root::Mesh(id), Ok((_, own, transform))) = (revision.root, self.meshes.get(map)) {
+            let grid = WorldGrid::of_mesh(transform, own.mesh().has_heights());
+            return Some(View { map, revision, space: Space::Mesh(id), grid });
+        }
         let (_, mut nav_map, transform) = self.maps.get_mut(map).ok()?;
         let NavMap { profile: usual, in_engine, .. } = nav_map.bypass_change_detection();
         let (in_engine, profile) = (in_engine.as_mut()?, profile.map_or(&*usual, |it| &it.0));
-        let grid = WorldGrid::new(transform).for_unit(profile);
-        Some(View { map, revision: in_engine.revision, layer: in_engine.layer(profile)?, grid })
+        let (layer, grid) =
+            (in_engine.layer(profile)?, WorldGrid::new(transform).for_unit(profile));
+        let space =
+            if is_any_angle { Space::Mesh(in_engine.mesh(layer)?) } else { Space::Layer(layer) };
+        Some(View { map, revision, space, grid })
     }
 }

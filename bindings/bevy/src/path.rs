@@ -23,6 +23,7 @@ pub struct NavPath {
     /// The path was sound at this revision, and at this version, which may be later.
     pub(crate) checked: (Revision, MapVersion),
     pub(crate) state: State,
+    pub(crate) delivered_at: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use pathwave::{Backend, Engine, EngineBuilder, FrameBudget};
 
 use crate::engine::{self, Pathwave};
-use crate::{asset, cuts, field, follow, map, search};
+use crate::{any_angle, asset, cuts, field, follow, map, mesh_map, search};
 
 /// Finds a path for each entity that has a [`Goal`](crate::Goal).
 ///
@@ -68,16 +68,33 @@ impl Plugin for PathwavePlugin {
             Some(_) => (FixedPreUpdate.intern(), FixedPostUpdate.intern()),
         };
         let plugin = self.clone();
-        let deliver = (engine::count_tick, cuts::deliver, search::deliver, field::deliver);
-        let submit = (map::submit, search::submit, cuts::submit, field::submit);
+        let deliver = (
+            engine::count_tick,
+            cuts::deliver,
+            any_angle::deliver,
+            search::deliver,
+            field::deliver,
+        );
+        let submit = (
+            map::submit,
+            mesh_map::submit,
+            search::submit,
+            cuts::submit,
+            any_angle::submit,
+            field::submit,
+        );
         app.init_resource::<search::Batches>()
             .init_resource::<cuts::Check>()
+            .init_resource::<any_angle::Check>()
             .add_observer(search::cancel)
             .add_systems(PreStartup, move |world: &mut World| plugin.start(world))
             .add_systems(Last, engine::begin_frame)
             .configure_sets(early, (PathwaveSystems::Deliver, PathwaveSystems::Follow).chain())
             .add_systems(early, deliver.chain().in_set(PathwaveSystems::Deliver))
-            .add_systems(early, follow::walk.in_set(PathwaveSystems::Follow))
+            .add_systems(
+                early,
+                (follow::walk, any_angle::walk).chain().in_set(PathwaveSystems::Follow),
+            )
             .add_systems(late, submit.chain().in_set(PathwaveSystems::Submit));
     }
 

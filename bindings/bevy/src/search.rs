@@ -2,12 +2,12 @@
 
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
-use pathwave::{Answer, Cell, MapId, Options, Request, Submission};
+use pathwave::{Answer, Cell, Options, Submission};
 
 use crate::engine::{Pathwave, Pending, logged};
-use crate::map::{Maps, View};
+use crate::map::{Maps, Root, Space, View};
 use crate::path::State;
-use crate::{Goal, NavPath, OnMap, UnitProfile};
+use crate::{AnyAnglePath, Goal, NavPath, OnMap, UnitProfile};
 
 /// Small enough that a crowd's first paths come early, and that despawning cancels most of the work.
 const BATCH_SIZE: usize = 4096;
@@ -22,7 +22,7 @@ pub(crate) const LEEWAY: f64 = 1.0;
 #[derive(Component, Debug, Default)]
 pub struct Search {
     /// What the last request was on, and whether with a profile of the unit's own.
-    asked: Option<(MapId, bool)>,
+    asked: Option<(Root, bool)>,
     /// The last goal, as a cell.
     goal: Option<Goal>,
     batch: Option<BatchId>,
@@ -30,7 +30,7 @@ pub struct Search {
     /// After an error of the engine's, the tick of the next try.
     retry_at: u64,
     pub(crate) start: Cell,
-    pub(crate) walked: f64,
+    walked: f64,
 }
 
 impl Search {
@@ -42,6 +42,16 @@ impl Search {
     /// Asks for a new path, as when an edit may have opened a shorter one.
     pub fn ask_again(&mut self) {
         self.is_stale = true;
+    }
+
+    /// The part of `step` that the unit may walk.
+    pub(crate) fn limit(&mut self, step: f64) -> f64 {
+        if !self.is_pending() {
+            return step.max(0.0);
+        }
+        let step = step.min(LEEWAY - self.walked).max(0.0);
+        self.walked += step;
+        step
     }
 
     /// Asks for a new path, unless one is coming.
@@ -82,13 +92,13 @@ pub(crate) fn submit(
     mut maps: Maps,
     mut units: Query<Unit>,
 ) {
-    let mut groups = HashMap::<_, (View, Vec<(Entity, Request)>)>::new();
+    let mut groups = HashMap::<_, (View, Vec<(Entity, Goal, Vec3)>)>::new();
     for (entity, goal, transform, on, profile, mut search) in &mut units {
         let map = maps.find(on);
-        let id = map.map(|(_, revision)| revision.map);
+        let id = map.map(|(_, revision)| revision.root);
         if search.asked.is_some_and(|(before, _)| Some(before) != id) {
             *search = Search::default();
-            commands.entity(entity).remove::<NavPath>();
+            commands.entity(entity).remove::<(NavPath, AnyAnglePath)>();
         }
         let asked = id.map(|id| (id, profile.is_some()));
         if profile.as_ref().is_some_and(Ref::is_changed) || asked != search.asked {
@@ -97,27 +107,36 @@ pub(crate) fn submit(
         if !goal.is_changed() && !search.is_stale {
             continue;
         }
-        let Some(view) = map.and_then(|(map, _)| maps.view(map, profile.as_deref())) else {
+        let Some(view) =
+            map.and_then(|(map, _)| maps.view(map, profile.as_deref(), goal.is_any_angle))
+        else {
             continue;
         };
-        let goal = goal.on(&view.grid);
+        let goal = if let Space::Layer(_) = view.space { goal.on(&view.grid) } else { *goal };
         search.is_stale |= search.goal.replace(goal) != Some(goal);
         if search.is_stale && search.batch.is_none() && pathwave.tick >= search.retry_at {
             search.start = view.grid.cell_at(transform.translation);
-            let group = groups.entry((view.layer, goal.is_smooth)).or_insert((view, Vec::new()));
-            group.1.push((entity, goal.request(search.start, &view.grid)));
+            let group = groups.entry((view.space, goal.is_smooth)).or_insert((view, Vec::new()));
+            group.1.push((entity, goal, transform.translation));
         }
     }
 
     // Two runs of one program give their answers in the same order.
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|(_, (_, group))| group[0].0);
-    for ((layer, is_smooth), (view, mut group)) in groups {
+    for ((space, is_smooth), (view, mut group)) in groups {
         // Requests of one batch that have the same goal can share a search.
-        group.sort_by_key(|(_, request)| (request.goals()[0].x, request.goals()[0].y));
+        group.sort_by_key(|(_, goal, _)| (goal.cell_on(&view.grid).x, goal.cell_on(&view.grid).y));
         for part in group.chunks(BATCH_SIZE) {
-            let (members, requests): (Vec<_>, Vec<_>) = part.iter().cloned().unzip();
-            let submission = Submission::new(layer, requests)
+            let (members, grid) = (Vec::from_iter(part.iter().map(|it| it.0)), &view.grid);
+            let on_layer =
+                part.iter().map(|(_, goal, from)| goal.request(grid.cell_at(*from), grid));
+            let on_mesh = part.iter().map(|(_, goal, from)| goal.mesh_request(*from, grid));
+            let submission = match space {
+                Space::Layer(layer) => Submission::new(layer, Vec::from_iter(on_layer)),
+                Space::Mesh(mesh) => Submission::on_mesh(mesh, Vec::from_iter(on_mesh)),
+            };
+            let submission = submission
                 .options(Options::default().smooth(is_smooth))
                 .pinned(pathwave.is_lockstep());
             let Some(ticket) = logged(pathwave.scheduler.submit(submission)) else { return };
@@ -137,6 +156,29 @@ pub(crate) fn submit(
     }
 }
 
+enum Delivery {
+    OnLayer(NavPath),
+    OnMesh(AnyAnglePath),
+}
+
+impl Delivery {
+    fn has_path(&self) -> bool {
+        match self {
+            Self::OnLayer(path) => path.status().has_path(),
+            Self::OnMesh(path) => path.status().has_path(),
+        }
+    }
+
+    fn give_to(self, mut unit: EntityWorldMut) {
+        match self {
+            // An observer of an earlier path may have taken the goal away.
+            _ if !unit.contains::<Goal>() => {}
+            Self::OnLayer(path) => _ = unit.remove::<AnyAnglePath>().insert(path),
+            Self::OnMesh(path) => _ = unit.remove::<NavPath>().insert(path),
+        }
+    }
+}
+
 pub(crate) fn deliver(
     mut commands: Commands,
     pathwave: Res<Pathwave>,
@@ -150,15 +192,25 @@ pub(crate) fn deliver(
         }
         let Some(answer) = pathwave.take(answer) else { return true };
         let nav_path = |ix| {
-            let answer = answer.as_ref()?;
-            Some(NavPath {
-                path: answer.paths().get(ix)?.into(),
-                batch: *id,
-                map: view.map,
-                layer: view.layer,
-                unit: view.grid.unit(),
-                checked: (view.revision, answer.version_of(ix)?),
-                state: State::New,
+            let (answer, tick) = (answer.as_ref()?, pathwave.tick);
+            Some(match view.space {
+                Space::Layer(layer) => Delivery::OnLayer(NavPath {
+                    path: answer.paths().get(ix)?.into(),
+                    batch: *id,
+                    map: view.map,
+                    layer,
+                    unit: view.grid.unit(),
+                    checked: (view.revision, answer.version_of(ix)?),
+                    state: State::New,
+                    delivered_at: tick,
+                }),
+                Space::Mesh(mesh) => Delivery::OnMesh(AnyAnglePath::new(
+                    answer.mesh_paths().get(ix)?,
+                    mesh,
+                    *id,
+                    *view,
+                    tick,
+                )),
             })
         };
         for (ix, &unit) in units.iter().enumerate() {
@@ -171,13 +223,8 @@ pub(crate) fn deliver(
                     continue;
                 };
                 // That an earlier goal had no path says nothing of this one.
-                if !search.is_stale || path.status().has_path() {
-                    // An observer of an earlier path may take this unit's goal away.
-                    commands.entity(unit).queue_silenced(|mut unit: EntityWorldMut| {
-                        if unit.contains::<Goal>() {
-                            unit.insert(path);
-                        }
-                    });
+                if !search.is_stale || path.has_path() {
+                    commands.entity(unit).queue_silenced(|unit: EntityWorldMut| path.give_to(unit));
                 }
             }
         }
@@ -186,5 +233,5 @@ pub(crate) fn deliver(
 }
 
 pub(crate) fn cancel(removal: On<Remove, Goal>, mut commands: Commands) {
-    commands.entity(removal.entity).try_remove::<(Search, NavPath)>();
+    commands.entity(removal.entity).try_remove::<(Search, NavPath, AnyAnglePath)>();
 }

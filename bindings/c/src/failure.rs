@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use pathwave::{Error, GpuFault, ModelError};
+use pathwave::{Error, GpuFault, MeshError, ModelError};
 use pathwave_io::FileError;
 
 /// How a call ended. After any but `OK`, `pathwave_last_error` says more.
@@ -60,6 +60,12 @@ impl From<Error> for Failure {
 impl From<ModelError> for Failure {
     fn from(error: ModelError) -> Self {
         Error::from(error).into()
+    }
+}
+
+impl From<MeshError> for Failure {
+    fn from(error: MeshError) -> Self {
+        ModelError::from(error).into()
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bytemuck::CheckedBitPattern;
 use pathwave::{
-    CostScale, DiagonalRule, Error, Inflation, LayerId, Length, ModelError, OverlayEdit, Profile,
-    Terrain, Weight,
+    CostScale, DiagonalRule, Inflation, LayerId, Length, ModelError, OverlayEdit, Profile, Terrain,
+    Weight,
 };
 
 use crate::engine::PathwaveEngine;
@@ -77,12 +77,13 @@ pub struct PathwaveProfile {
 }
 
 impl PathwaveProfile {
-    fn applied_to(&self, mut profile: Profile, weights: &[u8]) -> Result<Profile> {
+    fn with_weights(&self, weights: &[u8]) -> Result<Profile> {
         if weights.len() > 256 {
             return Err(invalid(format!("there are 256 terrains, not {}", weights.len())));
         } else if self.unit_size > 1 && self.radius != 0.0 {
             return Err(invalid("a unit has either a unit_size or a radius"));
         }
+        let mut profile = Profile::default();
         for (terrain, &weight) in (0..=u8::MAX).zip(weights) {
             profile = profile.with_weight(Terrain(terrain), Weight::new(weight));
         }
@@ -116,7 +117,7 @@ pub unsafe extern "C" fn pathwave_layer_new(
         let given = unsafe { settings(profile, "profile") }?;
         // SAFETY: The header asks this of every array.
         let weights = unsafe { array(given.weights, given.n_weights, "profile->weights") }?;
-        let profile = given.applied_to(map.profile.clone(), weights)?;
+        let profile = given.with_weights(weights)?;
         let (scale, map_id) = (map.lock().scale_for(&profile), map.id);
         let id = map.engine.call(move |engine| engine.add_layer(map_id, profile))?;
         Ok(PathwaveLayer { shared: Arc::new(SharedLayer { map, id, scale, base: None }) })
@@ -149,7 +150,7 @@ pub unsafe extern "C" fn pathwave_overlay_edit(
 ) -> PathwaveResult {
     guard(|| {
         let overlay = &required(overlay, "overlay")?.shared;
-        overlay.base.as_ref().ok_or(Error::NotOverlay(overlay.id))?;
+        overlay.base.as_ref().ok_or_else(|| invalid("this layer is no overlay"))?;
         // SAFETY: The header asks this of every array.
         let edits = unsafe { array(edits, n_edits, "edits") }?;
         at_most(n_edits, MAX_EDITS, "edits")?;

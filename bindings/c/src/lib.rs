@@ -11,6 +11,8 @@ pub mod engine;
 pub mod failure;
 pub mod layer;
 pub mod map;
+pub mod mesh;
+pub mod mesh_paths;
 pub mod paths;
 mod pointers;
 pub mod requests;
@@ -19,7 +21,12 @@ pub mod ticket;
 // C cannot check what the header promises of threads, so the compiler does.
 const _: fn() = || {
     fn is_thread_safe<T: Send + Sync>() {}
-    is_thread_safe::<(layer::PathwaveLayer, ticket::PathwaveTicket, paths::PathwaveStorage)>();
+    is_thread_safe::<(
+        layer::PathwaveLayer,
+        mesh::PathwaveMesh,
+        ticket::PathwaveTicket,
+        paths::PathwaveStorage,
+    )>();
 };
 
 /// It changes only if a program that was built against an older header would no longer work.

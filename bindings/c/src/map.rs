@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytemuck::CheckedBitPattern;
-use pathwave::{Cell, Edit, Map, MapId, Profile, Side, Terrain, WeightOptions, internals};
+use pathwave::{Cell, Edit, Map, MapId, Side, Terrain, WeightOptions, internals};
 
 use crate::engine::PathwaveEngine;
 use crate::failure::{PathwaveResult, Result, guard, invalid};
@@ -38,8 +38,6 @@ pub struct PathwaveMap {
 pub(crate) struct SharedMap {
     pub engine: PathwaveEngine,
     pub id: MapId,
-    /// What its terrains cost, unless a layer says otherwise.
-    pub profile: Profile,
     /// Edits are tried on this, so that a bad one is refused without waiting for the engine.
     copy: Mutex<Map>,
 }
@@ -70,10 +68,10 @@ impl Drop for SharedMap {
     }
 }
 
-fn add(engine: &PathwaveEngine, map: Map, profile: Profile) -> Result<PathwaveMap> {
+fn add(engine: &PathwaveEngine, map: Map) -> Result<PathwaveMap> {
     let copy = Mutex::new(map.clone());
     let id = engine.call(move |engine| Ok(engine.add_map(map)))?;
-    Ok(PathwaveMap { shared: Arc::new(SharedMap { engine: engine.clone(), id, profile, copy }) })
+    Ok(PathwaveMap { shared: Arc::new(SharedMap { engine: engine.clone(), id, copy }) })
 }
 
 fn check_size(width: u32, height: u32, length: usize, name: &str) -> Result<()> {
@@ -98,7 +96,7 @@ pub unsafe extern "C" fn pathwave_map_new(
         check_size(width, height, n_terrains, "terrains")?;
         // SAFETY: The header asks this of every array.
         let terrains = unsafe { array(terrains, n_terrains, "terrains") }?;
-        add(required(engine, "engine")?, Map::new(width, height, terrains)?, Profile::default())
+        add(required(engine, "engine")?, Map::new(width, height, terrains)?)
     })
 }
 
@@ -120,13 +118,13 @@ pub unsafe extern "C" fn pathwave_map_from_weights(
         let weights = unsafe { array(weights, n_weights, "weights") }?;
         let options = WeightOptions::default().headroom(true);
         let map = Map::from_weights_with(width, height, weights, options)?;
-        add(required(engine, "engine")?, map, Profile::default())
+        add(required(engine, "engine")?, map)
     })
 }
 
 /// Reads a map in any format that the command takes. `path` is UTF-8.
 ///
-/// Its terrains have the weights that the format gives them.
+/// Its cells become weights, as the format means them, so 0 is a wall there too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pathwave_map_read(
     engine: Option<&PathwaveEngine>,
@@ -137,7 +135,7 @@ pub unsafe extern "C" fn pathwave_map_read(
         let engine = required(engine, "engine")?;
         // SAFETY: The header asks this of every string.
         let file = pathwave_io::read_map(unsafe { text(path, "path") }?)?;
-        add(engine, file.map, file.profile)
+        add(engine, file.into_weights().map)
     })
 }
 

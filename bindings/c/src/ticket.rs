@@ -3,11 +3,12 @@
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use pathwave::{Answer, Error, Priority, Submission, Ticket};
+use pathwave::{Answer, Error, Priority, Scheduler, Submission, Ticket};
 
 use crate::engine::CAPACITY;
-use crate::failure::{Failure, PathwaveResult};
+use crate::failure::{Failure, PathwaveResult, Result, invalid};
 use crate::layer::{PathwaveLayer, SharedLayer};
+use crate::mesh::SharedMesh;
 use crate::paths::{Found, PathwavePaths};
 use crate::pointers::{array, at_most, free, give, required, settings};
 use crate::requests::{PathwaveOptions, PathwaveRequest};
@@ -15,15 +16,69 @@ use crate::requests::{PathwaveOptions, PathwaveRequest};
 /// A batch that is being answered. It gives its paths or its error once.
 pub struct PathwaveTicket {
     ticket: Option<Ticket<Answer>>,
-    layer: Arc<SharedLayer>,
+    source: Source,
     options: PathwaveOptions,
 }
 
+pub(crate) enum Source {
+    Layer(Arc<SharedLayer>),
+    Mesh(Arc<SharedMesh>),
+}
+
+impl Source {
+    fn scheduler(&self) -> &Scheduler {
+        match self {
+            Self::Layer(layer) => &layer.engine().scheduler,
+            Self::Mesh(mesh) => &mesh.engine.scheduler,
+        }
+    }
+}
+
 impl PathwaveTicket {
-    fn paths_of(&self, answer: Answer) -> PathwavePaths {
+    pub(crate) fn new(
+        submission: Submission,
+        n_requests: usize,
+        source: Source,
+        options: PathwaveOptions,
+    ) -> Result<Self> {
+        at_most(n_requests, CAPACITY, "requests")?;
+        let submission =
+            submission.options(options.for_engine()?).priority(Priority(options.priority));
+        let ticket = Some(source.scheduler().submit(submission.pinned(options.pinned))?);
+        Ok(Self { ticket, source, options })
+    }
+
+    pub(crate) fn poll(&mut self) -> Result<Answer> {
+        let pending = || Failure {
+            result: PathwaveResult::Pending,
+            message: "the answer is not there yet".into(),
+        };
+        let answer =
+            self.ticket.as_mut().ok_or(Error::TicketSpent)?.try_take().ok_or_else(pending)?;
+        self.ticket = None;
+        Ok(answer?)
+    }
+
+    pub(crate) fn finish(&mut self) -> Result<Answer> {
+        Ok(self.source.scheduler().finish(self.ticket.take().ok_or(Error::TicketSpent)?)?)
+    }
+
+    pub(crate) fn of_mesh(&mut self) -> Result<&mut Self> {
+        let is_of_mesh = matches!(self.source, Source::Mesh(_));
+        is_of_mesh.then_some(self).ok_or_else(|| invalid("this is a ticket of a layer"))
+    }
+
+    fn paths_by(&mut self, take: fn(&mut Self) -> Result<Answer>) -> Result<PathwavePaths> {
+        let Source::Layer(layer) = &self.source else {
+            return Err(invalid("this is a ticket of a mesh"));
+        };
+        let (layer, scale, answer) = (layer.id, layer.scale, take(self)?);
         let (version, device) = (answer.version(), answer.report().device.clone());
-        let found = Found { paths: answer.into_paths(), layer: self.layer.id, version, device };
-        PathwavePaths::new(found, self.layer.scale, &self.options)
+        Ok(PathwavePaths::new(
+            Found { paths: answer.into_paths(), layer, version, device },
+            scale,
+            &self.options,
+        ))
     }
 }
 
@@ -43,13 +98,8 @@ pub unsafe extern "C" fn pathwave_submit(
         // SAFETY: The header asks this of every array and every struct of settings.
         let (requests, options) =
             unsafe { (array(requests, n_requests, "requests")?, settings(options, "options")?) };
-        at_most(n_requests, CAPACITY, "requests")?;
-        let submission = Submission::new(layer.id, options.applied_to(requests, layer.scale)?)
-            .options(options.for_engine()?)
-            .priority(Priority(options.priority))
-            .pinned(options.pinned);
-        let ticket = Some(layer.engine().scheduler.submit(submission)?);
-        Ok(PathwaveTicket { ticket, layer, options })
+        let submission = Submission::new(layer.id, options.applied_to(requests, layer.scale)?);
+        PathwaveTicket::new(submission, n_requests, Source::Layer(layer), options)
     })
 }
 
@@ -59,17 +109,7 @@ pub extern "C" fn pathwave_ticket_poll(
     ticket: Option<&mut PathwaveTicket>,
     out: Option<&mut MaybeUninit<*mut PathwavePaths>>,
 ) -> PathwaveResult {
-    give(out, || {
-        let own = required(ticket, "ticket")?;
-        let answer =
-            own.ticket.as_mut().ok_or(Error::TicketSpent)?.try_take().ok_or_else(pending)?;
-        own.ticket = None;
-        Ok(own.paths_of(answer?))
-    })
-}
-
-fn pending() -> Failure {
-    Failure { result: PathwaveResult::Pending, message: "the answer is not there yet".into() }
+    give(out, || required(ticket, "ticket")?.paths_by(PathwaveTicket::poll))
 }
 
 /// Gives the paths now: whatever the frame budget, and ahead of all tickets but those that were pinned
@@ -79,11 +119,7 @@ pub extern "C" fn pathwave_ticket_finish(
     ticket: Option<&mut PathwaveTicket>,
     out: Option<&mut MaybeUninit<*mut PathwavePaths>>,
 ) -> PathwaveResult {
-    give(out, || {
-        let own = required(ticket, "ticket")?;
-        let ticket = own.ticket.take().ok_or(Error::TicketSpent)?;
-        Ok(own.paths_of(own.layer.engine().scheduler.finish(ticket)?))
-    })
+    give(out, || required(ticket, "ticket")?.paths_by(PathwaveTicket::finish))
 }
 
 /// This cancels the requests that are not answered yet.

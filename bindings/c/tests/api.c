@@ -231,6 +231,59 @@ static void bad_arguments_are_errors(PathwaveMap *map, PathwaveLayer *walker) {
     pathwave_paths_free(paths);
 }
 
+static void meshes_give_paths_at_any_angle(void) {
+    const PathwavePoint vertices[] = {{0, 0, 0}, {4, 0, 0}, {4, 0, 2}, {0, 0, 2}, {8, 2, 0}, {8, 2, 2}};
+    const PathwavePoint box[] = {{5, 0, -1}, {6, 0, -1}, {6, 0, 1.5}, {5, 0, 1.5}};
+    const uint32_t indices[] = {0, 1, 2, 3, 1, 4, 5, 2}, sizes[] = {4, 4};
+    const PathwaveMeshRequest up = {{1, NAN, 0.5}, {7, NAN, 0.5}};
+    PathwaveMesh *mesh;
+    PathwaveMeshPaths *paths;
+    PathwavePaths *wrong;
+    PathwaveTicket *ticket;
+    REFUSED(pathwave_mesh_new(engine, vertices, 6, indices, 7, sizes, 2, &mesh), "must have 8");
+    REFUSED(pathwave_mesh_new(engine, vertices, 5, indices, 8, sizes, 2, &mesh), "polygon 1 names");
+    FAILS(pathwave_mesh_read(engine, "nowhere.obj", &mesh), PATHWAVE_RESULT_BAD_FILE, "nowhere.obj");
+    OK(pathwave_mesh_new(engine, vertices, 6, indices, 8, sizes, 2, &mesh));
+    OK(pathwave_mesh_add_obstacle(mesh, 7, box, 4, -INFINITY, INFINITY));
+    OK(pathwave_mesh_prepare(mesh, NULL));
+    OK(pathwave_mesh_submit(mesh, &up, 1, NULL, &ticket));
+    REFUSED(pathwave_ticket_poll(ticket, &wrong), "ticket of a mesh");
+    OK(pathwave_mesh_ticket_finish(ticket, &paths));
+    pathwave_ticket_free(ticket);
+    EXPECT(paths->offsets[1] == 4 && !memcmp(&paths->points[2], &(PathwavePoint){6, 1, 1.5}, sizeof *box));
+    uint32_t first_polygon = 9;
+    size_t n_polygons;
+    OK(pathwave_mesh_polygons_crossed(mesh, paths, 0, &first_polygon, 1, &n_polygons));
+    EXPECT(first_polygon == 0 && n_polygons == 2);
+    pathwave_mesh_paths_free(paths);
+
+    PathwaveRayHit hit;
+    OK(pathwave_mesh_ray_cast(mesh, up.start, up.goal, &hit));
+    EXPECT(hit.is_blocked && hit.point.x == 5 && hit.point.y == 0.5 && hit.normal.x == -1);
+    OK(pathwave_mesh_remove_obstacle(mesh, 7));
+    REFUSED(pathwave_mesh_remove_obstacle(mesh, 7), "no obstacle 7");
+    OK(pathwave_mesh_find_paths(mesh, &up, 1, NULL, &paths));
+    EXPECT(paths->lengths[0] == 6);
+    pathwave_mesh_paths_free(paths), pathwave_mesh_free(mesh);
+
+    OK(pathwave_mesh_from_outline(engine, vertices, 4, sizes, 1, 0.5, &mesh));
+    OK(pathwave_mesh_nearest_point(mesh, vertices[0], &hit.point));
+    EXPECT(hit.point.x == 0.5 && isnan(hit.point.y));
+    pathwave_mesh_free(mesh);
+
+    PathwaveMap *map;
+    PathwaveLayer *layer;
+    OK(pathwave_map_new(engine, 5, 3, YARD, sizeof YARD, &map));
+    OK(pathwave_layer_new(map, NULL, &layer));
+    REFUSED(pathwave_mesh_of_layer(layer, &mesh), "equal weights");
+    OK(pathwave_map_edit(map, &(PathwaveEdit){{2, 2}, {2, 2}, 1}, 1));
+    OK(pathwave_mesh_of_layer(layer, &mesh));
+    pathwave_layer_free(layer), pathwave_map_free(map);
+    OK(pathwave_mesh_find_paths(mesh, &(PathwaveMeshRequest){{2, 0, 0}, {3, 0, 0}}, 1, NULL, &paths));
+    EXPECT(paths->lengths[0] == 5);
+    pathwave_mesh_paths_free(paths), pathwave_mesh_free(mesh);
+}
+
 static void a_ticket_outlives_the_other_handles(void) {
     PathwaveMap *map;
     PathwaveLayer *layer;
@@ -268,5 +321,6 @@ int main(int argc, char **argv) {
     pathwave_layer_free(walker);
     pathwave_map_free(map);
     threads_get_the_golden_hash();
+    meshes_give_paths_at_any_angle();
     a_ticket_outlives_the_other_handles();
 }

@@ -13,18 +13,34 @@ To ask more than once, or to change the map, keep it in an `Engine`.
 """
 
 from . import _native
-from ._answers import Paths, Routes, Status
-from ._engine import Engine, Layer, Overlay, find_paths, gpus
+from ._answers import AnyAnglePaths, Paths, Routes, Status
+from ._any_angle import AnyAngle
+from ._engine import Engine, Layer, MeshEngine, Overlay, find_paths, gpus
 from ._field import Field
 from ._files import MapFile, Placement, read_graph, read_map, read_queries
 from ._graph import Graph, GraphEngine
 from ._map import Map, Profile
-from ._options import EngineSettings, MatrixOptions, PathOptions, ReadOptions, RouteOptions
+from ._mesh import NavMesh, read_mesh
+from ._options import (
+    Algorithm,
+    AnyAngleOptions,
+    Backend,
+    EngineSettings,
+    MatrixOptions,
+    PathOptions,
+    ReadOptions,
+    RouteOptions,
+)
 from ._picture import Picture
 
 __version__ = _native.VERSION
 
 __all__ = [
+    "Algorithm",
+    "AnyAngle",
+    "AnyAngleOptions",
+    "AnyAnglePaths",
+    "Backend",
     "Engine",
     "EngineSettings",
     "Field",
@@ -34,6 +50,8 @@ __all__ = [
     "Map",
     "MapFile",
     "MatrixOptions",
+    "MeshEngine",
+    "NavMesh",
     "Overlay",
     "PathOptions",
     "Paths",
@@ -48,5 +66,6 @@ __all__ = [
     "gpus",
     "read_graph",
     "read_map",
+    "read_mesh",
     "read_queries",
 ]

@@ -19,7 +19,7 @@ from ._stored import Stored
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-Points = NDArray[np.int32]
+Points = NDArray[Any]
 
 
 class Status(enum.IntEnum):
@@ -39,17 +39,17 @@ class Columns(NamedTuple):
     """All that is in a batch of answers. Path i has `points[offsets[i]:offsets[i + 1]]`."""
 
     statuses: NDArray[np.uint8]
-    integer_costs: NDArray[np.uint32]
+    costs: NDArray[Any]
     is_whole: NDArray[np.bool_]
     offsets: Indices
-    points: Points
+    points: NDArray[Any]
 
     def take(self, indices: Indices) -> Columns:
         firsts = self.offsets[indices]
         counts = self.offsets[indices + 1] - firsts
         offsets = np.concatenate([[0], counts.cumsum()])
         picked = np.arange(offsets[-1]) + (firsts - offsets[:-1]).repeat(counts)
-        each = self.statuses[indices], self.integer_costs[indices], self.is_whole[indices]
+        each = self.statuses[indices], self.costs[indices], self.is_whole[indices]
         return Columns(*each, offsets, self.points[picked])
 
     @staticmethod
@@ -60,7 +60,7 @@ class Columns(NamedTuple):
 
 
 class Answers(Stored, ABC):
-    """What paths on maps and on graphs have in common. All their arrays are read-only.
+    """What paths on maps, graphs and meshes have in common. All their arrays are read-only.
 
     Attributes:
         scale: `costs` is `integer_costs / scale`.
@@ -120,11 +120,6 @@ class Answers(Stored, ABC):
     @abstractmethod
     def costs(self) -> Floats:
         """The cost of each path, or inf where there is none."""
-
-    @property
-    @abstractmethod
-    def integer_costs(self) -> NDArray[np.uint32]:
-        """The costs as the engine sums them, or 2**32 - 1 where there is no path."""
 
     @property
     @abstractmethod
@@ -193,6 +188,7 @@ class Paths(Answers):
 
     @cached_property
     def integer_costs(self) -> NDArray[np.uint32]:
+        """The costs as the engine sums them, or 2**32 - 1 where there is no path."""
         return frozen(self._native.integer_costs())
 
     @cached_property
@@ -235,7 +231,7 @@ class Paths(Answers):
     def _of(cls, columns: Columns, scale: float, device: str) -> Self:
         native = _native.Paths(
             plain(columns.statuses, np.uint8),
-            plain(columns.integer_costs, np.uint32),
+            plain(columns.costs, np.uint32),
             plain(columns.is_whole, np.bool_),
             plain(columns.offsets, np.int64),
             plain(columns.points, np.int32),
@@ -243,9 +239,7 @@ class Paths(Answers):
         return cls(native, device, scale)
 
 
-class Routes(Answers):
-    """The answers to a batch on a graph: like `Paths`, but each is an array of nodes."""
-
+class _InArrays(Answers):
     def __init__(self, columns: Columns, device: str, scale: float) -> None:
         for column in columns:
             column.flags.writeable = False
@@ -261,18 +255,14 @@ class Routes(Answers):
     @cached_property
     def costs(self) -> Floats:
         has_path = self.statuses <= Status.PARTIAL
-        return frozen(np.where(has_path, self.integer_costs / self.scale, np.inf))
-
-    @property
-    def integer_costs(self) -> NDArray[np.uint32]:
-        return self._all.integer_costs
+        return frozen(np.where(has_path, self._all.costs / self.scale, np.inf))
 
     @property
     def is_whole(self) -> NDArray[np.bool_]:
         return self._all.is_whole
 
     def flatten(self) -> tuple[Indices, Points]:
-        """All routes in one array: route i is `nodes[offsets[i]:offsets[i + 1]]`."""
+        """All paths in one array: path i is `points[offsets[i]:offsets[i + 1]]`."""
         return self._all.offsets, self._all.points
 
     def _path(self, index: int) -> Points:
@@ -285,3 +275,16 @@ class Routes(Answers):
     @classmethod
     def _of(cls, columns: Columns, scale: float, device: str) -> Self:
         return cls(columns, device, scale)
+
+
+class Routes(_InArrays):
+    """The answers to a batch on a graph: like `Paths`, but each is an array of nodes."""
+
+    @property
+    def integer_costs(self) -> NDArray[np.uint32]:
+        """The costs as the engine sums them, or 2**32 - 1 where there is no route."""
+        return self._all.costs
+
+
+class AnyAnglePaths(_InArrays):
+    """Like `Paths`, but each is its start, its true turns and its end, and `costs` are lengths."""

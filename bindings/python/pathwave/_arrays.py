@@ -28,7 +28,8 @@ def numbers(given: ArrayLike, name: str, kinds: str = "iuf") -> NDArray[Any]:
         raise ValueError(f"{name} has masked entries")
     array = np.asarray(given)
     if array.dtype.kind not in kinds:
-        raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
+        found = type(given).__name__ if array.dtype == object else array.dtype
+        raise TypeError(f"{name} must be an array of real numbers, not {found}")
     return array
 
 
@@ -74,7 +75,18 @@ def nodes(given: ArrayLike, name: str) -> Indices:
     return array.reshape(-1)
 
 
-def matched(starts: Indices, goals: Indices) -> tuple[Indices, Indices]:
+def points(given: ArrayLike, name: str) -> Floats:
+    """With fractions, and perhaps heights."""
+    array = plain(numbers(given, name), np.float64)
+    array = array.reshape(-1, len(array) or 2) if array.ndim == 1 else array
+    if array.ndim != 2 or array.shape[1] not in (2, 3):
+        raise ValueError(f"{name} must have the shape (n, 2) or (n, 3), not {np.shape(given)}")
+    return array
+
+
+def matched(
+    starts: NDArray[Scalar], goals: NDArray[Scalar]
+) -> tuple[NDArray[Scalar], NDArray[Scalar]]:
     """One start or one goal stands for as many as the other has."""
     if len(starts) == len(goals):
         return starts, goals
@@ -100,17 +112,34 @@ def select(key: Any, shape: tuple[int, int]) -> Indices:
     return np.stack([axis[key] for axis in axes], axis=-1)
 
 
+def _box(key: Any, shape: tuple[int, int]) -> tuple[Indices, Indices] | None:
+    """The first cell and the size of the rectangle that `key` picks by slices, if it does."""
+    parts = list(key) if isinstance(key, tuple) else [key]
+    if len(parts) > 2 or not all(type(it) is slice or it is ... for it in parts):
+        return None
+    parts = [slice(None) if it is ... else it for it in [*parts, ..., ...][:2]]
+    ranges = [range(side)[part] for side, part in zip(shape, parts, strict=True)]
+    if not all(it and it.step == 1 for it in ranges):
+        return None
+    return plain([it[0] for it in ranges], np.int64), plain(list(map(len, ranges)), np.int64)
+
+
 def rectangles(
     key: Any, values: ArrayLike, shape: tuple[int, int]
 ) -> tuple[Indices, Indices, Floats]:
     """The first cells, last cells and values of rectangles that do `array[key] = values`."""
     values = weights(values, "the value")
-    is_box = isinstance(key, tuple) and len(key) == 2 and all(type(it) is slice for it in key)
-    if is_box and values.ndim == 0:
-        rows, columns = (range(side)[part] for side, part in zip(shape, key, strict=True))
-        if rows and columns and rows.step == columns.step == 1:
-            first, last = (plain([[rows[end], columns[end]]], np.int64) for end in (0, -1))
-            return first, last, plain([values], np.float64)
+    if (box := _box(key, shape)) is not None and values.ndim in (0, 2):
+        corner, size = box
+        if values.ndim == 0:
+            return corner[None], (corner + size - 1)[None], plain([values], np.float64)
+        # Each run of equal values along a row is one rectangle.
+        values = np.broadcast_to(values, tuple(size))
+        is_first = np.ones(values.shape, np.bool_)
+        is_first[:, 1:] = values[:, 1:] != values[:, :-1]
+        firsts, lasts = np.argwhere(is_first), np.argwhere(np.roll(is_first, -1, axis=1))
+        each = plain(values[is_first], np.float64)
+        return plain(firsts + corner, np.int64), plain(lasts + corner, np.int64), each
     cells = select(key, shape)
     each = plain(np.broadcast_to(values, cells.shape[:-1]), np.float64).reshape(-1)
     cells = plain(cells.reshape(-1, 2), np.int64)

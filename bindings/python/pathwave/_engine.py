@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import functools
+import math
 import os
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _native
-from ._answers import Paths
+from ._answers import AnyAnglePaths, Paths
+from ._any_angle import AnyAngle
 from ._arrays import Floats
 from ._field import Field
 from ._map import Map, Profile, as_map, as_profile
+from ._mesh import NavMesh
 from ._options import Algorithm, Backend, EngineSettings, MatrixOptions, PathOptions
 from ._picture import Picture
 from ._progress import run_batch, run_matrix
@@ -35,7 +39,13 @@ def start(
     threads: int | None = None,
     gpu_memory: int | None = None,
     host_memory: int | None = None,
+    **unknown: NoReturn,
 ) -> _native.Engine:
+    if unknown:
+        known = ", ".join(EngineSettings.__annotations__)
+        raise TypeError(f"unexpected keyword '{next(iter(unknown))}': an engine takes {known}")
+    if not isinstance(backend, str):
+        raise TypeError(f"backend must be a string, not {type(backend).__name__}")
     if threads is not None and not 1 <= threads <= 1024:
         raise ValueError(f"threads must be 1 to 1024, not {threads}")
     if not all(0 <= (number or 0) < 2**64 for number in (gpu, gpu_memory, host_memory)):
@@ -211,13 +221,17 @@ class Layer:
         """A layer that is like this one until it is changed, and follows the map's edits."""
         return Overlay(self._native.overlay(), self.profile)
 
+    def any_angle(self) -> AnyAngle:
+        """For the shortest paths at any angle. It needs equal weights, and follows the edits."""
+        return AnyAngle(self._native.any_angle(), is_grid=True)
+
     @property
     def map(self) -> Map:
         """A copy of the map as it is now, without any overlay."""
         return Map._of(self._native.map())
 
-    def picture(self, *drawn: Paths | Field) -> Picture:
-        """The map as it is now, with these paths and fields."""
+    def picture(self, *drawn: Paths | AnyAnglePaths | Field) -> Picture:
+        """The map as it is now, with these paths and fields. An overlay does not show."""
         return Picture(self.map, *drawn, profile=self.profile)
 
     def __repr__(self) -> str:
@@ -309,3 +323,34 @@ class Overlay(Layer):
     def overlay(self) -> NoReturn:
         """An overlay cannot have one of its own."""
         raise TypeError("an overlay cannot lie on another")
+
+
+class MeshEngine(AnyAngle):
+    """Keeps a navigation mesh, and the indexes that it builds for it, from one call to the next.
+
+    Attributes:
+        mesh: The mesh as it is now.
+
+    >>> engine = MeshEngine(NavMesh.from_outline([(0, 0), (9, 0), (9, 9), (0, 9)]))
+    >>> engine.edit({1: [(3, 0), (6, 0), (3, 4)]})
+    >>> engine.find_paths((0, 0), (6, 0)).costs
+    array([10.])
+    """
+
+    def __init__(self, mesh: NavMesh, **settings: Unpack[EngineSettings]) -> None:
+        if not isinstance(mesh, NavMesh):
+            raise TypeError(f"expected a pathwave.NavMesh, not {type(mesh).__name__}")
+        super().__init__(_native.MeshSpace(start(**settings), mesh._native), is_grid=False)
+        self.mesh = mesh
+
+    def edit(
+        self,
+        add: Mapping[int, ArrayLike] | None = None,
+        remove: Sequence[int] = (),
+        *,
+        heights: tuple[float, float] = (-math.inf, math.inf),
+    ) -> None:
+        """Adds and removes obstacles. See `NavMesh.edited`."""
+        mesh = self.mesh.edited(add, remove, heights=heights)
+        self._native.replace(mesh._native)
+        self.mesh = mesh

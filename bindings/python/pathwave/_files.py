@@ -61,8 +61,8 @@ class MapFile(Stored, _MapFile):
 
     Attributes:
         map: The cells.
-        profile: What the format's terrains cost. Always use it with the map: in a ROS map, for
-            one, terrain 0 is free ground.
+        profile: The unit of any profile file. With `terrains=True` it also says what each terrain
+            costs, and must then be used with the map.
         placement: Where the map lies, if the file says.
     """
 
@@ -71,13 +71,19 @@ class MapFile(Stored, _MapFile):
 
 
 def read_map(
-    path: FilePath, *, closed: FilePath | None = None, **options: Unpack[ReadOptions]
+    path: FilePath,
+    *,
+    closed: FilePath | None = None,
+    terrains: bool = False,
+    **options: Unpack[ReadOptions],
 ) -> MapFile:
     """Reads a Moving AI, ROS, Tiled, LDtk, text, image, CSV, NumPy, ESRI ASCII or GeoTIFF map.
 
     Args:
         path: Its extension tells the format.
         closed: A CSV file of closed moves, with the columns x, y and direction.
+        terrains: Keep the format's own numbers, such as the codes of characters, instead of turning
+            them into weights. Edits and profiles then speak of those, and 0 may be open ground.
         **options: See `ReadOptions`.
 
     >>> world, profile, placement = read_map("assets/hall.yaml")
@@ -85,7 +91,7 @@ def read_map(
     >>> placement.cell_size
     0.1
     """
-    native, (weights, *rest), numbers = _native.read_map(path, closed, dict(options))
+    native, (weights, *rest), numbers = _native.read_map(path, closed, terrains, dict(options))
     profile = Profile._restore(dict(enumerate(weights)), *rest)
     assert isinstance(profile, Profile)
     placement = None if numbers is None else Placement(tuple(numbers))

@@ -40,7 +40,7 @@ class Graph(Stored):
 
     Attributes:
         n_nodes: The number of nodes.
-        scale: The integer cost of a weight of 1.
+        scale: The integer cost of a weight of 1. Each arc is rounded by at most `0.5 / scale`.
 
     >>> Graph([0, 1], [1, 2], [0.5, 2.25])
     <Graph of 3 nodes and 2 arcs>
@@ -145,9 +145,9 @@ def _round(weights: Floats, scale: float) -> Floats:
         raise ValueError(f"the weights do not fit 32 bits at a scale of {scale}")
     costs: Floats = np.rint(exact)
     errors = abs(costs - exact)[exact > 0] / exact[exact > 0]
-    if errors.size and errors.mean() > PROMISED_ERROR:
+    if errors.size and (errors.mean() > PROMISED_ERROR or errors.max() > 10 * PROMISED_ERROR):
         warnings.warn(
-            f"at a scale of {scale:g} a weight is off by {errors.mean():.2%} on average; "
+            f"at a scale of {scale:g} a weight is off by up to {errors.max():.2%}; "
             "give a greater scale if no path costs over 2**32 / scale",
             stacklevel=3,
         )

@@ -138,6 +138,8 @@ class Profile(Stored):
     _native: _native.Profile = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.weights, Mapping):
+            raise TypeError("weights must map terrains to their weights, as in {0: 1}")
         table = bytearray(range(256))
         for terrain, weight in self.weights.items():
             if terrain not in range(256) or weight not in range(256):

@@ -76,6 +76,13 @@ class PathOptions(MatrixOptions, RouteOptions, total=False):
     snap: float
 
 
+class AnyAngleOptions(RouteOptions, total=False):
+    """All of `RouteOptions`, and `partial` and `snap` as in `PathOptions`. Costs are lengths."""
+
+    partial: bool
+    snap: float
+
+
 class ReadOptions(TypedDict, total=False):
     """How a map file is read. Each does what the command's flag of that name does.
 

@@ -7,14 +7,16 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ._arrays import Floats, Indices
+from ._arrays import Floats
 from ._options import Progress
 
 Result = TypeVar("Result")
+Ends = NDArray[Any]
 
 # Smaller blocks of a matrix would leave the GPU idle.
-_LEAST_BLOCK = 64
+_LEAST_BLOCK = 16
 _MOST_BLOCKS = 50
 
 
@@ -37,9 +39,9 @@ def reporter(progress: Progress) -> Iterator[Callable[[int, int], object]]:
 
 
 def run_batch(
-    solve: Callable[[Indices, Indices, dict[str, Any]], Result],
-    starts: Indices,
-    goals: Indices,
+    solve: Callable[[Ends, Ends, dict[str, Any]], Result],
+    starts: Ends,
+    goals: Ends,
     options: Mapping[str, Any],
 ) -> Result:
     if not options.get("progress"):
@@ -48,9 +50,7 @@ def run_batch(
         return solve(starts, goals, {**options, "progress": report})
 
 
-def blocks(
-    starts: Indices, goals: Indices, n_blocks: int
-) -> tuple[int, list[tuple[Indices, Indices]]]:
+def blocks(starts: Ends, goals: Ends, n_blocks: int) -> tuple[int, list[tuple[Ends, Ends]]]:
     """The axis along which a matrix is split, and its blocks.
 
     One search serves a whole line along the longer side, so those lines are kept whole.
@@ -61,9 +61,9 @@ def blocks(
 
 
 def run_matrix(
-    solve: Callable[[Indices, Indices, dict[str, Any]], Floats],
-    starts: Indices,
-    goals: Indices,
+    solve: Callable[[Ends, Ends, dict[str, Any]], Floats],
+    starts: Ends,
+    goals: Ends,
     options: Mapping[str, Any],
 ) -> Floats:
     """The engine does not report on a matrix, so one that is watched is made in blocks."""

@@ -14,19 +14,20 @@ from __future__ import annotations
 import hashlib
 import pickle
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays
-from ._answers import Answers, Paths, Routes
+from ._answers import Answers, AnyAnglePaths, Paths, Routes
 from ._arrays import Floats, Indices
-from ._engine import Engine
+from ._engine import Engine, MeshEngine
 from ._graph import Graph, GraphEngine, as_graph
 from ._map import Map, Profile, as_map, as_profile
-from ._options import EngineSettings, MatrixOptions, PathOptions, RouteOptions
+from ._mesh import NavMesh
+from ._options import AnyAngleOptions, EngineSettings, MatrixOptions, PathOptions, RouteOptions
 from ._progress import blocks, reporter
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ __all__ = ["cost_matrix", "find_paths"]
 # Enough to even out the workers, and to lose little with one that dies.
 _CHUNKS_PER_WORKER = 8
 
-_kept: dict[str, Engine | GraphEngine] = {}
+_kept: dict[str, Engine | GraphEngine | MeshEngine] = {}
 _lock = threading.Lock()
 
 
@@ -53,6 +54,17 @@ def find_paths(
     n_chunks: int | None = None,
     **options: Unpack[RouteOptions],
 ) -> Routes: ...
+@overload
+def find_paths(
+    client: Client,
+    world: NavMesh,
+    starts: ArrayLike,
+    goals: ArrayLike,
+    *,
+    settings: EngineSettings | None = None,
+    n_chunks: int | None = None,
+    **options: Unpack[AnyAngleOptions],
+) -> AnyAnglePaths: ...
 @overload
 def find_paths(
     client: Client,
@@ -79,7 +91,7 @@ def find_paths(
     """Like `Engine.find_paths` or `GraphEngine.find_paths`, on the workers of `client`.
 
     Args:
-        world: Weights, a `Map`, a `Graph` or a SciPy sparse matrix.
+        world: Weights, a `Map`, a `NavMesh`, a `Graph` or a SciPy sparse matrix.
         settings: For each worker's engine. Give `threads` where workers share a machine.
         n_chunks: The number of tasks. The default is eight for each worker.
     """
@@ -93,7 +105,7 @@ def find_paths(
 
 def cost_matrix(
     client: Client,
-    world: Map | Graph | ArrayLike,
+    world: Map | NavMesh | Graph | ArrayLike,
     starts: ArrayLike,
     goals: ArrayLike | None = None,
     *,
@@ -115,12 +127,17 @@ class _Job:
     def __init__(
         self, client: Any, world: Any, profile: Profile | None, settings: EngineSettings | None
     ) -> None:
-        is_graph = isinstance(world, Graph) or hasattr(world, "tocsr")
-        if is_graph and profile is not None:
-            raise TypeError("a graph has no profile")
-        arguments = (as_graph(world),) if is_graph else (as_map(world), as_profile(profile))
-        self.recipe = pickle.dumps((GraphEngine if is_graph else Engine, arguments, settings or {}))
-        self.places = _arrays.nodes if is_graph else _arrays.positions
+        self.places: Callable[[ArrayLike, str], NDArray[Any]] = _arrays.positions
+        engine: tuple[type, tuple[Any, ...]]
+        if isinstance(world, NavMesh):
+            engine, self.places = (MeshEngine, (world,)), _arrays.points
+        elif isinstance(world, Graph) or hasattr(world, "tocsr"):
+            engine, self.places = (GraphEngine, (as_graph(world),)), _arrays.nodes
+        else:
+            engine = Engine, (as_map(world), as_profile(profile))
+        if profile is not None and engine[0] is not Engine:
+            raise TypeError("only a map has a profile")
+        self.recipe = pickle.dumps((*engine, settings or {}))
         self.client = client
 
     def count(self, n_chunks: int | None, n_items: int) -> int:

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::{AbortHandle, Abortable};
-use pathwave::{Backend, Error, GraphId, LayerId, MapId, internals};
+use pathwave::{Backend, Error, GraphId, LayerId, MapId, MeshId, internals};
 use pathwave_model::lock;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -178,6 +178,7 @@ impl Shared {
             _ = match id {
                 Id::Map(id) => engine.remove_map(id).map(drop),
                 Id::Layer(id) => engine.remove_layer(id),
+                Id::Mesh(id) => engine.remove_mesh(id).map(drop),
                 Id::Graph(id) => engine.remove_graph(id).map(drop),
             };
         }
@@ -207,6 +208,7 @@ pub enum Id {
     Map(MapId),
     Layer(LayerId),
     Graph(GraphId),
+    Mesh(MeshId),
 }
 
 pub struct Owner {

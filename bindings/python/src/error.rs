@@ -30,6 +30,7 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
         }
         Error::Model(_)
         | Error::NeedsGrid(_)
+        | Error::NotAnyAngle(_)
         | Error::Jumps(_)
         | Error::Labels(_)
         | Error::LabelFile(_) => PyValueError::new_err(error.to_string()),

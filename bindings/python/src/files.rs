@@ -21,7 +21,7 @@ type PlacementNumbers = [f64; 6];
 /// The arcs, any positions, and what the file calls each node.
 type GraphParts<'py> = (Table<'py, u32>, Option<Table<'py, f64>>, Vector<'py, i64>);
 
-fn read<T: Send>(
+pub fn read<T: Send>(
     py: Python<'_>,
     read: impl FnOnce() -> Result<T, FileError> + Send,
 ) -> PyResult<T> {
@@ -63,6 +63,7 @@ pub fn read_map(
     py: Python<'_>,
     path: PathBuf,
     closed: Option<PathBuf>,
+    keeps_terrains: bool,
     settings: &Bound<'_, PyDict>,
 ) -> PyResult<(Map, ProfileParts, Option<PlacementNumbers>)> {
     let mut reader = MapReader::default();
@@ -71,7 +72,9 @@ pub fn read_map(
         reader = set(reader, &name, &value).map_err(|error| about(py, &name, error))?;
     }
     read(py, || {
-        let MapFile { map, profile, placement, .. } = reader.read(path)?;
+        let file = reader.read(path)?;
+        let MapFile { map, profile, placement, .. } =
+            if keeps_terrains { file } else { file.into_weights() };
         let map = closed.iter().try_fold(map, |map, closed| read_closed_moves(closed, map))?;
         Ok((Map(map.into()), parts_of(&profile), placement.map(Placement::to_numbers)))
     })

@@ -15,6 +15,7 @@ use crate::arrays::{Positions, Table, Vector, cells, every_cell, positions, shap
 use crate::engine::{Engine, Id, LONG, Owner, Shared};
 use crate::error::{choose, raise, spell};
 use crate::map::{Map, Profile, weight_at};
+use crate::mesh::MeshSpace;
 use crate::options::{self, FOR_MATRICES, FOR_PATHS, Keywords};
 use crate::paths::Paths;
 
@@ -127,6 +128,11 @@ impl Layer {
             overlay.owners.push(overlay.shared.own(Id::Layer(overlay.id)));
             Ok(overlay)
         })
+    }
+
+    fn any_angle(&self, py: Python<'_>) -> PyResult<MeshSpace> {
+        let id = self.call(py, |engine, layer| engine.any_angle(layer))?;
+        Ok(MeshSpace { shared: self.shared.clone(), id, _owners: self.owners.clone() })
     }
 
     fn shape(&self) -> (usize, usize) {
@@ -284,7 +290,7 @@ impl Layer {
         })?;
         if let Some(cell) = grid.overflow() {
             return Err(PyOverflowError::new_err(format!(
-                "the cost at {} does not fit 32 bits; give a cost_limit, or the map a smaller scale",
+                "the cost at {} does not fit 32 bits; give a cost_limit, or make the map with a small Map(scale=...)",
                 spell(cell)
             )));
         }

@@ -8,6 +8,7 @@ mod files;
 mod graph;
 mod layer;
 mod map;
+mod mesh;
 mod options;
 mod paths;
 mod picture;
@@ -29,6 +30,7 @@ mod _native {
         graph::Graph,
         layer::Layer,
         map::{Map, Profile},
+        mesh::{Mesh, MeshSpace},
         paths::Paths,
         picture::Picture,
     };

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use pathwave::{Algorithm, ClusterSize, Cost, CostScale, Length, ModelError, Request, internals};
+use pathwave::{
+    Algorithm, ClusterSize, Cost, CostScale, Length, MeshRequest, ModelError, Request, internals,
+};
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -14,6 +16,8 @@ use crate::error::{choose, raise};
 /// Those that say how paths are found.
 pub const FOR_MATRICES: &[&str] = &["algorithm", "cluster_size", "smooth"];
 pub const FOR_ROUTES: &[&str] = &["algorithm", "cost_limit", "first_turns", "progress"];
+pub const FOR_MESHES: &[&str] =
+    &["algorithm", "cost_limit", "first_turns", "partial", "snap", "progress"];
 pub const FOR_PATHS: &[&str] = &[
     "algorithm",
     "cluster_size",
@@ -36,6 +40,9 @@ pub struct Keywords {
     escape: bool,
     within: Length,
     snap: Length,
+    /// The cost limit and the snap as they were given, for a mesh.
+    length_limit: Option<f64>,
+    distance: f64,
     progress: Option<Py<PyAny>>,
 }
 
@@ -73,8 +80,11 @@ impl Keywords {
             "partial" => self.partial = value.is_truthy()?,
             "escape" => self.escape = value.is_truthy()?,
             "within" => self.within = length()?,
-            "snap" => self.snap = length()?,
-            "cost_limit" => self.cost_limit = Some(cost_limit(value.extract()?, scale)?),
+            "snap" => (self.snap, self.distance) = (length()?, value.extract()?),
+            "cost_limit" => {
+                self.cost_limit = Some(cost_limit(value.extract()?, scale)?);
+                self.length_limit = value.extract()?;
+            }
             _ => self.progress = Some(value.clone().unbind()),
         }
         Ok(())
@@ -88,6 +98,13 @@ impl Keywords {
             .with_goal_radius(self.within)
             .with_snap(self.snap)
             .with_cost_limit(self.cost_limit)
+    }
+
+    pub fn apply_on_mesh(&self, request: MeshRequest) -> MeshRequest {
+        request
+            .with_partial(self.partial)
+            .with_snap(self.distance)
+            .with_length_limit(self.length_limit)
     }
 
     /// That of `n_requests` among `n_places`. Any other algorithm may first build an index.
@@ -133,9 +150,8 @@ pub fn cost_limit(limit: f64, scale: CostScale) -> PyResult<Cost> {
 
 /// `error`, with the keyword that it is about.
 pub fn about(py: Python<'_>, name: &str, error: PyErr) -> PyErr {
-    let message = format!("{name}: {}", error.value(py));
     match error.is_instance_of::<PyOverflowError>(py) {
-        true => PyValueError::new_err(message),
-        false => PyErr::from_type(error.get_type(py), message),
+        true => PyValueError::new_err(format!("{name} is negative or too large")),
+        false => PyErr::from_type(error.get_type(py), format!("{name}: {}", error.value(py))),
     }
 }

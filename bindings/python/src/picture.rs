@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use numpy::{PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
-use pathwave::{Cell, Flow};
+use pathwave::{Cell, Flow, Status};
 use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
 
 use crate::map::{Map, Profile};
+use crate::mesh::{Mesh, Points, with_path};
 use crate::paths::Paths;
 
 #[pyclass(module = "pathwave._native")]
@@ -18,6 +19,16 @@ impl Picture {
     #[new]
     fn new(py: Python<'_>, map: &Map, profile: &Profile) -> Self {
         Self(py.detach(|| pathwave_io::Picture::new(&map.0, &profile.0)))
+    }
+
+    #[staticmethod]
+    fn of_mesh(py: Python<'_>, mesh: &Mesh) -> Self {
+        Self(py.detach(|| pathwave_io::Picture::of_mesh(&mesh.0)))
+    }
+
+    fn draw_line(&mut self, points: Points<'_>, is_partial: bool) -> PyResult<()> {
+        let status = if is_partial { Status::Partial } else { Status::Found };
+        with_path(status, &points, |path| self.0.draw_mesh_path(path))
     }
 
     fn draw_paths(&mut self, py: Python<'_>, paths: &Paths) -> PyResult<()> {

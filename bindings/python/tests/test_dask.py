@@ -27,6 +27,13 @@ def test_a_matrix_and_routes_equal_one_machines(client):
     assert spread == GraphEngine(ring, **SETTINGS).find_paths(*ends)
 
 
+def test_so_do_paths_on_a_mesh(client):
+    mesh = pathwave.NavMesh.from_outline([(0, 0), (9, 0), (9, 9)], [[(5, 1), (7, 1), (7, 4)]])
+    ends = np.random.default_rng(0).uniform(0, 9, (2, 99, 2))
+    spread = pathwave.dask.find_paths(client, mesh, *ends, settings=SETTINGS)
+    assert spread == pathwave.MeshEngine(mesh, **SETTINGS).find_paths(*ends)
+
+
 def test_each_worker_keeps_its_engine(client):
     def mark():
         return [vars(it).setdefault("mark", np.random.default_rng().random()) for it in kept()]

@@ -14,6 +14,8 @@ KEYS = [
     np.s_[3, 4],
     np.s_[2:20, 7:9],
     np.s_[-1],
+    np.s_[24:],
+    np.s_[..., 30:33],
     np.s_[::3, -5::-2],
     np.s_[..., 11],
     np.s_[5:5, :],
@@ -121,6 +123,16 @@ def test_a_scenario_has_its_published_lengths(in_checkout):
     paths = pathwave.find_paths(world, *queries, "cpu", profile=profile)
     assert_allclose(paths.lengths, lengths, rtol=1e-6)
     assert placement is None
+
+
+def test_a_files_walls_are_walls_for_every_unit_and_edit(in_checkout):
+    world, _, placement = pathwave.read_map("assets/hall.yaml")
+    engine, ends = Engine(world, backend="cpu"), placement.to_cells([(-3, -8), (23, 8)])
+    assert engine.layer(Profile(unit_size=2)).find_paths(*ends).found.all()
+    engine[:, 150] = np.inf
+    assert not engine.connected(*ends).any()
+    codes, profile, _ = pathwave.read_map("assets/island.txt", terrains=True)
+    assert profile.weights[ord("#")] == 0 and ord("#") in codes.weights
 
 
 def test_a_ros_map_lies_in_the_world(in_checkout):

@@ -52,6 +52,11 @@ def test_bad_graphs_are_refused():
         GraphEngine(Graph([0, 1], [1, 2], [3e9, 3e9]), backend="cpu").cost_matrix([0, 2])
 
 
+def test_one_badly_rounded_arc_warns():
+    with pytest.warns(UserWarning, match="100.00%"):
+        Graph(range(200_000), range(1, 200_001), [0.01] + [1000.5] * 199_999)
+
+
 def test_a_dimacs_file_is_read(tmp_path):
     (tmp_path / "roads.gr").write_text("p sp 3 2\na 1 2 4\na 2 3 5\n")
     graph, names = read_graph(tmp_path / "roads.gr")

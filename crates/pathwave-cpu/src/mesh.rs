@@ -60,7 +60,7 @@ impl KnownArcs {
     pub fn solve(&self, cpu: &Cpu, mesh: &NavMesh, guidance: Guidance, batch: &Batch) {
         let queries = batch.queries();
         cpu.answer_each(queries, &batch.sink, |searcher: &mut Searcher, ix, place| {
-            mesh.join(&batch.goals, &queries[ix], &mut searcher.join);
+            mesh.join(None, &batch.goals, &queries[ix], &mut searcher.join);
             let (way, n_expansions) = searcher.search(self, mesh, guidance, batch, &queries[ix]);
             searcher.answer(way, mesh, &queries[ix], place);
             n_expansions

@@ -4,10 +4,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use pathwave_io::{
-    read_closed_moves, read_graph, read_graph_queries, read_map, read_profile, read_queries,
+    read_closed_moves, read_graph, read_graph_queries, read_map, read_mesh, read_mesh_points,
+    read_mesh_queries, read_profile, read_queries,
 };
 
-const SAMPLES: [(&str, &[u8]); 26] = [
+const SAMPLES: [(&str, &[u8]); 30] = [
     ("a.map", b"type octile\nheight 2\nwidth 3\nmap\n.@G\nSTW\n"),
     ("a.txt", b".#9\n12.\n"),
     ("a.csv", b"title\n,0,1\n0,1,\"2\"\n1,3.0,inf\n"),
@@ -33,6 +34,10 @@ const SAMPLES: [(&str, &[u8]); 26] = [
     ("a.toml", b"unit_size = 2\ndiagonal = 'never'\nstep_costs = [10, 14]\n[weights]\n1-9 = 3\n'#' = 'blocked'\n"),
     ("a.scen", b"version 1\n0\ta.map\t2\t2\t0\t1\t1\t0\t1.41\n"),
     ("a.queries", b"title\nstart_x;start_y;goal_x;goal_y;start;goal\n0;\"1\";1.0;0;1;2\n"),
+    ("a.mesh", b"mesh\n2\n5 2\n0 0 2 0 -1\n2 0 1 0\n2 2.5 1 0\n0 2 1 0\n4 1 1 1\n4 0 1 2 3 -1 -1 1 -1\n3 1 4 2 0 -1 -1\n"),
+    ("b.mesh", b"mesh\n3\n4 2\n0 0\n2 0\n2 2\n0 2\n1 3 1 2 3 -2 0 0\n0 3 1 3 4 0 -1 0\n"),
+    ("a.obj", b"# two floors\no a\nv 0 0 0\nv 4 0 0\nv 4 1 4\nv 0 0 4 1\nv 2 3 2\nv 9 3 2\nv 2 3 9\nvn 0 1 0\nf 1//1 2//1 3//1 \\\n4//1\nf -3 -2 -1\n"),
+    ("a.points", b"title\nstart_x,start_y,start_z,goal_x,goal_y,goal_z,x,z\n0.5,1,2,3,4,5,6,7\n"),
     ("a.closed", b"x,y,direction\n0,1,E\n"),
 ];
 const WORDS: [&str; 20] = [
@@ -67,6 +72,11 @@ fn read(path: &Path) -> bool {
         "toml" => {
             read_profile(path, &grid()).is_ok()
                 | read_profile(path, &read_map(path.with_file_name("whole.txt")).unwrap()).is_ok()
+        }
+        "mesh" | "obj" => read_mesh(path).is_ok(),
+        "points" => {
+            read_mesh_queries(path, None).is_ok_and(|mut rows| rows.all(|row| row.is_ok()))
+                & read_mesh_points(path).is_ok()
         }
         "closed" => read_closed_moves(path, grid().map).is_ok(),
         "scen" | "queries" | "p2p" => {

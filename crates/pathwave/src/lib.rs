@@ -21,7 +21,8 @@
 //! A [`Map`] holds terrain, and a [`Profile`] describes one kind of unit. The [`Engine`] compiles
 //! the two into a *layer*, on which it answers batches of [`Request`]s with [`Paths`]. When many
 //! units share a goal, one [`Field`] serves them all. In a game, a [`Scheduler`] runs the engine
-//! beside the renderer, within a budget for each frame.
+//! beside the renderer, within a budget for each frame. On a [`NavMesh`], or [on a layer](Engine::any_angle), paths can
+//! take any angle.
 //!
 //! # Which path
 //! Of the cheapest paths there is one right one. From the start, it always takes the first move,

@@ -68,7 +68,9 @@ fn main() -> Result<()> {
         }
         Chore::Lint => {
             run(&mut cargo("fmt --all --check"))?;
-            run(&mut cargo("clippy --workspace --all-targets -- -D warnings"))?;
+            run(&mut cargo(
+                "clippy --workspace --all-targets --features pathwave-benches/polyanya -- -D warnings",
+            ))?;
             run(&mut cargo(
                 "clippy -p pathwave -p pathwave-cli --no-default-features -- -D warnings",
             ))?;

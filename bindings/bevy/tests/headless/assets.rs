@@ -24,6 +24,12 @@ fn a_map_loads_reloads_and_names_its_faults() {
         world.entity(unit).contains::<NavPath>() && turns(world, unit) == [(0, 0), (2, 0)]
     });
 
+    write("yard.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n");
+    let yard = app.world_mut().spawn(MeshHandle(server.load("yard.obj"))).id();
+    run_until(&mut app, |world| {
+        world.get::<MeshMap>(yard).is_some_and(|it| it.mesh().has_heights())
+    });
+
     let bad: Handle<MapAsset> = server.load("bad.csv");
     run_until(&mut app, |_| server.load_state(&bad).is_failed());
     let LoadState::Failed(error) = server.load_state(&bad) else { unreachable!() };

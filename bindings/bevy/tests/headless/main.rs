@@ -2,5 +2,6 @@
 
 mod assets;
 mod golden;
+mod meshes;
 mod support;
 mod units;

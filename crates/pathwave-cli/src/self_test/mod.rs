@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use pathwave::{
     Agent, Algorithm, Backend, Cell, ClusterSize, Cost, Crowd, DeviceKind, DiffusionRun, Edit,
-    Engine, Error, FieldSpec, Graph, GraphRequest, LayerId, Map, MapId, NodeId, Options, Paths,
-    Profile, Request, Routes, Side, Terrain, internals,
+    Engine, Error, FieldSpec, Graph, GraphRequest, LayerId, Map, MapId, MeshPaths, MeshPoint,
+    MeshRequest, NodeId, Options, Paths, Profile, Request, Routes, Side, Terrain, internals,
 };
 
 use crate::failure::Failure;
@@ -174,7 +174,28 @@ fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
         engine.solve_graph_into(graph, &requests, algorithm, &mut routes)?;
         findings.note(format!("{algorithm:?} on a graph"), routes.clone());
     }
+    any_angle(&mut engine, &mut dice, n_requests, &mut findings)?;
     Ok(findings)
+}
+
+/// Ends on the corners of cells give many paths of one length.
+fn any_angle(
+    engine: &mut Engine,
+    dice: &mut fastrand::Rng,
+    n_requests: usize,
+    findings: &mut Findings,
+) -> Result<(), Error> {
+    let map = engine.add_map(Map::from_fn(40, 40, |_| Terrain((dice.u8(..100) >= 15).into()))?);
+    let layer = engine.add_layer(map, Profile::default())?;
+    let (mesh, mut paths) = (engine.any_angle(layer)?, MeshPaths::new());
+    let mut point = || MeshPoint::from([(); 2].map(|()| f64::from(dice.u8(..=40))));
+    let request = |ix| MeshRequest::to_any(point(), Vec::from_iter((0..=ix % 2).map(|_| point())));
+    let requests = Vec::from_iter((0..n_requests).map(request));
+    for algorithm in [Algorithm::AStar, Algorithm::Labels] {
+        engine.solve_mesh_into(mesh, &requests, algorithm, &mut paths)?;
+        findings.note(format!("{algorithm:?} at any angle"), paths.clone());
+    }
+    Ok(())
 }
 
 /// The paths between the ends of `requests`, from a `GpuBatch` if the engine has a GPU.

@@ -1,6 +1,7 @@
 //! The `pathwave` command, run as a user would.
 
 mod matrices;
+mod meshes;
 mod rasters;
 mod robots;
 

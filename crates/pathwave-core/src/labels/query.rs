@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bytemuck::cast_slice;
-use pathwave_model::labels::{Hierarchy, Last, Shortcuts};
+use pathwave_model::labels::{Hierarchy, Last, Network, Shortcuts};
 use pathwave_model::mesh::{Joined, JoinedQuery};
 use pathwave_model::{Batch, Query, Sink};
 
@@ -99,6 +99,11 @@ impl ResidentLabels {
         // Compiling takes longer than filling them in, and no query should wait for it.
         gpu.kernel(labels.kernel(Capacity { n_points: 0, n_lasts: 0 }, 0, &[]).layout.kernel)?;
         Ok(labels)
+    }
+
+    /// What they are the labels of.
+    pub fn network(&self) -> Arc<Network> {
+        self.hierarchy.network.clone()
     }
 
     /// Their size.

@@ -19,7 +19,7 @@ impl<T: Tie> Labels<T> {
             &batch.sink,
             |(join, reader): &mut (Join, Reader), ix, (writer, place)| {
                 let query = &queries[ix];
-                mesh.join(&batch.goals, query, join);
+                mesh.join(self.hierarchy.network.windows.as_ref(), &batch.goals, query, join);
                 match answer(self, mesh, join, &batch.goals, query, reader) {
                     Some(cost) => writer.answer(place, Status::Found, cost, &reader.trail.points),
                     None => join.direct.into_iter().for_each(|it| it.answer(query, writer, place)),

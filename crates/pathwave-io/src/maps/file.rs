@@ -53,6 +53,13 @@ impl MapFile {
         }
     }
 
+    /// The same map with a weight in each cell, and 0 for a wall, so that any profile serves it.
+    #[must_use]
+    pub fn into_weights(mut self) -> Self {
+        self.apply_weights();
+        self
+    }
+
     /// Replaces each terrain by the weight that the profile gives it.
     pub(super) fn apply_weights(&mut self) {
         let Self { map, profile, spelling, .. } = self;

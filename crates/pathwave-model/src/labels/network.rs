@@ -7,6 +7,7 @@ use bytemuck::cast;
 use super::corners::Corners;
 use crate::digraph::Digraph;
 use crate::graph::{Adjacency, Graph, NodeId};
+use crate::mesh::Windows;
 use crate::{Layer, Point, Rect, Space};
 
 /// Beside each cost, a label has a *tie-break*. Its lowest bits are the rank of the first arc. On a
@@ -24,6 +25,8 @@ pub struct Network {
     pub(super) places: Vec<Point>,
     /// For a mesh, about where each vertex is.
     pub(super) cells: Option<Vec<Point>>,
+    /// For a mesh, unless they are too many.
+    pub windows: Option<Windows>,
     /// The arcs of each vertex.
     pub exits: Adjacency,
     /// For a layer. A unit can go back along any arc there, though never on the tie rule's path.
@@ -81,7 +84,14 @@ impl Labelled for Graph {
     fn network(&self) -> Network {
         let (places, is_symmetric) =
             (self.nodes().map(cast).collect(), self.exits() == self.entries());
-        Network { places, cells: None, exits: self.exits().clone(), corners: None, is_symmetric }
+        Network {
+            places,
+            cells: None,
+            windows: None,
+            exits: self.exits().clone(),
+            corners: None,
+            is_symmetric,
+        }
     }
 
     fn fingerprint(&self, hasher: &mut impl Hasher) {
@@ -99,15 +109,16 @@ impl Network {
             exits: corners.arcs(),
             places,
             cells: None,
+            windows: None,
             corners: Some(corners),
             is_symmetric: true,
         }
     }
 
     /// A graph whose arcs all have an equal one back, and whose nodes are about at `cells`.
-    pub(crate) fn in_plane(exits: Adjacency, cells: Vec<Point>) -> Self {
+    pub(crate) fn in_plane(exits: Adjacency, cells: Vec<Point>, windows: Option<Windows>) -> Self {
         let places = (0..cells.len() as u32).map(cast).collect();
-        Self { exits, places, cells: Some(cells), corners: None, is_symmetric: true }
+        Self { exits, places, cells: Some(cells), windows, corners: None, is_symmetric: true }
     }
 
     pub(super) fn changes_from(&self, old: &Self) -> Changes {
@@ -160,8 +171,10 @@ impl Network {
     /// Its size.
     pub fn n_bytes(&self) -> u64 {
         let arcs = size_of_val(&self.exits.first_link[..]) + size_of_val(&self.exits.links[..]);
-        (self.corners.as_ref().map_or(0, Corners::n_bytes) + size_of_val(&self.places[..]) + arcs)
-            as u64
+        self.windows.as_ref().map_or(0, Windows::n_bytes)
+            + (self.corners.as_ref().map_or(0, Corners::n_bytes)
+                + size_of_val(&self.places[..])
+                + arcs) as u64
     }
 
     /// The number of vertices.

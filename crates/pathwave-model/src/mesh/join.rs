@@ -1,6 +1,7 @@
 //! The graph that defines the answer: the arcs between corners, and those that join a query's ends to them.
 
 use std::hash::Hasher;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bytemuck::{Pod, Zeroable, cast};
 use rayon::prelude::*;
@@ -8,7 +9,9 @@ use rayon::prelude::*;
 use super::lattice::Xz;
 use super::locate::Spot;
 use super::triage::Aim;
-use super::{Cones, Located, NavMesh};
+use super::visibility::Cone;
+use super::windows::Window;
+use super::{Cones, Located, NavMesh, Windows};
 use crate::graph::{Adjacency, Link, NodeId};
 use crate::labels::{Labelled, Last, Network};
 use crate::{Cost, Goals, PathsWriter, Point, Query, Status};
@@ -48,7 +51,7 @@ pub struct Join {
     pub direct: Option<Direct>,
     /// Those of a lone goal.
     pub(super) own_lasts: Vec<Last>,
-    holders: Vec<(u32, u32)>,
+    seen: Vec<u32>,
     /// For [`NavMesh::arcs_of`] too.
     pub cones: Cones,
     start: Xz,
@@ -114,102 +117,132 @@ impl NavMesh {
 
     /// In order of their far ends. Each has an equal one back.
     pub fn arcs_of(&self, corner: u32, cones: &mut Cones) -> Vec<Link> {
+        self.arcs_and_windows(corner, cones, |_, _| {})
+    }
+
+    /// Also tells `on_window` of each triangle that a taut segment from the corner may reach.
+    #[inline(always)]
+    fn arcs_and_windows(
+        &self,
+        corner: u32,
+        cones: &mut Cones,
+        mut on_window: impl FnMut(u32, Option<&Cone>),
+    ) -> Vec<Link> {
         let (mesh, mut arcs) = (self.triangulation(), Vec::new());
         let own = &mesh.corners[corner as usize];
-        let add = |other: u32| {
-            if own.is_taut_from(mesh.corners[other as usize].at) {
-                arcs.push(Link { node: NodeId(other), weight: self.segment_to(other, own.at).0 });
+        let add = |number: u32| {
+            let other = &mesh.corners[number as usize];
+            if own.is_taut_from(other.at) & other.is_taut_from(own.at) {
+                arcs.push(Link { node: NodeId(number), weight: self.segment_to(number, own.at).0 });
             }
         };
-        mesh.look(Spot { at: own.at, triangle: own.edge.triangle() }, cones, add, |_, _| {});
+        mesh.look(
+            Spot { at: own.at, triangle: own.edge.triangle() },
+            cones,
+            add,
+            |triangle, cone| {
+                let is_taut = |it: &Cone| {
+                    [it.right, it.left].iter().any(|ray| own.is_taut_from(own.at + ray.direction))
+                };
+                cone.is_none_or(is_taut).then(|| on_window(triangle, cone)).is_some()
+            },
+        );
         arcs.sort_unstable_by_key(|it| it.node);
         arcs.dedup();
         arcs
     }
 
-    pub fn join(&self, goals: &Goals, query: &Query, join: &mut Join) {
+    /// Any `windows` only make it faster.
+    pub fn join(&self, windows: Option<&Windows>, goals: &Goals, query: &Query, join: &mut Join) {
         let (mesh, Located { start, aim, .. }) =
             (self.triangulation(), &goals.located[query.request_ix as usize]);
-        let Join { firsts, direct, own_lasts: lasts, holders, cones, .. } = join;
-        holders.clear();
-        let (holders, lone_goal) = match aim {
-            Aim::One(goal, ix) => {
-                mesh.for_each_holder(*goal, |triangle| holders.push((triangle, *ix)));
-                holders.sort_unstable();
-                (&holders[..], Some(goal.at))
-            }
-            Aim::Set(set) => (&set.holders[..], None),
+        let offer = |ix| Direct {
+            cost: mesh.cost_and_bound(start.at, aim.spot(ix).at).0,
+            goal: self.goal_point(ix),
         };
-        firsts.clear();
-        *direct = None;
-        mesh.look(
-            *start,
-            cones,
-            |corner| firsts.push(First { corner, cost: 0 }),
-            #[inline(always)]
-            |triangle, cone| {
-                let held = &holders[holders.partition_point(|it| it.0 < triangle)..];
-                for &(_, ix) in held.iter().take_while(|it| it.0 == triangle) {
-                    let at = aim.spot(ix).at;
-                    let offer = Direct {
-                        cost: mesh.cost_and_bound(start.at, at).0,
-                        goal: self.goal_point(ix),
-                    };
-                    if cone.is_none_or(|it| it.holds(at - start.at))
-                        && direct.is_none_or(|it| offer < it)
-                    {
-                        *direct = Some(offer);
-                    }
-                }
-            },
-        );
-        lasts.clear();
+        join.firsts.clear();
+        join.own_lasts.clear();
+        (join.start, join.lone_goal, join.direct) = (start.at, None, None);
         match aim {
             // No path to a lone goal can beat a straight one.
-            Aim::One(..) if direct.is_some() => firsts.clear(),
-            Aim::One(goal, ix) => self.add_lasts([(*ix, *goal)], cones, lasts),
+            Aim::One(goal, ix) if mesh.sees(*start, *goal) => {
+                return join.direct = Some(offer(*ix));
+            }
+            Aim::One(goal, ix) => {
+                join.lone_goal = Some(goal.at);
+                self.add_lasts(windows, *ix, *goal, join);
+            }
             Aim::Set(set) => {
-                set.lasts.get_or_init(|| {
-                    let spots = (0..).zip(&set.spots).filter_map(|(ix, it)| Some((ix, (*it)?)));
-                    self.add_lasts(spots, cones, lasts);
-                    std::mem::take(lasts)
-                });
+                let mut try_goals = |triangle, cone: Option<&Cone>| {
+                    let held = &set.holders[set.holders.partition_point(|it| it.0 < triangle)..];
+                    let held = held.iter().take_while(|it| it.0 == triangle).map(|it| it.1);
+                    let seen = held
+                        .filter(|&ix| cone.is_none_or(|it| it.holds(aim.spot(ix).at - start.at)));
+                    join.direct = seen.map(offer).chain(join.direct).min();
+                    true
+                };
+                mesh.look(*start, &mut join.cones, |_| {}, &mut try_goals);
+                set.lasts.get_or_init(|| self.lasts_of(windows, &set.spots, join));
             }
         }
-        firsts.sort_unstable_by_key(|it| it.corner);
-        firsts.dedup();
-        firsts.iter_mut().for_each(|it| it.cost = self.segment_to(it.corner, start.at).0);
-        (join.start, join.lone_goal) = (start.at, lone_goal);
+        self.look(windows, *start, join);
+        let first = |&corner: &u32| First { corner, cost: self.segment_to(corner, start.at).0 };
+        join.firsts.extend(join.seen.iter().map(first));
+    }
+
+    /// Leaves in `join` the corners that a taut segment from `spot` reaches, in order.
+    fn look(&self, windows: Option<&Windows>, spot: Spot, Join { seen, cones, .. }: &mut Join) {
+        let mesh = self.triangulation();
+        seen.clear();
+        match windows {
+            Some(windows) => windows.look(mesh, spot, seen),
+            None => mesh.look(spot, cones, |corner| seen.push(corner), |_, _| true),
+        }
+        // Which are taut is hard to predict, so each is written, and the count is mended.
+        let mut count = 0;
+        for ix in 0..seen.len() {
+            let corner = &mesh.corners[seen[ix] as usize];
+            seen[count] = seen[ix];
+            count += usize::from(corner.is_taut_from(spot.at) & (corner.at != spot.at));
+        }
+        seen.truncate(count);
+        seen.sort_unstable();
+        seen.dedup();
     }
 
     fn goal_point(&self, goal_ix: u32) -> Point {
         cast(self.n_corners() + goal_ix)
     }
 
+    fn add_lasts(&self, windows: Option<&Windows>, goal_ix: u32, goal: Spot, join: &mut Join) {
+        self.look(windows, goal, join);
+        let last = |&vertex: &u32| Last {
+            vertex,
+            cost: self.segment_to(vertex, goal.at).0,
+            goal: self.goal_point(goal_ix),
+        };
+        join.own_lasts.extend(join.seen.iter().map(last));
+    }
+
     /// Each corner keeps its nearest goal, and of equally near ones the first.
-    #[inline(always)]
-    fn add_lasts(
+    fn lasts_of(
         &self,
-        goals: impl IntoIterator<Item = (u32, Spot)>,
-        cones: &mut Cones,
-        lasts: &mut Vec<Last>,
-    ) {
+        windows: Option<&Windows>,
+        goals: &[Option<Spot>],
+        join: &mut Join,
+    ) -> Vec<Last> {
         let keep_best = |lasts: &mut Vec<Last>| {
             lasts.sort_unstable_by_key(|it| (it.vertex, it.cost, it.goal));
             lasts.dedup_by_key(|it| it.vertex);
         };
-        for (ix, goal) in goals {
-            let last = |vertex| Last {
-                vertex,
-                cost: self.segment_to(vertex, goal.at).0,
-                goal: self.goal_point(ix),
-            };
-            self.triangulation().look(goal, cones, |corner| lasts.push(last(corner)), |_, _| {});
-            if lasts.len() > 2 * self.n_corners() as usize {
-                keep_best(lasts);
+        for (ix, goal) in (0..).zip(goals).filter_map(|(ix, it)| Some((ix, (*it)?))) {
+            self.add_lasts(windows, ix, goal, join);
+            if join.own_lasts.len() > 2 * self.n_corners() as usize {
+                keep_best(&mut join.own_lasts);
             }
         }
-        keep_best(lasts);
+        keep_best(&mut join.own_lasts);
+        std::mem::take(&mut join.own_lasts)
     }
 }
 
@@ -225,15 +258,26 @@ impl Aim {
 impl Labelled for NavMesh {
     fn network(&self) -> Network {
         let corners = (0..self.n_corners()).into_par_iter().with_min_len(16);
-        let arcs: Vec<_> =
-            corners.map_init(Cones::default, |cones, it| self.arcs_of(it, cones)).collect();
+        let n_windows = AtomicUsize::new(0);
+        let expand = |cones: &mut Cones, corner| {
+            let (mut windows, has_room) = (Vec::new(), n_windows.load(Relaxed) <= Windows::MOST);
+            let keep = |triangle, cone: Option<&Cone>| {
+                windows.extend(has_room.then(|| (triangle, Window::new(corner, cone))))
+            };
+            let arcs = self.arcs_and_windows(corner, cones, keep);
+            n_windows.fetch_add(windows.len(), Relaxed);
+            (arcs, windows.into_boxed_slice())
+        };
+        let (arcs, windows): (Vec<_>, Vec<_>) = corners.map_init(Cones::default, expand).unzip();
+        let windows = (n_windows.into_inner() <= Windows::MOST)
+            .then(|| Windows::new(self.triangulation(), windows.iter().flatten()));
         let mut first_link = vec![0];
         arcs.iter()
             .for_each(|it| first_link.push(first_link[first_link.len() - 1] + it.len() as u32));
         let shift = (self.base.lattice.side() as u32 >> 14).checked_ilog2().map_or(0, |it| it + 1);
         let cell = |at: Xz| Point::new(at.x as u32 >> shift, at.z as u32 >> shift);
         let cells = self.triangulation().corners.iter().map(|it| cell(it.at)).collect();
-        Network::in_plane(Adjacency { first_link, links: arcs.concat() }, cells)
+        Network::in_plane(Adjacency { first_link, links: arcs.concat() }, cells, windows)
     }
 
     fn fingerprint(&self, hasher: &mut impl Hasher) {

@@ -45,11 +45,11 @@ pub struct JoinedQuery<'a> {
 
 impl Joined {
     /// Joins each query of `batch`.
-    pub fn new(mesh: &NavMesh, batch: Batch, threads: &Threads) -> Self {
+    pub fn new(mesh: &NavMesh, network: &Network, batch: Batch, threads: &Threads) -> Self {
         let chunk = |queries: &&[Query]| {
             let (mut chunk, mut join) = (Chunk::default(), Join::default());
             for query in queries.iter() {
-                mesh.join(&batch.goals, query, &mut join);
+                mesh.join(network.windows.as_ref(), &batch.goals, query, &mut join);
                 let (n_firsts, n_lasts) = (chunk.firsts.len(), chunk.lasts.len());
                 chunk.firsts.extend(&join.firsts);
                 chunk.lasts.extend(&join.own_lasts);

@@ -108,14 +108,27 @@ fn weld(
     let mut places = Vec::from_iter(used.iter().map(place));
     places.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let (mut soup, mut welded) = (Soup::default(), HashMap::default());
+    // Single precision puts copies of a vertex a little apart, so the squares round each are looked through.
+    let noise = lattice.noise();
+    let (side, mut squares) = (noise as i32 + 1, HashMap::<_, Vec<u32>>::default());
     for (at, height, ix) in places {
-        if soup.points.last() != Some(&at)
-            || soup.heights.last().is_some_and(|it| height - it > climb)
-        {
+        let square = Xz::new(at.x / side, at.z / side);
+        let near = (0..6)
+            .filter_map(|ix| squares.get(&(square + Xz::new(ix % 3 - 1, ix / 3 - 1))))
+            .flatten();
+        let is_copy = |&&it: &&u32| {
+            let gap = soup.points[it as usize] - at;
+            gap.dot(gap) as f64 <= noise * noise
+                && (soup.heights[it as usize] - height).abs() <= climb
+        };
+        let known = near.filter(is_copy).min().copied();
+        let vertex = known.unwrap_or_else(|| {
+            squares.entry(square).or_default().push(soup.points.len() as u32);
             soup.points.push(at);
             soup.heights.push(height);
-        }
-        welded.insert(ix as u32, soup.points.len() as u32 - 1);
+            soup.points.len() as u32 - 1
+        });
+        welded.insert(ix as u32, vertex);
     }
     (soup, welded)
 }

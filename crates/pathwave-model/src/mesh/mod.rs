@@ -29,6 +29,7 @@ mod request;
 mod triage;
 mod triangulation;
 mod visibility;
+mod windows;
 
 pub use error::{MeshError, PolygonFault};
 pub use join::{Direct, First, Join};
@@ -42,3 +43,4 @@ pub use ray::RayHit;
 pub use request::MeshRequest;
 pub use triage::Located;
 pub use visibility::Cones;
+pub use windows::Windows;

@@ -2,7 +2,7 @@
 
 use super::lattice::{MAX_EXTENT, Xz, edges_of};
 use super::locate::{Spot, depth_in};
-use super::triangulation::{HalfEdge, Triangulation, box_of};
+use super::triangulation::{HalfEdge, NONE, Triangulation, box_of};
 use super::{MeshPath, MeshPoint, NavMesh};
 
 /// Where a [ray](NavMesh::ray_cast) meets a wall.
@@ -26,7 +26,31 @@ struct Blocked {
 
 impl Triangulation {
     /// Goes from `from` straight to `to`, and tells `visit` of each triangle. It may touch walls.
-    fn walk(&self, from: Spot, to: Xz, mut visit: impl FnMut(u32)) -> Result<Spot, Blocked> {
+    fn walk(&self, from: Spot, to: Xz, visit: impl FnMut(u32)) -> Result<Spot, Blocked> {
+        self.walk_past(from, to, visit, |_| true)
+    }
+
+    /// Whether one sees the other past no corner.
+    pub(super) fn sees(&self, from: Spot, to: Spot) -> bool {
+        let is_plain = |edge: HalfEdge| {
+            self.ahead[edge.next().ix()].corner == NONE || self.origin(edge) == from.at
+        };
+        self.walk_past(from, to.at, |_| {}, is_plain).is_ok_and(|reached| {
+            let mut is_there = false;
+            self.for_each_holder(to, |triangle| is_there |= triangle == reached.triangle);
+            is_there
+        })
+    }
+
+    /// It goes through a vertex only if it `may_pass` a half-edge that leaves that.
+    #[inline(always)]
+    fn walk_past(
+        &self,
+        from: Spot,
+        to: Xz,
+        mut visit: impl FnMut(u32),
+        may_pass: impl Fn(HalfEdge) -> bool,
+    ) -> Result<Spot, Blocked> {
         let (mut triangle, direction) = (from.triangle, to - from.at);
         loop {
             visit(triangle);
@@ -52,6 +76,7 @@ impl Triangulation {
             triangle = self
                 .fan(exit)
                 .find(leads_on)
+                .filter(|_| may_pass(exit))
                 .ok_or(Blocked { wall, vertex: Some(vertex) })?
                 .triangle();
         }

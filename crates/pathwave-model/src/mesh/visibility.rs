@@ -10,17 +10,17 @@ use super::triangulation::{Ahead, HalfEdge, NONE, Triangulation};
 
 /// One side of a cone.
 #[derive(Clone, Copy, Debug)]
-struct Ray {
-    direction: Xz,
+pub(super) struct Ray {
+    pub direction: Xz,
     /// Whether it has met no corner, so that what lies exactly on it is seen.
-    is_clear: bool,
+    pub is_clear: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cone {
     entry: HalfEdge,
-    right: Ray,
-    left: Ray,
+    pub right: Ray,
+    pub left: Ray,
 }
 
 impl Cone {
@@ -37,19 +37,20 @@ impl Cone {
 pub struct Cones(Vec<Cone>);
 
 impl Triangulation {
-    /// Calls `on_corner` with each corner that a taut segment from `from` reaches, some of them twice.
-    /// `on_triangle` gets each triangle that is seen, with the cone unless it is seen whole.
+    /// Calls `on_corner` with each corner that `from` sees past no other, some of them twice.
+    /// `on_triangle` gets each triangle that is seen, with the cone unless it is seen whole, and says whether that
+    /// cone is wanted any further.
     #[inline(always)]
     pub(super) fn look(
         &self,
         from: Spot,
         Cones(stack): &mut Cones,
         mut on_corner: impl FnMut(u32),
-        mut on_triangle: impl FnMut(u32, Option<&Cone>),
+        mut on_triangle: impl FnMut(u32, Option<&Cone>) -> bool,
     ) {
         let eye = from.at;
         let mut see = |&Ahead { apex, corner, .. }: &Ahead| {
-            if corner != NONE && self.corners[corner as usize].is_taut_from(eye) {
+            if corner != NONE {
                 on_corner(corner);
             }
             Ray { direction: apex - eye, is_clear: corner == NONE }
@@ -66,8 +67,7 @@ impl Triangulation {
             }
         });
         while let Some(mut cone) = stack.pop() {
-            while cone.entry != HalfEdge::WALL {
-                on_triangle(cone.entry.triangle(), Some(&cone));
+            while cone.entry != HalfEdge::WALL && on_triangle(cone.entry.triangle(), Some(&cone)) {
                 let ahead = &self.ahead[cone.entry.ix()];
                 let [right_entry, left_entry] = ahead.entries;
                 let past_right = cone.right.direction.cross(ahead.apex - eye);

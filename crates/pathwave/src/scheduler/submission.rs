@@ -105,7 +105,12 @@ impl Answer {
         &self.answers.mesh_paths
     }
 
-    /// The paths, to keep.
+    /// Those, to keep.
+    pub fn into_mesh_paths(self) -> MeshPaths {
+        self.answers.mesh_paths
+    }
+
+    /// The paths on a layer, to keep.
     pub fn into_paths(self) -> Paths {
         self.answers.paths
     }

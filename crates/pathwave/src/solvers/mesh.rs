@@ -94,6 +94,7 @@ mod gpu {
     /// Hands `batch` to `solve` in parts. The host joins each while the GPU works on the one before.
     async fn in_parts(
         cx: &mut OnGpu<'_, NavMesh>,
+        network: Arc<Network>,
         batch: Batch,
         n_at_once: usize,
         mut solve: impl AsyncFnMut(&mut Gpu, &Joined) -> Result<()>,
@@ -101,8 +102,8 @@ mod gpu {
         let mut firsts = batch.range.clone().step_by(n_at_once);
         let mut begin = |cx: &OnGpu<'_, NavMesh>| {
             let range = firsts.next().map(|first| first..batch.range.end.min(first + n_at_once))?;
-            let part = Batch { range, ..batch.clone() };
-            Some(cx.spawn(|cpu, mesh| Joined::new(mesh, part, &cpu.threads)))
+            let (part, network) = (Batch { range, ..batch.clone() }, network.clone());
+            Some(cx.spawn(move |cpu, mesh| Joined::new(mesh, &network, part, &cpu.threads)))
         };
         let mut next = begin(cx);
         while let Some(joining) = next {
@@ -124,7 +125,7 @@ mod gpu {
             batch: Batch,
         ) -> Result<()> {
             let sink = batch.sink.clone();
-            in_parts(cx, batch, MOST_JOINED, async move |gpu, joined| {
+            in_parts(cx, labels.network(), batch, MOST_JOINED, async move |gpu, joined| {
                 Ok(labels.solve_joined(gpu, joined, &sink).await?)
             })
             .await
@@ -164,7 +165,7 @@ mod gpu {
             // Each search also meets the starts of the others, so those must be few beside the corners.
             let (mesh, guidance) = (cx.live.space.clone(), self.0);
             let n_at_once = (mesh.n_corners() as usize / 2).clamp(256, MOST_JOINED);
-            in_parts(cx, batch, n_at_once, async move |gpu, joined| {
+            in_parts(cx, arcs.0.clone(), batch, n_at_once, async move |gpu, joined| {
                 let (graph, queries) = joined.as_graph(&mesh, &arcs.0)?;
                 if !queries.is_empty() {
                     let positions = graph.positions().filter(|_| guidance == Guidance::Distance);
