@@ -15,10 +15,14 @@ const ALGORITHMS: [Algorithm; 4] =
 
 fn main() -> ExitCode {
     let on_each = trials![on_both_backends: paths_on_grids_are_shortest, paths_on_meshes_are_shortest,
-        ties_fall_alike_in_every_algorithm, published_lengths_are_met, the_scheduler_answers_between_edits];
+        ties_fall_alike_in_every_algorithm, the_scheduler_answers_between_edits];
     let others = trials![test: a_grids_mesh_follows_its_layer, obstacles_off_the_lattice_leave_no_cracks,
-        a_fresh_mesh_is_searched_until_labels_repay, options_apply];
-    harness::run(on_each.into_iter().flatten().chain(others))
+        a_fresh_mesh_is_searched_until_labels_repay, options_apply,
+        an_end_that_is_moved_can_be_asked_for_again, arcs_that_outgrow_the_budget_are_refused];
+    let lacks_data = std::env::var_os("PATHWAVE_DATA").is_none();
+    let published = on_both_backends("published_lengths_are_met", published_lengths_are_met)
+        .map(|trial| if lacks_data { trial.with_ignored_flag(true) } else { trial });
+    harness::run(on_each.into_iter().flatten().chain(others).chain(published))
 }
 
 /// The answers that all algorithms agree on.
@@ -77,7 +81,17 @@ fn assert_shortest(
         else {
             let expected =
                 if start.1.is_none() { Status::StartBlocked } else { Status::GoalBlocked };
-            assert!([expected, Status::OutOfBounds].contains(&path.status()), "{context}");
+            let [low, high] = mesh.bounds();
+            let is_outside = |(point, _): &End| {
+                let at = in_units(*point).plan();
+                (0..2).any(|axis| !(low[axis]..=high[axis]).contains(&at[axis]))
+            };
+            let is_out = is_outside(start) || goals.iter().any(is_outside);
+            assert_eq!(
+                path.status(),
+                if is_out { Status::OutOfBounds } else { expected },
+                "{context}"
+            );
             continue;
         };
         if path.status() == Status::OutOfBounds && !is_grid && goals.iter().any(|it| it.1.is_none())
@@ -199,7 +213,7 @@ fn ties_fall_alike_in_every_algorithm(backend: Backend) {
 }
 
 fn published_lengths_are_met(backend: Backend) {
-    let Some(data) = std::env::var_os("PATHWAVE_DATA") else { return };
+    let data = std::env::var_os("PATHWAVE_DATA").expect("it names the folder of the data");
     let file = std::path::Path::new(&data).join("mesh/scene_mp_2p_01.mesh");
     let queries = pathwave_io::read_mesh_queries(file.with_extension("mesh.scen"), None).unwrap();
     let queries = Vec::from_iter(queries.map(Result::unwrap));
@@ -264,7 +278,7 @@ fn a_grids_mesh_follows_its_layer() {
 
     engine.edit_map(map, &[Edit::set_terrain((7, 7), Terrain(9))]).unwrap();
     let refusal = engine.solve_mesh(id, &across).unwrap_err().to_string();
-    assert!(refusal.contains("weights from 7 to 9") && refusal.contains("Smoothing"), "{refusal}");
+    assert!(refusal.contains("unequal weights") && refusal.contains("Smoothing"), "{refusal}");
     engine.remove_map(map).unwrap();
     assert_eq!(engine.solve_mesh(id, &across), Err(Error::UnknownMesh(id)));
 }
@@ -314,6 +328,37 @@ fn a_fresh_mesh_is_searched_until_labels_repay() {
     assert_eq!(algorithm(&mut engine), Algorithm::Labels);
     engine.edit_map(map, &[Edit::fill((50, 50), (53, 53), Terrain::WALL)]).unwrap();
     assert_eq!(algorithm(&mut engine), Algorithm::AStar);
+}
+
+/// The point where the two walls meet belongs to neither side.
+fn an_end_that_is_moved_can_be_asked_for_again() {
+    let mut engine = engine(Backend::Cpu);
+    let weights = [[1.5; 4], [1.5, 0.0, 1.5, 1.5], [1.5, 1.5, 0.0, 1.5], [1.5; 4]].concat();
+    let (_, id) =
+        any_angle(&mut engine, Map::from_weights(4, 4, &weights).unwrap(), Profile::default())
+            .unwrap();
+    let moved = [
+        MeshRequest::new([2.0, 2.0], [3.5, 0.5]).with_snap(0.1),
+        MeshRequest::new([0.5, 3.5], [2.0, 2.0]).with_partial(true),
+    ];
+    for path in agreed(&mut engine, id, &moved).iter() {
+        let points = plan_of(path);
+        let again =
+            agreed(&mut engine, id, &[MeshRequest::new(points[0], points[points.len() - 1])]);
+        assert_eq!(plan_of(again.get(0).unwrap()), points);
+        assert!(!engine.mesh(id).unwrap().is_cut(path));
+    }
+}
+
+/// Each tooth of one comb sees all those of the other.
+fn arcs_that_outgrow_the_budget_are_refused() {
+    let mut engine = Engine::builder().backend(Backend::Cpu).host_memory(32 << 20).build().unwrap();
+    let combs =
+        Map::from_fn(4000, 30, |it| Terrain((it.x % 2 == 0 || ![3, 26].contains(&it.y)).into()));
+    let (_, id) = any_angle(&mut engine, combs.unwrap(), Profile::default()).unwrap();
+    let refusal = engine.prepare_mesh(id, Algorithm::Labels);
+    assert!(matches!(refusal, Err(Error::HostBudgetTooSmall { .. })), "{refusal:?}");
+    engine.prepare_mesh(id, Algorithm::Auto).unwrap();
 }
 
 fn options_apply() {

@@ -53,11 +53,71 @@ fn floors_lie_above_each_other() {
     assert_eq!(mesh.nearest_point([12.0, 2.0, 1.0]), Some([10.0, 3.0, 1.0].into()));
     assert_eq!(mesh.nearest_point([12.0, 1.0]), Some([10.0, 0.0, 1.0].into()));
 
-    let hit = mesh.ray_cast([9.0, 0.0, 2.0], [9.0, 1e300]).filter(|it| it.share == 0.0);
-    assert!(hit.is_some());
+    assert_eq!(mesh.ray_cast([9.0, 0.0, 2.0], [9.0, 1e300]).unwrap().point, [9.0, 0.0, 4.0].into());
     let hit = mesh.ray_cast([9.0, 0.0, 2.0], [9.0, 10.0]).unwrap();
     assert_eq!((hit.point, hit.share, hit.normal), ([9.0, 0.0, 4.0].into(), 0.25, [0.0, -1.0]));
     assert_eq!(mesh.ray_cast([9.0, 3.0, 2.0], [9.0, 1e9]).unwrap().point, [9.0, 3.0, 6.0].into());
+}
+
+#[test]
+fn a_line_along_the_edge_of_a_ramp_keeps_to_its_floor() {
+    let mesh = house();
+    for (height, polygon) in [(0.0, 0), (1.5, 2)] {
+        let paths = path_on(&mesh, [2.0, 0.0, 4.0], [5.0, height, 4.0]);
+        assert_eq!(spelt(&paths), format!("2,0,4 5,{height},4"));
+        assert_eq!(mesh.polygons_crossed(paths.get(0).unwrap()), [polygon]);
+        assert!(!mesh.is_cut(paths.get(0).unwrap()));
+    }
+}
+
+#[test]
+fn a_snap_keeps_a_point_on_the_floor_that_it_is_just_off() {
+    let mut engine = Engine::builder().backend(Backend::Cpu).build().unwrap();
+    let hall = slab([0.0, 9.0], [0.0, 4.0], [0.0; 2]);
+    let id = engine.add_mesh(soup(&[&hall, &slab([5.0, 9.0], [0.0, 4.0], [3.0; 2])]).unwrap());
+    let stay = |y| MeshRequest::new([4.9, y, 1.0], [4.9, y, 1.0]).with_snap(0.5);
+    assert_eq!(spelt(&engine.solve_mesh(id, &[stay(3.0), stay(1.0)]).unwrap()), "5,3,1 4.9,0,1");
+}
+
+#[test]
+fn no_obstacle_makes_a_path_shorter() {
+    let dice = &mut Dice::new(1);
+    for _ in 0..300 {
+        let [x, z, width, depth] = [16, 10, 8, 8].map(|most| f64::from(dice.roll(1..=most)) / 2.0);
+        let (mut mesh, [left, near]) = (house(), [x - 1.0, z - 1.0]);
+        let outline = [[left, near], [x + width, near], [x + width, z + depth], [left, z + depth]];
+        let obstacle = Obstacle::new(outline).with_heights(dice.pick(&[-1.0, 2.0])..=4.0);
+        mesh.edit(&[MeshEdit::Add(ObstacleId(0), obstacle)]).unwrap();
+        let length = |mesh: &NavMesh| {
+            path_on(mesh, [7.5, 0.0, 3.5], [7.5, 2.75, 5.0]).get(0).unwrap().length()
+        };
+        // An end that is covered may fall to another floor.
+        let is_covered = x + width >= 7.5 && z + depth >= 3.5;
+        assert!(
+            is_covered || length(&mesh).is_none_or(|it| Some(it + 1e-6) > length(&house())),
+            "{outline:?}"
+        );
+    }
+}
+
+#[test]
+fn an_upright_face_is_left_out_however_it_is_rounded() {
+    for z in [0.333_333, 0.333_334] {
+        let floor: &[_] = &[[0.0, 0.0, 0.0], [3.0, 0.0, 1.0], [3.0, 0.0, 5.0], [0.0, 0.0, 5.0]];
+        let mesh = soup(&[floor, &[floor[0], [1.0, 2.0, z], floor[1]]]).unwrap();
+        assert!(mesh.triangles().flatten().all(|it| it.y == Some(0.0)));
+    }
+}
+
+#[test]
+fn a_weld_closes_the_seams_of_a_file_with_few_decimals() {
+    for x in [1.333, 1.334] {
+        let vertices =
+            [[0.0, 0.0], [1.0, 0.0], [2.0, 3.0], [0.0, 3.0], [x, 1.0], [4.0, 0.0], [4.0, 3.0]];
+        let polygons = [&[0, 1, 2, 3][..], &[1, 5, 4], &[4, 5, 6, 2]].map(<[u32]>::to_vec);
+        let mesh = NavMesh::with_options(vertices, polygons, &MeshOptions::default().weld(0.002));
+        assert_eq!(spelt(&path_on(&mesh.unwrap(), [0.5, 2.0], [3.5, 2.0])), "0.5,2 3.5,2");
+    }
 }
 
 #[test]

@@ -4,7 +4,9 @@ use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use pathwave::{MeshEdit, MeshError, MeshId, MeshPoint, NavMesh, Obstacle, ObstacleId, RayHit};
+use pathwave::{
+    MeshEdit, MeshError, MeshId, MeshOptions, MeshPoint, NavMesh, Obstacle, ObstacleId, RayHit,
+};
 
 use crate::engine::PathwaveEngine;
 use crate::failure::{PathwaveResult, Result, guard, invalid};
@@ -21,6 +23,21 @@ pub struct PathwavePoint {
     pub y: f64,
     /// The second coordinate of the plan.
     pub z: f64,
+}
+
+/// How the polygons of a mesh are mended. NULL, or a field of 0, stands for the default.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct PathwaveMending {
+    /// Polygons that meet in the plan adjoin if their heights differ by at most this.
+    pub climb: f64,
+    /// Vertices that are this near each other or an edge meet, as a file with few decimals needs.
+    pub weld: f64,
+}
+
+fn options(mending: Option<&PathwaveMending>) -> MeshOptions {
+    let PathwaveMending { climb, weld } = mending.copied().unwrap_or_default();
+    MeshOptions::default().climb((climb != 0.0).then_some(climb)).weld(weld)
 }
 
 impl From<PathwavePoint> for MeshPoint {
@@ -117,6 +134,7 @@ pub unsafe extern "C" fn pathwave_mesh_new(
     n_indices: usize,
     sizes: *const u32,
     n_polygons: usize,
+    mending: Option<&PathwaveMending>,
     out: Option<&mut MaybeUninit<*mut PathwaveMesh>>,
 ) -> PathwaveResult {
     give(out, || {
@@ -130,9 +148,10 @@ pub unsafe extern "C" fn pathwave_mesh_new(
         };
         add(
             engine,
-            NavMesh::new(
+            NavMesh::with_options(
                 vertices.iter().copied(),
                 parts(indices, sizes, "indices")?.into_iter().map(<[u32]>::to_vec),
+                &options(mending),
             ),
         )
     })
@@ -169,10 +188,14 @@ pub unsafe extern "C" fn pathwave_mesh_from_outline(
 pub unsafe extern "C" fn pathwave_mesh_read(
     engine: Option<&PathwaveEngine>,
     path: *const c_char,
+    mending: Option<&PathwaveMending>,
     out: Option<&mut MaybeUninit<*mut PathwaveMesh>>,
 ) -> PathwaveResult {
-    // SAFETY: The header asks this of every string.
-    give(out, || add(engine, Ok(pathwave_io::read_mesh(unsafe { text(path, "path") }?)?)))
+    give(out, || {
+        // SAFETY: The header asks this of every string.
+        let path = unsafe { text(path, "path") }?;
+        add(engine, Ok(pathwave_io::read_mesh_with(path, options(mending))?))
+    })
 }
 
 /// The cells where the unit of `layer` fits, which must have equal weights. It follows their edits.

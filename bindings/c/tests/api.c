@@ -240,10 +240,12 @@ static void meshes_give_paths_at_any_angle(void) {
     PathwaveMeshPaths *paths;
     PathwavePaths *wrong;
     PathwaveTicket *ticket;
-    REFUSED(pathwave_mesh_new(engine, vertices, 6, indices, 7, sizes, 2, &mesh), "must have 8");
-    REFUSED(pathwave_mesh_new(engine, vertices, 5, indices, 8, sizes, 2, &mesh), "polygon 1 names");
-    FAILS(pathwave_mesh_read(engine, "nowhere.obj", &mesh), PATHWAVE_RESULT_BAD_FILE, "nowhere.obj");
-    OK(pathwave_mesh_new(engine, vertices, 6, indices, 8, sizes, 2, &mesh));
+    REFUSED(pathwave_mesh_new(engine, vertices, 6, indices, 7, sizes, 2, NULL, &mesh), "must have 8");
+    REFUSED(pathwave_mesh_new(engine, vertices, 5, indices, 8, sizes, 2, NULL, &mesh), "polygon 1 names");
+    FAILS(pathwave_mesh_read(engine, "nowhere.obj", NULL, &mesh), PATHWAVE_RESULT_BAD_FILE, "nowhere.obj");
+    PathwaveMending mending = {0, -1};
+    REFUSED(pathwave_mesh_new(engine, vertices, 6, indices, 8, sizes, 2, &mending, &mesh), "weld");
+    OK(pathwave_mesh_new(engine, vertices, 6, indices, 8, sizes, 2, NULL, &mesh));
     OK(pathwave_mesh_add_obstacle(mesh, 7, box, 4, -INFINITY, INFINITY));
     OK(pathwave_mesh_prepare(mesh, NULL));
     OK(pathwave_mesh_submit(mesh, &up, 1, NULL, &ticket));

@@ -30,6 +30,7 @@ class NavMesh(Stored):
         vertices: Of the shape (n, 2) or (n, 3). Repeated ones are welded.
         polygons: Indices of vertices, wound either way: an array, or lists of any lengths.
         climb: Polygons that meet in the plan adjoin if their heights differ by at most this.
+        weld: Vertices this near each other or an edge meet, as a file with few decimals needs.
 
     >>> mesh = NavMesh([(0, 0), (4, 0), (4, 1), (1, 1), (1, 3), (0, 3)], [range(6)])
     >>> mesh.nearest_points((3, 2))
@@ -45,6 +46,7 @@ class NavMesh(Stored):
         polygons: Iterable[ArrayLike],
         *,
         climb: float | None = None,
+        weld: float | None = None,
     ) -> None:
         if isinstance(polygons, np.ndarray) and polygons.ndim == 2:
             indices, sizes = polygons.reshape(-1), [polygons.shape[1]] * len(polygons)
@@ -58,7 +60,7 @@ class NavMesh(Stored):
                 f"polygon {polygon} names vertex {whole[strays[0]]}, which there is not"
             )
         points = _arrays.points(vertices, "vertices").copy()
-        self._build(("polygons", points, whole.astype(np.uint32), sizes, climb))
+        self._build(("polygons", points, whole.astype(np.uint32), sizes, climb, weld))
 
     @classmethod
     def from_outline(
@@ -71,10 +73,10 @@ class NavMesh(Stored):
     def _build(self, recipe: tuple[Any, ...], native: _native.Mesh | None = None) -> None:
         kind, *arguments = recipe
         if native is None and kind == "file":
-            name, contents, climb = arguments
+            name, contents, *mending = arguments
             with tempfile.TemporaryDirectory() as folder:
                 Path(folder, name).write_bytes(contents)
-                native = _native.Mesh.read(Path(folder, name), climb)
+                native = _native.Mesh.read(Path(folder, name), *mending)
         elif native is None:
             native = (_native.Mesh if kind == "polygons" else _native.Mesh.from_outline)(*arguments)
         self._native, self._recipe, self._obstacles = native, recipe, {}
@@ -91,7 +93,8 @@ class NavMesh(Stored):
         Args:
             add: Outlines, each under a number of your choice. It replaces any of that number.
             remove: The numbers of obstacles to take away first.
-            heights: The new obstacles block only the floors within these.
+            heights: The new obstacles block only the floors that come within these, and a
+                ramp that does under all of their outline.
         """
         outlines = {
             id_: _arrays.points(it, "an obstacle").copy() for id_, it in (add or {}).items()
@@ -138,8 +141,8 @@ class NavMesh(Stored):
         return mesh._with(obstacles, ())
 
 
-def read_mesh(path: FilePath, *, climb: float | None = None) -> NavMesh:
-    """Reads Polyanya's `.mesh`, or an `.obj` in which y is up. For `climb`, see `NavMesh`."""
-    mesh, native = NavMesh.__new__(NavMesh), _native.Mesh.read(path, climb)
-    mesh._build(("file", Path(path).name, Path(path).read_bytes(), climb), native)
+def read_mesh(path: FilePath, *, climb: float | None = None, weld: float | None = None) -> NavMesh:
+    """Reads Polyanya's `.mesh`, or an `.obj` in which y is up. For the options, see `NavMesh`."""
+    mesh, native = NavMesh.__new__(NavMesh), _native.Mesh.read(path, climb, weld)
+    mesh._build(("file", Path(path).name, Path(path).read_bytes(), climb, weld), native)
     return mesh

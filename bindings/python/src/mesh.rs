@@ -16,6 +16,7 @@ use crate::engine::{Engine, Id, LONG, Owner, Shared};
 use crate::error::raise;
 use crate::layer::matrix_shape;
 use crate::options::{FOR_MESHES, Keywords};
+use crate::warnings;
 
 /// Of the shape (n, 2) or (n, 3), in C's order.
 pub type Points<'py> = PyReadonlyArray2<'py, f64>;
@@ -65,6 +66,18 @@ fn refuse(error: MeshError) -> PyErr {
 #[pyclass(frozen, module = "pathwave._native")]
 pub struct Mesh(pub NavMesh);
 
+impl Mesh {
+    fn make(
+        py: Python<'_>,
+        make: impl FnOnce() -> Result<NavMesh, MeshError> + Send,
+    ) -> PyResult<Self> {
+        warnings::collect();
+        let mesh = py.detach(make);
+        warnings::show(py)?;
+        mesh.map(Self).map_err(refuse)
+    }
+}
+
 #[pymethods]
 impl Mesh {
     /// Each polygon takes as many `indices` as `sizes` says.
@@ -75,14 +88,12 @@ impl Mesh {
         indices: PyReadonlyArray1<'_, u32>,
         sizes: Vec<usize>,
         climb: Option<f64>,
+        weld: Option<f64>,
     ) -> PyResult<Self> {
         let (vertices, mut indices) = (points(&vertices)?, indices.as_slice()?.iter().copied());
         let polygons = sizes.into_iter().map(|size| Vec::from_iter(indices.by_ref().take(size)));
-        py.detach(|| {
-            NavMesh::with_options(vertices, polygons, &MeshOptions::default().climb(climb))
-        })
-        .map(Self)
-        .map_err(refuse)
+        let options = MeshOptions::default().climb(climb).weld(weld);
+        Self::make(py, || NavMesh::with_options(vertices, polygons, &options))
     }
 
     #[staticmethod]
@@ -94,13 +105,18 @@ impl Mesh {
     ) -> PyResult<Self> {
         let obstacles = obstacles.iter().map(|it| outline(it).map(Obstacle::new));
         let (border, obstacles) = (outline(&border)?, obstacles.collect::<PyResult<Vec<_>>>()?);
-        py.detach(|| NavMesh::from_outline(&border, &obstacles, radius)).map(Self).map_err(refuse)
+        Self::make(py, || NavMesh::from_outline(&border, &obstacles, radius))
     }
 
     #[staticmethod]
-    fn read(py: Python<'_>, path: PathBuf, climb: Option<f64>) -> PyResult<Self> {
+    fn read(
+        py: Python<'_>,
+        path: PathBuf,
+        climb: Option<f64>,
+        weld: Option<f64>,
+    ) -> PyResult<Self> {
         crate::files::read(py, || {
-            pathwave_io::read_mesh_with(path, MeshOptions::default().climb(climb))
+            pathwave_io::read_mesh_with(path, MeshOptions::default().climb(climb).weld(weld))
         })
         .map(Self)
     }
@@ -121,7 +137,7 @@ impl Mesh {
             ));
         }
         let mut mesh = self.0.clone();
-        py.detach(|| mesh.edit(&edits)).map(|()| Self(mesh)).map_err(refuse)
+        Self::make(py, || mesh.edit(&edits).map(|()| mesh))
     }
 
     fn triangles<'py>(&self, py: Python<'py>) -> PyResult<Table<'py, f64>> {

@@ -162,7 +162,7 @@ pub fn load(path: &Path, rules: &RuleArgs) -> Result<GraphFile, Failure> {
     refuse("--within", rules.within.is_some())?;
     refuse("--partial", rules.partial)?;
     refuse("--escape", rules.escape)?;
-    rules.format.refuse_climb()?;
+    rules.format.refuse_mending()?;
     let coordinates = &rules.format.coordinates;
     let beside = path.with_extension("co");
     if coordinates.is_none() && beside.is_file() {

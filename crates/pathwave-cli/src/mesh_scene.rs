@@ -53,12 +53,15 @@ impl MeshScene {
         if let Some(option) = for_other_maps.next() {
             let path = path.display();
             return Err(Failure::BadInput(format!(
-                "{path}: {option} does not apply to a mesh, which is the ground where one unit's centre may be"
+                "{path}: {option} does not apply to a mesh, which has its own units and is made for one size of agent"
             )));
         }
         let (began, mesh) = (
             Instant::now(),
-            read_mesh_with(path, MeshOptions::default().climb(rules.format.climb))?,
+            read_mesh_with(
+                path,
+                MeshOptions::default().climb(rules.format.climb).weld(rules.format.weld),
+            )?,
         );
         Ok(Self {
             ground: Ground::Mesh(mesh),

@@ -104,7 +104,8 @@ impl<'a, W: Write> Printer<'a, W> {
         let header = match args.format {
             SolveFormat::Table => {
                 let last = String::from_iter(names.map(table_column)) + "path";
-                Some(table_row(["start", "goal", "status", "cost", "steps", &last]))
+                let [start, goal] = ["start", "goal"].map(|it| table_end(it, has_heights));
+                Some(table_row([&start, &goal, "status", "cost", "steps", &last]))
             }
             SolveFormat::Csv => {
                 let others = names.chain(["end", "cause"].iter().filter(|_| args.explain));
@@ -218,8 +219,8 @@ impl<'a, W: Write> Printer<'a, W> {
         let measures =
             (0..self.args.measures().len()).map(|ix| table_column(number(row.measure(ix))));
         let line = table_row([
-            &position(row.start),
-            &row.goal.map_or("?".into(), position),
+            &table_end(&position(row.start), self.has_heights),
+            &table_end(&row.goal.map_or("?".into(), position), self.has_heights),
             row.status.name(),
             &number(row.cost),
             &row.cost.map_or("-".into(), |_| (row.n_steps)().to_string()),
@@ -238,6 +239,10 @@ pub fn abridge(points: &mut Vec<String>) {
 
 pub fn table_row([start, goal, status, cost, steps, path]: [&str; 6]) -> String {
     format!("{start:<13} {goal:<13} {status:<13} {cost:>10} {steps:>7}  {path}")
+}
+
+fn table_end(text: &str, has_heights: bool) -> String {
+    format!("{text:0$}", if has_heights { 22 } else { 0 })
 }
 
 fn table_column(text: impl std::fmt::Display) -> String {

@@ -63,9 +63,9 @@ pub struct Scene {
 }
 
 impl FormatArgs {
-    pub fn refuse_climb(&self) -> Result<(), Failure> {
-        self.climb
-            .map_or(Ok(()), |_| Err(Failure::BadInput("--climb needs a .mesh or an .obj".into())))
+    pub fn refuse_mending(&self) -> Result<(), Failure> {
+        let given = self.climb.map(|_| "--climb").or(self.weld.map(|_| "--weld"));
+        given.map_or(Ok(()), |it| Err(Failure::BadInput(format!("{it} needs a .mesh or an .obj"))))
     }
 
     fn reader(&self) -> MapReader {
@@ -87,7 +87,7 @@ impl Scene {
         if rules.format.coordinates.is_some() {
             return Err(Failure::BadInput("--coordinates needs a .gr graph".into()));
         }
-        rules.format.refuse_climb()?;
+        rules.format.refuse_mending()?;
         if rules.format.nodata.len() > 1 {
             return Err(Failure::BadInput("--nodata can be given only once".into()));
         }

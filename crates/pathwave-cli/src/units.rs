@@ -94,9 +94,9 @@ impl Units {
             (Place::Pair([x, y]), None) if x.fract() == 0.0 && y.fract() == 0.0 => {
                 Ok(Cell::new(x as i32, y as i32))
             }
-            (Place::Pair([x, y]), None) => {
-                Err(refuse(format!("{x},{y}; positions in metres need --world")))
-            }
+            (Place::Pair([x, y]), None) => Err(refuse(format!(
+                "{x},{y}; positions in metres need --world, and points --any-angle"
+            ))),
         }
     }
 

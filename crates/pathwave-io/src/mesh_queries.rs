@@ -67,7 +67,7 @@ pub fn read_mesh_points(path: impl AsRef<Path>) -> Result<Vec<MeshPoint>, FileEr
     match axes(&fields, "", 3) {
         Axes::Xy => rows(Table::over(lines, ["x", "y"])?, ["x", "y"], MeshPoint::from),
         Axes::Xz => rows(Table::over(lines, ["x", "z"])?, ["x", "z"], MeshPoint::from),
-        Axes::Xyz => rows(Table::over(lines, ["x", "y", "z"])?, ["x", "y", "z"], MeshPoint::from),
+        Axes::Xyz => rows(Table::over(lines, ["x", "y", "z"])?, ["x", "y", "z"], |it| point(&it)),
     }?
     .collect()
 }
@@ -96,10 +96,12 @@ fn rows<const N: usize, T: 'static>(
     Ok(Box::new(table.rows(move |fields| numbers(names, fields).map(make))))
 }
 
+/// A height that is left out is NaN.
 fn numbers<const N: usize>(names: [&str; N], fields: [&str; N]) -> Result<[f64; N], String> {
     let mut numbers = [0.0; N];
     for ix in 0..N {
-        numbers[ix] = real_number(names[ix], fields[ix])?;
+        let lacks_height = N.is_multiple_of(3) && ix % 3 == 1 && fields[ix].is_empty();
+        numbers[ix] = if lacks_height { f64::NAN } else { real_number(names[ix], fields[ix])? };
     }
     Ok(numbers)
 }
@@ -107,7 +109,7 @@ fn numbers<const N: usize>(names: [&str; N], fields: [&str; N]) -> Result<[f64; 
 fn point(numbers: &[f64]) -> MeshPoint {
     MeshPoint {
         x: numbers[0],
-        y: (numbers.len() == 3).then(|| numbers[1]),
+        y: Some(numbers[1]).filter(|it| numbers.len() == 3 && !it.is_nan()),
         z: numbers[numbers.len() - 1],
     }
 }

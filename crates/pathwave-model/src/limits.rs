@@ -6,3 +6,4 @@ pub(crate) const MIN_CLUSTER_SIZE: u32 = 4;
 pub(crate) const MAX_CLUSTER_SIZE: u32 = 32;
 pub(crate) const MAX_GRAPH_NODES: u32 = 1 << 26;
 pub(crate) const MAX_GRAPH_ARCS: usize = 1 << 27;
+pub(crate) const MAX_MESH_VERTICES: usize = 1 << 23;

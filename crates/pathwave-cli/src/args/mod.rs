@@ -356,6 +356,9 @@ pub struct FormatArgs {
     /// In a mesh, polygons that meet in the plan adjoin if their heights differ by at most this [default: a thousandth of its extent, up to 0.25]
     #[arg(long, value_name = "H", value_parser = cost, allow_negative_numbers = true)]
     pub climb: Option<f64>,
+    /// In a mesh, vertices this near each other or an edge are taken to meet, as a file with few decimals needs
+    #[arg(long, value_name = "D", value_parser = cost, allow_negative_numbers = true)]
+    pub weld: Option<f64>,
     /// The positions of a graph's nodes [default: the .co file beside it, if there is one]
     #[arg(long, value_name = "FILE.co")]
     pub coordinates: Option<PathBuf>,

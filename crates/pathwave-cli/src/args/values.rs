@@ -78,7 +78,7 @@ pub(super) fn place(text: &str) -> Result<Place, &'static str> {
             let (x, rest) = text.split_once(',')?;
             number(x.trim()).zip(pair(rest, number)).map(|(x, (y, z))| Place::Triple([x, y, z]))
         });
-    place.ok_or("expected two whole numbers, such as 12,7, or with --world two in metres; on a mesh, X,Z or X,Y,Z")
+    place.ok_or("expected two whole numbers, such as 12,7, or with --world two in metres; for any-angle paths, finite X,Z or X,Y,Z")
 }
 
 pub(super) fn priced_place(text: &str) -> Result<(Place, f64), &'static str> {

@@ -98,7 +98,7 @@ fn what_cannot_be_done_is_refused_with_the_reason() {
     for (arguments, reason) in [
         (
             "hills.txt --any-angle",
-            "weights from 1 to 5. Smoothing straightens paths on any grid (--smooth)",
+            "unequal weights. Smoothing straightens paths on any grid (--smooth)",
         ),
         ("yard.txt --any-angle --algo jps", "does not find any-angle paths"),
         ("yard.txt --any-angle --within 2", "--within does not work"),

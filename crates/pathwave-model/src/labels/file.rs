@@ -69,7 +69,7 @@ pub fn load(space: &impl Labelled, bytes: &[u8]) -> Result<Hierarchy, LabelFileE
     }
 
     let branches = body.as_chunks().0.iter().map(|&word| Branch(u32::from_le_bytes(word)));
-    let (branches, network) = (Vec::from_iter(branches), space.network());
+    let (branches, network) = (Vec::from_iter(branches), space.network(0));
     let is_nested = |[tail, head, ..]: [u32; 4]| {
         let ends = [tail, head].map(|vertex| branches[vertex as usize]);
         ends.contains(&ends[0].common(ends[1]))

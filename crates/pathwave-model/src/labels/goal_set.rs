@@ -1,10 +1,11 @@
 //! Where the paths to a set of goals leave the network.
 
-use bytemuck::{Pod, Zeroable, cast};
+use bytemuck::cast;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::hierarchy::Hierarchy;
+use super::last::Last;
 use super::leg::Leg;
 use crate::{Batch, Point, Query, Threads};
 
@@ -13,18 +14,6 @@ const USUAL_LASTS: usize = 32;
 
 /// The last vertices for each set of goals, by its number.
 pub type LastsBySet = HashMap<u32, Vec<Last>>;
-
-/// A vertex that can be the last on a path.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub struct Last {
-    /// Its number.
-    pub vertex: u32,
-    /// The cost of the leg from there.
-    pub cost: u32,
-    /// Where that leg ends.
-    pub goal: Point,
-}
 
 impl Hierarchy {
     /// Cuts `batch` into parts whose sets of goals have about `most_lasts` last vertices together.

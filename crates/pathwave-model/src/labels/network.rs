@@ -45,12 +45,18 @@ pub(super) struct Changes {
 
 /// A space that can have labels.
 pub trait Labelled: Space {
-    /// Works out its network, with parallel iterators.
-    fn network(&self) -> Network;
+    /// About what its network takes to work out, if that can be out of all proportion to its own size.
+    fn network_bytes(&self) -> Option<u64> {
+        None
+    }
+
+    /// Works out its network, with parallel iterators. What only speeds up queries is left out if `room`
+    /// bytes are too few.
+    fn network(&self, room: u64) -> Network;
 
     /// The same, from that of a version which differs only in `changes`.
     fn network_after(&self, _old: &Network, _changes: &[Self::Change]) -> Network {
-        self.network()
+        self.network(0)
     }
 
     /// Feeds `hasher` all that its paths depend on, alike on every platform.
@@ -58,14 +64,14 @@ pub trait Labelled: Space {
 }
 
 impl Labelled for Layer {
-    fn network(&self) -> Network {
+    fn network(&self, _: u64) -> Network {
         Network::of(Corners::new(self))
     }
 
     fn network_after(&self, old: &Network, changed: &[Rect]) -> Network {
         old.corners
             .as_ref()
-            .map_or_else(|| self.network(), |it| Network::of(it.after(self, changed)))
+            .map_or_else(|| self.network(0), |it| Network::of(it.after(self, changed)))
     }
 
     fn fingerprint(&self, hasher: &mut impl Hasher) {
@@ -81,7 +87,7 @@ impl Labelled for Layer {
 }
 
 impl Labelled for Graph {
-    fn network(&self) -> Network {
+    fn network(&self, _: u64) -> Network {
         let (places, is_symmetric) =
             (self.nodes().map(cast).collect(), self.exits() == self.entries());
         Network {

@@ -1,5 +1,6 @@
 //! Cuts obstacles out of regions, with `i_overlay`. A region is to the left of its rings.
 
+use foldhash::HashMap;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay::Overlay;
 use i_overlay::core::overlay_rule::OverlayRule;
@@ -47,6 +48,17 @@ pub(super) fn margins(ring: &Ring, radius: f64) -> Vec<Ring> {
         edges_of(&disc).flat_map(side).collect()
     };
     if radius > 0.0 { edges_of(ring).map(swept).collect() } else { Vec::new() }
+}
+
+/// Strings together `edges`, which close.
+pub(super) fn rings_of(edges: impl Iterator<Item = (Xz, Xz)> + Clone) -> Vec<Ring> {
+    let mut onward = HashMap::<_, Vec<_>>::default();
+    edges.clone().for_each(|(from, to)| onward.entry(from).or_default().push(to));
+    let ring = |(first, _)| {
+        let points = std::iter::successors(Some(first), |at| onward.get_mut(at)?.pop());
+        Vec::from_iter(points.skip(1))
+    };
+    edges.map(ring).filter(|it| !it.is_empty()).collect()
 }
 
 pub(super) fn all_edges(rings: &[Ring]) -> Vec<(Xz, Xz)> {

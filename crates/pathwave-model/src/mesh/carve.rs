@@ -7,10 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::boolean::{Ring, all_edges, difference};
+use super::base::Base;
+use super::boolean::{Ring, all_edges, difference, rings_of};
 use super::delaunay::triangulate;
 use super::lattice::{SLACK, Xz, edges_of, nearest_on};
-use super::nav_mesh::Base;
 use super::obstacle::Footprint;
 use super::overlap::{clip, overlap};
 use super::triangulation::{HalfEdge, Soup, Triangulation, box_of};
@@ -62,7 +62,7 @@ pub(super) fn carve(base: &Base, obstacles: &[&Footprint]) -> Carved {
         let border = Vec::from_iter(edges.filter(|&it| !mesh.twin(it).is_some_and(is_own)));
         let seams = Vec::from_iter(border.iter().filter_map(|&it| Some(it.min(mesh.twin(it)?))));
         let holes = patch.over.blocking.iter().flat_map(|&ix| &obstacles[ix].rings);
-        let rest = all_edges(&difference(&rings_of(mesh, &border), holes));
+        let rest = all_edges(&difference(&rings_of(border.iter().map(|&it| mesh.ends(it))), holes));
         let on_border = Vec::from_iter(border.iter().map(|&it| mesh.origin(it)));
         let mut vertex = |at: Xz| {
             patch.vertices.get(&at).copied().unwrap_or_else(|| {
@@ -99,14 +99,14 @@ fn obstacles_over(mesh: &Triangulation, obstacles: &[&Footprint]) -> BTreeMap<u3
         let window = [(left, top), (right, top), (right, bottom), (left, bottom)]
             .map(|(x, z)| Xz::new(x, z));
         let is_in_range = |&triangle: &u32| {
-            let part = clip(mesh.soup.corners_of(triangle), &window);
+            let part = clip(mesh.soup.points_of(triangle), &window);
             let each = part.iter().map(|&it| mesh.soup.height_at(triangle, it));
             each.clone().any(|it| it >= *heights.start())
                 && each.clone().any(|it| it <= *heights.end())
         };
         let near =
             Vec::from_iter(mesh.tree.locate_in_envelope_intersecting(bounds).map(|it| it.data));
-        let is_under = |&it: &u32| !clip(mesh.soup.corners_of(it), &window).is_empty();
+        let is_under = |&it: &u32| !clip(mesh.soup.points_of(it), &window).is_empty();
         let near = Vec::from_iter(near.into_iter().filter(is_under));
         let mut open = Vec::from_iter(near.iter().copied().filter(is_in_range));
         let mut blocked: HashSet<_> = open.iter().copied().collect();
@@ -159,15 +159,10 @@ fn gather(base: &Base, over: &BTreeMap<u32, Over>) -> (Vec<Patch>, HashMap<u32, 
             else {
                 continue;
             };
-            let corners = mesh.soup.corners_of(triangle);
-            let is_covered = || {
-                let mut near = mesh.tree.locate_in_envelope_intersecting(box_of(corners, 0.0));
-                near.any(|it| {
-                    patch_of.get(&it.data) == Some(&patch_ix)
-                        && overlap(corners, mesh.soup.corners_of(it.data))
-                })
-            };
-            if patch.admits(mesh, triangle, own) && !(base.has_floors && is_covered()) {
+            let bounds = box_of(mesh.soup.points_of(triangle), SLACK);
+            let near = mesh.tree.locate_in_envelope_intersecting(bounds).map(|it| it.data);
+            let mut taken = near.filter(|it| patch_of.get(it) == Some(&patch_ix));
+            if patch.admits(mesh, triangle, own) && !taken.any(|it| clash(base, triangle, it)) {
                 patch.add(mesh, triangle, own);
                 patch_of.insert(triangle, patch_ix);
                 open.extend(
@@ -182,13 +177,24 @@ fn gather(base: &Base, over: &BTreeMap<u32, Over>) -> (Vec<Patch>, HashMap<u32, 
     (patches, patch_of)
 }
 
+/// Whether two triangles meet in the plan where they do not adjoin, as floors do, or a ramp and the
+/// floor beside it. Cutting them as one would join them.
+fn clash(base: &Base, one: u32, other: u32) -> bool {
+    let soup = &base.triangulation.soup;
+    let [one, other] = [one, other].map(|it| (soup.triangles[it as usize], soup.points_of(it)));
+    let rests_on = |(own, points): ([u32; 3], [Xz; 3]), (shared, outline): ([u32; 3], [Xz; 3])| {
+        let mut strangers = own.iter().zip(points).filter(|(it, _)| !shared.contains(it));
+        strangers.any(|(_, at)| edges_of(&outline).any(|edge| is_within_slack(edge, at)))
+    };
+    (base.has_floors && overlap(one.1, other.1)) || rests_on(one, other) || rests_on(other, one)
+}
+
 impl Patch {
-    /// It must not take in both sides of a thin wall or of a ledge, nor two floors of one obstacle.
+    /// It must not take in both sides of a thin wall, nor two floors of one obstacle.
     fn admits(&self, mesh: &Triangulation, triangle: u32, over: &Over) -> bool {
         let is_apart = |edge: HalfEdge| {
             let (from, to) = (mesh.vertex(edge), mesh.vertex(edge.next()));
-            (mesh.twin(edge).is_none() && self.edges.contains(&(to, from)))
-                || self.vertices.get(&mesh.origin(edge)).is_some_and(|&it| it != from)
+            mesh.twin(edge).is_none() && self.edges.contains(&(to, from))
         };
         !HalfEdge::of(triangle).into_iter().any(is_apart)
             && over.blocking.is_disjoint(&self.over.sparing)
@@ -198,23 +204,9 @@ impl Patch {
     fn add(&mut self, mesh: &Triangulation, triangle: u32, over: &Over) {
         let vertices = mesh.soup.triangles[triangle as usize];
         self.triangles.push(triangle);
-        self.vertices.extend(mesh.soup.corners_of(triangle).into_iter().zip(vertices));
+        self.vertices.extend(mesh.soup.points_of(triangle).into_iter().zip(vertices));
         self.edges.extend(edges_of(&vertices));
         self.over.blocking.extend(&over.blocking);
         self.over.sparing.extend(&over.sparing);
     }
-}
-
-/// Strings the edges of a `border` together.
-fn rings_of(mesh: &Triangulation, border: &[HalfEdge]) -> Vec<Ring> {
-    let mut onward = HashMap::<_, Vec<_>>::default();
-    border
-        .iter()
-        .map(|&it| mesh.ends(it))
-        .for_each(|(from, to)| onward.entry(from).or_default().push(to));
-    let ring = |&edge: &HalfEdge| {
-        let points = std::iter::successors(Some(mesh.origin(edge)), |at| onward.get_mut(at)?.pop());
-        Vec::from_iter(points.skip(1))
-    };
-    border.iter().map(ring).filter(|it| !it.is_empty()).collect()
 }

@@ -1,4 +1,5 @@
-//! Triangulates a region, with `spade`. No answer depends on which triangles that gives.
+//! Triangulates a region, with `spade`. No path depends on which triangles that gives, though the heights
+//! inside a polygon that is not flat do.
 
 use foldhash::HashMap;
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};

@@ -1,5 +1,5 @@
-use super::{MeshPoint, NavMesh};
-use crate::jps::JumpRefusal;
+use super::MeshPoint;
+use crate::limits::MAX_MESH_VERTICES;
 
 /// Why there can be no such mesh.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,18 +26,17 @@ pub enum MeshError {
     /// No polygon has any area.
     #[error("the mesh has no polygon with any area in the plan, where y is up")]
     Empty,
-    /// It is beyond [`NavMesh::MAX_VERTICES`].
-    #[error(
-        "a mesh has at most {} vertices, and its polygons six times as many",
-        NavMesh::MAX_VERTICES
-    )]
+    /// It is beyond [`NavMesh::MAX_VERTICES`](super::NavMesh::MAX_VERTICES).
+    #[error("a mesh has at most {MAX_MESH_VERTICES} vertices, and its polygons six times as many")]
     TooLarge,
-    /// A radius or a climb is out of range.
+    /// A radius, a climb or a weld is out of range.
     #[error("{0} must be from 0 to about half the mesh's extent")]
     Distance(&'static str),
-    /// The layer has unequal weights or closed moves.
-    #[error("any-angle search cannot run here: {0}. Smoothing straightens paths on any grid")]
-    Layer(JumpRefusal),
+    /// The layer has what is named, such as unequal weights.
+    #[error(
+        "any-angle search cannot run here, as there are {0}. Smoothing straightens paths on any grid"
+    )]
+    Layer(&'static str),
     /// There is no obstacle of this number.
     #[error("the mesh has no obstacle {0}")]
     UnknownObstacle(u64),
@@ -56,6 +55,9 @@ pub enum PolygonFault {
     /// It has a vertex with these coordinates.
     #[error("has the vertex {0}, which is not finite or is too far out")]
     BadVertex(String),
+    /// An obstacle reaches too far beyond the mesh.
+    #[error("has a vertex that is off the mesh by over twice its extent")]
+    TooFar,
     /// Two of its edges cross in the plan.
     #[error("crosses itself")]
     CrossesItself,

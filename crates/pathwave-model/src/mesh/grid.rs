@@ -1,21 +1,21 @@
 //! The outline of the cells where a unit fits.
 
+use super::MeshError;
 use super::lattice::Xz;
-use super::{MeshError, NavMesh};
-use crate::jps::JumpRefusal;
+use crate::limits::MAX_MESH_VERTICES;
 use crate::{Cell, Layer};
 
 pub(super) fn check(layer: &Layer) -> Result<(), MeshError> {
-    let (least, greatest) = layer.weight_range().into_inner();
-    Err(MeshError::Layer(if layer.is_wide() {
-        JumpRefusal::WideWeights
-    } else if least < greatest {
-        JumpRefusal::UnequalWeights(least, greatest)
+    let cells = layer.nodes().iter().zip(layer.low_bits()).filter(|(node, _)| node.weight != 0);
+    let mut low_bits = cells.map(|(_, low)| low);
+    let (first, range) = (low_bits.next(), layer.weight_range());
+    if range.start() < range.end() || low_bits.any(|it| Some(it) != first) {
+        Err(MeshError::Layer("unequal weights"))
     } else if layer.has_closed_moves() {
-        JumpRefusal::ClosedMoves
+        Err(MeshError::Layer("closed moves"))
     } else {
-        return Ok(());
-    }))
+        Ok(())
+    }
 }
 
 /// Its edges, each as long as it can be, with those cells to the left.
@@ -35,7 +35,7 @@ pub(super) fn outline(layer: &Layer, steps_per_cell: i32) -> Result<Vec<(Xz, Xz)
             edges.extend(down.go_on(at, south_west - south_east));
             south_west = south_east;
         }
-        if edges.len() > NavMesh::MAX_VERTICES {
+        if edges.len() > MAX_MESH_VERTICES {
             return Err(MeshError::TooLarge);
         }
     }

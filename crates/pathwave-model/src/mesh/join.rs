@@ -7,14 +7,17 @@ use bytemuck::{Pod, Zeroable, cast};
 use rayon::prelude::*;
 
 use super::lattice::Xz;
-use super::locate::Spot;
-use super::triage::Aim;
+use super::located::Aim;
+use super::spot::Spot;
 use super::visibility::Cone;
 use super::windows::Window;
 use super::{Cones, Located, NavMesh, Windows};
 use crate::graph::{Adjacency, Link, NodeId};
 use crate::labels::{Labelled, Last, Network};
 use crate::{Cost, Goals, PathsWriter, Point, Query, Status};
+
+/// The corners whose arcs tell about how many all have.
+const N_SAMPLES: usize = 64;
 
 /// A corner that the start sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
@@ -105,7 +108,7 @@ impl NavMesh {
     /// The holes in the free space, less its parts, by Euler's formula.
     pub fn n_islands(&self) -> usize {
         let mesh = self.triangulation();
-        let n_inner_edges = mesh.ahead.iter().filter(|it| it.entries[0].0 != u32::MAX).count() / 2;
+        let n_inner_edges = mesh.half_edges().filter_map(|it| mesh.twin(it)).count() / 2;
         (n_inner_edges + 1).saturating_sub(mesh.soup.triangles.len())
     }
 
@@ -185,20 +188,25 @@ impl NavMesh {
                 set.lasts.get_or_init(|| self.lasts_of(windows, &set.spots, join));
             }
         }
-        self.look(windows, *start, join);
+        self.find_seen(windows, *start, join);
         let first = |&corner: &u32| First { corner, cost: self.segment_to(corner, start.at).0 };
         join.firsts.extend(join.seen.iter().map(first));
     }
 
     /// Leaves in `join` the corners that a taut segment from `spot` reaches, in order.
-    fn look(&self, windows: Option<&Windows>, spot: Spot, Join { seen, cones, .. }: &mut Join) {
+    fn find_seen(
+        &self,
+        windows: Option<&Windows>,
+        spot: Spot,
+        Join { seen, cones, .. }: &mut Join,
+    ) {
         let mesh = self.triangulation();
         seen.clear();
         match windows {
-            Some(windows) => windows.look(mesh, spot, seen),
+            Some(windows) => windows.add_seen(mesh, spot, seen),
             None => mesh.look(spot, cones, |corner| seen.push(corner), |_, _| true),
         }
-        // Which are taut is hard to predict, so each is written, and the count is mended.
+        // Which are taut is hard to predict, so each is written, and only those are counted.
         let mut count = 0;
         for ix in 0..seen.len() {
             let corner = &mesh.corners[seen[ix] as usize];
@@ -215,7 +223,7 @@ impl NavMesh {
     }
 
     fn add_lasts(&self, windows: Option<&Windows>, goal_ix: u32, goal: Spot, join: &mut Join) {
-        self.look(windows, goal, join);
+        self.find_seen(windows, goal, join);
         let last = |&vertex: &u32| Last {
             vertex,
             cost: self.segment_to(vertex, goal.at).0,
@@ -256,11 +264,20 @@ impl Aim {
 }
 
 impl Labelled for NavMesh {
-    fn network(&self) -> Network {
+    fn network_bytes(&self) -> Option<u64> {
+        let (step, cones) = (self.n_corners() as usize / N_SAMPLES + 1, &mut Cones::default());
+        let sample = (0..self.n_corners()).step_by(step);
+        let n_arcs: usize = sample.map(|it| self.arcs_of(it, cones).len()).sum();
+        // They are held twice for a while.
+        Some(2 * size_of::<Link>() as u64 * n_arcs as u64 * step as u64)
+    }
+
+    fn network(&self, room: u64) -> Network {
+        let most_windows = Windows::most_within(room);
         let corners = (0..self.n_corners()).into_par_iter().with_min_len(16);
         let n_windows = AtomicUsize::new(0);
         let expand = |cones: &mut Cones, corner| {
-            let (mut windows, has_room) = (Vec::new(), n_windows.load(Relaxed) <= Windows::MOST);
+            let (mut windows, has_room) = (Vec::new(), n_windows.load(Relaxed) <= most_windows);
             let keep = |triangle, cone: Option<&Cone>| {
                 windows.extend(has_room.then(|| (triangle, Window::new(corner, cone))))
             };
@@ -269,7 +286,7 @@ impl Labelled for NavMesh {
             (arcs, windows.into_boxed_slice())
         };
         let (arcs, windows): (Vec<_>, Vec<_>) = corners.map_init(Cones::default, expand).unzip();
-        let windows = (n_windows.into_inner() <= Windows::MOST)
+        let windows = (n_windows.into_inner() <= most_windows)
             .then(|| Windows::new(self.triangulation(), windows.iter().flatten()));
         let mut first_link = vec![0];
         arcs.iter()

@@ -6,18 +6,26 @@ use foldhash::{HashMap, HashSet};
 use rstar::primitives::Rectangle;
 use rstar::{RTree, RTreeObject};
 
+use super::base::Base;
+use super::boolean::{Ring, difference, rings_of};
 use super::delaunay::triangulate;
 use super::lattice::{Lattice, Xz, area_of, edges_of};
-use super::nav_mesh::Base;
 use super::overlap::overlap;
 use super::triangulation::{Bounds, Soup, Triangulation, box_of, ordered};
-use super::{MeshError, MeshPoint, NavMesh, PolygonFault};
+use super::{MeshError, MeshPoint, PolygonFault};
+use crate::limits::MAX_MESH_VERTICES;
 
-/// How a [`NavMesh`] is made from polygons.
+/// A ledge up to this high may be a step that the mesh was made to allow. Recast's default is 0.9.
+const HIGHEST_STEP: f64 = 1.0;
+/// A sliver that rises this many times its width is a wall.
+const UPRIGHT: f64 = 1000.0;
+
+/// How a [`NavMesh`](super::NavMesh) is made from polygons.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct MeshOptions {
     climb: Option<f64>,
+    weld: f64,
     walls: Vec<[u32; 2]>,
 }
 
@@ -26,6 +34,12 @@ impl MeshOptions {
     /// default is a thousandth of the mesh's extent, and at most 0.25.
     pub fn climb(self, climb: impl Into<Option<f64>>) -> Self {
         Self { climb: climb.into(), ..self }
+    }
+
+    /// Vertices that are this near each other in the plan, or this near an edge, are taken to meet. A file
+    /// with few decimals needs it. The errors of single precision are always allowed for.
+    pub fn weld(self, weld: impl Into<Option<f64>>) -> Self {
+        Self { weld: weld.into().unwrap_or(0.0), ..self }
     }
 
     /// The edges between these pairs of vertices cannot be crossed.
@@ -51,11 +65,21 @@ pub(super) fn mend(
     let climb = Some(options.climb.unwrap_or(usual_climb)).filter(|&it| it >= 0.0);
     let climb = climb.ok_or(MeshError::Distance("the climb"))?;
 
-    let (mut soup, welded) = weld(vertices, &used, &lattice, climb);
+    let noise = Some(options.weld * lattice.steps_per_unit);
+    let noise = noise.filter(|it| (0.0..=f64::from(lattice.side() / 2)).contains(it));
+    let noise = noise.ok_or(MeshError::Distance("the weld"))?.max(lattice.noise());
+
+    let (mut soup, welded) = weld(vertices, &used, &lattice, noise, climb);
     let wall = |[one, other]: &[u32; 2]| Some(ordered(*welded.get(one)?, *welded.get(other)?));
     soup.walls = options.walls.iter().filter_map(wall).collect();
-    let mut polygons = orient(polygons, &welded, &soup, lattice.noise())?;
-    split_at_t_junctions(&mut polygons, &soup, lattice.noise(), climb);
+    let mut polygons = orient(polygons, &welded, &soup, noise, lattice.steps_per_unit)?;
+    let ledges = split_at_t_junctions(&mut polygons, &soup, noise, climb);
+    let steps = ledges.into_iter().filter(|&it| it > climb && it <= HIGHEST_STEP);
+    if let Some(highest) = steps.reduce(f64::max).filter(|_| options.climb.is_none()) {
+        log::warn!(
+            "some polygons meet in the plan at heights up to {highest:.3} apart, and do not adjoin as the climb is {climb:.3}; give a greater climb if units take such steps"
+        );
+    }
     let mut polygon_of = Vec::new();
     for Polygon { ix, ring } in &polygons {
         let triangles = triangles_of(ring, &soup).ok_or(PolygonFault::CrossesItself.of(*ix))?;
@@ -92,7 +116,7 @@ fn used_vertices(vertices: &[MeshPoint], polygons: &[Vec<u32>]) -> Result<Vec<us
     }
     let n_edges: usize = polygons.iter().map(Vec::len).sum();
     let used = Vec::from_iter((0..vertices.len()).filter(|&ix| is_used[ix]));
-    if n_edges > 6 * NavMesh::MAX_VERTICES { Err(MeshError::TooLarge) } else { Ok(used) }
+    if n_edges > 6 * MAX_MESH_VERTICES { Err(MeshError::TooLarge) } else { Ok(used) }
 }
 
 /// Makes one of the vertices that are at one place. Returns those, and which each given vertex has become.
@@ -100,6 +124,7 @@ fn weld(
     vertices: &[MeshPoint],
     used: &[usize],
     lattice: &Lattice,
+    noise: f64,
     climb: f64,
 ) -> (Soup, HashMap<u32, u32>) {
     let place = |&ix: &usize| {
@@ -109,7 +134,6 @@ fn weld(
     places.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let (mut soup, mut welded) = (Soup::default(), HashMap::default());
     // Single precision puts copies of a vertex a little apart, so the squares round each are looked through.
-    let noise = lattice.noise();
     let (side, mut squares) = (noise as i32 + 1, HashMap::<_, Vec<u32>>::default());
     for (at, height, ix) in places {
         let square = Xz::new(at.x / side, at.z / side);
@@ -139,6 +163,7 @@ fn orient(
     welded: &HashMap<u32, u32>,
     soup: &Soup,
     noise: f64,
+    steps_per_unit: f64,
 ) -> Result<Vec<Polygon>, MeshError> {
     let mut kept = Vec::new();
     for (ix, polygon) in polygons.iter().enumerate() {
@@ -154,7 +179,13 @@ fn orient(
         match area_of(&points) {
             0 if points.iter().all(|it| it.side_of(points[0], points[1 % points.len()]) == 0) => {}
             0 => return Err(PolygonFault::CrossesItself.of(ix)),
-            area => kept.push((Polygon { ix, ring }, area, area.abs() as f64 <= noise * perimeter)),
+            area => {
+                let is_sliver = area.abs() as f64 <= noise * perimeter;
+                let side_area = || steps_per_unit * upright_area(&ring, soup);
+                if !is_sliver || side_area() < UPRIGHT * area.abs() as f64 {
+                    kept.push((Polygon { ix, ring }, area, is_sliver));
+                }
+            }
         }
     }
     // A sliver that runs against most others was turned over by rounding.
@@ -174,8 +205,19 @@ fn orient(
     if polygons.is_empty() { Err(MeshError::Empty) } else { Ok(polygons) }
 }
 
-/// Where one edge runs along several of the other side, as between tiles, gives it their vertices.
-fn split_at_t_junctions(polygons: &mut [Polygon], soup: &Soup, noise: f64, climb: f64) {
+/// Twice the area that a polygon shows from the side, in steps times height, by Newell's method.
+fn upright_area(ring: &[u32], soup: &Soup) -> f64 {
+    let [x, z] = edges_of(ring).fold([0.0; 2], |[x, z], (from, to)| {
+        let [dx, dz] = (soup.points[to as usize] - soup.points[from as usize]).to_floats();
+        let heights = soup.heights[from as usize] + soup.heights[to as usize];
+        [x + dx * heights, z + dz * heights]
+    });
+    (x * x + z * z).sqrt()
+}
+
+/// Where one edge runs along several of the other side, as between tiles, gives it their vertices. Returns
+/// the greatest difference in height between each two edges that run along each other.
+fn split_at_t_junctions(polygons: &mut [Polygon], soup: &Soup, noise: f64, climb: f64) -> Vec<f64> {
     let mut n_sides = HashMap::<_, u32>::default();
     let edges = || polygons.iter().flat_map(|it| edges_of(&it.ring));
     edges().for_each(|(from, to)| *n_sides.entry(ordered(from, to)).or_default() += 1);
@@ -189,7 +231,7 @@ fn split_at_t_junctions(polygons: &mut [Polygon], soup: &Soup, noise: f64, climb
     };
     let tree = RTree::bulk_load((0..).zip(&open).map(bounds).collect());
 
-    let mut inserted = HashMap::<_, Vec<(i64, u32)>>::default();
+    let (mut inserted, mut ledges) = (HashMap::<_, Vec<(i64, u32)>>::default(), Vec::new());
     for own in &tree {
         let (from, to) = open[own.data as usize];
         let (along, length) = (at(to) - at(from), f64::from((at(to) - at(from)).lengths()[1]));
@@ -216,6 +258,16 @@ fn split_at_t_junctions(polygons: &mut [Polygon], soup: &Soup, noise: f64, climb
             if distance_along(first) > distance_along(last)
                 && (is_within || is_in_line(first) && is_in_line(last))
             {
+                let [far, near] =
+                    [first, last].map(|it| distance_along(it) as f64 / along.dot(along) as f64);
+                let [far_height, near_height] = [first, last].map(|it| soup.heights[it as usize]);
+                let rise = |share: f64| {
+                    let other =
+                        near_height + (share - near) / (far - near) * (far_height - near_height);
+                    (low + share * (high - low) - other).abs()
+                };
+                let is_beside = (far.min(1.0) - near.max(0.0)) * length > noise;
+                ledges.extend(is_beside.then(|| rise(near.max(0.0)).max(rise(far.min(1.0)))));
                 let junctions =
                     [first, last].into_iter().filter(|&it| is_in_line(it)).filter(is_on_edge);
                 inserted
@@ -235,6 +287,7 @@ fn split_at_t_junctions(polygons: &mut [Polygon], soup: &Soup, noise: f64, climb
         };
         *ring = edges_of(ring).flat_map(with_junctions).collect();
     }
+    ledges
 }
 
 fn triangles_of(ring: &[u32], soup: &Soup) -> Option<Vec<[u32; 3]>> {
@@ -260,10 +313,20 @@ fn find_floors(soup: &Soup, tree: &RTree<Bounds>, climb: f64) -> Result<bool, [u
                 Entry::Vacant(owner) => owner.insert(one),
             };
         }
-        let corners = soup.corners_of(one);
+    }
+    // The border winds round each point once for every triangle there. Most meshes need no more than that.
+    let border = owners.keys().filter(|&&(from, to)| !owners.contains_key(&(to, from)));
+    let rings =
+        rings_of(border.map(|&(from, to)| (soup.points[from as usize], soup.points[to as usize])));
+    let area = |rings: &[Ring]| rings.iter().map(|it| area_of(it)).sum::<i128>();
+    if area(&rings) == area(&difference(&rings, [])) {
+        return Ok(false);
+    }
+    for one in 0..soup.triangles.len() as u32 {
+        let corners = soup.points_of(one);
         let near = tree.locate_in_envelope_intersecting(box_of(corners, 0.0)).map(|it| it.data);
         let covered =
-            Vec::from_iter(near.filter(|&it| it < one && overlap(corners, soup.corners_of(it))));
+            Vec::from_iter(near.filter(|&it| it < one && overlap(corners, soup.points_of(it))));
         has_floors |= !covered.is_empty();
         if let Some(other) =
             covered.into_iter().filter(|&it| soup.are_at_one_height(one, it, climb)).min()

@@ -9,6 +9,7 @@
 //! by the corners that its ends see, as in End Point Search (Shen, Cheema, Harabor and Stuckey,
 //! "Euclidean Pathfinding with Compressed Path Databases", 2020).
 
+mod base;
 mod boolean;
 mod carve;
 mod delaunay;
@@ -18,6 +19,7 @@ mod join;
 mod joined;
 mod lattice;
 mod locate;
+mod located;
 mod mend;
 mod nav_mesh;
 mod obstacle;
@@ -26,6 +28,7 @@ mod paths;
 mod point;
 mod ray;
 mod request;
+mod spot;
 mod triage;
 mod triangulation;
 mod visibility;
@@ -34,6 +37,7 @@ mod windows;
 pub use error::{MeshError, PolygonFault};
 pub use join::{Direct, First, Join};
 pub use joined::{Joined, JoinedQuery};
+pub use located::Located;
 pub use mend::MeshOptions;
 pub use nav_mesh::NavMesh;
 pub use obstacle::{MeshEdit, Obstacle, ObstacleId};
@@ -41,6 +45,5 @@ pub use paths::{MeshPath, MeshPaths};
 pub use point::MeshPoint;
 pub use ray::RayHit;
 pub use request::MeshRequest;
-pub use triage::Located;
 pub use visibility::Cones;
 pub use windows::Windows;

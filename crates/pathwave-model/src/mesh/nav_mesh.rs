@@ -6,16 +6,20 @@ use std::sync::Arc;
 
 use rstar::AABB;
 
+use super::base::Base;
 use super::boolean::{all_edges, difference, inside, margins};
 use super::carve::{Carved, Source, carve};
-use super::delaunay::triangulate;
-use super::lattice::{Lattice, MAX_EXTENT, Xz, edges_of, nearest_on};
-use super::locate::{Spot, depth_in};
+use super::lattice::{Lattice, MAX_EXTENT, Xz};
 use super::mend::mend;
 use super::obstacle::{Footprint, ring_of};
+use super::spot::Spot;
 use super::triangulation::{Soup, Triangulation};
 use super::{MeshEdit, MeshError, MeshOptions, MeshPoint, Obstacle, ObstacleId, grid};
 use crate::Layer;
+use crate::limits::MAX_MESH_VERTICES;
+
+/// A coarser lattice does not keep the promised accuracy.
+const FEWEST_STEPS_PER_UNIT: f64 = 1e4;
 
 /// A navigation mesh: the ground on which a unit's centre may be. Paths on it take any angle.
 ///
@@ -38,65 +42,9 @@ pub struct NavMesh {
     carved: Option<Arc<Carved>>,
 }
 
-/// A mesh without its obstacles.
-#[derive(Debug)]
-pub(super) struct Base {
-    pub lattice: Lattice,
-    pub triangulation: Triangulation,
-    /// For each triangle. Empty if each is a polygon of its own.
-    pub polygon_of: Vec<u32>,
-    pub climb: f64,
-    pub has_heights: bool,
-    pub has_floors: bool,
-    pub is_grid: bool,
-}
-
-impl Base {
-    fn flat(lattice: Lattice, edges: &[(Xz, Xz)], is_grid: bool) -> Self {
-        let soup =
-            Soup::of(&triangulate(edges, &[]).expect("the edges of an outline do not cross"));
-        let tree = soup.tree();
-        let triangulation = Triangulation::new(soup, tree, lattice.side());
-        Self {
-            lattice,
-            triangulation,
-            polygon_of: Vec::new(),
-            climb: 0.0,
-            has_heights: false,
-            has_floors: false,
-            is_grid,
-        }
-    }
-
-    pub fn polygon_of(&self, triangle: u32) -> usize {
-        self.polygon_of.get(triangle as usize).map_or(triangle as usize, |&it| it as usize)
-    }
-
-    /// Of the triangles that are `wanted`, of which there are some, one that holds `at` or is the nearest.
-    pub fn nearest_among(&self, at: [f64; 2], wanted: impl Fn(u32) -> bool) -> u32 {
-        let (mesh, mut best) = (&self.triangulation, (f64::INFINITY, 0));
-        for (bounds, least) in mesh.tree.nearest_neighbor_iter_with_distance_2(at) {
-            if least > best.0 {
-                break;
-            } else if wanted(bounds.data) {
-                let corners = mesh.soup.corners_of(bounds.data);
-                let is_inside =
-                    depth_in(corners, Xz::new(at[0].round() as i32, at[1].round() as i32)) >= 0;
-                let distances = edges_of(&corners).map(|(from, to)| nearest_on(from, to, at).1);
-                let offer = (
-                    if is_inside { 0.0 } else { distances.fold(f64::INFINITY, f64::min) },
-                    bounds.data,
-                );
-                best = if offer < best { offer } else { best };
-            }
-        }
-        best.1
-    }
-}
-
 impl NavMesh {
     /// The most vertices, 2²³. On a grid, each turn of a wall is one.
-    pub const MAX_VERTICES: usize = 1 << 23;
+    pub const MAX_VERTICES: usize = MAX_MESH_VERTICES;
 
     /// A mesh of `polygons`, which are indices of `vertices`, and need not be convex.
     ///
@@ -117,7 +65,7 @@ impl NavMesh {
     /// Like [`new`](Self::new), with settings.
     ///
     /// # Errors
-    /// As for `new`, or if the climb is negative.
+    /// As for `new`, or if a setting is negative.
     pub fn with_options(
         vertices: impl IntoIterator<Item = impl Into<MeshPoint>>,
         polygons: impl IntoIterator<Item = impl IntoIterator<Item = u32>>,
@@ -180,6 +128,12 @@ impl NavMesh {
     }
 
     fn of(base: Base) -> Self {
+        if base.lattice.steps_per_unit < FEWEST_STEPS_PER_UNIT {
+            log::warn!(
+                "the mesh spans so far that its points are rounded to {}: a length may be off by that much at each turn, and narrower gaps close",
+                1.0 / base.lattice.steps_per_unit
+            );
+        }
         Self { base: Arc::new(base), radius: 0.0, obstacles: BTreeMap::new(), carved: None }
     }
 
@@ -214,7 +168,7 @@ impl NavMesh {
     /// `None` if the point is not finite, or obstacles cover all the mesh.
     pub fn nearest_point(&self, point: impl Into<MeshPoint>) -> Option<MeshPoint> {
         let point = Some(point.into()).filter(|it| it.is_finite())?;
-        let (spot, _) = self.nearest(point, f64::INFINITY, |_| true)?;
+        let (spot, _) = self.nearest(point, f64::INFINITY, &self.triangulation().tree)?;
         Some(self.as_given(spot, point))
     }
 

@@ -20,7 +20,8 @@ impl Obstacle {
         Self { outline: outline.into_iter().collect(), heights: f64::NEG_INFINITY..=f64::INFINITY }
     }
 
-    /// It blocks only the floors that come within these heights there.
+    /// It blocks only the floors that come within these heights there. A ramp that does is blocked under
+    /// all of the outline, and so is the ground that adjoins it there.
     pub fn with_heights(self, heights: RangeInclusive<f64>) -> Self {
         Self { heights, ..self }
     }
@@ -59,16 +60,18 @@ impl Footprint {
         });
         let ring =
             ring.map_err(|fault| MeshError::Outline { name: format!("obstacle {name}"), fault })?;
-        Ok(Self {
-            rings: [inside(&ring), margins(&ring, radius)].concat(),
-            heights: obstacle.heights.clone(),
-        })
+        let rings = [inside(&ring), margins(&ring, radius)].concat();
+        if rings.is_empty() {
+            log::warn!("obstacle {name} has no area, and blocks nothing");
+        }
+        Ok(Self { rings, heights: obstacle.heights.clone() })
     }
 }
 
 pub(super) fn ring_of(outline: &[[f64; 2]], lattice: &Lattice) -> Result<Ring, PolygonFault> {
     let snap = |&point: &[f64; 2]| {
-        lattice.snap(point).ok_or_else(|| PolygonFault::bad_vertex(point.into()))
+        Lattice::check(point.into())?;
+        lattice.snap(point).ok_or(PolygonFault::TooFar)
     };
     let ring = outline.iter().map(snap).collect::<Result<Ring, _>>()?;
     (ring.len() >= 3).then_some(ring).ok_or(PolygonFault::TooFewVertices)

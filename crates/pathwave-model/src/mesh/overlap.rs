@@ -28,7 +28,7 @@ pub(super) fn clip(triangle: [Xz; 3], window: &[Xz]) -> Vec<[f64; 2]> {
 impl Soup {
     /// Whether neither of two triangles that overlap lies clearly above the other.
     pub fn are_at_one_height(&self, one: u32, other: u32, climb: f64) -> bool {
-        let common = clip(self.corners_of(one), &self.corners_of(other));
+        let common = clip(self.points_of(one), &self.points_of(other));
         let rises = common.iter().map(|&it| self.height_at(one, it) - self.height_at(other, it));
         let (is_above, is_below) =
             (rises.clone().any(|it| it > climb), rises.clone().any(|it| it < -climb));

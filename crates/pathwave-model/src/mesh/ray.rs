@@ -1,7 +1,9 @@
 //! Follows a straight line through the triangles.
 
+use foldhash::HashSet;
+
 use super::lattice::{MAX_EXTENT, Xz, edges_of};
-use super::locate::{Spot, depth_in};
+use super::spot::{Spot, depth_in};
 use super::triangulation::{HalfEdge, NONE, Triangulation, box_of};
 use super::{MeshPath, MeshPoint, NavMesh};
 
@@ -25,26 +27,72 @@ struct Blocked {
 }
 
 impl Triangulation {
-    /// Goes from `from` straight to `to`, and tells `visit` of each triangle. It may touch walls.
-    fn walk(&self, from: Spot, to: Xz, visit: impl FnMut(u32)) -> Result<Spot, Blocked> {
-        self.walk_past(from, to, visit, |_| true)
+    /// Goes from `from` straight to `to`, and leaves the triangles on the way in `trail`. It may touch walls.
+    ///
+    /// A line can go on by either side of a thin wall, or along a ramp or the floor beside it. Each such way is
+    /// tried until one ends at a spot that `is_right`. Otherwise the outcome is that of the first.
+    fn follow(
+        &self,
+        from: Spot,
+        to: Xz,
+        is_right: impl Fn(Spot) -> bool,
+        trail: &mut Vec<u32>,
+    ) -> Result<Spot, Blocked> {
+        let (direction, mut forks, mut untried) = (to - from.at, HashSet::default(), Vec::new());
+        let (mut next, mut first) = (Some((0, from.triangle)), None);
+        while let Some((n_before, triangle)) = next {
+            trail.truncate(n_before);
+            let visit = |triangle| {
+                trail.push(triangle);
+                for edge in HalfEdge::of(triangle) {
+                    let (at, corner) = (self.origin(edge), self.corner_of(edge));
+                    let is_on_way = at.side_of(from.at, to) == 0
+                        && (0..direction.dot(direction)).contains(&direction.dot(at - from.at));
+                    if is_on_way && corner != NONE && forks.insert(corner) {
+                        let ways = self.fan(edge).filter(|&it| self.leads_on(it, direction));
+                        let n_before = if at == from.at { 0 } else { trail.len() };
+                        untried.extend(ways.map(|it| (n_before, it.triangle())));
+                    }
+                }
+            };
+            let outcome = self.walk(Spot { triangle, ..from }, to, visit, |_| true);
+            if outcome.as_ref().is_ok_and(|&it| is_right(it)) {
+                return outcome;
+            }
+            first.get_or_insert_with(|| (outcome, trail.clone()));
+            next = untried.pop();
+        }
+        let (outcome, first_trail) = first.expect("one way was tried");
+        *trail = first_trail;
+        outcome
     }
 
     /// Whether one sees the other past no corner.
     pub(super) fn sees(&self, from: Spot, to: Spot) -> bool {
-        let is_plain = |edge: HalfEdge| {
-            self.ahead[edge.next().ix()].corner == NONE || self.origin(edge) == from.at
+        let is_plain = |edge| self.corner_of(edge) == NONE || self.origin(edge) == from.at;
+        let sees_from = |triangle| {
+            let outcome = self.walk(Spot { triangle, ..from }, to.at, |_| {}, is_plain);
+            outcome.is_ok_and(|reached| self.holds(reached.triangle, to))
         };
-        self.walk_past(from, to.at, |_| {}, is_plain).is_ok_and(|reached| {
-            let mut is_there = false;
-            self.for_each_holder(to, |triangle| is_there |= triangle == reached.triangle);
-            is_there
-        })
+        match HalfEdge::of(from.triangle).into_iter().find(|&it| self.origin(it) == from.at) {
+            Some(edge) => {
+                let mut ways = self.fan(edge).filter(|&it| self.leads_on(it, to.at - from.at));
+                ways.any(|it| sees_from(it.triangle()))
+            }
+            None => sees_from(from.triangle),
+        }
     }
 
-    /// It goes through a vertex only if it `may_pass` a half-edge that leaves that.
+    /// Whether a line from the origin of `edge` runs into its triangle, or along that.
+    fn leads_on(&self, edge: HalfEdge, direction: Xz) -> bool {
+        let [right, left] =
+            [edge.next(), edge.previous()].map(|it| self.origin(it) - self.origin(edge));
+        right.cross(direction) >= 0 && direction.cross(left) >= 0
+    }
+
+    /// One of those ways. It goes through a vertex only if it `may_pass` a half-edge that leaves that.
     #[inline(always)]
-    fn walk_past(
+    fn walk(
         &self,
         from: Spot,
         to: Xz,
@@ -54,7 +102,7 @@ impl Triangulation {
         let (mut triangle, direction) = (from.triangle, to - from.at);
         loop {
             visit(triangle);
-            if depth_in(self.soup.corners_of(triangle), to) >= 0 {
+            if depth_in(self.soup.points_of(triangle), to) >= 0 {
                 return Ok(Spot { at: to, triangle });
             }
             let side = |edge: HalfEdge| direction.cross(self.origin(edge) - from.at);
@@ -67,15 +115,10 @@ impl Triangulation {
             let exit = on_line.max_by_key(|&it| direction.dot(self.origin(it) - from.at));
             let exit = exit.expect("the line meets the triangle");
             let vertex = self.origin(exit);
-            let leads_on = |edge: &HalfEdge| {
-                let [right, left] =
-                    [edge.next(), edge.previous()].map(|it| self.origin(it) - vertex);
-                right.cross(direction) >= 0 && direction.cross(left) >= 0
-            };
             let wall = self.fan(exit).next().unwrap_or(exit);
             triangle = self
                 .fan(exit)
-                .find(leads_on)
+                .find(|&it| self.leads_on(it, direction))
                 .filter(|_| may_pass(exit))
                 .ok_or(Blocked { wall, vertex: Some(vertex) })?
                 .triangle();
@@ -89,7 +132,7 @@ impl NavMesh {
     pub fn ray_cast(&self, from: impl Into<MeshPoint>, to: impl Into<MeshPoint>) -> Option<RayHit> {
         let (from, to, mesh, lattice) =
             (from.into(), to.into(), self.triangulation(), &self.base.lattice);
-        let length = from.distance(to);
+        let length = libm::hypot(to.x - from.x, to.z - from.z);
         let Some(start) = self.place(from, 0.0).filter(|_| length.is_finite()) else {
             return Some(RayHit { point: from, share: 0.0, normal: [0.0; 2] });
         };
@@ -97,7 +140,7 @@ impl NavMesh {
         let reach = (1.5 * f64::from(MAX_EXTENT) / lattice.steps_per_unit / length).min(1.0);
         let near = [from.x + reach * (to.x - from.x), from.z + reach * (to.z - from.z)];
         let end = lattice.snap(if reach < 1.0 { near } else { to.plan() })?;
-        let Blocked { wall, vertex } = mesh.walk(start, end, |_| {}).err()?;
+        let Blocked { wall, vertex } = mesh.follow(start, end, |_| true, &mut Vec::new()).err()?;
 
         let (first, last) = mesh.ends(wall);
         let ([x, z], [dx, dz]) = (start.at.to_floats(), (end - start.at).to_floats());
@@ -125,22 +168,22 @@ impl NavMesh {
             (path.points().len() == 1)
                 .then(|| base.polygon_of(self.source_at(here.triangle, here.at.to_floats()))),
         );
-        for to in path.points().skip(1).filter_map(|it| self.place(it, 0.0)) {
-            let mut sources = Vec::new();
+        let mut trail = Vec::new();
+        for point in path.points().skip(1) {
+            let Some(to) = self.place(point, 0.0) else { break };
+            let reached = self.go_along(here, to, &mut trail);
             let bounds = box_of([here.at, to.at], 0.0);
-            let outcome = self
-                .triangulation()
-                .walk(here, to.at, |it| sources.extend(self.sources(it, bounds)));
+            let sources = trail.iter().flat_map(|&it| self.sources(it, bounds));
             let entry = |source| {
                 Some((
-                    entry_into(base.triangulation.soup.corners_of(source), here.at, to.at)?,
+                    entry_into(base.triangulation.soup.points_of(source), here.at, to.at)?,
                     source,
                 ))
             };
-            let mut entries = Vec::from_iter(sources.into_iter().filter_map(entry));
+            let mut entries = Vec::from_iter(sources.filter_map(entry));
             entries.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             polygons.extend(entries.into_iter().map(|(_, source)| base.polygon_of(source)));
-            let Ok(reached) = outcome else { break };
+            let Some(reached) = reached else { break };
             here = reached;
         }
         polygons.dedup();
@@ -151,8 +194,25 @@ impl NavMesh {
     pub fn is_cut(&self, path: MeshPath<'_>) -> bool {
         let mut spots = path.points().map(|it| self.place(it, 0.0));
         let Some(first) = spots.next() else { return false };
-        let go_on = |here, to: Option<Spot>| self.triangulation().walk(here, to?.at, |_| {}).ok();
+        let mut trail = Vec::new();
+        let go_on = |here, to: Option<Spot>| self.go_along(here, to?, &mut trail);
         first.and_then(|first| spots.try_fold(first, go_on)).is_none()
+    }
+
+    /// One line of a path. Where obstacles touch, it may end on another side than `to` is on.
+    fn go_along(&self, from: Spot, to: Spot, trail: &mut Vec<u32>) -> Option<Spot> {
+        let is_level = |it| (self.height_at(it) - self.height_at(to)).abs() <= self.base.climb;
+        let mesh = self.triangulation();
+        let vertex = |it: Spot| {
+            HalfEdge::of(it.triangle).into_iter().find(|&edge| mesh.origin(edge) == it.at)
+        };
+        let is_corner =
+            |it| is_level(it) && vertex(it).is_some_and(|edge| mesh.corner_of(edge) != NONE);
+        let mut reach = |is_right: &dyn Fn(Spot) -> bool| {
+            mesh.follow(from, to.at, is_right, trail).ok().filter(|&it| is_right(it))
+        };
+        // Of the sides of a vertex, a path turns on the one that is a corner.
+        vertex(to).and_then(|_| reach(&is_corner)).or_else(|| reach(&is_level))
     }
 }
 

@@ -6,44 +6,14 @@ use bytemuck::cast;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::locate::Spot;
+use super::located::{Aim, GoalSet, Located};
+use super::spot::Spot;
 use super::{MeshPoint, MeshRequest, NavMesh};
-use crate::labels::Last;
 use crate::space::{Ends, Memo, Targets};
 use crate::{Cost, Moves, Space, Status, Threads, lock};
 
 /// Fewer requests take less time than waking a thread.
 pub(super) const REQUESTS_PER_TASK: usize = 256;
-
-/// A request whose ends have been found: what the solvers of a mesh are asked.
-#[derive(Clone, Debug)]
-pub struct Located {
-    /// Found or partial if there is a path. Otherwise the rest means nothing.
-    pub(super) status: Status,
-    pub(super) start: Spot,
-    pub(super) aim: Aim,
-    bound: Option<Cost>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Aim {
-    /// With the index of the goal that it is, or is the nearest point to.
-    One(Spot, u32),
-    Set(Arc<GoalSet>),
-}
-
-#[derive(Debug)]
-pub(super) struct GoalSet {
-    /// For each goal as given.
-    pub spots: Vec<Option<Spot>>,
-    /// Each triangle that holds a goal, and the index of that, in order.
-    pub holders: Vec<(u32, u32)>,
-    regions: Vec<u32>,
-    is_out_of_bounds: bool,
-    pub lasts: OnceLock<Vec<Last>>,
-    /// For a region that has no goal, where its partial paths end.
-    nearest: Mutex<HashMap<u32, Option<(Spot, u32)>>>,
-}
 
 impl NavMesh {
     /// The first step of a batch.
@@ -142,7 +112,7 @@ impl NavMesh {
             let mut best = None::<(f64, Spot, u32)>;
             for (ix, &goal) in (0..).zip(goals) {
                 let reach = best.map_or(f64::INFINITY, |it| it.0.sqrt());
-                let found = self.nearest(goal, reach, |it| regions[it as usize] == home);
+                let found = self.nearest(goal, reach, self.triangulation().tree_of(home));
                 best = found
                     .filter(|it| best.is_none_or(|best| it.1 < best.0))
                     .map(|(spot, it)| (it, spot, ix))
@@ -172,6 +142,7 @@ impl Space for NavMesh {
     type Change = ();
 
     fn examine(&self, request: &Located, _: &mut Memo) -> Result<Ends, Status> {
+        // Any two points make it a pair. Solvers take its ends from `located`.
         let [start, goal] = [0, 1].map(cast::<u32, _>);
         let ends = Ends { start, escapes: Moves::NONE, targets: Targets::Goal(goal) };
         request.status.has_path().then_some(ends).ok_or(request.status)

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 use rstar::primitives::{GeomWithData, Rectangle};
@@ -93,6 +94,7 @@ pub(super) struct Triangulation {
     /// Equal for triangles that reach each other.
     pub regions: Vec<u32>,
     pub tree: RTree<Bounds>,
+    region_trees: OnceLock<HashMap<u32, RTree<Bounds>>>,
     /// A unit of cost is two to this power in steps of the lattice. No path's cost overflows.
     pub cost_shift: u32,
 }
@@ -111,13 +113,13 @@ impl Soup {
         Self { heights: vec![0.0; points.len()], points, triangles, ..Self::default() }
     }
 
-    pub fn corners_of(&self, triangle: u32) -> [Xz; 3] {
+    pub fn points_of(&self, triangle: u32) -> [Xz; 3] {
         self.triangles[triangle as usize].map(|vertex| self.points[vertex as usize])
     }
 
     /// That of the triangle's plane.
     pub fn height_at(&self, triangle: u32, [x, z]: [f64; 2]) -> f64 {
-        let [a, b, c] = self.corners_of(triangle);
+        let [a, b, c] = self.points_of(triangle);
         let heights = self.triangles[triangle as usize].map(|it| self.heights[it as usize]);
         if let Some(ix) = [a, b, c].iter().position(|it| it.to_floats() == [x, z]) {
             return heights[ix];
@@ -130,7 +132,7 @@ impl Soup {
     }
 
     pub fn tree(&self) -> RTree<Bounds> {
-        let bounds = |ix| Bounds::new(Rectangle::from_aabb(box_of(self.corners_of(ix), 0.0)), ix);
+        let bounds = |ix| Bounds::new(Rectangle::from_aabb(box_of(self.points_of(ix), 0.0)), ix);
         RTree::bulk_load((0..self.triangles.len() as u32).map(bounds).collect())
     }
 }
@@ -159,6 +161,7 @@ impl Triangulation {
             corners: Vec::new(),
             regions: Vec::new(),
             tree,
+            region_trees: OnceLock::new(),
             cost_shift: 0,
         };
         let (fan_of, fans) = mesh.fans();
@@ -216,6 +219,24 @@ impl Triangulation {
         std::iter::successors(Some(first), move |it| {
             self.twin(it.previous()).filter(|&it| it != first)
         })
+    }
+
+    /// The corner that `edge` leaves, or [`NONE`].
+    #[inline]
+    pub fn corner_of(&self, edge: HalfEdge) -> u32 {
+        self.ahead[edge.next().ix()].corner
+    }
+
+    /// The triangles of one region. A unit that is walled in need not look through all the others.
+    pub fn tree_of(&self, region: u32) -> &RTree<Bounds> {
+        let split = || {
+            let mut each = HashMap::<_, Vec<_>>::default();
+            for &bounds in &self.tree {
+                each.entry(self.regions[bounds.data as usize]).or_default().push(bounds);
+            }
+            each.into_iter().map(|(region, all)| (region, RTree::bulk_load(all))).collect()
+        };
+        &self.region_trees.get_or_init(split)[&region]
     }
 
     /// The cost of a segment, and a lower bound on that of any path between its ends.

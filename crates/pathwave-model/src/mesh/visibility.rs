@@ -5,7 +5,7 @@
 //! a ray ends at the first corner that it meets, and only the cones beside it go on.
 
 use super::lattice::Xz;
-use super::locate::Spot;
+use super::spot::Spot;
 use super::triangulation::{Ahead, HalfEdge, NONE, Triangulation};
 
 /// One side of a cone.

@@ -7,7 +7,7 @@
 use multiversion::multiversion;
 
 use super::lattice::Xz;
-use super::locate::Spot;
+use super::spot::Spot;
 use super::triangulation::Triangulation;
 use super::visibility::Cone;
 
@@ -45,8 +45,11 @@ pub struct Windows {
 }
 
 impl Windows {
-    /// A mesh that has more goes without. They take 320 MiB.
-    pub(super) const MOST: usize = 1 << 24;
+    /// The most that are worth having within `room` bytes. A mesh that has more goes without.
+    pub(super) fn most_within(room: u64) -> usize {
+        // Each is held twice for a while, and the labels need most of the room.
+        (room / 2 / (2 * size_of::<Window>() as u64 + 4)).min(1 << 24) as usize
+    }
 
     /// From the triangle and the window of each, in the order of their corners.
     pub(super) fn new<'a>(
@@ -74,7 +77,7 @@ impl Windows {
 
     /// Adds to `corners` those that see `spot`, taut or not, some of them twice.
     #[inline]
-    pub(super) fn look(&self, mesh: &Triangulation, spot: Spot, corners: &mut Vec<u32>) {
+    pub(super) fn add_seen(&self, mesh: &Triangulation, spot: Spot, corners: &mut Vec<u32>) {
         mesh.for_each_holder(spot, |triangle| {
             let [first, end] = [0, 1].map(|ix| self.firsts[triangle as usize + ix] as usize);
             add_seeing(&self.each[first..end], &self.corners, spot.at, corners);
@@ -82,7 +85,7 @@ impl Windows {
     }
 }
 
-/// Which windows hold the point is hard to predict, so each is written, and the count is mended.
+/// Which windows hold the point is hard to predict, so each is written, and only those are counted.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
 fn add_seeing(windows: &[Window], positions: &[Xz], at: Xz, corners: &mut Vec<u32>) {
     let mut count = corners.len();

@@ -31,7 +31,7 @@ impl World {
         self.layers.get(&id).map(|(_, live)| live).ok_or(Error::UnknownLayer(id))
     }
 
-    /// A world with no more than the layer `id`, which later edits of this one leave as it is.
+    /// A world with no more than one space, which later edits of this one leave as it is.
     pub fn with_only(&self, space: SpaceId) -> Self {
         fn only<K: Copy + Eq + Hash, V: Clone>(all: &HashMap<K, V>, key: K) -> HashMap<K, V> {
             all.get(&key).map(|value| (key, value.clone())).into_iter().collect()

@@ -176,7 +176,14 @@ impl<S: Kind> Index<S, Cpu> for Network {
     }
 
     async fn build(cx: &mut OnCpu<'_, S>) -> Result<Self> {
-        cx.offload(|cpu, space| cpu.threads.install(|| space.network())).await
+        let (budget, room) = (cx.host.budget, cx.host.room());
+        match cx.offload(|_, space| space.network_bytes()).await? {
+            Some(bytes) if bytes > Hierarchy::MAX_ENTRIES => Err(Error::LabelsTooLarge),
+            Some(bytes) if bytes > room => {
+                Err(Error::HostBudgetTooSmall { needed: cx.host.bytes(true) + bytes, budget })
+            }
+            _ => cx.offload(move |cpu, space| cpu.threads.install(|| space.network(room))).await,
+        }
     }
 
     async fn repair(

@@ -85,7 +85,7 @@ pub enum Error {
     #[error("the host memory budget of {budget} bytes is too small: {needed} bytes are needed")]
     #[non_exhaustive]
     HostBudgetTooSmall {
-        /// A budget that is enough.
+        /// A budget that is enough. If even the arcs of a mesh have no room, one that holds those.
         needed: u64,
         /// The budget that was set.
         budget: u64,
