@@ -1,6 +1,8 @@
 // The successor function of a grid. A move of the backward search goes from a cell to a neighbour
 // that can step into it. A forward search runs only where each move is open both ways.
 
+import model::{RING_IN_COLUMN, RING_IN_ROW, RING_IN_SHIFTED_COLUMN, RING_IN_SHIFTED_ROW};
+import package::common::distance::{HEXAGONS_IN_ROWS, shift_of};
 import package::common::grid::{
     has_direction, is_diagonal, neighbour, opposite, tiled_index, turned, turned_set, unpack_cell,
 };
@@ -10,10 +12,13 @@ import super::bindings::params;
 import super::entry::{Entry, cell_of, cost_of, heading_of, is_forward, is_seed, move_into};
 import super::near_list::{put_near, reserve_near};
 import super::search::state;
+import super::variant::{LANES, NEAR_CAPACITY};
 
 // Whether the cost of a step depends on the cell.
 const WEIGHTED = one_of(false, true);
-const IS_VARIANT = WEIGHTED || !WIDE;
+const IS_HEX = one_of(false, true);
+// A longer near list is only for tuning.
+const IS_VARIANT = (WEIGHTED || !WIDE) && (!IS_HEX || NEAR_CAPACITY == 2u * LANES);
 
 // Any direction of each kind, for `search_cost`.
 const STRAIGHT = 0u;
@@ -60,7 +65,10 @@ fn load_surroundings(entry: Entry) -> Surroundings {
 // The moves worth making after `entry`.
 fn onward_moves(entry: Entry, around: Surroundings) -> u32 {
     var moves = around.node.entries;
-    if !is_seed(entry) {
+    if IS_HEX && !is_seed(entry) {
+        moves &= ~((1u << opposite(heading_of(entry))) | dominated_among_hexagons(entry, around, 1u)
+            | dominated_among_hexagons(entry, around, 5u));
+    } else if !is_seed(entry) {
         let back = 1u << 4u;
         let relative = back | dominated(entry, around, 1u) | dominated(entry, around, 7u);
         moves &= ~turned_set(relative, heading_of(entry));
@@ -103,6 +111,46 @@ fn dominated(entry: Entry, around: Surroundings, side: u32) -> u32 {
     return (u32(has_flank && skips_beyond) << turned(0u, (1u + slant) * side))
         | (u32(has_flank && skips_flank) << turned(0u, (2u + slant) * side))
         | (u32(skips_behind) << turned(0u, 3u * side));
+}
+
+// The six moves out of a hexagon, clockwise, in four bits each.
+fn ring_of(cell: u32) -> u32 {
+    let in_rows = vec2u(RING_IN_ROW, RING_IN_SHIFTED_ROW);
+    let rings = select(vec2u(RING_IN_COLUMN, RING_IN_SHIFTED_COLUMN), in_rows, params.distance.shape == HEXAGONS_IN_ROWS);
+    return select(rings.x, rings.y, shift_of(params.distance, cell) != 0u);
+}
+
+fn move_in(ring: u32, sixths: u32) -> u32 {
+    return (ring >> (4u * (sixths % 6u))) & 7u;
+}
+
+// Like `dominated`, but as directions. `side` is 1 for the right and 5 for the left. Every other heading
+// takes the part of the straight ones.
+fn dominated_among_hexagons(entry: Entry, around: Surroundings, side: u32) -> u32 {
+    let before = ring_of(parent_of(entry));
+    let ring = ring_of(cell_of(entry));
+    // Taking one from each place borrows first at the one that holds the heading.
+    let sixths = firstTrailingBit(((before ^ (heading_of(entry) * 0x111111u)) - 0x111111u) & 0x888888u) / 4u;
+    let to_flank = move_in(before, sixths + side);
+    let to_beyond = move_in(ring, sixths + side);
+    let has_flank = has_direction(around.parent.entries, to_flank);
+    var skips_flank = true;
+    var skips_beyond = sixths % 2u == 0u;
+    if WEIGHTED && has_flank {
+        let here = around.node.weight;
+        let flank = node_at(neighbour(parent_of(entry), to_flank)).weight;
+        let has_beyond = has_direction(around.node.entries, to_beyond);
+        let beyond = node_at(select(cell_of(entry), neighbour(cell_of(entry), to_beyond), has_beyond)).weight;
+        let via_flank = search_cost(entry, STRAIGHT, around.parent.weight, flank);
+        let via_here = search_cost(entry, STRAIGHT, around.parent.weight, here);
+        skips_flank = via_flank < saturating_add(via_here, search_cost(entry, STRAIGHT, here, flank));
+        let by_flank = saturating_add(via_flank, search_cost(entry, STRAIGHT, flank, beyond));
+        let by_here = saturating_add(via_here, search_cost(entry, STRAIGHT, here, beyond));
+        skips_beyond = by_flank < by_here || (skips_beyond && by_flank == by_here);
+    }
+    // The move from the flank to the cell beyond may be closed on its own.
+    return (u32(has_flank && skips_beyond && params.has_closed_moves == 0u) << to_beyond)
+        | (u32(has_flank && skips_flank) << move_in(ring, sixths + 2u * side));
 }
 
 // No node lists a blocked cell as an entry, so an escaping start is joined on here.

@@ -1,9 +1,11 @@
 // The lower bounds of one search, from the few tables of landmark costs that suit it best.
 // `landmarks/potential.rs` in the model does the same on the CPU, and explains them.
 
-import package::common::grid::{tiled_index, unpack_cell};
+import package::common::distance::cost_between;
+import package::common::grid::tiled_index;
 import package::common::saturating::saturating_add;
 import super::bindings::{landmarks, params};
+import super::grid_moves::IS_HEX;
 import super::search::{HAS_LANDMARKS, state};
 
 struct ActiveLandmarks {
@@ -66,9 +68,8 @@ fn load_landmarks() {
     }
 }
 
-fn octile_distance(a: u32, b: u32) -> u32 {
-    let gap = vec2u(abs(vec2i(unpack_cell(a)) - vec2i(unpack_cell(b))));
-    return params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y);
+fn open_distance(a: u32, b: u32) -> u32 {
+    return cost_between(params.distance, IS_HEX, a, b);
 }
 
 fn greatest(rises: vec4i) -> u32 {
@@ -76,14 +77,14 @@ fn greatest(rises: vec4i) -> u32 {
 }
 
 fn bound_before(cell: u32, costs: vec4i) -> u32 {
-    return max(octile_distance(state.search.start, cell), greatest(costs - active_landmarks.at_start));
+    return max(open_distance(state.search.start, cell), greatest(costs - active_landmarks.at_start));
 }
 
 // No more than the cost from the start to `cell`.
 fn bound_from_start(cell: u32) -> u32 {
     // A blocked start has no landmark costs.
     if !HAS_LANDMARKS || state.search.escapes != 0u {
-        return octile_distance(state.search.start, cell);
+        return open_distance(state.search.start, cell);
     }
     // Rounding can add up to one unit to a difference.
     let unit = 1u << params.landmark_shift;
@@ -93,7 +94,7 @@ fn bound_from_start(cell: u32) -> u32 {
 // For a search from both ends: the estimate of a cell that has `cost`.
 fn average_estimate(cell: u32, cost: u32, is_forward: bool) -> u32 {
     let costs = landmark_costs(cell);
-    let after = max(octile_distance(cell, state.goal), greatest(active_landmarks.at_goal - costs));
+    let after = max(open_distance(cell, state.goal), greatest(active_landmarks.at_goal - costs));
     let both = vec2u(bound_before(cell, costs), after) / 2u;
     let halves = select(both, both.yx, is_forward);
     // Each of the three halves may be half a unit off.

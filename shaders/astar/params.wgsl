@@ -1,5 +1,6 @@
 // What a batch of searches is given.
 
+import package::common::distance::Distance;
 import package::common::model_types::Point;
 import package::common::weights::Weights;
 
@@ -16,14 +17,13 @@ const END_OF_RECORDS = 0xffffffffu;
 
 struct Params {
     weights: Weights,
+    distance: Distance,
     width: u32,
     height: u32,
     tiles_across: u32,
     // The entries of a slot's page table.
     n_tiles: u32,
-    // The heuristic's cost for each cell along the longer and the shorter axis.
-    per_long: u32,
-    per_short: u32,
+    has_closed_moves: u32,
     // Costs to landmarks are stored shifted right by this much.
     landmark_shift: u32,
     // Those of `Tables` in the model, and the length of each table.

@@ -1,6 +1,7 @@
 // What the kernels that search the abstract graph share. They run in `slots/runner.wgsl`.
 
 import kernel::LANES;
+import package::common::distance::Distance;
 import package::common::model_types::Query;
 import package::slots::runner::{slot_ix, slots, take_query};
 import super::graph::{Grid, N_BUILT_WORD};
@@ -10,9 +11,7 @@ const MAX_LEGS = 96u;
 
 struct Params {
     grid: Grid,
-    // The heuristic's cost for each cell along the longer and the shorter axis.
-    per_long: u32,
-    per_short: u32,
+    distance: Distance,
     // How far above the least open estimate a cluster may be and still be due.
     delta: u32,
     // The length of a row of `rows`: the cost from each node to somewhere.

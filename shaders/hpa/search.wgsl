@@ -8,7 +8,7 @@ import kernel::{
     LANES, clear_cost_word, is_reversed, known_cost, landmark_bound, link_to_goal, lower_cost,
     n_cost_words, tighten_bound,
 };
-import package::common::grid::unpack_cell;
+import package::common::distance::{SQUARES, cost_between};
 import package::common::saturating::{UNREACHED, saturating_add};
 import package::slots::runner::{scratch, slice, slot_ix};
 import super::bindings::{
@@ -51,10 +51,10 @@ fn costs_base() -> u32 {
     return list_base(2u);
 }
 
-// The octile distance to the start, or what landmarks show if that is more.
+// The distance to the start, or what landmarks show if that is more.
 fn heuristic(cell: u32, node: u32) -> u32 {
-    let gap = vec2u(abs(vec2i(unpack_cell(cell)) - vec2i(unpack_cell(state.query.start))));
-    return max(params.per_long * max(gap.x, gap.y) + params.per_short * min(gap.x, gap.y), landmark_bound(node));
+    let distance = cost_between(params.distance, params.distance.shape != SQUARES, cell, state.query.start);
+    return max(distance, landmark_bound(node));
 }
 
 fn list(cluster_ix: u32) {

@@ -91,7 +91,7 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
         verify::repeats_agree(&paths, queries.len())?;
         let is_exact =
             internals::algorithms().any(|it| it.algorithm == args.engine.algo && it.is_exact);
-        if is_exact && !args.engine.smooth {
+        if is_exact && !args.engine.smooth && engine.map(map)?.hex_layout().is_none() {
             let (step_costs, error) = (profile.step_costs(), engine.map(map)?.rounding_error());
             verify::compare_published_lengths(
                 &paths,

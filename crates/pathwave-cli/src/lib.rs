@@ -6,6 +6,7 @@ mod devices;
 mod failure;
 mod field;
 mod graph;
+mod graph_scene;
 #[cfg(feature = "gpu")]
 mod in_place;
 mod labels;
@@ -28,7 +29,7 @@ use std::path::Path;
 use clap::Parser;
 use log::LevelFilter;
 
-use args::{Cli, Command, RuleArgs, has_extension};
+use args::{Cli, Command, RuleArgs};
 
 /// Runs the command, once in a process, and returns its exit status. The first of `words` is its name.
 pub fn run(words: Vec<OsString>) -> u8 {
@@ -40,7 +41,7 @@ pub fn run(words: Vec<OsString>) -> u8 {
         .parse_default_env()
         .init();
     let is_any_angle = |map: &Path, rules: &RuleArgs| {
-        mesh_scene::is_mesh(map) || (rules.any_angle && !has_extension(map, "gr"))
+        mesh_scene::is_mesh(map) || (rules.any_angle && !graph_scene::is_graph(map))
     };
     let outcome = match &cli.command {
         Command::Solve(args) if is_any_angle(&args.map, &args.rules) => mesh::solve(args),
@@ -54,19 +55,19 @@ pub fn run(words: Vec<OsString>) -> u8 {
             true,
             "it has the moves from cell to cell; `solve` finds such paths",
         ),
-        Command::Solve(args) if has_extension(&args.map, "gr") => graph::solve(args),
-        Command::Bench(args) if has_extension(&args.map, "gr") => graph::bench(args),
-        Command::Labels(args) if has_extension(&args.map, "gr") => graph::save_labels(args),
+        Command::Solve(args) if graph_scene::is_graph(&args.map) => graph::solve(args),
+        Command::Bench(args) if graph_scene::is_graph(&args.map) => graph::bench(args),
+        Command::Labels(args) if graph_scene::is_graph(&args.map) => graph::save_labels(args),
         Command::Labels(args) => scene::save_labels(args),
         Command::Solve(args) => solve::run(args),
-        Command::Field(args) if has_extension(&args.map, "gr") => {
+        Command::Field(args) if graph_scene::is_graph(&args.map) => {
             Err(failure::Failure::BadInput(format!(
                 "{}: a field has a value for each cell of a grid, and this is a graph; `solve` finds its paths",
                 args.map.display()
             )))
         }
         Command::Field(args) => field::run(args),
-        Command::Matrix(args) if has_extension(&args.map, "gr") => matrix::on_graph(args),
+        Command::Matrix(args) if graph_scene::is_graph(&args.map) => matrix::on_graph(args),
         Command::Matrix(args) => matrix::on_grid(args),
         Command::Bench(args) => bench::run(args),
         Command::Devices { check } => {

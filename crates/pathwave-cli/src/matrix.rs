@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use pathwave::{Cost, CostTable};
-use pathwave_io::{FileError, GraphFile, read_nodes, read_points, write_matrix};
+use pathwave_io::{FileError, read_nodes, read_points, write_matrix};
 
 use crate::args::MatrixArgs;
 use crate::failure::Failure;
+use crate::graph_scene::GraphScene;
+use crate::output;
 use crate::scene::Scene;
-use crate::{graph, output};
 
 /// Their costs take 4 GiB.
 const MAX_ENTRIES: usize = 1 << 30;
@@ -55,15 +56,13 @@ pub fn on_grid(args: &MatrixArgs) -> Result<(), Failure> {
 
 pub fn on_graph(args: &MatrixArgs) -> Result<(), Failure> {
     args.refuse_what_needs_paths()?;
-    let GraphFile { graph, names, .. } = graph::load(&args.map, &args.rules)?;
-    let inputs = graph::inputs(&args.map, &args.rules);
-    let [starts, goals] = args.read_ends(&inputs, |path| read_nodes(path, &names))?;
+    let (graph, scene) = GraphScene::load(&args.map, &args.rules)?;
+    let [starts, goals] = args.read_ends(&scene.inputs, |path| read_nodes(path, &scene.names))?;
     let mut engine = args.engine.start()?;
     let graph = engine.add_graph(graph);
     args.engine.load_labels(|file| engine.load_graph_labels(graph, file))?;
     let costs = engine.graph_cost_matrix(graph, &starts, &goals, args.engine.options())?;
-    let limit = graph::cost_limit(&args.rules);
-    args.write(&costs, [starts.len(), goals.len()], limit, |cost| cost.0.into())
+    args.write(&costs, [starts.len(), goals.len()], scene.cost_limit, |cost| scene.value_of(cost))
 }
 
 impl MatrixArgs {

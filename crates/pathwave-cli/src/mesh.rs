@@ -31,8 +31,9 @@ pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
         output::check(image, scene.inputs.iter().chain(&args.queries))?;
     }
     let (queries, n_requests) = open_queries(args, |path| scene.queries(path))?;
-    let goals = args.to.iter().map(|&goal| scene.point(goal)).collect::<Result<Vec<_>, _>>()?;
-    let start = args.from.map(|start| scene.point(start)).transpose()?;
+    let goals =
+        args.to.iter().map(|goal| scene.point(goal.place()?)).collect::<Result<Vec<_>, _>>()?;
+    let start = args.from.as_ref().map(|start| scene.point(start.place()?)).transpose()?;
     let mut picture = args.image.as_ref().map(|_| scene.picture());
 
     let mut engine = args.engine.start()?;

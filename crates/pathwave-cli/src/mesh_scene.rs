@@ -48,8 +48,7 @@ impl MeshScene {
                 reading_time: Duration::ZERO,
             });
         }
-        let mut for_other_maps =
-            rules.for_grids().chain(rules.format.coordinates.iter().map(|_| "--coordinates"));
+        let mut for_other_maps = rules.for_grids().chain(rules.format.for_graphs());
         if let Some(option) = for_other_maps.next() {
             let path = path.display();
             return Err(Failure::BadInput(format!(

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use pathwave::{Cell, Explanation, Map, Path, Request, Status};
+use pathwave::{Cell, Explanation, Map, Path, Request, Status, internals};
 
 use crate::args::{SolveArgs, SolveFormat};
 use crate::failure::Failure;
@@ -91,7 +91,10 @@ fn goal_of(args: &SolveArgs, request: &Request, path: Path<'_>) -> Option<Cell> 
     let (goals, has_arrived) = (request.goals(), path.is_whole() && path.status() == Status::Found);
     // A snap or a radius can end a path beside its goal.
     let reached = path.turning_points().next_back().and_then(|end| {
-        let nearest = goals.iter().copied().min_by_key(|goal| goal.squared_gap(end));
+        let nearest = goals
+            .iter()
+            .copied()
+            .min_by_key(|goal| internals::squared_gap(path.hex_layout(), *goal, end));
         nearest.filter(|&goal| has_arrived || goal == end)
     });
     let is_unknown = args.engine.turns.is_some() && !path.is_whole() && goals.len() > 1;

@@ -68,8 +68,22 @@ impl FormatArgs {
         given.map_or(Ok(()), |it| Err(Failure::BadInput(format!("{it} needs a .mesh or an .obj"))))
     }
 
+    /// The options that were given, and that only a graph takes.
+    pub fn for_graphs(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let options = [
+            ("--coordinates", self.coordinates.is_some()),
+            ("--weight-column", self.weight_column.is_some()),
+            ("--undirected", self.undirected),
+            ("--edits", self.edits.is_some()),
+        ];
+        options.into_iter().filter_map(|(option, is_given)| is_given.then_some(option))
+    }
+
     fn reader(&self) -> MapReader {
-        let mut reader = MapReader::default().grey_weights(self.grey_weights).layers(&self.layers);
+        let mut reader = MapReader::default()
+            .grey_weights(self.grey_weights)
+            .layers(&self.layers)
+            .hexagons(self.hex);
         reader = self.threshold.into_iter().fold(reader, MapReader::threshold);
         reader = self.nodata.iter().copied().fold(reader, MapReader::no_data);
         reader = self.collision_layer.iter().fold(reader, MapReader::collision_layer);
@@ -84,8 +98,9 @@ impl FormatArgs {
 
 impl Scene {
     pub fn load(path: &Path, rules: &RuleArgs) -> Result<Self, Failure> {
-        if rules.format.coordinates.is_some() {
-            return Err(Failure::BadInput("--coordinates needs a .gr graph".into()));
+        if let Some(option) = rules.format.for_graphs().next() {
+            let needed = if option == "--coordinates" { "a .gr graph" } else { "a graph" };
+            return Err(Failure::BadInput(format!("{option} needs {needed}")));
         }
         rules.format.refuse_mending()?;
         if rules.format.nodata.len() > 1 {
@@ -109,6 +124,9 @@ impl Scene {
         if let Some((radius, scaling)) = rules.inflate {
             let radius = Length::from_cells(radius / cell_size)?;
             profile = profile.with_inflation(Inflation::new(radius, scaling * cell_size)?);
+        }
+        if map.hex_layout().is_some() && rules.diagonal.is_some() {
+            return Err(pathwave::ModelError::NeedsSquares("--diagonal").into());
         }
         if let Some(scale) = map.scale() {
             let percent = 100.0 * map.rounding_error();

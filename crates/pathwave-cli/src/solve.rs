@@ -46,8 +46,14 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
     }
     let (queries, n_requests) = open_queries(args, |path| scene.queries(path))?;
     let Scene { map, profile, units, .. } = scene;
-    let goals = args.to.iter().map(|&goal| units.cell(goal)).collect::<Result<Vec<_>, _>>()?;
-    let start = args.from.map(|start| units.cell(start)).transpose()?;
+    let goals =
+        args.to.iter().map(|goal| units.cell(goal.place()?)).collect::<Result<Vec<_>, _>>()?;
+    let start = args.from.as_ref().map(|start| units.cell(start.place()?)).transpose()?;
+    if args.spacing.is_some() && units.placement.is_some() && map.hex_layout().is_some() {
+        return Err(Failure::BadInput(
+            "--spacing does not work with --world on hexagons, which counts tiles".into(),
+        ));
+    }
     let mut unnamed_scale = map.scale();
     let mut picture = args.image.as_ref().map(|_| Picture::new(&map, &profile));
     let mut engine = args.engine.start()?;

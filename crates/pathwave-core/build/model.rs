@@ -1,9 +1,13 @@
 //! The constants that the model crate owns, which shaders import from `model`.
 
 use pathwave_model::hpa::ClusterSize;
-use pathwave_model::{DIAGONAL_SHARE, FieldLayout, FlowCode, Map, WideWeight, jps, labels, tiling};
+use pathwave_model::{
+    DIAGONAL_SHARE, FieldLayout, FlowCode, HexLayout, Map, WideWeight, jps, labels, tiling,
+};
 
 pub fn source() -> String {
+    let rings =
+        HexLayout::RINGS.map(|ring| ring.iter().rev().fold(0, |all, &it| all << 4 | it as u32));
     let constants = [
         ("TILE_SHIFT", tiling::TILE_SHIFT),
         ("MAX_SIDE", Map::MAX_SIDE),
@@ -17,6 +21,10 @@ pub fn source() -> String {
         ("MANTISSA_BITS", WideWeight::MANTISSA_BITS),
         ("LOW_BITS", WideWeight::LOW_BITS),
         ("OCTAVE", WideWeight::OCTAVE.into()),
+        ("RING_IN_ROW", rings[0]),
+        ("RING_IN_SHIFTED_ROW", rings[1]),
+        ("RING_IN_COLUMN", rings[2]),
+        ("RING_IN_SHIFTED_COLUMN", rings[3]),
         ("MAX_REACH", jps::MAX_REACH),
         ("STOP_EVERY", jps::STOP_EVERY),
         ("RANK_BITS", labels::RANK_BITS),

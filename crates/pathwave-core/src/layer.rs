@@ -1,7 +1,8 @@
 use pathwave_model::tiling::{TILE_AREA, TILE_SIDE, index_in_tile};
-use pathwave_model::{Charge, Extent, Layer, Point, Rect};
+use pathwave_model::{Charge, Extent, Heuristic, Layer, Point, Rect};
 
 use crate::device::{Buffer, Role};
+use crate::shaders::common::distance::{self, Distance};
 use crate::shaders::common::weights::Weights;
 use crate::{Gpu, Result};
 
@@ -43,6 +44,17 @@ impl ResidentLayer {
         let changed = if layer.is_wide() { changed } else { &[] };
         write_tiles(gpu, (&self.nodes, n_stored_cells(layer)), layer.extent(), changed, low_bits)
             .await
+    }
+}
+
+impl From<Heuristic> for Distance {
+    fn from(Heuristic { per_long, per_short, hex }: Heuristic) -> Self {
+        let shape = match hex {
+            None => distance::SQUARES,
+            Some(layout) if layout.has_rows() => distance::HEXAGONS_IN_ROWS,
+            Some(_) => distance::HEXAGONS_IN_COLUMNS,
+        };
+        Self { per_long, per_short, shape, shifts_even: hex.is_some_and(|it| it.shifts(0)).into() }
     }
 }
 

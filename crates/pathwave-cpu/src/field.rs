@@ -199,7 +199,7 @@ impl FieldSolver {
                 for heading in onward.iter() {
                     let next = point.step(heading);
                     let [parent_ix, cell_ix] = [point, next].map(|it| layer.extent().index(it));
-                    let arrival = Arrival { parent_ix, heading, cell_ix };
+                    let arrival = Arrival { parent_ix, heading, cell_ix, point: next };
                     let cost = cost.saturating_add(pruning.cost(arrival));
                     if cost <= bound && cost < field.cost(next) {
                         field.set_cost(next, cost);

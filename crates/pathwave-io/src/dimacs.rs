@@ -3,46 +3,16 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use pathwave_model::Cost;
-use pathwave_model::graph::{Graph, NodeId};
+use pathwave_model::graph::Graph;
+use pathwave_model::{Cost, CostScale};
 
-use crate::FileError;
 use crate::lines::{Lines, excerpt, extension};
 use crate::numbers::{real_number, wide_number};
 use crate::table::{Table, until_an_error};
+use crate::{FileError, GraphFile, NodeNames};
 
 /// So many nodes without an arc mean that the numbers are not meant to be counted through.
 const MAX_BARE_NODES: u64 = 1 << 20;
-
-/// A graph, and the numbers that its file gives its nodes.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GraphFile {
-    /// The nodes are in the order of their numbers.
-    pub graph: Graph,
-    /// Their numbers.
-    pub names: NodeNames,
-}
-
-/// The numbers that a file gives its nodes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NodeNames(Vec<i64>);
-
-impl NodeNames {
-    /// The node that the file calls `name`, if there is one.
-    pub fn node(&self, name: i64) -> Option<NodeId> {
-        let guess = name.checked_sub(*self.0.first()?).and_then(|ix| usize::try_from(ix).ok());
-        let ix = guess
-            .filter(|&ix| self.0.get(ix) == Some(&name))
-            .or_else(|| self.0.binary_search(&name).ok());
-        ix.map(|ix| NodeId(ix as u32))
-    }
-
-    /// What the file calls `node`, if it has it.
-    pub fn name(&self, node: NodeId) -> Option<i64> {
-        self.0.get(node.0 as usize).copied()
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Header {
@@ -68,7 +38,9 @@ pub fn read_graph(
         read_line(lines.text(), &mut header, &mut arcs).map_err(|cause| lines.error(cause))?;
     }
     let names = name_nodes(header, &arcs).map_err(|cause| lines.file_error(cause))?;
-    if let Some(Header { n_nodes, .. }) = header.filter(|it| names.0.len() as i64 > it.n_nodes) {
+    if let Some(Header { n_nodes, .. }) =
+        header.filter(|it| names.numbers.len() as i64 > it.n_nodes)
+    {
         let cause = format!(
             "the `p` line promises {n_nodes} nodes, but the arcs name both 0 and {n_nodes}, so there is one more"
         );
@@ -77,13 +49,13 @@ pub fn read_graph(
     let node = |name| names.node(name).expect("every end of an arc has been named");
     let arcs = arcs.into_iter().map(|(from, to, weight)| (node(from), node(to), weight));
     let mut graph =
-        Graph::new(names.0.len() as u32, arcs).map_err(|error| lines.file_error(error))?;
+        Graph::new(names.numbers.len() as u32, arcs).map_err(|error| lines.file_error(error))?;
     if let Some(path) = coordinates {
         graph = graph
             .with_positions(&read_positions(path, &names)?)
             .map_err(|error| FileError::new(path, error))?;
     }
-    Ok(GraphFile { graph, names })
+    Ok(GraphFile { graph, names, scale: CostScale::new(1.0).expect("it is a scale") })
 }
 
 /// Reads a `.p2p` file, or else CSV with the columns `start,goal`. Both hold [names](NodeNames) of nodes.
@@ -201,18 +173,18 @@ fn name_nodes(header: Option<Header>, arcs: &[Arc]) -> Result<NodeNames, String>
             "the `p` line promises {n_nodes} nodes, far more than {n_arcs} arcs can join"
         )),
         None if arcs.is_empty() => Err("there are no arcs".into()),
-        _ if is_dense => Ok(NodeNames((first..=last).collect())),
+        _ if is_dense => Ok(NodeNames::of_numbers((first..=last).collect())),
         _ => {
             let mut names: Vec<_> = ends.collect();
             names.sort_unstable();
             names.dedup();
-            Ok(NodeNames(names))
+            Ok(NodeNames::of_numbers(names))
         }
     }
 }
 
 fn read_positions(path: &Path, names: &NodeNames) -> Result<Vec<[f64; 3]>, FileError> {
-    let (mut lines, mut positions) = (Lines::open(path)?, vec![None; names.0.len()]);
+    let (mut lines, mut positions) = (Lines::open(path)?, vec![None; names.numbers.len()]);
     while lines.advance()? {
         let fields: Vec<_> = lines.text().split_whitespace().collect();
         let (name, axes) = match fields[..] {
@@ -240,5 +212,5 @@ fn read_positions(path: &Path, names: &NodeNames) -> Result<Vec<[f64; 3]>, FileE
     let known = |(position, name): (Option<_>, _)| {
         position.ok_or_else(|| lines.file_error(format_args!("node {name} has no position")))
     };
-    positions.into_iter().zip(&names.0).map(known).collect()
+    positions.into_iter().zip(&names.numbers).map(known).collect()
 }

@@ -5,6 +5,7 @@
 
 mod closed_moves;
 mod dimacs;
+mod edge_list;
 mod error;
 mod field_file;
 mod geo_tags;
@@ -16,6 +17,7 @@ mod maps;
 mod matrix;
 mod mesh_queries;
 mod meshes;
+mod node_names;
 mod numbers;
 mod output;
 mod picture;
@@ -25,7 +27,8 @@ mod raster_file;
 mod table;
 
 pub use closed_moves::read_closed_moves;
-pub use dimacs::{GraphFile, NodeNames, read_graph, read_graph_queries};
+pub use dimacs::{read_graph, read_graph_queries};
+pub use edge_list::{EdgeListReader, read_graph_edits, read_named_queries};
 pub use error::FileError;
 pub use field_file::{Plane, write_field};
 pub use georeference::Georeference;
@@ -34,6 +37,7 @@ pub use maps::{MapFile, MapReader, read_map};
 pub use matrix::{read_nodes, read_points, write_matrix};
 pub use mesh_queries::{MeshQuery, read_mesh_points, read_mesh_queries};
 pub use meshes::{read_mesh, read_mesh_with};
+pub use node_names::{GraphFile, NodeNames};
 pub use output::abandon_writes_and_exit;
 pub use picture::Picture;
 pub use profile::read_profile;

@@ -5,11 +5,10 @@ use std::path::Path;
 use pathwave_model::graph::NodeId;
 use pathwave_model::{Cell, Placement};
 
-use crate::FileError;
-use crate::dimacs::NodeNames;
 use crate::field_file::{Number, write_table};
-use crate::numbers::{real_number, whole_number, wide_number};
+use crate::numbers::{real_number, whole_number};
 use crate::table::Table;
+use crate::{FileError, NodeNames};
 
 /// Reads CSV with the columns `x,y`. They are cells, or with a `placement` positions in the world.
 ///
@@ -31,11 +30,7 @@ pub fn read_points(
 /// # Errors
 /// If the file cannot be read, or a row names no node.
 pub fn read_nodes(path: impl AsRef<Path>, names: &NodeNames) -> Result<Vec<NodeId>, FileError> {
-    let node = |[name]: [&str; 1]| {
-        let name = wide_number("node", name)?;
-        names.node(name).ok_or_else(|| format!("the graph has no node {name}"))
-    };
-    Table::open(path.as_ref(), ["node"])?.rows(node).collect()
+    Table::open(path.as_ref(), ["node"])?.rows(|[name]| names.require("node", name)).collect()
 }
 
 /// Writes the number for each row and column, whole or not at all: as a NumPy array if `path` ends in

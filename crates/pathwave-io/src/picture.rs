@@ -2,8 +2,8 @@ use image::codecs::png::PngEncoder;
 use image::{Rgb, RgbImage};
 use pathwave_model::mesh::{MeshPath, MeshPoint, NavMesh};
 use pathwave_model::{
-    Cell, Direction, Explanation, FieldGrid, Flow, Layer, Map, Path, Profile, RegionMap, Request,
-    Side, Status, Terrain,
+    Cell, Explanation, FieldGrid, Flow, HexLayout, Layer, Map, Path, Profile, RegionMap, Request,
+    Status, Terrain,
 };
 
 use crate::FileError;
@@ -51,6 +51,9 @@ pub struct Picture {
     /// For any-angle paths: the top left corner, and the pixels of a unit.
     origin: [f64; 2],
     zoom: f64,
+    hex: Option<HexLayout>,
+    /// The columns and the rows of the map.
+    size: [u32; 2],
     n_paths: usize,
 }
 
@@ -76,16 +79,27 @@ impl Picture {
         let unit = map.scale().and_then(|_| weights.clone().reduce(f64::min)).unwrap_or(1.0);
         let costliest = weights.fold(unit, f64::max) / unit;
 
-        let image = RgbImage::new(map.width() * scale, map.height() * scale);
-        let mut picture =
-            Self { image, scale: scale as i32, origin: [0.0; 2], zoom: scale.into(), n_paths: 0 };
+        let (hex, size) = (map.hex_layout(), [map.width(), map.height()]);
+        let [width, height] = hex.map_or(size.map(|it| it * scale), |layout| {
+            layout.size(size[0], size[1]).map(|it| (it * f64::from(scale)).ceil() as u32)
+        });
+        let image = RgbImage::from_pixel(width, height, WALL);
+        let mut picture = Self {
+            image,
+            scale: scale as i32,
+            origin: [0.0; 2],
+            zoom: scale.into(),
+            hex,
+            size,
+            n_paths: 0,
+        };
         for cell in cells {
             let colour = weight_at(cell).map_or(WALL, |weight| ground(weight / unit, costliest));
-            picture.fill(picture.corner(cell), (picture.scale, picture.scale), colour);
-            for side in [Side::East, Side::South, Side::West, Side::North] {
-                if map.is_closed(cell, side) {
-                    picture.draw_closed_side(cell, side);
-                }
+            picture.fill_cell(cell, colour);
+        }
+        for cell in self::cells(size[0], size[1]) {
+            for neighbour in map.neighbours(cell).filter(|&it| map.is_closed_to(cell, it)) {
+                picture.draw_closed_side(cell, neighbour);
             }
         }
         picture
@@ -99,7 +113,8 @@ impl Picture {
             [0, 1].map(|axis| ((high[axis] - low[axis]) * zoom + 2.0 * MARGIN) as u32);
         let (image, origin) =
             (RgbImage::from_pixel(width, height, WALL), low.map(|it| it - MARGIN / zoom));
-        let mut picture = Self { image, scale: 8, origin, zoom, n_paths: 0 };
+        let mut picture =
+            Self { image, scale: 8, origin, zoom, hex: None, size: [0; 2], n_paths: 0 };
         let height = |triangle: &[MeshPoint; 3]| triangle.iter().filter_map(|it| it.y).sum::<f64>();
         let mut triangles = Vec::from_iter(mesh.triangles());
         triangles.sort_by(|a, b| height(a).total_cmp(&height(b)));
@@ -119,10 +134,13 @@ impl Picture {
 
     /// Draws `path` as a line from a small mark to a large one. A partial path is grey.
     pub fn draw(&mut self, path: Path<'_>) {
-        self.draw_line(
-            &Vec::from_iter(path.turning_points().map(|it| self.centre(it))),
-            path.status(),
-        );
+        // A run of one move in offset coordinates may zigzag among hexagons.
+        let cells = if self.hex.is_some() {
+            Vec::from_iter(path.cells())
+        } else {
+            path.turning_points().collect()
+        };
+        self.draw_line(&Vec::from_iter(cells.into_iter().map(|it| self.centre(it))), path.status());
     }
 
     /// The same for an any-angle path, on the picture of its mesh or its map.
@@ -149,8 +167,7 @@ impl Picture {
     /// Marks the ends of a request that has no path: the start in blue, and the goals in orange.
     pub fn draw_ends(&mut self, request: &Request) {
         let goals = request.goals().iter().map(|&goal| (goal, GOAL_REGION));
-        let [width, height] =
-            [self.image.width(), self.image.height()].map(|it| it as i32 / self.scale);
+        let [width, height] = self.size.map(|it| it as i32);
         for (cell, colour) in goals.chain([(request.start(), START_REGION)]) {
             if (0..width).contains(&cell.x) && (0..height).contains(&cell.y) {
                 self.dot(self.centre(cell), (self.scale / 2).max(9), Rgb(colour));
@@ -161,8 +178,9 @@ impl Picture {
     /// Tints the region of a request's start blue, and that of its goal orange.
     pub fn draw_regions(&mut self, regions: &RegionMap, why: Explanation) {
         let tints = [(why.start_region, START_REGION), (why.goal_region, GOAL_REGION)];
+        let (hex, scale) = (self.hex, self.scale);
         for (x, y, pixel) in self.image.enumerate_pixels_mut() {
-            let region = regions.region((x as i32 / self.scale, y as i32 / self.scale));
+            let region = regions.region(cell_at(hex, scale, (x as i32, y as i32)));
             if let Some(&(_, tint)) = tints.iter().find(|(it, _)| it.is_some() && *it == region) {
                 *pixel = blend(pixel.0, tint, 0.35);
             }
@@ -175,10 +193,12 @@ impl Picture {
             self.line(self.centre(from), self.centre(to), 1, ARC);
         }
         let (width, height) = (self.image.width() as i32, self.image.height() as i32);
-        for line in (0..width.max(height) / self.scale).step_by(pitch.max(1) as usize).skip(1) {
-            let (at, _) = self.centre(Cell::new(line, 0));
-            self.fill((at, 0), (1, height), CLUSTER_EDGE);
-            self.fill((0, at), (width, 1), CLUSTER_EDGE);
+        for line in
+            (0..self.size[0].max(self.size[1]) as i32).step_by(pitch.max(1) as usize).skip(1)
+        {
+            let (x, y) = self.centre(Cell::new(line, line));
+            self.fill((x, 0), (1, height), CLUSTER_EDGE);
+            self.fill((0, y), (width, 1), CLUSTER_EDGE);
         }
         for &entrance in entrances {
             self.dot(self.centre(entrance), (self.scale / 2).max(3), ENTRANCE);
@@ -206,7 +226,7 @@ impl Picture {
             let along = (distance / farthest) as f32 * (HEAT.len() - 1) as f32;
             let stop = (along as usize).min(HEAT.len() - 2);
             let colour = blend(HEAT[stop], HEAT[stop + 1], along - stop as f32);
-            self.fill(self.corner(cell), (self.scale, self.scale), colour);
+            self.fill_cell(cell, colour);
         }
         let every = (ARROW_SPACING + self.scale - 1) / self.scale;
         for cell in cells(width, height) {
@@ -214,7 +234,7 @@ impl Picture {
                 Flow::Toward(next)
                     if cell.x % every == every / 2 && cell.y % every == every / 2 =>
                 {
-                    self.arrow(self.centre(cell), (next.x - cell.x, next.y - cell.y));
+                    self.arrow(cell, next);
                 }
                 Flow::Arrived => self.dot(self.centre(cell), (self.scale / 2).max(9), GOAL),
                 Flow::Toward(_) | Flow::Unreached => {}
@@ -244,14 +264,44 @@ impl Picture {
         bytes
     }
 
-    fn draw_closed_side(&mut self, cell: Cell, side: Side) {
+    /// Those of a hexagon.
+    fn pixels_of(&self, cell: Cell) -> impl Iterator<Item = (i32, i32)> + use<> {
+        let ((x, y), reach) = (self.centre(cell), 2 * self.scale / 3);
+        let (hex, scale) = (self.hex, self.scale);
+        let around =
+            (y - reach..=y + reach).flat_map(move |y| (x - reach..=x + reach).map(move |x| (x, y)));
+        around.filter(move |&pixel| cell_at(hex, scale, pixel) == cell)
+    }
+
+    /// A hexagon has a rim, if it is large enough.
+    fn fill_cell(&mut self, cell: Cell, colour: Rgb<u8>) {
+        if self.hex.is_none() {
+            return self.fill(self.corner(cell), (self.scale, self.scale), colour);
+        }
+        for (x, y) in self.pixels_of(cell) {
+            let is_beside = |pixel| cell_at(self.hex, self.scale, pixel) != cell;
+            let is_rim = self.scale >= 8 && (is_beside((x + 1, y)) || is_beside((x, y + 1)));
+            self.dot((x, y), 1, if is_rim { blend(colour.0, WALL.0, 0.2) } else { colour });
+        }
+    }
+
+    fn draw_closed_side(&mut self, cell: Cell, neighbour: Cell) {
         let (corner, thickness) = (self.corner(cell), (self.scale / 8).max(1));
+        if self.hex.is_some() {
+            let (dx, dy) = self.heading(cell, neighbour, thickness.into());
+            for (x, y) in self.pixels_of(cell) {
+                if cell_at(self.hex, self.scale, (x + dx, y + dy)) == neighbour {
+                    self.dot((x, y), 1, CLOSED_SIDE);
+                }
+            }
+            return;
+        }
         let along_axis = |offset: i32, start: i32| match offset {
             0 => (start, self.scale),
             1 => (start + self.scale - thickness, thickness),
             _ => (start, thickness),
         };
-        let (dx, dy) = Direction::from(side).offset();
+        let (dx, dy) = (neighbour.x - cell.x, neighbour.y - cell.y);
         let ((left, width), (top, height)) = (along_axis(dx, corner.0), along_axis(dy, corner.1));
         self.fill((left, top), (width, height), CLOSED_SIDE);
     }
@@ -262,7 +312,18 @@ impl Picture {
 
     fn centre(&self, cell: Cell) -> (i32, i32) {
         let (left, top) = self.corner(cell);
-        (left + self.scale / 2, top + self.scale / 2)
+        let of_hexagon =
+            self.hex.map(|it| it.centre(cell).map(|at| (at * self.zoom) as i32).into());
+        of_hexagon.unwrap_or((left + self.scale / 2, top + self.scale / 2))
+    }
+
+    /// So many pixels from `cell` towards a `neighbour`, or among squares so many along each axis.
+    fn heading(&self, cell: Cell, neighbour: Cell, length: f64) -> (i32, i32) {
+        let centre =
+            |it: Cell| self.hex.map_or([it.x, it.y].map(f64::from), |layout| layout.centre(it));
+        [0, 1]
+            .map(|axis| ((centre(neighbour)[axis] - centre(cell)[axis]) * length).round() as i32)
+            .into()
     }
 
     /// A path of another mesh may lie anywhere, and must not take long to draw.
@@ -288,14 +349,17 @@ impl Picture {
         }
     }
 
-    fn arrow(&mut self, (x, y): (i32, i32), (dx, dy): (i32, i32)) {
-        let (half, barb) = if dx != 0 && dy != 0 { (4, 2) } else { (6, 3) };
-        let tip = (x + half * dx, y + half * dy);
-        self.line(tip, (x - half * dx, y - half * dy), 1, ARROW);
+    fn arrow(&mut self, cell: Cell, next: Cell) {
+        let is_diagonal = self.hex.is_none() && cell.x != next.x && cell.y != next.y;
+        let half = if is_diagonal { 4.0 } else { 6.0 };
+        let [(dx, dy), (across, down)] = [half, half / 2.0].map(|it| self.heading(cell, next, it));
+        let (x, y) = self.centre(cell);
+        let tip = (x + dx, y + dy);
+        self.line(tip, (x - dx, y - dy), 1, ARROW);
         for side in [1, -1] {
             self.line(
                 tip,
-                (tip.0 - barb * (dx + side * dy), tip.1 - barb * (dy - side * dx)),
+                (tip.0 - (across + side * down), tip.1 - (down - side * across)),
                 1,
                 ARROW,
             );
@@ -323,6 +387,11 @@ impl Picture {
             }
         }
     }
+}
+
+fn cell_at(hex: Option<HexLayout>, scale: i32, (x, y): (i32, i32)) -> Cell {
+    let middle = [x, y].map(|at| (f64::from(at) + 0.5) / f64::from(scale));
+    hex.map_or(Cell::new(x / scale, y / scale), |layout| layout.cell_at(middle))
 }
 
 /// A layer whose weights are those of the inflation of `profile` alone.

@@ -227,7 +227,7 @@ pub(crate) fn without_padding(fields: &[String]) -> &[String] {
 }
 
 /// `Start X`, `startX` and `start_x` all name one column.
-fn simplified(name: &str) -> String {
+pub(crate) fn simplified(name: &str) -> String {
     name.to_lowercase().replace(['_', '-', ' '], "")
 }
 
@@ -254,7 +254,7 @@ impl Splitter {
         lines.bare_tabs().filter(|_| self.delimiter == b'\t')
     }
 
-    fn has_open_quote(&self, line: &str) -> bool {
+    pub fn has_open_quote(&self, line: &str) -> bool {
         let opens = |field: &str| field.trim_start().starts_with('"');
         line.matches('"').count() % 2 == 1 && line.split(char::from(self.delimiter)).any(opens)
     }

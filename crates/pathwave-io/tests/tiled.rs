@@ -388,10 +388,24 @@ fn random_shapes_block_the_cells_that_they_overlap() {
 }
 
 #[test]
+fn a_hexagonal_map_has_its_own_layout() {
+    use pathwave_model::HexLayout::{EvenQ, EvenR, OddQ, OddR};
+    for (axis, index, layout) in
+        [("y", "odd", OddR), ("y", "even", EvenR), ("x", "odd", OddQ), ("x", "even", EvenQ)]
+    {
+        let stagger = format!(r#"hexagonal" staggeraxis="{axis}" staggerindex="{index}"#);
+        let text = tmx(&layer("a", "1,2,3,0,0,0")).replace("orthogonal", &stagger);
+        let read = |reader| read_with(reader, "a.tmx", &text);
+        assert_eq!(read(MapReader::default()).unwrap().map.hex_layout(), Some(layout));
+        assert_eq!(read(MapReader::default().hexagons(OddR)).is_ok(), layout == OddR);
+    }
+}
+
+#[test]
 fn what_cannot_be_read_rightly_is_refused_by_name() {
     let text = tmx(&layer("a", "1,2,3,0,0,0"));
     let with = |from, to: &str| read_with(MapReader::default(), "a.tmx", &text.replace(from, to));
-    assert_fault(with("orthogonal", "hexagonal"), Some(2), "hexagonal maps");
+    assert_fault(with("orthogonal", "staggered"), Some(2), "staggered maps");
     assert_fault(with(r#"infinite="0""#, r#"infinite="1""#), Some(6), "not in chunks");
     let isometric = text.replace("orthogonal", "isometric").replace("1,2,3", "1,2,4");
     assert_fault(read_with(MapReader::default(), "a.tmx", &isometric), Some(6), "isometric");

@@ -20,6 +20,13 @@ impl Cell {
         Self { x, y }
     }
 
+    /// The neighbour in `direction`, wrapping.
+    #[doc(hidden)]
+    pub const fn step(self, direction: Direction) -> Self {
+        let (dx, dy) = direction.offset();
+        Self::new(self.x.wrapping_add(dx), self.y.wrapping_add(dy))
+    }
+
     /// The square of the distance to `other`, saturating.
     #[doc(hidden)]
     #[inline]
@@ -38,6 +45,12 @@ impl From<(i32, i32)> for Cell {
 impl From<[i32; 2]> for Cell {
     fn from([x, y]: [i32; 2]) -> Self {
         Self { x, y }
+    }
+}
+
+impl From<Cell> for [i32; 2] {
+    fn from(Cell { x, y }: Cell) -> Self {
+        [x, y]
     }
 }
 

@@ -46,6 +46,11 @@ impl StepCosts {
         self.diagonal
     }
 
+    /// The same with a diagonal that costs what a straight step does.
+    pub(crate) const fn all_straight(self) -> Self {
+        Self { diagonal: self.straight, ..self }
+    }
+
     /// `cost` as a number of straight steps on ground of weight 1.
     pub fn in_steps(self, cost: Cost) -> f64 {
         f64::from(cost.0) / f64::from(self.straight)

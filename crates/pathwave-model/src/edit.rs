@@ -25,6 +25,8 @@ enum Change {
     Close(Side),
     Open(Side),
     ThinWall(Side),
+    CloseTo(Cell),
+    OpenTo(Cell),
 }
 
 impl Edit {
@@ -61,6 +63,16 @@ impl Edit {
         Self { cell: cell.into(), change: Change::Open(side) }
     }
 
+    /// See [`Map::close_move_to`].
+    pub fn close_move_to(cell: impl Into<Cell>, neighbour: impl Into<Cell>) -> Self {
+        Self { cell: cell.into(), change: Change::CloseTo(neighbour.into()) }
+    }
+
+    /// See [`Map::open_move_to`].
+    pub fn open_move_to(cell: impl Into<Cell>, neighbour: impl Into<Cell>) -> Self {
+        Self { cell: cell.into(), change: Change::OpenTo(neighbour.into()) }
+    }
+
     /// See [`Map::add_thin_wall`].
     pub fn add_thin_wall(cell: impl Into<Cell>, side: Side) -> Self {
         Self { cell: cell.into(), change: Change::ThinWall(side) }
@@ -74,6 +86,9 @@ impl Edit {
                 here.hull(Rect::at(map.extent().locate(opposite)?))
             }
             Change::Close(_) | Change::Open(_) => here,
+            Change::CloseTo(to) | Change::OpenTo(to) => {
+                map.move_between(self.cell, to).map(|_| here)?
+            }
             Change::ThinWall(_) => here.grown(1, map.extent()),
         })
     }
@@ -85,7 +100,7 @@ impl Edit {
             Change::FillWeight { weight, .. } => {
                 map.ground_of_weight(self.cell, f64::from_bits(weight)).map(Some)
             }
-            Change::Close(_) | Change::Open(_) | Change::ThinWall(_) => Ok(None),
+            _ => Ok(None),
         }
     }
 }
@@ -105,6 +120,8 @@ pub fn apply_edits(map: &mut Map, edits: &[Edit]) -> Result<Vec<Rect>, ModelErro
             Change::Fill { .. } | Change::FillWeight { .. } => {}
             Change::Close(side) => map.close_move(cell, side)?,
             Change::Open(side) => map.open_move(cell, side)?,
+            Change::CloseTo(to) => map.close_move_to(cell, to)?,
+            Change::OpenTo(to) => map.open_move_to(cell, to)?,
             Change::ThinWall(side) => map.add_thin_wall(cell, side)?,
         }
     }

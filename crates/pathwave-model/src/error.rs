@@ -60,6 +60,12 @@ pub enum ModelError {
         "inflation gives weights up to 253, or more under a speed limit, which the cost scale cannot hold; give a smaller one"
     )]
     InflationRange,
+    /// Something that rests on square cells was asked of a map of hexagons.
+    #[error("{0} needs square cells, and this map has hexagons")]
+    NeedsSquares(&'static str),
+    /// A move was named by two cells that share no side.
+    #[error("cell {0} shares no side with cell {1}")]
+    NotNeighbours(Cell, Cell),
     /// The state of a diffusion does not have one value for each cell.
     #[error("the map has {expected} cells, but {given} values were given")]
     ScentCount {
@@ -110,6 +116,18 @@ pub enum ModelError {
         node: u32,
         /// The number of nodes.
         n_nodes: u32,
+    },
+    /// The node has been removed from its graph.
+    #[error("node {0} has been removed")]
+    RemovedNode(u32),
+    /// An edit names an arc that the graph does not have.
+    #[error("the graph has no arc from node {from} to node {to}")]
+    #[non_exhaustive]
+    UnknownArc {
+        /// The node that it would leave.
+        from: u32,
+        /// The node that it would enter.
+        to: u32,
     },
     /// The positions are not one for each node, or not all finite.
     #[error("the graph needs {expected} finite positions, but has been given {given}")]

@@ -1,4 +1,4 @@
-use crate::{DiagonalRule, Layer, Point};
+use crate::{DiagonalRule, HexLayout, Layer, Point};
 
 /// Which heuristic a best-first search uses. It changes the work done, never the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,13 +11,15 @@ pub enum Guidance {
     Landmarks,
 }
 
-/// A consistent lower bound on the cost between two cells: the octile distance.
+/// A consistent lower bound on the cost between two cells: the octile distance, or that among hexagons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Heuristic {
     /// The cost of each cell along the longer axis.
     pub per_long: u32,
     /// The further cost of each cell along the shorter axis.
     pub per_short: u32,
+    /// With hexagons, each step costs `per_long`.
+    pub hex: Option<HexLayout>,
 }
 
 impl Heuristic {
@@ -37,19 +39,26 @@ impl Heuristic {
     }
 
     fn of_steps(layer: &Layer, [straight, diagonal]: [u32; 2]) -> Self {
-        let diagonal_extra = match layer.profile().diagonal_rule() {
+        let diagonal_extra = match layer.diagonal_rule() {
             DiagonalRule::Never => straight,
             // Rounding can make a diagonal cost more than two straight steps.
             _ => (diagonal - straight).min(straight),
         };
         // This keeps an estimate across the whole map within 32 bits. A lower rate is still a bound.
         let max_rate = u32::MAX / (layer.extent().width + layer.extent().height);
-        Self { per_long: straight.min(max_rate), per_short: diagonal_extra.min(max_rate) }
+        Self {
+            per_long: straight.min(max_rate),
+            per_short: diagonal_extra.min(max_rate),
+            hex: layer.hex(),
+        }
     }
 
     /// The bound between `a` and `b`, either way.
     #[inline]
     pub fn between(self, a: Point, b: Point) -> u32 {
+        if let Some(layout) = self.hex {
+            return self.per_long * layout.distance(a.cell(), b.cell());
+        }
         let (dx, dy) = (a.x().abs_diff(b.x()), a.y().abs_diff(b.y()));
         self.per_long * dx.max(dy) + self.per_short * dx.min(dy)
     }

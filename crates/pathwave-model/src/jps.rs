@@ -30,6 +30,9 @@ pub enum JumpRefusal {
     /// A diagonal costs as much as one straight step, or as two.
     #[error("it needs a diagonal step to cost more than one straight step and less than two")]
     StepCosts,
+    /// The cells are hexagons.
+    #[error("it needs square cells, and this map has hexagons")]
+    Hexagons,
     /// The diagonal rule is another.
     #[error("it needs the diagonal rule both-free")]
     DiagonalRule,
@@ -42,7 +45,9 @@ pub enum JumpRefusal {
 pub fn check(layer: &Layer) -> Result<(), JumpRefusal> {
     let (costs, (least, greatest)) =
         (layer.profile().step_costs(), layer.weight_range().into_inner());
-    if layer.is_wide() {
+    if layer.hex().is_some() {
+        Err(JumpRefusal::Hexagons)
+    } else if layer.is_wide() {
         Err(JumpRefusal::WideWeights)
     } else if least != greatest {
         Err(JumpRefusal::UnequalWeights(least, greatest))

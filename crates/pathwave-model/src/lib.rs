@@ -22,6 +22,7 @@ mod extent;
 mod field;
 pub mod graph;
 mod heuristic;
+mod hex;
 pub mod hpa;
 mod inflation;
 pub mod jps;
@@ -74,6 +75,7 @@ pub use field::{
     FieldWords, Flow, FlowCode, Orientation, PathTree, Seed, follow,
 };
 pub use heuristic::{Guidance, Heuristic};
+pub use hex::{HexLayout, squared_gap};
 pub use inflation::Inflation;
 pub use labels::Shortcut;
 pub use layer::{Layer, Surface};

@@ -3,8 +3,8 @@ use std::ops::RangeInclusive;
 
 use crate::wide::WideWeights;
 use crate::{
-    Cell, Charge, CostScale, Direction, Extent, ModelError, Moves, Point, Profile, Rect, Side,
-    WeightOptions, WideWeight, limits,
+    Cell, Charge, CostScale, Direction, Extent, HexLayout, ModelError, Moves, Point, Profile, Rect,
+    Side, WeightOptions, WideWeight, limits,
 };
 
 /// In percent.
@@ -54,6 +54,7 @@ pub struct Map {
     /// The percent of full speed that each cell allows. Empty until the first is limited.
     speed_limits: Vec<u8>,
     wide: Option<WideWeights>,
+    hex: Option<HexLayout>,
 }
 
 impl Map {
@@ -131,6 +132,33 @@ impl Map {
             return Err(ModelError::TerrainCount { expected: extent.area(), given: weights.len() });
         }
         Ok(Self::of_wide(extent, WideWeights::new(extent, weights, options)?))
+    }
+
+    /// Makes the cells hexagons. A step to any of the six neighbours then costs what a straight one does.
+    ///
+    /// ```
+    /// # use pathwave_model::{HexLayout, Map};
+    /// let map = Map::new(2, 2, &[1, 1, 1, 1])?.with_hexagons(HexLayout::OddR);
+    /// assert_eq!(map.neighbours((0, 1)).count(), 6);
+    /// # Ok::<(), pathwave_model::ModelError>(())
+    /// ```
+    #[must_use]
+    pub fn with_hexagons(mut self, layout: HexLayout) -> Self {
+        if self.hex.replace(layout) != Some(layout) {
+            self.closed.iter_mut().for_each(|it| *it = *it & Moves::STRAIGHT);
+        }
+        self
+    }
+
+    /// How its cells lie, if they are hexagons.
+    pub fn hex_layout(&self) -> Option<HexLayout> {
+        self.hex
+    }
+
+    /// The four or the six cells that share a side with `cell`. Some may be off the map.
+    pub fn neighbours<C: Into<Cell>>(&self, cell: C) -> impl Iterator<Item = Cell> + use<C> {
+        let cell = cell.into();
+        self.sides(cell).iter().map(move |direction| cell.step(direction))
     }
 
     /// Checks a size before anything is allocated for it.
@@ -225,6 +253,12 @@ impl Map {
         point.is_some_and(|point| self.closed_at(point).contains(side.into()))
     }
 
+    /// Whether the move from `cell` to one of its [neighbours](Self::neighbours) has been closed.
+    pub fn is_closed_to(&self, cell: impl Into<Cell>, neighbour: impl Into<Cell>) -> bool {
+        let named = self.move_between(cell.into(), neighbour.into());
+        named.is_ok_and(|(point, direction)| self.closed_at(point).contains(direction))
+    }
+
     /// Changes the terrain of `cell`.
     ///
     /// # Errors
@@ -247,7 +281,7 @@ impl Map {
 
     /// Closes the move out of `cell` through `side`, and leaves the move back as it is.
     ///
-    /// A diagonal is closed if any leg of its two L-shaped paths is.
+    /// Among squares, a diagonal is closed if any leg of its two L-shaped paths is.
     ///
     /// # Errors
     /// If `cell` is off the map.
@@ -261,10 +295,36 @@ impl Map {
     /// # Errors
     /// If `cell` is off the map.
     pub fn open_move(&mut self, cell: impl Into<Cell>, side: Side) -> Result<(), ModelError> {
-        let index = self.extent.index(self.extent.locate(cell.into())?);
-        if let Some(closed) = self.closed.get_mut(index) {
-            *closed = *closed & !Moves::only(side.into());
-        }
+        self.open(self.extent.locate(cell.into())?, side.into());
+        Ok(())
+    }
+
+    /// Closes the move from `cell` to one of its [neighbours](Self::neighbours), and leaves the move back as
+    /// it is. Unlike a [`Side`], this can name all six moves of a hexagon.
+    ///
+    /// # Errors
+    /// If `cell` is off the map, or the two share no side.
+    pub fn close_move_to(
+        &mut self,
+        cell: impl Into<Cell>,
+        neighbour: impl Into<Cell>,
+    ) -> Result<(), ModelError> {
+        let (point, direction) = self.move_between(cell.into(), neighbour.into())?;
+        self.close(point, direction);
+        Ok(())
+    }
+
+    /// Opens that move again.
+    ///
+    /// # Errors
+    /// As for [`close_move_to`](Self::close_move_to).
+    pub fn open_move_to(
+        &mut self,
+        cell: impl Into<Cell>,
+        neighbour: impl Into<Cell>,
+    ) -> Result<(), ModelError> {
+        let (point, direction) = self.move_between(cell.into(), neighbour.into())?;
+        self.open(point, direction);
         Ok(())
     }
 
@@ -283,7 +343,7 @@ impl Map {
 
     /// Without closed moves or speed limits.
     pub(crate) fn of(extent: Extent, terrain: Vec<Terrain>, wide: Option<WideWeights>) -> Self {
-        Self { extent, terrain, closed: Vec::new(), speed_limits: Vec::new(), wide }
+        Self { extent, terrain, closed: Vec::new(), speed_limits: Vec::new(), wide, hex: None }
     }
 
     pub(crate) fn of_wide(extent: Extent, wide: WideWeights) -> Self {
@@ -348,6 +408,27 @@ impl Map {
         self.closed.get(self.extent.index(point)).copied().unwrap_or_default()
     }
 
+    /// The moves out of `cell` that can be closed.
+    pub(crate) fn sides(&self, cell: Cell) -> Moves {
+        self.hex.map_or(Moves::STRAIGHT, |layout| layout.moves(cell))
+    }
+
+    pub(crate) fn move_between(
+        &self,
+        cell: Cell,
+        neighbour: Cell,
+    ) -> Result<(Point, Direction), ModelError> {
+        let point = self.extent.locate(cell)?;
+        let direction = self.sides(cell).iter().find(|&it| cell.step(it) == neighbour);
+        Ok((point, direction.ok_or(ModelError::NotNeighbours(cell, neighbour))?))
+    }
+
+    fn open(&mut self, point: Point, direction: Direction) {
+        if let Some(closed) = self.closed.get_mut(self.extent.index(point)) {
+            *closed = *closed & !Moves::only(direction);
+        }
+    }
+
     pub(crate) fn close(&mut self, point: Point, direction: Direction) {
         self.closed.resize(self.extent.area(), Moves::NONE);
         let closed = &mut self.closed[self.extent.index(point)];
@@ -358,7 +439,8 @@ impl Map {
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
         let rules = |map: &Self, point| (map.closed_at(point), map.speed_limit_at(point));
-        (self.extent, &self.terrain, &self.wide) == (other.extent, &other.terrain, &other.wide)
+        (self.extent, self.hex, &self.terrain, &self.wide)
+            == (other.extent, other.hex, &other.terrain, &other.wide)
             && self.extent.rect().points().all(|point| rules(self, point) == rules(other, point))
     }
 }

@@ -1,4 +1,4 @@
-use crate::{Cell, Length, ModelError, Pose, Profile};
+use crate::{Cell, HexLayout, Length, ModelError, Pose, Profile};
 
 /// Where a map lies in the world, for converting between positions and cells.
 ///
@@ -29,6 +29,7 @@ pub struct Placement {
     n_flipped_rows: Option<f64>,
     /// From the corner of the cell that a unit stands on to its centre, in cells.
     centre: f64,
+    hex: Option<HexLayout>,
 }
 
 impl Placement {
@@ -39,12 +40,25 @@ impl Placement {
 
     /// Like [`new`](Self::new), for a world too large for single precision.
     pub fn new_f64(origin: [f64; 2], cell_size: f64) -> Self {
-        Self { origin, cell_size, yaw_sin_cos: (0.0, 1.0), n_flipped_rows: None, centre: 0.5 }
+        Self {
+            origin,
+            cell_size,
+            yaw_sin_cos: (0.0, 1.0),
+            n_flipped_rows: None,
+            centre: 0.5,
+            hex: None,
+        }
     }
 
     /// For a world whose y grows upwards. The origin is then at the last of `map_height` rows.
     pub fn with_y_up(self, map_height: u32) -> Self {
         Self { n_flipped_rows: Some(map_height.into()), ..self }
+    }
+
+    /// For a map of hexagons. The cell size is then the distance between the centres of two neighbours, and
+    /// the origin a corner of the [box](HexLayout::size) round the map.
+    pub fn with_hexagons(self, layout: impl Into<Option<HexLayout>>) -> Self {
+        Self { hex: layout.into(), ..self }
     }
 
     /// Turns the map about its origin, from the world's x axis towards its y axis.
@@ -91,6 +105,9 @@ impl Placement {
 
     /// Like [`cell_at`](Self::cell_at), in double precision.
     pub fn cell_at_f64(self, [x, y]: [f64; 2]) -> Cell {
+        if let Some(layout) = self.hex {
+            return layout.cell_at(self.point_at([x, y]));
+        }
         let ((sin, cos), shift) = (self.yaw_sin_cos, self.centre - 0.5);
         let (dx, dy) = (x - self.origin[0], y - self.origin[1]);
         let [x, y] = [cos * dx + sin * dy, cos * dy - sin * dx].map(|at| at / self.cell_size);
@@ -106,8 +123,9 @@ impl Placement {
 
     /// Like [`position_of`](Self::position_of), in double precision.
     pub fn position_of_f64(self, cell: impl Into<Cell>) -> [f64; 2] {
-        let Cell { x, y } = cell.into();
-        self.in_world([x, y].map(|at| f64::from(at) + self.centre))
+        let cell @ Cell { x, y } = cell.into();
+        let square = [x, y].map(|at| f64::from(at) + self.centre);
+        self.in_world(self.hex.map_or(square, |layout| layout.centre(cell)))
     }
 
     /// `pose`, which is on the map, in the world.
@@ -131,12 +149,17 @@ impl Placement {
     pub fn point_at(self, [x, y]: [f64; 2]) -> [f64; 2] {
         let ((sin, cos), dx, dy) = (self.yaw_sin_cos, x - self.origin[0], y - self.origin[1]);
         let [x, y] = [cos * dx + sin * dy, cos * dy - sin * dx].map(|at| at / self.cell_size);
-        [x, self.n_flipped_rows.map_or(y, |n| n - y)].map(|at| at - (self.centre - 0.5))
+        [x, self.flipped(y)].map(|at| at - (self.centre - 0.5))
+    }
+
+    fn flipped(self, y: f64) -> f64 {
+        let height = |n_rows: f64| self.hex.map_or(n_rows, |it| it.size(1, n_rows as u32)[1]);
+        self.n_flipped_rows.map_or(y, |n_rows| height(n_rows) - y)
     }
 
     fn in_world(self, [x, y]: [f64; 2]) -> [f64; 2] {
         let (sin, cos) = self.yaw_sin_cos;
-        let [x, y] = [x, self.n_flipped_rows.map_or(y, |n| n - y)].map(|at| at * self.cell_size);
+        let [x, y] = [x, self.flipped(y)].map(|at| at * self.cell_size);
         [self.origin[0] + cos * x - sin * y, self.origin[1] + sin * x + cos * y]
     }
 }

@@ -160,9 +160,15 @@ impl Profile {
     /// Whether it can be compiled for `map`.
     ///
     /// # Errors
-    /// If the map has wide weights, and the profile weighs terrains or inflates beyond its scale.
+    /// If the map has wide weights, and the profile weighs terrains or inflates beyond its scale. Or if it
+    /// has hexagons, and the unit covers more than one or is kept away from walls.
     #[doc(hidden)]
     pub fn check(&self, map: &Map) -> Result<(), ModelError> {
+        if map.hex_layout().is_some() && (self.unit_size > 1 || self.radius.whole_cells() > 0) {
+            return Err(ModelError::NeedsSquares("a unit of more than one cell"));
+        } else if map.hex_layout().is_some() && self.inflation.is_some() {
+            return Err(ModelError::NeedsSquares("inflation"));
+        }
         let Some(range) = map.weight_range() else { return Ok(()) };
         if [Terrain::WALL, Terrain::OPEN].into_iter().any(|it| self.weight(it) != Weight(it.0)) {
             return Err(ModelError::NeedsTerrains("a profile with weights"));

@@ -68,7 +68,7 @@ pub use api::internals;
 pub use api::matrix::CostTable;
 #[cfg(feature = "any-wgpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
-pub use pathwave_model::graph::{Graph, GraphRequest, NodeId, Route, Routes};
+pub use pathwave_model::graph::{Graph, GraphEdit, GraphRequest, NodeId, Route, Routes};
 pub use pathwave_model::hpa::{ClusterSize, Refinement};
 pub use pathwave_model::jps::JumpRefusal;
 pub use pathwave_model::labels::LabelFileError;
@@ -78,9 +78,9 @@ pub use pathwave_model::mesh::{
 };
 pub use pathwave_model::{
     Agent, Cause, Cell, Charge, Cost, CostScale, DiagonalRule, DiffusionRun, Edit, End,
-    Explanation, FieldDetail, FieldGrid, FieldSample, FieldSpec, Flow, Inflation, Length, Map,
-    ModelError, OverlayEdit, OwnedPath, Path, Paths, Placement, Pose, Profile, RegionId, RegionMap,
-    Request, Scent, Side, Status, StepCosts, Terrain, Weight, WeightOptions,
+    Explanation, FieldDetail, FieldGrid, FieldSample, FieldSpec, Flow, HexLayout, Inflation,
+    Length, Map, ModelError, OverlayEdit, OwnedPath, Path, Paths, Placement, Pose, Profile,
+    RegionId, RegionMap, Request, Scent, Side, Status, StepCosts, Terrain, Weight, WeightOptions,
 };
 pub use scheduler::{Answer, Priority, Scheduler, Submission, Ticket};
 pub use types::{

@@ -8,11 +8,13 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
-use pathwave::{Algorithm, Backend, ClusterSize, CostScale, DiagonalRule, StepCosts, internals};
+use pathwave::{
+    Algorithm, Backend, ClusterSize, CostScale, DiagonalRule, HexLayout, StepCosts, internals,
+};
 
-pub use values::{Place, arguments, has_extension};
+pub use values::{End, Place, arguments, has_extension};
 use values::{
-    cluster_size, cost, cost_scale, count, inflation, one_of, output_path, place, positive,
+    cluster_size, cost, cost_scale, count, end, inflation, one_of, output_path, positive,
     priced_place, step_costs, tile_ids,
 };
 
@@ -58,16 +60,16 @@ pub enum Command {
     override_usage = "pathwave solve <MAP> <QUERIES | --from X,Y --to X,Y | --random N> [OPTIONS]"
 )]
 pub struct SolveArgs {
-    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, a .mesh or .obj navigation mesh, or a DIMACS .gr graph
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, a .mesh or .obj navigation mesh, or a graph: DIMACS .gr, or an edge list as .csv or .edges
     pub map: PathBuf,
     /// A Moving AI .scen, or CSV with the columns start_x,start_y,goal_x,goal_y (for a graph: start,goal, or a .p2p file)
     pub queries: Option<PathBuf>,
     /// The start of one request: a cell; on a graph a node; for an any-angle path a point, and on a mesh also X,Y,Z
-    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true, requires = "to")]
-    pub from: Option<Place>,
+    #[arg(long, value_name = "X,Y", value_parser = end, allow_hyphen_values = true, requires = "to")]
+    pub from: Option<End>,
     /// Its goal. Give several, and the cheapest to reach wins
-    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true, requires = "from")]
-    pub to: Vec<Place>,
+    #[arg(long, value_name = "X,Y", value_parser = end, allow_hyphen_values = true, requires = "from")]
+    pub to: Vec<End>,
     /// Make N requests between random cells where the unit fits
     #[arg(long, value_name = "N")]
     pub random: Option<usize>,
@@ -107,7 +109,7 @@ pub struct SolveArgs {
 #[derive(Debug, Args)]
 #[command(args_override_self = true)]
 pub struct BenchArgs {
-    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, a .mesh or .obj navigation mesh, or a DIMACS .gr graph
+    /// A Moving AI .map, .txt rows, a .png, .pgm or .bmp, a ROS .yaml, a Tiled .tmx, .tmj or .json, an LDtk .ldtk, .csv, .npy, .asc or .tif weights, a .mesh or .obj navigation mesh, or a graph: DIMACS .gr, or an edge list as .csv or .edges
     pub map: PathBuf,
     /// A Moving AI .scen or a CSV file, repeated in turn up to N [default: random requests]
     #[arg(value_name = "QUERIES")]
@@ -264,7 +266,7 @@ pub struct RuleArgs {
     /// Charge a step the mean weight of its two cells, as r.cost and MCP_Geometric do [default: that of the cell entered]
     #[arg(long)]
     pub mean_weights: bool,
-    /// With wide weights, the integer cost of a straight step at weight 1 [default: derived from the map]
+    /// With wide weights, the integer cost of a straight step at weight 1. In an edge list, that of a weight of 1 [default: derived from the map]
     #[arg(long, value_name = "S", value_parser = cost_scale, allow_negative_numbers = true)]
     pub cost_scale: Option<CostScale>,
     /// Closed moves, as CSV with the columns x,y,direction
@@ -295,6 +297,7 @@ impl RuleArgs {
         let format = &self.format;
         let options = [
             ("--world", format.world),
+            ("--hex", format.hex.is_some()),
             ("--nodata", !format.nodata.is_empty()),
             ("--threshold", format.threshold.is_some()),
             ("--grey-weights", format.grey_weights),
@@ -326,6 +329,9 @@ pub struct FormatArgs {
     /// Give positions, lengths and costs in metres on a ROS map, in a raster's own coordinates, or in Tiled's coordinates on an infinite map
     #[arg(long)]
     pub world: bool,
+    /// The cells are hexagons, in these offset coordinates. A Tiled map says so itself
+    #[arg(long, value_name = "LAYOUT", value_parser = one_of(HexLayout::NAMED), conflicts_with = "world")]
+    pub hex: Option<HexLayout>,
     /// In a grid of weights, a value that is a wall, as 0, inf and NaN are
     #[arg(long, alias = "no-data", value_name = "V", allow_hyphen_values = true)]
     pub nodata: Vec<f64>,
@@ -362,6 +368,15 @@ pub struct FormatArgs {
     /// The positions of a graph's nodes [default: the .co file beside it, if there is one]
     #[arg(long, value_name = "FILE.co")]
     pub coordinates: Option<PathBuf>,
+    /// In an edge list, the column of the weights [default: weight, cost or length]
+    #[arg(long, value_name = "NAME")]
+    pub weight_column: Option<String>,
+    /// In an edge list, each edge leads both ways
+    #[arg(long)]
+    pub undirected: bool,
+    /// Changes to a graph, as CSV with the columns from,to,weight. A weight of `closed` closes the arc
+    #[arg(long, value_name = "FILE")]
+    pub edits: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]

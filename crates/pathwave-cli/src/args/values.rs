@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use pathwave::{ClusterSize, CostScale, StepCosts};
 
+use crate::failure::Failure;
+
 #[derive(Clone, Copy, Debug)]
 pub enum Place {
     /// A cell, or with `--world` a position.
@@ -25,6 +27,26 @@ impl fmt::Display for Place {
             Self::Triple([x, y, z]) => write!(f, "{x},{y},{z}"),
             Self::Node(name) => name.fmt(f),
         }
+    }
+}
+
+/// One end of a request. In an edge list, any word may name a node.
+#[derive(Clone, Debug)]
+pub struct End(pub String);
+
+impl End {
+    pub fn place(&self) -> Result<Place, Failure> {
+        place(&self.0)
+            .map_err(|cause| Failure::BadInput(format!("`{}` is no place: {cause}", self.0)))
+    }
+}
+
+pub(super) fn end(text: &str) -> Result<End, &'static str> {
+    // An option that follows one without its value is no name.
+    if text.starts_with("--") {
+        Err("expected a place, such as 12,7")
+    } else {
+        Ok(End(text.into()))
     }
 }
 
@@ -66,7 +88,7 @@ fn pair<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<(T, T)> {
     parse(first.trim()).zip(parse(second.trim()))
 }
 
-pub(super) fn place(text: &str) -> Result<Place, &'static str> {
+fn place(text: &str) -> Result<Place, &'static str> {
     let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
     let place = text
         .trim()

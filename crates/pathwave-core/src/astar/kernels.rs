@@ -18,6 +18,7 @@ pub(crate) struct Variant {
     pub weights: Weights,
     pub near_capacity: u32,
     pub has_landmarks: bool,
+    pub is_hex: bool,
 }
 
 impl Variant {
@@ -32,7 +33,7 @@ impl Variant {
     pub fn new(lanes: Lanes, weights: Weights, near_capacity: u32) -> Self {
         let near_capacity =
             near_capacity.clamp(2 * lanes.count(), Self::MAX_NEAR_CAPACITY).next_power_of_two();
-        Self { lanes, weights, near_capacity, has_landmarks: false }
+        Self { lanes, weights, near_capacity, has_landmarks: false, is_hex: false }
     }
 
     pub fn slot_bytes(self) -> u64 {
@@ -41,13 +42,14 @@ impl Variant {
 
     /// If `is_in_place`, the answers stay on the GPU.
     pub fn search(self, is_in_place: bool) -> KernelVariant {
-        let Self { lanes, weights, near_capacity, has_landmarks } = self;
+        let Self { lanes, weights, near_capacity, has_landmarks, is_hex } = self;
         let (is_weighted, is_wide) = (weights != Weights::Uniform, weights == Weights::Wide);
         astar::search(
             lanes.count(),
             near_capacity,
             has_landmarks,
             is_in_place,
+            is_hex,
             is_weighted,
             is_wide,
         )

@@ -80,9 +80,11 @@ impl Shape {
         };
         let n_at_once = n_in_pool.min(needs.n_queries);
         let lanes = tuning.lanes.unwrap_or_else(|| choose_lanes(kind, fronts, n_at_once));
+        let is_hex = layer.hex().is_some();
         let variant = Variant {
             has_landmarks: searched.landmarks.is_some(),
-            ..Variant::new(lanes, weights, tuning.near_capacity.unwrap_or(0))
+            is_hex,
+            ..Variant::new(lanes, weights, tuning.near_capacity.filter(|_| !is_hex).unwrap_or(0))
         };
         let wanted_slots = tuning.n_slots.unwrap_or(2 * lanes_at_once(kind) / lanes.count());
         let n_slots = affordable_slots(needs, plan, variant).min(wanted_slots.into()).max(1);
@@ -114,8 +116,8 @@ impl Shape {
             height: extent.height,
             tiles_across: extent.in_tiles(TILE_SIDE).width,
             n_tiles: needs.n_tiles as u32,
-            per_long: heuristic.per_long,
-            per_short: heuristic.per_short,
+            distance: heuristic.into(),
+            has_closed_moves: layer.has_closed_moves().into(),
             costliest_step: layer.costliest_step(),
             delta_unit: layer.cheapest_steps()[0],
             first_delta: delta(FIRST_DELTA),

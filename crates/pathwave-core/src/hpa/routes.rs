@@ -232,11 +232,9 @@ impl<'a> Routing<'a> {
             HpaKernel::Tabulate => (Guidance::Blind, lattice.pitch),
             HpaKernel::Query { .. } => (Guidance::Distance, lattice.pitch / 2),
         };
-        let Heuristic { per_long, per_short } = Heuristic::new(layer, guidance);
         Params {
             grid: Grid::new(layer, lattice),
-            per_long,
-            per_short,
+            distance: Heuristic::new(layer, guidance).into(),
             delta: layer
                 .usual_step_cost()
                 .saturating_mul(tuning.delta_steps.map_or(delta_steps, u32::from)),

@@ -121,14 +121,16 @@ impl Bidirectional {
             n_expansions += 1;
             let onward: Moves = heading.map_or(layer.nodes()[here_ix].entries, |heading| {
                 let parent_ix = here_ix.wrapping_add_signed(-extent.index_offset(heading));
-                pruning.onward(Arrival { parent_ix, heading, cell_ix: here_ix })
+                pruning.onward(Arrival { parent_ix, heading, cell_ix: here_ix, point })
             });
             for heading in onward.iter() {
                 let cell_ix = here_ix.wrapping_add_signed(extent.index_offset(heading));
+                let point = point.step(heading);
                 let cost = cost.saturating_add(pruning.cost(Arrival {
                     parent_ix: here_ix,
                     heading,
                     cell_ix,
+                    point,
                 }));
                 let known = &mut costs[cell_ix];
                 if cost >= !known[SIDE] {
@@ -136,7 +138,7 @@ impl Bidirectional {
                 }
                 known[SIDE] = !cost;
                 touched.push(cell_ix as u32);
-                let (point, whole) = (point.step(heading), cost.saturating_add(!known[1 - SIDE]));
+                let whole = cost.saturating_add(!known[1 - SIDE]);
                 *bound = whole.min(*bound);
                 let estimate = estimate(point, cell_ix, cost, whole);
                 if estimate <= *bound {

@@ -150,7 +150,7 @@ impl Searcher {
             loop {
                 let parent_ix = cell_ix;
                 (point, cell_ix) = (point.step(heading), cell_ix.wrapping_add_signed(index_offset));
-                let arrival = Arrival { parent_ix, heading, cell_ix };
+                let arrival = Arrival { parent_ix, heading, cell_ix, point };
                 cost = cost.saturating_add(pruning.cost(arrival));
                 if !self.costs.lower(cell_ix, cost) {
                     break;

@@ -58,7 +58,7 @@ struct Known<'a, 'b, T> {
 }
 
 impl<T: Tie> Labels<T> {
-    /// Fills in the labels for `shortcuts`, on all threads. Any `older` ones of the same layer save work.
+    /// Fills in the labels for `shortcuts`, on all threads. Any `older` ones of the same space save work.
     /// They are left unfinished if `cpu` is [abandoned](Cpu::is_abandoned).
     pub fn new(cpu: &Cpu, shortcuts: &Shortcuts, older: Option<&Self>) -> Self {
         let hierarchy = shortcuts.hierarchy.clone();

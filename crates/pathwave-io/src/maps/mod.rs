@@ -18,7 +18,7 @@ mod weights;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use pathwave_model::{Charge, CostScale, Terrain, Weight};
+use pathwave_model::{Charge, CostScale, HexLayout, Map, Terrain, Weight};
 
 use crate::FileError;
 use crate::lines::extension;
@@ -48,6 +48,7 @@ pub struct MapReader {
     image: images::Settings,
     tiled: tiled::Settings,
     weights: weights::Settings,
+    hex: Option<HexLayout>,
     level: Option<String>,
     profile: Option<PathBuf>,
     keep_outs: Vec<PathBuf>,
@@ -83,6 +84,12 @@ impl MapReader {
     /// In a Tiled map, the global ids of tiles that are walls.
     pub fn collision_tiles(mut self, ids: impl IntoIterator<Item = RangeInclusive<u32>>) -> Self {
         self.tiled.collision_tiles = ids.into_iter().collect();
+        self
+    }
+
+    /// Takes the cells for hexagons. A Tiled map says so itself, and must then agree.
+    pub fn hexagons(mut self, layout: impl Into<Option<HexLayout>>) -> Self {
+        self.hex = layout.into();
         self
     }
 
@@ -145,7 +152,7 @@ impl MapReader {
     }
 
     /// Adds a speed mask of Nav2, for a map that has a [placement](MapFile::placement). A value v of 1 to 99
-    /// leaves (100 − v)% of [full speed](pathwave_model::Map::speed_limit). The map gets wide weights.
+    /// leaves (100 − v)% of [full speed](Map::speed_limit). The map gets wide weights.
     pub fn speed_mask(mut self, path: impl Into<PathBuf>) -> Self {
         self.speed_masks.push(path.into());
         self.headroom()
@@ -156,12 +163,24 @@ impl MapReader {
     /// `.npy`, an ESRI `.asc` or a GeoTIFF `.tif`.
     ///
     /// # Errors
-    /// If a file cannot be read or understood, or the map is beyond the limits of [`Map`](pathwave_model::Map).
+    /// If a file cannot be read or understood, or the map is beyond the limits of [`Map`].
     pub fn read(&self, path: impl AsRef<Path>) -> Result<MapFile, FileError> {
         let (path, profile) =
             (path.as_ref(), self.profile.as_deref().map(ProfileFile::read).transpose()?);
         let characters = profile.as_ref().map(ProfileFile::characters).unwrap_or_default();
         let mut file = self.read_cells(path, &characters)?;
+        let hex = match (file.map.hex_layout(), self.hex) {
+            (Some(own), Some(given)) if own != given => {
+                let cause = format!("its hexagons are {}, not {}", own.name(), given.name());
+                return Err(FileError::new(path, cause));
+            }
+            // What a file says of its place is for square cells.
+            (None, Some(given)) => {
+                (file.placement, file.georeference) = (None, None);
+                Some(given)
+            }
+            (own, _) => own,
+        };
         if let Some(profile) = profile {
             file.profile = profile.apply(&file)?;
         }
@@ -172,6 +191,7 @@ impl MapReader {
         self.keep_outs.iter().try_for_each(|mask| masks::keep_out(mask, &mut file))?;
         file = self.weights.finish(path, file, !self.speed_masks.is_empty())?;
         self.speed_masks.iter().try_for_each(|mask| masks::limit_speed(mask, &mut file))?;
+        file.map = hex.into_iter().fold(file.map, Map::with_hexagons);
         Ok(file)
     }
 

@@ -188,7 +188,7 @@ fn widened(layer: &Layer, mut seeds: Vec<Seed>, radius: Length) -> Vec<Seed> {
     // How many cells are known to be taken from each one on, so that overlapping discs skip them.
     let mut n_taken = vec![0_u32; extent.area()];
     for seed in seeds {
-        for Span { y, left, right } in Span::around(Rect::at(seed.point), radius, extent) {
+        for Span { y, left, right } in Span::around(Rect::at(seed.point), radius, layer) {
             let (row, mut x) = (&mut n_taken[extent.index(Point::new(0, y))..], left);
             while x < right {
                 let skip = row[x as usize];

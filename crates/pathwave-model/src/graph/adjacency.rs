@@ -49,6 +49,39 @@ impl Adjacency {
         }
     }
 
+    /// The same with each arc turned round.
+    pub(super) fn reversed(&self) -> Self {
+        // Counts become row ends, and then fall to row starts as the rows fill.
+        let mut first_link = vec![0; self.first_link.len()];
+        self.links.iter().for_each(|link| first_link[link.node.ix()] += 1);
+        (1..first_link.len()).for_each(|ix| first_link[ix] += first_link[ix - 1]);
+        let mut links = bytemuck::zeroed_vec(self.links.len());
+        for node in (0..self.first_link.len() as u32 - 1).rev().map(NodeId) {
+            for &Link { node: head, weight } in self.of(node) {
+                first_link[head.ix()] -= 1;
+                links[first_link[head.ix()] as usize] = Link { node, weight };
+            }
+        }
+        Self { first_link, links }
+    }
+
+    /// Where the link between two nodes is, if there is one.
+    pub(super) fn place_of(&self, near: NodeId, far: NodeId) -> Option<usize> {
+        let ix = self.of(near).binary_search_by_key(&far, |link| link.node).ok()?;
+        Some(self.first_link[near.ix()] as usize + ix)
+    }
+
+    pub(super) fn set_weight(&mut self, near: NodeId, far: NodeId, weight: u32) {
+        let place = self.place_of(near, far).expect("the arc is open");
+        self.links[place].weight = weight;
+    }
+
+    /// Whether they differ in their weights alone.
+    pub(crate) fn has_links_of(&self, other: &Self) -> bool {
+        self.first_link == other.first_link
+            && self.links.iter().zip(&other.links).all(|(own, other)| own.node == other.node)
+    }
+
     /// The same with each arc both ways, in no order.
     pub fn both_ways(&self) -> Self {
         let nodes = (0..self.first_link.len() as u32 - 1).map(NodeId);

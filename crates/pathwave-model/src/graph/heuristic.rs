@@ -20,7 +20,7 @@ impl GraphHeuristic<'_> {
     pub fn bound(self, start: NodeId, node: NodeId) -> u32 {
         match self {
             Self::Blind => 0,
-            Self::Positions(Positions { each }) => {
+            Self::Positions(Positions { each, .. }) => {
                 let [x, y, z] =
                     [0, 1, 2].map(|axis| each[start.ix()][axis] - each[node.ix()][axis]);
                 ((x * x + y * y + z * z).sqrt() - each[start.ix()][3]) as u32
@@ -35,14 +35,13 @@ impl GraphHeuristic<'_> {
 pub struct Positions {
     /// Three coordinates, and a slack that is more than any device's rounding.
     pub each: Vec<[f32; 4]>,
+    /// The cost of a unit of length as it was given.
+    rate: f64,
 }
 
 impl Positions {
     /// `None` if they give no useful bound.
-    pub(super) fn new<const N: usize>(exits: &Adjacency, given: &[[f64; N]]) -> Option<Self> {
-        let distance = |a: &[f64; N], b: &[f64; N]| {
-            a.iter().zip(b).fold(0.0, |length, (a, b)| (a - b).hypot(length))
-        };
+    pub(super) fn new(exits: &Adjacency, given: &[[f64; 3]]) -> Option<Self> {
         let origin = given.first()?;
         let radius = given.iter().map(|position| distance(origin, position)).fold(0.0, f64::max);
         let arcs = (0..given.len() as u32)
@@ -54,12 +53,19 @@ impl Positions {
         });
         let rate = rates.fold(f64::from(1 << 30) / radius, f64::min);
         let slack = (rate * radius / f64::from(1 << 16)) as f32;
-        let scaled = |position: &[f64; N]| {
-            let along = |axis: usize| {
-                position.get(axis).map_or(0.0, |at| (rate * (at - origin[axis])) as f32)
-            };
+        let scaled = |position: &[f64; 3]| {
+            let along = |axis: usize| (rate * (position[axis] - origin[axis])) as f32;
             [along(0), along(1), along(2), slack]
         };
-        slack.is_normal().then(|| Self { each: given.iter().map(scaled).collect() })
+        slack.is_normal().then(|| Self { each: given.iter().map(scaled).collect(), rate })
     }
+
+    /// Whether they are still bounds if the arc between these given positions has `weight`.
+    pub(super) fn allow(&self, [from, to]: [[f64; 3]; 2], weight: u32) -> bool {
+        self.rate * distance(&from, &to) <= f64::from(weight)
+    }
+}
+
+fn distance(from: &[f64; 3], to: &[f64; 3]) -> f64 {
+    from.iter().zip(to).fold(0.0, |length, (from, to)| (from - to).hypot(length))
 }

@@ -1,7 +1,12 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::adjacency::{Adjacency, NodeId};
 use super::heuristic::Positions;
 use crate::reach::{Dag, Region};
 use crate::{Cost, ModelError, limits};
+
+/// Those of an arc: where it leaves, and where it enters.
+pub(super) type Ends = (NodeId, NodeId);
 
 /// A directed graph with non-negative integer weights: waypoints, a visibility graph, a road network.
 ///
@@ -18,7 +23,12 @@ pub struct Graph {
     entries: Adjacency,
     pub(crate) region_of: Vec<Region>,
     pub(crate) downstream: [Dag; 1],
+    /// The positions as they were given, from which they are scaled again after an edit.
+    pub(super) coordinates: Option<Vec<[f64; 3]>>,
     positions: Option<Positions>,
+    /// The weights of the arcs that are closed. Those are not among the exits.
+    pub(super) closed: BTreeMap<Ends, u32>,
+    pub(super) removed: BTreeSet<NodeId>,
 }
 
 impl Graph {
@@ -51,18 +61,48 @@ impl Graph {
         arcs.retain(|(from, to, _)| from != to);
         arcs.sort_unstable();
         arcs.dedup_by_key(|&mut (from, to, _)| (from, to));
-        let exits = Adjacency::new(n_nodes, &arcs);
-        let (component, dag) =
-            Dag::condense(n_nodes, arcs.iter().map(|(from, to, _)| (from.0, to.0)).collect());
-        arcs.iter_mut().for_each(|(from, to, _)| std::mem::swap(from, to));
-        arcs.sort_unstable();
-        Ok(Self {
-            exits,
-            entries: Adjacency::new(n_nodes, &arcs),
-            region_of: component.into_iter().map(|vertex| Region { dag_ix: 0, vertex }).collect(),
-            downstream: [dag],
+        let mut graph = Self {
+            exits: Adjacency::new(0, &[]),
+            entries: Adjacency::new(0, &[]),
+            region_of: Vec::new(),
+            downstream: Default::default(),
+            coordinates: None,
             positions: None,
-        })
+            closed: BTreeMap::new(),
+            removed: BTreeSet::new(),
+        };
+        graph.connect(n_nodes, arcs);
+        Ok(graph)
+    }
+
+    /// Replaces all open arcs by these, which are in order and distinct.
+    pub(super) fn connect(&mut self, n_nodes: u32, arcs: Vec<(NodeId, NodeId, u32)>) {
+        self.exits = Adjacency::new(n_nodes, &arcs);
+        self.entries = self.exits.reversed();
+        let (component, dag) =
+            Dag::condense(n_nodes, arcs.into_iter().map(|(from, to, _)| (from.0, to.0)).collect());
+        self.region_of = component.into_iter().map(|vertex| Region { dag_ix: 0, vertex }).collect();
+        (self.downstream, self.positions) = ([dag], None);
+        self.scale_positions_if_lost();
+    }
+
+    /// For an arc that is open. If it is now too cheap for its length, the positions are lost.
+    pub(super) fn set_weight(&mut self, (from, to): Ends, weight: u32) {
+        self.exits.set_weight(from, to, weight);
+        self.entries.set_weight(to, from, weight);
+        let ends = self.coordinates.as_ref().map(|each| [each[from.ix()], each[to.ix()]]);
+        self.positions.take_if(|it| ends.is_some_and(|ends| !it.allow(ends, weight)));
+    }
+
+    pub(super) fn scale_positions_if_lost(&mut self) {
+        if let (None, Some(coordinates)) = (&self.positions, &self.coordinates) {
+            self.positions = Positions::new(&self.exits, coordinates);
+        }
+    }
+
+    pub(super) fn in_space<const N: usize>(position: &[f64; N]) -> [f64; 3] {
+        const { assert!(N == 2 || N == 3, "positions have two or three dimensions") };
+        std::array::from_fn(|axis| position.get(axis).copied().unwrap_or(0.0))
     }
 
     /// Gives each node a position in two or three dimensions, in any unit, for the heuristic of A*.
@@ -76,7 +116,6 @@ impl Graph {
         mut self,
         positions: &[[f64; N]],
     ) -> Result<Self, ModelError> {
-        const { assert!(N == 2 || N == 3, "positions have two or three dimensions") };
         let expected = self.n_nodes() as usize;
         let n_finite =
             positions.iter().filter(|position| position.iter().all(|it| it.is_finite())).count();
@@ -85,16 +124,36 @@ impl Graph {
         {
             return Err(ModelError::Positions { expected, given });
         }
-        self.positions = Positions::new(&self.exits, positions);
+        (self.coordinates, self.positions) =
+            (Some(positions.iter().map(Self::in_space).collect()), None);
+        self.scale_positions_if_lost();
         Ok(self)
     }
 
-    /// The number of nodes.
+    /// The number of nodes, with any that have been removed.
     pub fn n_nodes(&self) -> u32 {
         self.region_of.len() as u32
     }
 
-    /// The number of arcs that were kept.
+    /// The weight of the arc between two nodes, if there is one and it is open.
+    pub fn weight(&self, from: impl Into<NodeId>, to: impl Into<NodeId>) -> Option<Cost> {
+        let from = Some(from.into()).filter(|it| it.0 < self.n_nodes())?;
+        self.exits.place_of(from, to.into()).map(|ix| Cost(self.exits.links[ix].weight))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_removed(&self, node: NodeId) -> bool {
+        self.removed.contains(&node)
+    }
+
+    /// The open arcs, in order.
+    pub(super) fn arcs(&self) -> impl Iterator<Item = (NodeId, NodeId, u32)> {
+        self.nodes()
+            .flat_map(|from| self.exits.of(from).iter().map(move |it| (from, it.node, it.weight)))
+    }
+
+    /// The number of arcs that were kept, and are open.
     pub fn n_arcs(&self) -> usize {
         self.exits.links.len()
     }
@@ -124,9 +183,7 @@ impl Graph {
     /// The same nodes, with every arc turned round.
     #[doc(hidden)]
     pub fn reversed(&self) -> Self {
-        let arcs = self.nodes().flat_map(|from| {
-            self.exits.of(from).iter().map(move |link| (link.node, from, Cost(link.weight)))
-        });
+        let arcs = self.arcs().map(|(from, to, weight)| (to, from, Cost(weight)));
         Self::new(self.n_nodes(), arcs).expect("it is as valid as this one")
     }
 

@@ -1,4 +1,4 @@
-//! What two hierarchies of one layer have in common, so that work on the older need not be done again.
+//! What two hierarchies of one space have in common, so that work on the older need not be done again.
 
 use super::hierarchy::{Hierarchy, Region};
 

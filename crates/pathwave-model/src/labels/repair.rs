@@ -15,15 +15,16 @@ use crate::Threads;
 impl Hierarchy {
     /// The hierarchy of `network`, which is that of a later version of the same space.
     pub fn repaired(&self, network: Arc<Network>, threads: &Threads) -> Self {
+        let branches = || Vec::from_iter(self.vertices.iter().map(|it| it.branch));
+        // New weights leave the cuts of a graph as good as they were.
+        if network.corners.is_none() && network.exits.has_links_of(&self.network.exits) {
+            return Self { ageing: self.ageing.clone(), ..Self::new(network, &branches()) };
+        }
         let fresh = self.ageing.fresh_cuts.as_deref().and_then(OnceLock::get);
         let (mut new, n_changes) = threads.install(|| {
             let (branches, n_changes) = match fresh {
                 Some(cuts) => carry_over(&cuts.network, &cuts.branches, &network),
-                None => carry_over(
-                    &self.network,
-                    &Vec::from_iter(self.vertices.iter().map(|it| it.branch)),
-                    &network,
-                ),
+                None => carry_over(&self.network, &branches(), &network),
             };
             (Self::new(network, &branches), n_changes)
         });

@@ -86,7 +86,7 @@ fn hub_of(vertex: &Vertex) -> Hub {
 }
 
 impl Shortcuts {
-    /// Works them out with parallel iterators. Any `older` ones of the same layer save work.
+    /// Works them out with parallel iterators. Any `older` ones of the same space save work.
     pub fn new(hierarchy: Arc<Hierarchy>, older: Option<&Self>) -> Self {
         let elimination = Elimination::new(&hierarchy, older);
         let narrow = hierarchy.corners().and_then(|_| elimination.run::<u32>());
@@ -198,7 +198,7 @@ impl<'a> Elimination<'a> {
         front.eliminate_from(n_around);
         let mut shortcuts = RegionShortcuts::of(&front, n_around)?;
         front.hubs.truncate(n_around);
-        if n_vertices >= LEAST_TO_KEEP && self.hierarchy.corners().is_some() {
+        if n_vertices >= LEAST_TO_KEEP && self.hierarchy.network.cells.is_none() {
             shortcuts.front = front.convert();
         }
         found.push((region_ix, shortcuts));

@@ -8,8 +8,8 @@ use std::sync::OnceLock;
 
 use crate::regions::{Regions, Traffic};
 use crate::{
-    AnyCosts, ByteCosts, Cell, Charge, DiagonalRule, Direction, Extent, Length, Map, MoveCosts,
-    Moves, Node, Point, Profile, Rect, Threads, WideCosts, WideWeight,
+    AnyCosts, ByteCosts, Cell, Charge, DiagonalRule, Direction, Extent, HexLayout, Length, Map,
+    MoveCosts, Moves, Node, Point, Profile, Rect, StepCosts, Threads, WideCosts, WideWeight,
 };
 use footprint::Footprints;
 pub use surface::Surface;
@@ -26,9 +26,12 @@ const FEW_BANDS: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Layer {
     extent: Extent,
+    hex: Option<HexLayout>,
     profile: Profile,
+    /// The profile's, except among hexagons.
+    steps: StepCosts,
     nodes: Vec<Node>,
-    /// The straight moves out of each position that are closed to the unit. May be empty.
+    /// The moves through the sides of each position that are closed to the unit. May be empty.
     closed: Vec<Moves>,
     /// How many of those are not empty.
     n_closed: usize,
@@ -68,17 +71,20 @@ impl Layer {
         profile: Profile,
     ) -> Self {
         let surface @ Surface { map, .. } = surface.into();
-        let extent = map.extent();
+        let (extent, hex, steps) = (map.extent(), map.hex_layout(), profile.step_costs());
+        let steps = if hex.is_some() { steps.all_straight() } else { steps };
         let mut layer = Self {
             extent,
-            wide: Wide::blank(map, profile.step_costs()),
+            hex,
+            steps,
+            wide: Wide::blank(map, steps),
             profile,
             nodes: vec![Node::default(); extent.area()],
             closed: Vec::new(),
             n_closed: 0,
             histogram: Histogram::of_walls(extent.area()),
             weight_range: 1..=1,
-            regions: Regions::new(extent),
+            regions: Regions::new(extent, hex),
             obstacles: Lazy::default(),
         };
         // The threads stay awake from one pass to the next.
@@ -124,7 +130,7 @@ impl Layer {
         self.wide.iter_mut().for_each(|it| it.refresh(self.extent, &self.nodes, &changed));
         self.weight_range = self.histogram.range();
         let traffic = if self.has_closed_moves() { Traffic::MaybeOneWay } else { Traffic::TwoWay };
-        self.regions.refresh(&self.nodes, self.profile.diagonal_rule(), traffic, &changed, threads);
+        self.regions.refresh(&self.nodes, self.diagonal_rule(), traffic, &changed, threads);
         self.obstacles = Lazy::default();
         changed
     }
@@ -133,6 +139,17 @@ impl Layer {
     #[inline]
     pub fn extent(&self) -> Extent {
         self.extent
+    }
+
+    /// How the cells lie, if they are hexagons.
+    #[inline]
+    pub fn hex(&self) -> Option<HexLayout> {
+        self.hex
+    }
+
+    /// The profile's, but hexagons have no corners to cut.
+    pub(crate) fn diagonal_rule(&self) -> DiagonalRule {
+        if self.hex.is_some() { DiagonalRule::Always } else { self.profile.diagonal_rule() }
     }
 
     /// The unit that the layer was compiled for.
@@ -228,7 +245,7 @@ impl Layer {
     /// What its moves cost.
     #[inline]
     pub fn move_costs(&self) -> AnyCosts<'_> {
-        let (nodes, steps) = (&self.nodes[..], self.profile.step_costs());
+        let (nodes, steps) = (&self.nodes[..], self.steps);
         match &self.wide {
             None => AnyCosts::Byte(ByteCosts { nodes, steps }),
             &Some(Wide { ref low_bits, lengths, charge, .. }) => {
@@ -239,8 +256,7 @@ impl Layer {
 
     /// What a weight is multiplied by for a straight and for a diagonal step.
     pub fn step_lengths(&self) -> [u32; 2] {
-        let costs = self.profile.step_costs();
-        self.wide.as_ref().map_or([costs.straight(), costs.diagonal()], |it| it.lengths)
+        self.wide.as_ref().map_or([self.steps.straight(), self.steps.diagonal()], |it| it.lengths)
     }
 
     /// The least that a straight and a diagonal step cost.
@@ -301,7 +317,10 @@ impl Layer {
             |&side: &Direction| self.extent.neighbour(from, side).is_some_and(|p| self.fits(p));
         let sides = Moves::STRAIGHT.iter().filter(fits_toward).collect();
         self.fits(to)
-            && open_corners(self.profile.diagonal_rule(), sides).contains(direction)
+            && self
+                .hex
+                .map_or(open_corners(self.diagonal_rule(), sides), |it| it.moves(from.cell()))
+                .contains(direction)
             && !self.is_closed(from, direction)
     }
 
@@ -400,7 +419,7 @@ impl Layer {
 
     /// The moves that walls leave to each cell of `rect`, row by row.
     fn open_moves(&self, rect: Rect) -> Vec<u8> {
-        let (rule, mut moves) = (self.profile.diagonal_rule(), vec![0_u8; rect.area() as usize]);
+        let (rule, mut moves) = (self.diagonal_rule(), vec![0_u8; rect.area() as usize]);
         let fitting_row = |y: Option<u32>| self.fitting_row(y, rect.columns());
         let (mut above, mut level) =
             (fitting_row(rect.top.checked_sub(1)), fitting_row(Some(rect.top)));
@@ -418,6 +437,12 @@ impl Layer {
             row.iter_mut()
                 .zip(&level[1..])
                 .for_each(|(bits, fits)| *bits &= fits & open_corners(rule, Moves(*bits)).0);
+            if let Some(layout) = self.hex {
+                let moves = [0, 1].map(|x| layout.moves(Point::new(x, y).cell()).0);
+                row.iter_mut()
+                    .zip(rect.columns())
+                    .for_each(|(bits, x)| *bits &= moves[x as usize % 2]);
+            }
             (above, level) = (level, below);
         }
         moves
@@ -448,7 +473,7 @@ impl Layer {
             return false;
         }
         let leg = |from, direction| self.closed[self.extent.index(from)].contains(direction);
-        if !direction.is_diagonal() {
+        if !direction.is_diagonal() || self.hex.is_some() {
             return leg(from, direction);
         }
         let path = |first, second| leg(from, first) || leg(from.step(first), second);

@@ -37,6 +37,9 @@ pub enum MeshError {
         "any-angle search cannot run here, as there are {0}. Smoothing straightens paths on any grid"
     )]
     Layer(&'static str),
+    /// The layer has hexagons.
+    #[error("any-angle search needs square cells, and this map has hexagons")]
+    Hexagons,
     /// There is no obstacle of this number.
     #[error("the mesh has no obstacle {0}")]
     UnknownObstacle(u64),

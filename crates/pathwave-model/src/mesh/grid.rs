@@ -9,7 +9,9 @@ pub(super) fn check(layer: &Layer) -> Result<(), MeshError> {
     let cells = layer.nodes().iter().zip(layer.low_bits()).filter(|(node, _)| node.weight != 0);
     let mut low_bits = cells.map(|(_, low)| low);
     let (first, range) = (low_bits.next(), layer.weight_range());
-    if range.start() < range.end() || low_bits.any(|it| Some(it) != first) {
+    if layer.hex().is_some() {
+        Err(MeshError::Hexagons)
+    } else if range.start() < range.end() || low_bits.any(|it| Some(it) != first) {
         Err(MeshError::Layer("unequal weights"))
     } else if layer.has_closed_moves() {
         Err(MeshError::Layer("closed moves"))

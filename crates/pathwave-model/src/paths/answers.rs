@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Cell, Cost, Direction, Layer, Point, Segment, Status};
+use crate::{Cell, Cost, Direction, HexLayout, Layer, Point, Segment, Status};
 
 /// The answers to a batch, in the order of its requests.
 ///
@@ -9,6 +9,7 @@ use crate::{Cell, Cost, Direction, Layer, Point, Segment, Status};
 pub struct Paths {
     pub(super) records: Vec<Record>,
     pub(super) points: Vec<Point>,
+    pub(super) hex: Option<HexLayout>,
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +54,13 @@ impl Paths {
 
     pub(super) fn view(&self, record: &Record) -> Path<'_> {
         let points = &self.points[record.first_point..][..record.n_points as usize];
-        Path { status: record.status, cost: record.cost, points, is_whole: record.is_whole }
+        Path {
+            status: record.status,
+            cost: record.cost,
+            points,
+            is_whole: record.is_whole,
+            hex: self.hex,
+        }
     }
 }
 
@@ -72,12 +79,23 @@ impl fmt::Debug for Paths {
 }
 
 /// The answer to one request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Path<'a> {
     pub(crate) status: Status,
     pub(crate) cost: Cost,
     pub(crate) points: &'a [Point],
     pub(crate) is_whole: bool,
+    pub(crate) hex: Option<HexLayout>,
+}
+
+impl fmt::Debug for Path<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Path");
+        fields.field("status", &self.status).field("cost", &self.cost);
+        fields.field("points", &self.points).field("is_whole", &self.is_whole);
+        self.hex.iter().for_each(|layout| _ = fields.field("hex", layout));
+        fields.finish()
+    }
 }
 
 impl<'a> Path<'a> {
@@ -97,7 +115,13 @@ impl<'a> Path<'a> {
         self.is_whole
     }
 
-    /// The start, each cell where the path turns, and the end.
+    /// How the cells of its map lie, if they are hexagons.
+    pub fn hex_layout(self) -> Option<HexLayout> {
+        self.hex
+    }
+
+    /// The start, each cell where the path turns, and the end. Among hexagons a turn is a change of the move
+    /// in offset coordinates.
     ///
     /// A path that ends where it starts has one point. Without a path there are none.
     pub fn turning_points(

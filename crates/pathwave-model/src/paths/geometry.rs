@@ -2,7 +2,7 @@
 
 use super::answers::Path;
 use crate::map::FULL_SPEED;
-use crate::{Map, ModelError, Point, Segment};
+use crate::{Map, ModelError, Segment};
 
 /// In cells. This bounds the number of poses.
 const LEAST_SPACING: f64 = 1.0 / 1024.0;
@@ -11,7 +11,8 @@ const ROUNDING: f64 = 1e-9;
 
 /// A position on a path, and the way that the path goes there.
 ///
-/// Cell (x, y) covers the square from (x, y) to (x + 1, y + 1), and a path runs between centres.
+/// Cell (x, y) covers the square from (x, y) to (x + 1, y + 1), and a path runs between centres. Hexagons
+/// have [their own](crate::HexLayout::centre).
 /// [`Placement::pose_of`](crate::Placement::pose_of) gives the pose in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -39,16 +40,16 @@ pub(crate) struct Cursor {
 
 impl Cursor {
     /// The line that it is on. A path of one point has one of no length.
-    pub fn line(self, points: &[Point]) -> Option<Segment> {
+    pub fn line(self, Path { points, .. }: Path<'_>) -> Option<Segment> {
         let from = *points.get(self.line_ix)?;
         Some(Segment { from, to: points.get(self.line_ix + 1).copied().unwrap_or(from) })
     }
 
     /// It moves neither back nor past the end.
-    pub fn advanced(mut self, points: &[Point], distance: f64) -> Self {
+    pub fn advanced(mut self, path: Path<'_>, distance: f64) -> Self {
         self.along += distance.max(0.0);
-        while let Some(length) = self.line(points).map(Segment::length) {
-            if self.along < length || self.line_ix + 2 >= points.len() {
+        while let Some(length) = self.line(path).map(|line| path.length_of(line)) {
+            if self.along < length || self.line_ix + 2 >= path.points.len() {
                 return Self { along: self.along.min(length), ..self };
             }
             self = Self { line_ix: self.line_ix + 1, along: self.along - length };
@@ -56,18 +57,33 @@ impl Cursor {
         Self::default()
     }
 
-    /// How much of `line` lies behind it, from 0 to 1.
-    pub fn share_of(self, line: Segment) -> f64 {
-        if line.from == line.to { 1.0 } else { self.along / line.length() }
+    /// How much of its line lies behind it, from 0 to 1.
+    pub fn share(self, path: Path<'_>) -> f64 {
+        let line = self.line(path).filter(|line| line.from != line.to);
+        line.map_or(1.0, |line| self.along / path.length_of(line))
     }
 
-    pub fn pose(self, points: &[Point]) -> Option<Pose> {
-        let line = self.line(points)?;
-        let [from, to] = [line.from, line.to].map(|it| [it.x(), it.y()].map(f64::from));
+    pub fn pose(self, path: Path<'_>) -> Option<Pose> {
+        let line = self.line(path)?;
+        let (ends, share, length) = match path.hex {
+            // A run of one move in offset coordinates may zigzag in the plane.
+            Some(layout) if line.from != line.to => {
+                let n_made = (self.along as u32).min(line.n_steps() - 1);
+                let ends = [n_made, n_made + 1].map(|it| layout.centre(line.after(it).cell()));
+                (ends, self.along - f64::from(n_made), 1.0)
+            }
+            Some(layout) => ([layout.centre(line.from.cell()); 2], 0.0, 1.0),
+            None => {
+                let ends =
+                    [line.from, line.to].map(|it| [it.x(), it.y()].map(|at| f64::from(at) + 0.5));
+                (ends, self.share(path), line.length())
+            }
+        };
+        let [from, to] = ends;
         let span = [to[0] - from[0], to[1] - from[1]];
         Some(Pose {
-            position: [0, 1].map(|axis| from[axis] + 0.5 + span[axis] * self.share_of(line)),
-            direction: if from == to { [1.0, 0.0] } else { span.map(|it| it / line.length()) },
+            position: [0, 1].map(|axis| from[axis] + span[axis] * share),
+            direction: if from == to { [1.0, 0.0] } else { span.map(|it| it / length) },
         })
     }
 }
@@ -75,7 +91,11 @@ impl Cursor {
 impl<'a> Path<'a> {
     /// The distance along its points, in cells. Unlike the cost, it takes no account of weights.
     pub fn length(self) -> f64 {
-        self.lines().fold(0.0, |sum, line| sum + line.length())
+        self.lines().fold(0.0, |sum, line| sum + self.length_of(line))
+    }
+
+    pub(crate) fn length_of(self, line: Segment) -> f64 {
+        if self.hex.is_some() { line.n_steps().into() } else { line.length() }
     }
 
     /// The time that it takes at `speed` cells in a unit of time, within the
@@ -86,7 +106,7 @@ impl<'a> Path<'a> {
             let (sum, count) = limits.fold((0.0, 0.0), |(sum, count), limit| {
                 (sum + f64::from(FULL_SPEED) / f64::from(limit), count + 1.0)
             });
-            line.length() * (sum / f64::max(count, 1.0))
+            self.length_of(line) * (sum / f64::max(count, 1.0))
         };
         self.lines().fold(0.0, |sum, line| sum + slowed(line)) / speed
     }
@@ -99,11 +119,11 @@ impl<'a> Path<'a> {
         if !(LEAST_SPACING..).contains(&spacing) {
             return Err(ModelError::Spacing);
         }
-        let (points, start) = (self.points, Cursor::default());
+        let start = Cursor::default();
         let n_before_end = ((self.length() / spacing - ROUNDING).ceil() as usize)
-            .max(usize::from(points.len() > 1));
-        let even = std::iter::successors(Some(start), move |it| Some(it.advanced(points, spacing)));
-        let all = even.take(n_before_end).chain([start.advanced(points, f64::INFINITY)]);
-        Ok(all.filter_map(|cursor| cursor.pose(points)))
+            .max(usize::from(self.points.len() > 1));
+        let even = std::iter::successors(Some(start), move |it| Some(it.advanced(self, spacing)));
+        let all = even.take(n_before_end).chain([start.advanced(self, f64::INFINITY)]);
+        Ok(all.filter_map(move |cursor| cursor.pose(self)))
     }
 }

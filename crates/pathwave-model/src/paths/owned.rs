@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::answers::Path;
 use super::geometry::{Cursor, Pose};
-use crate::{Cell, Cost, Layer, Point, Status};
+use crate::{Cell, Cost, HexLayout, Layer, Point, Status};
 
 /// A path that a unit keeps, with how far it has come along it.
 ///
@@ -25,40 +25,48 @@ pub struct OwnedPath {
     pub(crate) cost: Cost,
     pub(crate) points: Arc<[Point]>,
     pub(crate) is_whole: bool,
+    pub(crate) hex: Option<HexLayout>,
     pub(crate) cursor: Cursor,
 }
 
 impl From<Path<'_>> for OwnedPath {
-    fn from(Path { status, cost, points, is_whole }: Path<'_>) -> Self {
-        Self { status, cost, points: points.into(), is_whole, cursor: Cursor::default() }
+    fn from(Path { status, cost, points, is_whole, hex }: Path<'_>) -> Self {
+        Self { status, cost, points: points.into(), is_whole, hex, cursor: Cursor::default() }
     }
 }
 
 impl OwnedPath {
     /// All of it, from the start.
     pub fn as_path(&self) -> Path<'_> {
-        Path { status: self.status, cost: self.cost, points: &self.points, is_whole: self.is_whole }
+        Path {
+            status: self.status,
+            cost: self.cost,
+            points: &self.points,
+            is_whole: self.is_whole,
+            hex: self.hex,
+        }
     }
 
     /// Moves the unit on by `distance` cells, or to the end. It never moves back.
     pub fn advance(&mut self, distance: f64) {
-        self.cursor = self.cursor.advanced(&self.points, distance);
+        self.cursor = self.cursor.advanced(self.as_path(), distance);
     }
 
     /// Where the unit is. `None` if the request had no path.
     pub fn pose(&self) -> Option<Pose> {
-        self.cursor.pose(&self.points)
+        self.cursor.pose(self.as_path())
     }
 
     /// Where it will be after `distance` more cells.
     pub fn pose_after(&self, distance: f64) -> Option<Pose> {
-        self.cursor.advanced(&self.points, distance).pose(&self.points)
+        self.cursor.advanced(self.as_path(), distance).pose(self.as_path())
     }
 
     /// The cell of the path that the unit is nearest to: the start for a new request.
     pub fn cell(&self) -> Option<Cell> {
-        let line = self.cursor.line(&self.points)?;
-        let n_steps = (self.cursor.share_of(line) * f64::from(line.n_steps())).round() as u32;
+        let line = self.cursor.line(self.as_path())?;
+        let n_steps =
+            (self.cursor.share(self.as_path()) * f64::from(line.n_steps())).round() as u32;
         Some(if n_steps == 0 { line.from } else { line.after(n_steps) }.cell())
     }
 
@@ -69,8 +77,10 @@ impl OwnedPath {
 
     /// The turning points ahead of the unit, and the end.
     pub fn remaining(&self) -> impl ExactSizeIterator<Item = Cell> + Clone + use<'_> {
-        let is_at_end =
-            self.cursor.line(&self.points).is_none_or(|it| self.cursor.along >= it.length());
+        let is_at_end = self
+            .cursor
+            .line(self.as_path())
+            .is_none_or(|it| self.cursor.along >= self.as_path().length_of(it));
         self.rest().turning_points().skip(1 + usize::from(is_at_end))
     }
 
@@ -82,10 +92,9 @@ impl OwnedPath {
     /// Whether the unit of `layer` cannot follow the rest of it.
     #[doc(hidden)]
     pub fn is_cut(&self, layer: &Layer) -> bool {
-        let n_made = self
-            .cursor
-            .line(&self.points)
-            .map_or(0, |line| (self.cursor.share_of(line) * f64::from(line.n_steps())) as u32);
+        let n_made = self.cursor.line(self.as_path()).map_or(0, |line| {
+            (self.cursor.share(self.as_path()) * f64::from(line.n_steps())) as u32
+        });
         let mut lines =
             self.rest().lines().zip(std::iter::once(n_made).chain(std::iter::repeat(0)));
         self.rest().is_stranded(layer) || !lines.all(|(line, n)| line.is_passable_after(n, layer))

@@ -6,7 +6,7 @@ use rayon::iter::repeat_n;
 use rayon::prelude::*;
 
 use super::answers::{Path, Paths, Record};
-use crate::{Cost, Point, Query, Status, Threads};
+use crate::{Cost, HexLayout, Point, Query, Status, Threads};
 
 /// Fewer than these are written sooner than threads wake.
 const POINTS_PER_TASK: usize = 1 << 16;
@@ -66,12 +66,14 @@ impl<'a> PathsWriter<'a> {
         let blanks = repeat_n(Record::BLANK, n_requests).with_min_len(RECORDS_PER_TASK);
         threads.install(|| blanks.collect_into_vec(&mut paths.records));
         paths.points.clear();
+        paths.hex = None;
         Self(paths)
     }
 
     /// Like [`start`](Self::start), but earlier answers are left to dangle, and must not be read.
     pub fn restart(&mut self, n_requests: usize) {
         self.0.points.clear();
+        self.0.hex = None;
         self.0.records.resize(n_requests, Record::BLANK);
     }
 
@@ -92,6 +94,11 @@ impl<'a> PathsWriter<'a> {
         self.0.points.extend_from_slice(points);
         let n_points = points.len() as u32;
         self.0.records[request_ix] = Record { first_point, n_points, cost, status, is_whole: true };
+    }
+
+    /// Notes how the cells of all the answers lie.
+    pub fn set_hex(&mut self, hex: Option<HexLayout>) {
+        self.0.hex = hex;
     }
 
     /// Forgets all answers but the first `n_requests`.
@@ -171,7 +178,7 @@ impl<'a> PathsWriter<'a> {
         request_ixs: Range<usize>,
         threads: &Threads,
     ) {
-        let Paths { records, points: all } = &mut *self.0;
+        let Paths { records, points: all, .. } = &mut *self.0;
         let (base, records) = (all.len(), &mut records[request_ixs.clone()]);
         // Each thread looks through all paths, and notes those of its own requests.
         let note = |first_ix: usize, records: &mut [Record]| {
@@ -200,7 +207,7 @@ impl<'a> PathsWriter<'a> {
     /// Divides the requests among threads. Each of `shares` is where one's requests end, and the
     /// number of points that it will write. This uses parallel iterators.
     pub fn share_out(&mut self, shares: &[(usize, usize)]) -> Vec<PathsShare<'_>> {
-        let Paths { records, points } = &mut *self.0;
+        let Paths { records, points, .. } = &mut *self.0;
         let (mut first_request, mut first_point) = (0, points.len());
         let n_new = shares.iter().map(|share| share.1).sum();
         points.par_extend(repeat_n(Point::default(), n_new).with_min_len(POINTS_PER_TASK));
@@ -246,6 +253,7 @@ impl<'a> PathsWriter<'a> {
         for (request_ix, path) in request_ixs.into_iter().zip(paths) {
             self.answer(request_ix, path.status(), path.cost().unwrap_or(Cost(0)), path.points);
             self.0.records[request_ix].is_whole = path.is_whole();
+            self.0.hex = path.hex;
         }
     }
 }

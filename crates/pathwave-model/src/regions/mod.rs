@@ -10,13 +10,14 @@ mod row;
 mod tiles;
 
 use crate::reach::{Dag, Region};
-use crate::{DiagonalRule, Extent, Moves, Node, Point, Rect, Threads};
+use crate::{DiagonalRule, Extent, HexLayout, Moves, Node, Point, Rect, Threads};
 pub(crate) use tiles::Traffic;
 use tiles::{Component, FEW_TILES, Tiles, Vertex};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Regions {
     tiles: Tiles,
+    hex: Option<HexLayout>,
     /// For each tile, where its shared components begin in `of_shared`.
     first_shared: Vec<u32>,
     /// The vertex of each shared component in the last graph of `downstream`.
@@ -28,13 +29,14 @@ pub(crate) struct Regions {
 
 impl Regions {
     /// The regions of a map on which the unit fits nowhere.
-    pub fn new(extent: Extent) -> Self {
+    pub fn new(extent: Extent, hex: Option<HexLayout>) -> Self {
         let tiles = Tiles::new(extent);
         Self {
             first_shared: vec![0; tiles.grid.area()],
             of_shared: Vec::new(),
             downstream: vec![Dag::default(); tiles.grid.area() + 1],
             tiles,
+            hex,
         }
     }
 

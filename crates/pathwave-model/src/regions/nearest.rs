@@ -1,6 +1,7 @@
 //! The cells nearest to a target, in straight-line distance, among those of chosen regions.
 
 use super::Regions;
+use crate::hex::{squared_gap, squared_gaps};
 use crate::reach::Region;
 use crate::tiling::TILE_SIDE;
 use crate::{Cell, Extent, Point, Rect};
@@ -17,25 +18,28 @@ impl Regions {
     ) {
         let (extent, tile_grid) = (self.tiles.extent, self.tiles.grid);
         let mut least_gap = most_gap;
+        let at_least = |apart| squared_gaps(self.hex, apart)[0];
         nearest.clear();
         for target in targets {
             let on_map = clamp(target, extent.rect());
             let centre = Point::new(on_map.x() / TILE_SIDE, on_map.y() / TILE_SIDE);
             for radius in 0..tile_grid.width.max(tile_grid.height) {
-                if u64::from(radius.saturating_sub(1) * TILE_SIDE).pow(2) > least_gap {
+                let apart = radius.saturating_sub(1) * TILE_SIDE;
+                if at_least([apart, 0]).min(at_least([0, apart])) > least_gap {
                     break;
                 }
                 for tile in ring(centre, radius, tile_grid) {
                     let (rect, tile_ix) =
                         (extent.tile_rect(tile, TILE_SIDE), tile_grid.index(tile));
                     let mut vertices = self.tiles.each[tile_ix].vertices.iter();
-                    if target.squared_gap(clamp(target, rect).cell()) > least_gap
+                    let Cell { x, y } = clamp(target, rect).cell();
+                    if at_least([target.x.abs_diff(x), target.y.abs_diff(y)]) > least_gap
                         || !vertices.any(|&vertex| wanted(self.region(tile_ix as u32, vertex)))
                     {
                         continue;
                     }
                     rect.points().for_each(|point| {
-                        let gap = target.squared_gap(point.cell());
+                        let gap = squared_gap(self.hex, target, point.cell());
                         if gap <= least_gap && self.of(point).is_some_and(&mut wanted) {
                             if gap < least_gap {
                                 nearest.clear();

@@ -1,18 +1,19 @@
 //! How a graph examines a request.
 
 use super::{Ends, GoalSet, LEAST_SHARED_GOALS, Memo, SharedSet, Space, Targets};
-use crate::graph::{Graph, GraphRequest, NodeId};
+use crate::graph::{Graph, GraphChange, GraphRequest, NodeId};
 use crate::{Cost, Moves, Point, Status};
 
 impl Space for Graph {
     type Request = GraphRequest;
-    /// A graph is never edited.
-    type Change = ();
+    type Change = GraphChange;
 
     #[inline]
     fn examine(&self, request: &GraphRequest, memo: &mut Memo) -> Result<Ends, Status> {
-        let region_of =
-            |node: NodeId| self.region_of.get(node.ix()).copied().ok_or(Status::OutOfBounds);
+        let region_of = |node: NodeId| {
+            let region = self.region_of.get(node.ix()).filter(|_| !self.is_removed(node));
+            region.copied().ok_or(Status::OutOfBounds)
+        };
         let home = region_of(request.start())?;
         let key = (request.goals().len() >= LEAST_SHARED_GOALS).then(|| SharedSet {
             goals: GoalSet { address: request.goals().as_ptr().addr(), ..GoalSet::default() },
@@ -38,11 +39,12 @@ impl Space for Graph {
         request.cost_limit()
     }
 
-    fn cover(&self, changes: Option<Vec<()>>) -> Vec<()> {
-        changes.unwrap_or_default()
+    fn cover(&self, changes: Option<Vec<GraphChange>>) -> Vec<GraphChange> {
+        changes.unwrap_or_else(|| vec![GraphChange { n_arcs: self.n_arcs(), keeps_bounds: false }])
     }
 
-    fn share_touched(&self, (): ()) -> f64 {
-        1.0
+    /// An arc bears on the separators above it, which have about the root of all nodes.
+    fn share_touched(&self, change: GraphChange) -> f64 {
+        change.n_arcs as f64 / (1.0 + 20.0 * f64::from(self.n_nodes()).sqrt())
     }
 }

@@ -120,9 +120,9 @@ impl Layer {
             let goals: Vec<_> = self.listed_goals(request).collect::<Result<_, _>>()?;
             let (rects, radius) = (goals.into_iter().map(Rect::at), request.goal_radius());
             Ok(Arc::new(if request.is_to_rect() {
-                Area::around(rects.reduce(Rect::hull).into_iter(), radius, self.extent())
+                Area::around(rects.reduce(Rect::hull).into_iter(), radius, self)
             } else {
-                Area::around(rects, radius, self.extent())
+                Area::around(rects, radius, self)
             }))
         };
         let known = || memo.areas.entry(GoalSet::of(request)).or_insert_with(work_out).clone();

@@ -124,7 +124,8 @@ impl Engine {
     ///
     /// # Errors
     /// If this engine has no such map, or the map has wide weights and the profile gives its two
-    /// terrains other weights than the default, or inflates them beyond its scale.
+    /// terrains other weights than the default, or inflates them beyond its scale. Also if the map has
+    /// hexagons, and the profile a larger unit or inflation.
     pub fn add_layer(&mut self, map: MapId, profile: Profile) -> Result<LayerId> {
         let ((cells, version), id) = (self.world.map(map)?, SpaceId::unique());
         profile.check(cells)?;

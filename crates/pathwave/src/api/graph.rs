@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use pathwave_model::Query;
-use pathwave_model::graph::{Graph, GraphRequest, Routes};
+use pathwave_model::graph::{Graph, GraphEdit, GraphRequest, Routes};
 
 use super::engine::Engine;
 use crate::runtime::Live;
 use crate::runtime::gpu::block_on;
 use crate::solvers::{ON_GRAPHS, ON_LAYERS};
-use crate::types::{Error, GraphId, Options, Report, Result, Settings, SpaceId};
+use crate::types::{Error, GraphId, MapVersion, Options, Report, Result, Settings, SpaceId};
 
 /// Refuses what only a grid has.
 pub(crate) fn check(settings: Settings) -> Result<Settings> {
@@ -30,6 +30,35 @@ impl Engine {
         let id = GraphId(SpaceId::unique());
         self.world.graphs.insert(id, Live::new(id.0, graph, 0));
         id
+    }
+
+    /// The graph that `id` names, as it is now.
+    ///
+    /// # Errors
+    /// If this engine has no such graph.
+    pub fn graph(&self, id: GraphId) -> Result<&Graph> {
+        Ok(&self.world.graph(id)?.space)
+    }
+
+    /// The version that a graph is at now.
+    ///
+    /// # Errors
+    /// If this engine has no such graph.
+    pub fn graph_version(&self, id: GraphId) -> Result<MapVersion> {
+        self.world.graph_version(id)
+    }
+
+    /// Changes a graph, and returns its new version. Its labels are repaired when they are next used, and
+    /// its landmarks are kept while no arc is new or cheaper.
+    ///
+    /// # Errors
+    /// If this engine has no such graph, or as for [`Graph::edit`]. Nothing is then changed.
+    pub fn edit_graph(&mut self, id: GraphId, edits: &[GraphEdit]) -> Result<MapVersion> {
+        let live = self.world.graphs.get_mut(&id).ok_or(Error::UnknownGraph(id))?;
+        let edits = live.space.check(edits)?;
+        live.edit(|graph| Vec::from_iter(Some(graph.apply(edits)).filter(|it| it.n_arcs > 0)));
+        self.runtime.catch_up(live);
+        self.world.graph_version(id)
     }
 
     /// Frees a graph, on the GPU too, and hands it back.

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use pathwave_model::End;
-pub use pathwave_model::apply_edits;
+pub use pathwave_model::{apply_edits, squared_gap};
 
 use super::engine::Engine;
 use crate::runtime::{Role, Row};

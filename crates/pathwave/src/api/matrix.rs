@@ -190,6 +190,9 @@ impl Engine {
         if let Some(&NodeId(node)) = starts.iter().chain(goals).find(|node| node.0 >= n_nodes) {
             return Err(ModelError::UnknownNode { node, n_nodes }.into());
         }
+        if let Some(node) = starts.iter().chain(goals).find(|&&it| live.space.is_removed(it)) {
+            return Err(ModelError::RemovedNode(node.0).into());
+        }
         graph::check(options.settings)?;
         let (settings, place) = (options.settings, |node: NodeId| Some(bytemuck::cast(node)));
         let by_labels = Options::from(Algorithm::Labels).first_turns(0);

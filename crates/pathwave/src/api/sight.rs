@@ -1,13 +1,18 @@
 //! Lines of sight, and the smoothing that rests on them.
 
 use pathwave_cpu::smoothing::{self, Smoother};
-use pathwave_model::{Cell, Cost, Layer, Paths, PathsWriter, Segment, SegmentWeight};
+use pathwave_model::{Cell, Cost, Layer, ModelError, Paths, PathsWriter, Segment, SegmentWeight};
 
 use super::engine::Engine;
 use crate::runtime::gpu::{Gpu, block_on, on_gpu};
 use crate::runtime::{Live, Runtime, Work};
 use crate::solvers::{self, SIGHT};
 use crate::types::{LayerId, Result};
+
+/// Refuses `what` on hexagons, whose straight lines cross other cells than those of squares.
+pub(super) fn check(layer: &Layer, what: &'static str) -> Result<()> {
+    layer.hex().map_or(Ok(()), |_| Err(ModelError::NeedsSquares(what).into()))
+}
 
 impl Engine {
     /// For each pair of cells, the cost of going from the centre of the first straight to that of
@@ -31,7 +36,7 @@ impl Engine {
     /// ```
     ///
     /// # Errors
-    /// As for [`solve`](Self::solve).
+    /// If the map has hexagons, and otherwise as for [`solve`](Self::solve).
     pub fn lines_of_sight(
         &mut self,
         layer: LayerId,
@@ -48,6 +53,7 @@ impl Engine {
     ) -> Result<Vec<Option<Cost>>> {
         let live = self.world.layer(layer)?;
         let layer = &*live.space;
+        check(layer, "a line of sight")?;
         let standing = |cell| layer.extent().point(cell).filter(|&point| layer.fits(point));
         let segment =
             |(from, to): (Cell, Cell)| Some(Segment { from: standing(from)?, to: standing(to)? });

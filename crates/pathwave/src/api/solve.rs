@@ -3,6 +3,7 @@
 use pathwave_model::{Cost, Paths, PathsWriter, Point, Query, Request};
 
 use super::engine::Engine;
+use super::sight;
 use crate::runtime::gpu::block_on;
 use crate::solvers::ON_LAYERS;
 use crate::types::{LayerId, Options, Report, Result, Settings};
@@ -91,8 +92,12 @@ impl Engine {
     ) -> Result<Report> {
         let (options, mut answers) = (options.into(), std::mem::take(paths));
         let (live, n_faults) = (self.world.layer(layer)?, self.runtime.n_faults);
+        if options.settings.is_smoothed {
+            sight::check(&live.space, "smoothing")?;
+        }
         let mut report =
             self.runtime.solve(ON_LAYERS, live, requests, options, &mut answers).await?;
+        PathsWriter::resume(&mut answers).set_hex(live.space.hex());
         if options.settings.is_smoothed {
             self.smooth(layer, &mut answers).await?;
             report.gpu_fault = self.runtime.fault_since(n_faults);

@@ -11,11 +11,14 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use futures_channel::oneshot;
+use pathwave_model::graph::GraphEdit;
 use pathwave_model::mesh::MeshEdit;
 use pathwave_model::{Edit, OverlayEdit};
 
 use crate::api::engine::Engine;
-use crate::types::{Error, FrameBudget, FrameReport, LayerId, MapId, MapVersion, MeshId, Result};
+use crate::types::{
+    Error, FrameBudget, FrameReport, GraphId, LayerId, MapId, MapVersion, MeshId, Result,
+};
 use queue::{Shared, Task, TaskKind};
 pub use submission::{Answer, Priority, Submission};
 pub use ticket::Ticket;
@@ -121,6 +124,19 @@ impl Scheduler {
     ) -> Result<Ticket<MapVersion>> {
         let edits = edits.into();
         self.add_task(TaskKind::Edit, edits.len(), move |engine| engine.edit_mesh(mesh, &edits))
+    }
+
+    /// Queues an [`Engine::edit_graph`], in order with the edits of maps.
+    ///
+    /// # Errors
+    /// If the queue is full.
+    pub fn edit_graph(
+        &self,
+        graph: GraphId,
+        edits: impl Into<Vec<GraphEdit>>,
+    ) -> Result<Ticket<MapVersion>> {
+        let edits = edits.into();
+        self.add_task(TaskKind::Edit, edits.len(), move |engine| engine.edit_graph(graph, &edits))
     }
 
     /// Queues any other use of the engine: fields, matrices, new layers, [broken

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use pathwave_cpu::{Cpu, graph};
-use pathwave_model::graph::{Graph, GraphHeuristic};
+use pathwave_model::graph::{Graph, GraphChange, GraphHeuristic};
 use pathwave_model::landmarks::{LandmarkCosts, N_LANDMARKS, Scale};
 use pathwave_model::{Batch, End};
 
@@ -108,6 +108,10 @@ impl<H: Heuristic> Index<Graph, Cpu> for Stored<H> {
     async fn build(cx: &mut OnCpu<'_, Graph>) -> Result<Self> {
         cx.offload(|_, graph| Self(H::new(graph))).await
     }
+
+    fn outlasts(&self, _: &Graph, changes: &[GraphChange]) -> bool {
+        changes.iter().all(|it| it.keeps_bounds)
+    }
 }
 
 impl<H: Heuristic> Solver<Graph, Cpu> for BestFirst<H> {
@@ -195,6 +199,10 @@ mod gpu {
                 ResidentHeuristic::upload(cx.backend, H::new(graph).heuristic(graph)).await?,
                 PhantomData,
             ))
+        }
+
+        fn outlasts(&self, _: &Graph, changes: &[GraphChange]) -> bool {
+            changes.iter().all(|it| it.keeps_bounds)
         }
     }
 

@@ -42,7 +42,8 @@ impl fmt::Debug for SpaceId {
 /// A state of a map. Each call of [`Engine::edit_map`](crate::Engine::edit_map) makes a later one.
 ///
 /// Versions compare by the number of those calls, so copies of a map in lockstep have equal ones.
-/// An [overlay](crate::Engine::add_overlay) has versions of its own, which count its edits too.
+/// An [overlay](crate::Engine::add_overlay) has versions of its own, which count its edits too. So has
+/// a graph or a mesh.
 #[derive(Clone, Copy, Eq)]
 pub struct MapVersion {
     pub(crate) map: MapId,

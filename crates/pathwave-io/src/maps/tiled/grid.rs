@@ -1,7 +1,7 @@
 //! The size of a map, and where its cells lie.
 
 use kurbo::{Affine, Size, Vec2};
-use pathwave_model::{Map, Placement};
+use pathwave_model::{HexLayout, Map, Placement};
 
 use super::element::Element;
 use super::layers::Layer;
@@ -22,7 +22,9 @@ pub(super) struct Grid {
     pub cells: Block,
     /// In pixels.
     pub cell_size: Size,
-    pub is_isometric: bool,
+    is_isometric: bool,
+    /// As the map's own cell 0,0 has it.
+    pub hex: Option<HexLayout>,
     pub is_infinite: bool,
 }
 
@@ -58,12 +60,13 @@ impl Block {
 
 impl Grid {
     pub fn of(map: &Element, layers: &[Layer<'_>]) -> Result<Self, FileError> {
-        let is_isometric = match map.attribute("orientation").unwrap_or("orthogonal") {
-            "orthogonal" => false,
+        let orientation = map.attribute("orientation").unwrap_or("orthogonal");
+        let is_isometric = match orientation {
+            "orthogonal" | "hexagonal" => false,
             "isometric" => true,
             other => {
                 return Err(map.error(format_args!(
-                    "{} maps are not supported, only orthogonal and isometric ones",
+                    "{} maps are not supported, only orthogonal, isometric and hexagonal ones",
                     excerpt(other)
                 )));
             }
@@ -76,16 +79,18 @@ impl Grid {
         }
         let cells = of_chunks.map_or_else(|| Block::of(map, [0, 0]), Ok)?;
         let cell_size = map.pair("tilewidth", "tileheight")?.to_size();
-        Ok(Self { cells, cell_size, is_isometric, is_infinite })
+        let hex = (orientation == "hexagonal").then(|| layout_of(map, cells)).transpose()?;
+        Ok(Self { cells, cell_size, is_isometric, hex, is_infinite })
     }
 
     /// From a length in pixels to one in cells, for what `user` draws.
     pub fn scale(&self, user: &Element) -> Result<Affine, FileError> {
         let Size { width, height } = self.cell_size;
         match () {
-            () if self.is_isometric => Err(user.error(
-                "on an isometric map, objects and collision shapes cannot be walls or have weights; choose other layers",
-            )),
+            () if self.is_isometric || self.hex.is_some() => Err(user.error(format_args!(
+                "on {} map, objects and collision shapes cannot be walls or have weights; choose other layers",
+                if self.is_isometric { "an isometric" } else { "a hexagonal" }
+            ))),
             () if width.min(height) <= 0.0 => Err(user.error("the map has no tilewidth or tileheight")),
             () => Ok(Affine::scale_non_uniform(1.0 / width, 1.0 / height)),
         }
@@ -100,4 +105,24 @@ impl Grid {
     pub fn placement(&self) -> Option<Placement> {
         self.is_infinite.then(|| Placement::new_f64([self.origin().x, self.origin().y], 1.0))
     }
+}
+
+/// Tiled's defaults are the axis y and the index odd. An infinite map may begin at an odd line.
+fn layout_of(map: &Element, cells: Block) -> Result<HexLayout, FileError> {
+    let is_usual = |name, [usual, other]: [&str; 2]| match map.attribute(name).unwrap_or(usual) {
+        value if value == usual || value == other => Ok(value == usual),
+        value => {
+            Err(map
+                .error(format_args!("{name} must be {usual} or {other}, not `{}`", excerpt(value))))
+        }
+    };
+    let (has_rows, is_odd) =
+        (is_usual("staggeraxis", ["y", "x"])?, is_usual("staggerindex", ["odd", "even"])?);
+    let first_line = if has_rows { cells.top } else { cells.left };
+    Ok(match (has_rows, is_odd == (first_line % 2 == 0)) {
+        (true, true) => HexLayout::OddR,
+        (true, false) => HexLayout::EvenR,
+        (false, true) => HexLayout::OddQ,
+        (false, false) => HexLayout::EvenQ,
+    })
 }

@@ -21,7 +21,7 @@ mod xml;
 
 use std::path::Path;
 
-use pathwave_model::Profile;
+use pathwave_model::{Map, Profile};
 
 use super::file::MapFile;
 use crate::FileError;
@@ -89,7 +89,8 @@ pub(super) fn read(path: &Path, settings: &Settings) -> Result<MapFile, FileErro
             path.display()
         );
     }
-    let cells = MapFile::new(canvas.map, Profile::default());
+    let cells =
+        MapFile::new(grid.hex.into_iter().fold(canvas.map, Map::with_hexagons), Profile::default());
     Ok(MapFile { placement: grid.placement(), companions: library.files(), ..cells })
 }
 
