@@ -5,6 +5,7 @@
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/any-angle.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/hexagons.md")]
 #[doc = include_str!("../../docs/hpa.md")]
 #[doc = include_str!("../../docs/graphs.md")]
 #[doc = include_str!("../../docs/labels.md")]

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use pathwave::{
-    Cell, Charge, Cost, DiagonalRule, Length, Map, Path, Profile, Request, Side, Status,
+    Cell, Charge, Cost, DiagonalRule, HexLayout, Length, Map, Path, Profile, Request, Status,
 };
 
 /// The moves, in the order of the tie rule.
@@ -56,7 +56,7 @@ impl<'a> Reference<'a> {
                 span().flat_map(|dy| span().map(move |dx| moved(cell, (dx, dy)))).collect();
             let mut straddles = false;
             for &under in &covered {
-                for step in STEPS[..4].iter().copied().filter(|&step| is_closed(map, under, step)) {
+                for step in STEPS.into_iter().filter(|&step| is_closed(map, under, step)) {
                     closed.insert((cell, step));
                     let beyond = moved(under, step);
                     straddles |=
@@ -80,7 +80,9 @@ impl<'a> Reference<'a> {
 
     /// The first in reading order of the nearest cells where the unit fits.
     pub fn nearest_fit(&self, to: Cell) -> Option<Cell> {
-        cells(self.map).filter(|&cell| self.fits(cell)).min_by_key(|&cell| squared_gap(cell, to))
+        cells(self.map)
+            .filter(|&cell| self.fits(cell))
+            .min_by_key(|&cell| squared_gap(self.map, cell, to))
     }
 
     /// The start and all the goals of `request`, unless one that it names is off the map.
@@ -88,7 +90,9 @@ impl<'a> Reference<'a> {
         let on_map = |cell| self.map.terrain(cell).map(|_| cell);
         let snapped = |cell| {
             let nearest = (request.snap() > Length::ZERO).then(|| self.nearest_fit(cell)).flatten();
-            on_map(nearest.filter(|&it| is_within(request.snap(), cell, it)).unwrap_or(cell))
+            on_map(
+                nearest.filter(|&it| is_within(self.map, request.snap(), cell, it)).unwrap_or(cell),
+            )
         };
         let mut goals: Vec<_> = match *request.goals() {
             [a, b] if request.is_to_rect() => {
@@ -101,8 +105,9 @@ impl<'a> Reference<'a> {
             _ => request.goals().iter().copied().map(snapped).collect::<Option<_>>()?,
         };
         if request.goal_radius() > Length::ZERO {
-            let is_near =
-                |&cell: &Cell| goals.iter().any(|&it| is_within(request.goal_radius(), cell, it));
+            let is_near = |&cell: &Cell| {
+                goals.iter().any(|&it| is_within(self.map, request.goal_radius(), cell, it))
+            };
             goals = cells(self.map).filter(is_near).collect();
         }
         Some((snapped(request.start())?, goals))
@@ -123,8 +128,10 @@ impl<'a> Reference<'a> {
                 (weight * length / 32768.0 * (1.0 + 1e-14)).round() as u64
             }
         };
-        if dx == 0 || dy == 0 {
+        if squared_gap(self.map, from, moved(from, step)) == 1 {
             return (!self.closed.contains(&(from, step))).then(|| cost(costs.straight()));
+        } else if self.map.hex_layout().is_some() {
+            return None;
         }
         let (across, down) = (moved(from, (dx, 0)), moved(from, (0, dy)));
         let legs = [(from, (dx, 0)), (across, (0, dy)), (from, (0, dy)), (down, (dx, 0))];
@@ -153,7 +160,7 @@ impl<'a> Reference<'a> {
 
         let mut reached = self.costs_from([(start, 0)]);
         reached.retain(|&cell, _| self.fits(cell));
-        let gap = |cell| goals.iter().map(|&goal| squared_gap(cell, goal)).min();
+        let gap = |cell| goals.iter().map(|&goal| squared_gap(self.map, cell, goal)).min();
         let status = match reached.keys().filter_map(|&cell| gap(cell)).min() {
             Some(0) => (Status::Found, 0),
             Some(least) if request.allows_partial() => (Status::Partial, least),
@@ -213,8 +220,8 @@ pub fn moved(cell: Cell, (dx, dy): (i32, i32)) -> Cell {
 }
 
 /// Whether the centres of two cells are no farther apart than `length`.
-pub fn is_within(length: Length, a: Cell, b: Cell) -> bool {
-    squared_gap(a, b) as f64 <= length.in_cells().powi(2)
+pub fn is_within(map: &Map, length: Length, a: Cell, b: Cell) -> bool {
+    squared_gap(map, a, b) as f64 <= length.in_cells().powi(2)
 }
 
 /// For each cell that a round unit, or one cell of a square one, can stand on. Wide ones are times the scale.
@@ -227,13 +234,13 @@ fn cell_weights(map: &Map, profile: &Profile, overlay: &Added) -> HashMap<Cell, 
     let near = |cell, length: Length| {
         let span = move || -(length.in_cells() as i32)..=length.in_cells() as i32;
         let square = span().flat_map(move |dy| span().map(move |dx| moved(cell, (dx, dy))));
-        square.filter(move |&it| is_within(length, cell, it))
+        square.filter(move |&it| is_within(map, length, cell, it))
     };
     let inflated = |cell| {
         let inflation = profile.inflation()?;
         let walls = near(cell, inflation.radius())
             .filter(|&it| map.terrain(it).is_some() && own(it).is_none());
-        let distance = (walls.map(|wall| squared_gap(cell, wall)).min()? as f64).sqrt();
+        let distance = (walls.map(|wall| squared_gap(map, cell, wall)).min()? as f64).sqrt();
         let beyond_unit = distance - profile.radius().in_cells();
         Some(1.0 + (252.0 * (-inflation.scaling() * beyond_unit).exp()).floor())
     };
@@ -277,15 +284,25 @@ fn dijkstra(
 }
 
 fn is_closed(map: &Map, cell: Cell, step: (i32, i32)) -> bool {
-    let side = match step {
-        (1, _) => Side::East,
-        (-1, _) => Side::West,
-        (_, 1) => Side::South,
-        _ => Side::North,
-    };
-    map.is_closed(cell, side)
+    map.is_closed_to(cell, moved(cell, step))
 }
 
-fn squared_gap(a: Cell, b: Cell) -> u64 {
-    u64::from(a.x.abs_diff(b.x)).pow(2) + u64::from(a.y.abs_diff(b.y)).pow(2)
+/// Neighbouring centres are 1 apart, and the box round the map starts at the origin.
+pub fn centre(map: &Map, cell: Cell) -> [f64; 2] {
+    let (x, y) = (f64::from(cell.x), f64::from(cell.y));
+    let along = |at: f64, is_shifted: bool| at + if is_shifted { 1.0 } else { 0.5 };
+    let across = |at: f64| (1.5 * at + 1.0) / 3_f64.sqrt();
+    match map.hex_layout() {
+        None => [x + 0.5, y + 0.5],
+        Some(HexLayout::OddR) => [along(x, cell.y % 2 != 0), across(y)],
+        Some(HexLayout::EvenR) => [along(x, cell.y % 2 == 0), across(y)],
+        Some(HexLayout::OddQ) => [across(x), along(y, cell.x % 2 != 0)],
+        Some(HexLayout::EvenQ) => [across(x), along(y, cell.x % 2 == 0)],
+    }
+}
+
+/// Between the centres of two cells. It is a whole number.
+pub fn squared_gap(map: &Map, a: Cell, b: Cell) -> u64 {
+    let [a, b] = [a, b].map(|cell| centre(map, cell));
+    ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).round() as u64
 }

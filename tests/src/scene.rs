@@ -1,8 +1,8 @@
 //! A map, a profile and requests, with every rule and option in play.
 
 use pathwave::{
-    Cell, Charge, Cost, CostScale, DiagonalRule, Edit, Inflation, Length, Map, OverlayEdit,
-    Profile, Request, Side, StepCosts, Terrain, Weight, WeightOptions,
+    Cell, Charge, Cost, CostScale, DiagonalRule, Edit, HexLayout, Inflation, Length, Map,
+    OverlayEdit, Profile, Request, Side, StepCosts, Terrain, Weight, WeightOptions,
 };
 
 use crate::generate::{self, Dice};
@@ -10,6 +10,10 @@ use crate::reference::{Added, cells};
 
 /// The four sides, clockwise from east.
 pub const SIDES: [Side; 4] = [Side::East, Side::South, Side::West, Side::North];
+
+/// The four ways for hexagons to lie.
+pub const LAYOUTS: [HexLayout; 4] =
+    [HexLayout::OddR, HexLayout::EvenR, HexLayout::OddQ, HexLayout::EvenQ];
 
 /// A whole problem.
 #[derive(Clone, Debug)]
@@ -60,8 +64,13 @@ impl Scene {
         }
     }
 
-    /// A random scene, in one case of three with wide weights.
+    /// A random scene, of squares or hexagons and with either kind of weights.
     pub fn any(seed: u64, max_side: u32) -> Self {
+        Self::of_squares(seed, max_side).at_times_hexagonal(seed)
+    }
+
+    /// A random scene, in one case of three with wide weights.
+    pub fn of_squares(seed: u64, max_side: u32) -> Self {
         if seed.is_multiple_of(3) {
             Self::wide(seed, max_side)
         } else {
@@ -106,17 +115,34 @@ impl Scene {
 }
 
 impl Scene {
-    /// With any of a round unit, inflation and speed limits.
+    /// With hexagons in one case of four.
+    pub fn at_times_hexagonal(self, seed: u64) -> Self {
+        if seed % 4 == 2 { self.hexagonal(&mut Dice::new(seed)) } else { self }
+    }
+
+    /// With hexagons in any layout, a unit of one cell, and perhaps more closed moves.
+    pub fn hexagonal(self, dice: &mut Dice) -> Self {
+        let mut map = self.map.with_hexagons(dice.pick(&LAYOUTS));
+        for _ in 0..map.width() * map.height() * dice.pick(&[0, 0, 0, 2, 40]) / 100 {
+            let cell = dice.cell(&map);
+            map.close_move_to(cell, random_neighbour(dice, &map, cell)).unwrap();
+        }
+        Self { map, profile: self.profile.with_unit_size(1).unwrap(), ..self }
+    }
+
+    /// With any of a round unit, inflation and speed limits. Hexagons take only the last.
     pub fn for_robots(mut self, dice: &mut Dice) -> Self {
         let n_walls =
             cells(&self.map).filter(|&it| self.map.terrain(it) == Some(Terrain::WALL)).count();
-        let has_room = 8 * n_walls < cells(&self.map).count();
+        let has_squares = self.map.hex_layout().is_none();
+        let has_room = has_squares && 8 * n_walls < cells(&self.map).count();
         if has_room && dice.chance(60) {
             self.profile = self.profile.with_radius(random_length(dice, 3));
         }
         let inflation =
             Inflation::new(random_length(dice, 7), dice.pick(&[0.0, 0.15, 0.5, 3.0])).unwrap();
-        let holds_it = self.map.weight_range().is_none_or(|range| range.contains(&25_300.0));
+        let holds_it =
+            has_squares && self.map.weight_range().is_none_or(|range| range.contains(&25_300.0));
         self.profile =
             self.profile.with_inflation((holds_it && dice.chance(60)).then_some(inflation));
         let percent_limited = self.map.scale().map_or(0, |_| dice.pick(&[0, 5, 60]));
@@ -196,7 +222,10 @@ pub fn random_edit(dice: &mut Dice, map: &Map) -> Edit {
         (cell.x - dice.roll(0..=12) as i32).max(0),
         (cell.y - dice.roll(0..=12) as i32).max(0),
     );
+    let has_hexagons = map.hex_layout().is_some();
     match dice.roll(0..=5) {
+        0 if has_hexagons => Edit::close_move_to(cell, random_neighbour(dice, map, cell)),
+        2 if has_hexagons => Edit::open_move_to(cell, random_neighbour(dice, map, cell)),
         0 => Edit::close_move(cell, side),
         1 => Edit::add_thin_wall(cell, side),
         2 => Edit::open_move(cell, side),
@@ -220,6 +249,10 @@ pub fn even_edit(dice: &mut Dice, map: &Map) -> Edit {
     let (cell, reach) = (dice.cell(map), dice.pick(&[0, 0, 3, 12]));
     let opposite = Cell::new((cell.x - reach).max(0), (cell.y - reach / 2).max(0));
     Edit::fill(cell, opposite, dice.pick(&[Terrain::WALL, Terrain::OPEN]))
+}
+
+fn random_neighbour(dice: &mut Dice, map: &Map, cell: Cell) -> Cell {
+    dice.pick(&Vec::from_iter(map.neighbours(cell)))
 }
 
 fn random_profile(dice: &mut Dice) -> Profile {

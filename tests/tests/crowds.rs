@@ -39,7 +39,8 @@ fn climb(grid: &FieldGrid, from: Cell) -> impl Iterator<Item = Cell> {
 fn climbing_arrives_from_every_reachable_cell(backend: Backend) {
     let mut engine = engine(backend);
     for_seeds(30, |seed| {
-        let (scene, mut dice) = (Scene::random(seed, 60), Dice::new(!seed));
+        let (scene, mut dice) =
+            (Scene::random(seed, 60).at_times_hexagonal(seed), Dice::new(!seed));
         let reference = Reference::new(&scene.map, &scene.profile);
         let goals = [(); 2].map(|()| (dice.cell(&scene.map), dice.roll(1..=u32::MAX)));
         let layer = scene.add_to(&mut engine);
@@ -85,7 +86,7 @@ fn scent_outlasts_a_long_dear_corridor(backend: Backend) {
 fn climbs_are_legal_and_have_the_exact_statuses(backend: Backend) {
     let (mut cpu, mut engine) = (engine(Backend::Cpu), engine(backend));
     for_seeds(25, |seed| {
-        let scene = Scene::random(seed, 30);
+        let scene = Scene::random(seed, 30).at_times_hexagonal(seed);
         let (reference, paths) = (
             Reference::new(&scene.map, &scene.profile),
             scene.solve(&mut engine, Algorithm::Diffusion),
@@ -136,7 +137,8 @@ fn damping_sends_pursuers_both_ways_round(backend: Backend) {
 fn both_backends_diffuse_alike() {
     let mut engines = [Backend::Cpu, Backend::Gpu].map(engine);
     for_seeds(20, |seed| {
-        let (scene, dice) = (Scene::random(seed, 70), &mut Dice::new(!seed));
+        let (scene, dice) =
+            (Scene::random(seed, 70).at_times_hexagonal(seed), &mut Dice::new(!seed));
         let layers = [0, 1].map(|ix| scene.add_to(&mut engines[ix]));
         let mut diffusions = [0, 1].map(|ix| engines[ix].diffusion(layers[ix]).unwrap());
         for frame in 0..6 {
@@ -191,7 +193,8 @@ fn march(
 
 fn agents_arrive_by_legal_moves(backend: Backend) {
     for_seeds(6, |seed| {
-        let (scene, mut dice) = (Scene::random(seed, 16), Dice::new(!seed));
+        let (scene, mut dice) =
+            (Scene::random(seed, 16).at_times_hexagonal(seed), Dice::new(!seed));
         let (reference, goal) = (Reference::new(&scene.map, &scene.profile), dice.cell(&scene.map));
         let agents: Vec<_> =
             cells(&scene.map).map(|cell| Agent::at(cell, dice.roll(25_000..=40_000))).collect();

@@ -113,13 +113,13 @@ fn the_network_and_the_jumps_follow_edits() {
     for_seeds(30, |seed| {
         let (Scene { mut map, profile, .. }, dice) = (Scene::even(seed, 150), &mut Dice::new(seed));
         let mut layer = Layer::new(&map, profile);
-        let (mut network, mut jumps) = (layer.network(), Jumps::new(&layer));
+        let (mut network, mut jumps) = (layer.network(u64::MAX), Jumps::new(&layer));
         for _ in 0..20 {
             let edits = some_edits(dice, &map, even_edit);
             let edited = apply_edits(&mut map, &edits).unwrap();
             let changed = layer.refresh(&map, &edited);
             network = layer.network_after(&network, &changed);
-            assert!(network == layer.network(), "after {edits:?}");
+            assert!(network == layer.network(u64::MAX), "after {edits:?}");
             jumps.refresh(&layer, &changed);
             assert!(jumps == Jumps::new(&layer), "after {edits:?}");
         }
@@ -134,7 +134,7 @@ fn labels_stay_near_their_fresh_size() {
     for mut map in [generate::rooms(200, 200, 1), generate::boulders(200, 200, 1)] {
         let (mut layer, dice) = (Layer::new(&map, Profile::default()), &mut Dice::new(1));
         let fresh = |layer: &Layer| {
-            let network = layer.network();
+            let network = layer.network(u64::MAX);
             let branches = dissect(&network);
             Hierarchy::new(network, &branches)
         };
@@ -169,7 +169,7 @@ fn the_corner_graph_gives_the_tie_rules_paths() {
             .open
             .retain(|query| query.is_pair() && !partial.contains(&(query.request_ix as usize)));
         let batch = Batch::new(queries.open, Arc::new(goals), Sink::new(paths, None));
-        CornerGraph::new(&cpu, &layer, layer.network().into()).solve(&cpu, &batch);
+        CornerGraph::new(&cpu, &layer, layer.network(u64::MAX).into()).solve(&cpu, &batch);
 
         let (paths, expected) = (batch.sink.take(), scene.solve_on_cpu());
         let found = |paths: &Paths, ix: u32| {

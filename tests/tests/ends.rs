@@ -10,7 +10,7 @@ use pathwave::{
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, on_both_backends, test};
 use pathwave_tests::reference::{Added, Reference, cells};
-use pathwave_tests::scene::{SIDES, Scene, random_overlay_edit};
+use pathwave_tests::scene::{Scene, random_overlay_edit};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
@@ -134,7 +134,7 @@ fn an_explanation_names_the_first_rule_that_stands_in_the_way() {
 
         let (point, mut open) = (profile.clone().with_radius(0), map.clone());
         cells(map).for_each(|cell| {
-            SIDES.into_iter().for_each(|side| open.open_move(cell, side).unwrap())
+            map.neighbours(cell).for_each(|next| open.open_move_to(cell, next).unwrap());
         });
         let strict = Reference::with_overlay(map, profile, &added);
         let relaxed = [

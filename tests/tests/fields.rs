@@ -60,7 +60,7 @@ impl Wish {
             self.goals
                 .iter()
                 .enumerate()
-                .filter(move |(_, (goal, _))| is_within(self.radius, cell, *goal))
+                .filter(move |(_, (goal, _))| is_within(&scene.map, self.radius, cell, *goal))
         };
         let fitting = cells(&scene.map).filter(|&cell| reference.fits(cell));
         let seeds =

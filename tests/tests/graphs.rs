@@ -1,11 +1,11 @@
 //! On graphs too, every backend and algorithm gives the one right answer.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::ExitCode;
 
 use pathwave::{
-    Algorithm, Backend, Cost, Engine, Error, Graph, GraphRequest, ModelError, NodeId, Options,
-    Routes, Status, internals,
+    Algorithm, Backend, Cost, Engine, Error, Graph, GraphEdit, GraphRequest, ModelError, NodeId,
+    Options, Routes, Scheduler, Status, Submission, internals,
 };
 use pathwave_core::{Lanes, Tuning};
 use pathwave_tests::generate::Dice;
@@ -28,13 +28,14 @@ fn main() -> ExitCode {
         guides_save_expansions,
         a_dense_graph_is_searched_in_order,
         a_goal_set_takes_one_search,
+        answers_follow_edits,
+        the_scheduler_keeps_edits_in_order,
     ];
     let on_gpu = trials![gpu_test:
         every_pause_and_every_outgrown_slot_gives_the_same_routes,
         a_small_budget_holds_or_names_one_that_does,
     ];
-    let anywhere =
-        trials![test: what_is_invalid_is_refused, a_small_graph_shares_trees_under_any_search];
+    let anywhere = trials![test: what_is_invalid_is_refused, a_bad_edit_changes_nothing, a_small_graph_shares_trees_under_any_search];
     harness::run(on_both.into_iter().flatten().chain(on_gpu).chain(anywhere))
 }
 
@@ -89,6 +90,155 @@ fn random_graphs_match_the_reference(backend: Backend) {
         statuses.extend(expected.iter().map(|&(status, ..)| status));
     });
     assert_eq!(statuses.len(), 5, "the graphs should reach every status: {statuses:?}");
+}
+
+/// A roadmap that is edited, as plain lists.
+#[derive(Clone)]
+struct Roadworks {
+    positions: Vec<[f64; 2]>,
+    /// Each with its weight, and whether it is open.
+    arcs: BTreeMap<(u32, u32), (Cost, bool)>,
+    nodes: Vec<u32>,
+}
+
+impl Roadworks {
+    fn of(Roadmap { positions, mut arcs }: Roadmap) -> Self {
+        // The cheapest of parallel arcs comes last, and stays.
+        arcs.sort_by_key(|&(.., weight)| std::cmp::Reverse(weight));
+        let arcs = arcs.into_iter().filter(|(from, to, _)| from != to);
+        Self {
+            arcs: arcs.map(|(from, to, weight)| ((from, to), (weight, true))).collect(),
+            nodes: (0..positions.len() as u32).collect(),
+            positions,
+        }
+    }
+
+    fn roadmap(&self) -> Roadmap {
+        let open = |(&(from, to), &(weight, is_open))| bool::then_some(is_open, (from, to, weight));
+        Roadmap {
+            positions: self.positions.clone(),
+            arcs: self.arcs.iter().filter_map(open).collect(),
+        }
+    }
+
+    /// Makes one of the first `n_kinds` kinds of edit. The first two change only weights.
+    fn edit(&mut self, dice: &mut Dice, n_kinds: u32) -> GraphEdit {
+        let all = Vec::from_iter(self.arcs.keys().copied());
+        let kind = if all.is_empty() { 7 } else { dice.roll(1..=n_kinds) };
+        if kind >= 6 {
+            let [from, to] = [(); 2].map(|()| dice.pick(&self.nodes));
+            if kind == 8 && from != to {
+                self.nodes.retain(|&it| it != from);
+                self.arcs.retain(|&(a, b), _| a != from && b != from);
+                return GraphEdit::remove_node(from);
+            } else if kind == 6 || from == to {
+                let position = self.positions[from as usize].map(|at| at + 7.0);
+                self.nodes.push(self.positions.len() as u32);
+                self.positions.push(position);
+                return GraphEdit::add_node_at(position);
+            }
+            let weight = Cost(dice.pick(&[0, 1, 900]));
+            self.arcs.entry((from, to)).or_insert((weight, true)).0 = weight;
+            return GraphEdit::set_arc(from, to, weight);
+        }
+        let ends @ (from, to) = dice.pick(&all);
+        let (Cost(weight), is_open) = self.arcs.get_mut(&ends).unwrap();
+        match kind {
+            1 => *weight = weight.saturating_add(dice.pick(&[1, 50, 5000])),
+            2 => *weight /= dice.pick(&[2, 100]),
+            3 | 4 => {
+                *is_open = !*is_open;
+                return if *is_open {
+                    GraphEdit::open_arc(from, to)
+                } else {
+                    GraphEdit::close_arc(from, to)
+                };
+            }
+            _ => {
+                self.arcs.remove(&ends);
+                return GraphEdit::remove_arc(from, to);
+            }
+        }
+        GraphEdit::set_arc(from, to, Cost(*weight))
+    }
+}
+
+#[track_caller]
+fn assert_right(works: &Roadworks, requests: &[GraphRequest], routes: &Routes) {
+    let roadmap = works.roadmap();
+    // A node that has been removed is like one that never was.
+    let known = |node: NodeId| if works.nodes.contains(&node.0) { node } else { NodeId(u32::MAX) };
+    assert_eq!(routes.len(), requests.len());
+    for (request, route) in requests.iter().zip(routes.iter()) {
+        assert_eq!(
+            (route.status(), route.cost(), route.nodes().to_vec()),
+            roadmap.answer(known(request.start()), &[known(request.goals()[0])], None),
+        );
+    }
+}
+
+fn answers_follow_edits(backend: Backend) {
+    let (mut engine, mut routes) = (engine(backend), Routes::new());
+    for_seeds(if backend == Backend::Cpu { 100 } else { 16 }, |seed| {
+        let dice = &mut Dice::new(!seed);
+        let roadmap = if dice.chance(50) {
+            Roadmap::scattered(250, 900, seed)
+        } else {
+            Roadmap::random(seed, 80)
+        };
+        let (id, mut works) = (engine.add_graph(roadmap.graph()), Roadworks::of(roadmap));
+        for _ in 0..5 {
+            let requests = any_pairs(engine.graph(id).unwrap(), 10);
+            for algorithm in algorithms() {
+                engine.solve_graph_into(id, &requests, algorithm, &mut routes).unwrap();
+                assert_right(&works, &requests, &routes);
+            }
+            // An index catches up with several versions at once.
+            let n_kinds = dice.pick(&[1, 2, 2, 4, 8, 8]);
+            for _ in 0..dice.roll(1..=2) {
+                let n_edits = dice.pick(&[1, 4, 40]);
+                let edits = Vec::from_iter((0..n_edits).map(|_| works.edit(dice, n_kinds)));
+                assert_eq!(engine.edit_graph(id, &edits), engine.graph_version(id));
+            }
+        }
+        engine.remove_graph(id).unwrap();
+    });
+}
+
+fn the_scheduler_keeps_edits_in_order(backend: Backend) {
+    let (mut engine, dice) = (engine(backend), &mut Dice::new(1));
+    let roadmap = Roadmap::scattered(100, 400, 1);
+    let requests = any_pairs(&roadmap.graph(), 20);
+    let (id, mut works) = (engine.add_graph(roadmap.graph()), Roadworks::of(roadmap));
+    let scheduler = Scheduler::new(engine).unwrap();
+    let ticks = [(); 6].map(|()| {
+        let edit = scheduler.edit_graph(id, [(); 20].map(|()| works.edit(dice, 8))).unwrap();
+        let batch = scheduler.submit(Submission::on_graph(id, &*requests).pinned(true)).unwrap();
+        (edit, batch, works.clone())
+    });
+    for (edit, batch, works) in ticks {
+        let answer = scheduler.finish(batch).unwrap();
+        assert_eq!(scheduler.finish(edit), Ok(answer.version()));
+        assert_right(&works, &requests, answer.routes());
+    }
+}
+
+fn a_bad_edit_changes_nothing() {
+    let mut engine = engine(Backend::Cpu);
+    let graph = Graph::new(3, [(0, 1, Cost(1))]).unwrap().with_positions(&[[0.0; 2]; 3]).unwrap();
+    let id = engine.add_graph(graph);
+    let version = engine.edit_graph(id, &[GraphEdit::remove_node(2)]);
+    for (bad, cause) in [
+        (GraphEdit::set_arc(0, 3, Cost(1)), "node 3"),
+        (GraphEdit::set_arc(2, 0, Cost(1)), "removed"),
+        (GraphEdit::close_arc(1, 0), "no arc"),
+        (GraphEdit::add_node(), "position"),
+    ] {
+        let error = engine.edit_graph(id, &[GraphEdit::close_arc(0, 1), bad]).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+    let weight = engine.graph(id).unwrap().weight(0, 1);
+    assert_eq!((weight, engine.graph_version(id)), (Some(Cost(1)), version));
 }
 
 fn cost_tables_match_the_reference(backend: Backend) {

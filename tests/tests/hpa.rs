@@ -10,7 +10,7 @@ use pathwave::{
 use pathwave_core::Tuning;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
-use pathwave_tests::reference::Reference;
+use pathwave_tests::reference::{Reference, squared_gap};
 use pathwave_tests::scene::{Scene, close_random_move, random_edit};
 use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds, gpu, tuned};
 use pathwave_tests::trials;
@@ -67,11 +67,7 @@ fn excesses(scene: &Scene, paths: &Paths) -> Vec<f64> {
         );
 
         let gap = |end: Cell| {
-            request
-                .goals()
-                .iter()
-                .map(|goal| (goal.x - end.x).pow(2) + (goal.y - end.y).pow(2))
-                .min()
+            request.goals().iter().map(|&goal| squared_gap(&scene.map, goal, end)).min()
         };
         assert_eq!(cells[0], request.start());
         assert_eq!(gap(cells[cells.len() - 1]), gap(exact.turning_points().next_back().unwrap()));

@@ -3,11 +3,11 @@
 use std::fmt::Debug;
 
 use pathwave::{
-    Algorithm, Backend, Cell, DiagonalRule, Inflation, Map, Options, OwnedPath, Path, Profile,
-    Request, Side, Terrain,
+    Algorithm, Backend, Cell, DiagonalRule, HexLayout, Inflation, Map, Options, OwnedPath, Path,
+    Profile, Request, Side, Terrain,
 };
 use pathwave_tests::generate::Dice;
-use pathwave_tests::reference::Reference;
+use pathwave_tests::reference::{Reference, centre};
 use pathwave_tests::scene::{Scene, random_edit};
 use pathwave_tests::solver::{engine, for_seeds};
 use serde::Serialize;
@@ -17,13 +17,19 @@ fn gap(a: [f64; 2], b: [f64; 2]) -> f64 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
-fn centre(cell: Cell) -> [f64; 2] {
-    [cell.x, cell.y].map(|at| f64::from(at) + 0.5)
+/// Where `path` may change its heading. One move in offset coordinates zigzags among hexagons.
+fn bends(path: Path<'_>) -> Vec<Cell> {
+    if path.hex_layout().is_some() {
+        path.cells().collect()
+    } else {
+        path.turning_points().collect()
+    }
 }
 
-/// The position after `distance` along `path`, and the turning points beyond it.
-fn walk(path: Path<'_>, mut distance: f64) -> ([f64; 2], Vec<Cell>) {
-    let mut ahead = Vec::from_iter(path.turning_points());
+/// The position after `distance` along `path`, and the bends beyond it.
+fn walk(map: &Map, path: Path<'_>, mut distance: f64) -> ([f64; 2], Vec<Cell>) {
+    let centre = |cell| centre(map, cell);
+    let mut ahead = bends(path);
     let mut at = centre(ahead.remove(0));
     while let Some(next) = ahead.first().copied().map(centre) {
         if distance < gap(at, next) {
@@ -42,10 +48,11 @@ fn a_path_is_followed_along_its_lines() {
     let mut engine = engine(Backend::Cpu);
     for_seeds(40, |seed| {
         let (scene, dice) = (Scene::any(seed, 50), &mut Dice::new(!seed));
-        let paths =
-            scene.solve(&mut engine, Options::from(Algorithm::Auto).smooth(dice.chance(50)));
+        let (has_squares, centre) = (scene.map.hex_layout().is_none(), |it| centre(&scene.map, it));
+        let options = Options::from(Algorithm::Auto).smooth(has_squares && dice.chance(50));
+        let paths = scene.solve(&mut engine, options);
         for path in paths.iter().filter(|it| it.cost().is_some()) {
-            let turns = Vec::from_iter(path.turning_points().map(centre));
+            let turns = Vec::from_iter(bends(path).into_iter().map(centre));
             let length: f64 = turns.windows(2).map(|pair| gap(pair[0], pair[1])).sum();
             assert!((path.length() - length).abs() < 1e-9);
 
@@ -54,15 +61,17 @@ fn a_path_is_followed_along_its_lines() {
             assert_eq!(poses.len(), (length / spacing).ceil() as usize + 1);
             for (ix, pose) in poses.into_iter().enumerate() {
                 let distance = ix as f64 * spacing;
-                let (position, ahead) = walk(path, distance);
+                let (position, mut ahead) = walk(&scene.map, path, distance);
                 assert!(gap(pose.position, position) < 1e-9);
                 assert_eq!(owned.pose(), Some(pose));
                 assert!((owned.remaining_length() - (length - distance).max(0.0)).abs() < 1e-9);
                 assert!(gap(centre(owned.cell().unwrap()), position) < 1.2);
-                if let Some(next) = owned.next_turn().map(centre) {
+                if let Some(next) = ahead.first().copied().map(centre) {
                     let ((sin, cos), far) = (pose.heading().sin_cos(), gap(position, next));
                     assert!(gap([position[0] + far * cos, position[1] + far * sin], next) < 1e-6);
                 }
+                ahead.retain(|&cell| path.turning_points().any(|it| it == cell));
+                assert_eq!(owned.next_turn(), ahead.first().copied());
                 assert_eq!(Vec::from_iter(owned.remaining()), ahead);
                 let foreseen = owned.pose_after(spacing);
                 owned.advance(spacing);
@@ -76,7 +85,9 @@ fn a_path_is_followed_along_its_lines() {
 fn travel_time_keeps_to_the_speed_limits() {
     let mut engine = engine(Backend::Cpu);
     for_seeds(30, |seed| {
-        let scene = Scene::wide(seed, 40).for_robots(&mut Dice::new(!seed));
+        let scene =
+            Scene::wide(seed, 40).at_times_hexagonal(seed).for_robots(&mut Dice::new(!seed));
+        let centre = |cell| centre(&scene.map, cell);
         for path in scene.solve(&mut engine, Algorithm::Auto).iter() {
             let steps = path.cells().zip(path.cells().skip(1));
             let speed = |cell| 2.5 * f64::from(scene.map.speed_limit(cell)) / 100.0;
@@ -100,7 +111,7 @@ fn only_what_lies_ahead_cuts_a_path() {
             let (steps, mut owned) =
                 (Vec::from_iter(path.cells().zip(path.cells().skip(1))), OwnedPath::from(path));
             for (ix, &(from, to)) in steps.iter().enumerate() {
-                let half = gap(centre(from), centre(to)) / 2.0;
+                let half = gap(centre(&scene.map, from), centre(&scene.map, to)) / 2.0;
                 owned.advance(half);
                 let is_shut = |&(from, to): &(Cell, Cell)| {
                     reference.step_cost(from, (to.x - from.x, to.y - from.y)).is_none()
@@ -129,7 +140,8 @@ fn what_is_saved_comes_back_the_same() {
         let dice = &mut Dice::new(!seed);
         let scene = Scene::any(seed, 30).for_robots(dice);
         assert_comes_back(&(scene.map.clone(), scene.profile.clone()));
-        let options = Options::from(Algorithm::Hpa).smooth(dice.chance(50));
+        let is_smoothed = scene.map.hex_layout().is_none() && dice.chance(50);
+        let options = Options::from(Algorithm::Hpa).smooth(is_smoothed);
         for mut path in scene.solve(&mut engine, options).iter().map(OwnedPath::from) {
             path.advance(f64::from(dice.roll(0..=200)) / 7.0);
             assert_comes_back(&path);
@@ -163,14 +175,40 @@ fn version_1_still_opens() {
         Ok(saved_game())
     );
     let newer =
-        serde_json::from_str::<Saved>(&VERSION_1.replace(r#""version":1"#, r#""version":2"#));
-    assert!(newer.unwrap_err().to_string().contains("saved in format 2"));
+        serde_json::from_str::<Saved>(&VERSION_1.replace(r#""version":1"#, r#""version":3"#));
+    assert!(newer.unwrap_err().to_string().contains("saved in format 3"));
+}
+
+/// The same world in hexagons, with a move closed that no square has.
+fn saved_hexagons() -> Saved {
+    let (terrains, weights, ..) = saved_game();
+    let mut terrains = terrains.with_hexagons(HexLayout::EvenQ);
+    terrains.close_move_to((2, 0), (3, 1)).unwrap();
+    let requests = vec![Request::new((0, 1), (3, 0))];
+    let scene = Scene { map: terrains.clone(), profile: Profile::default(), requests };
+    let mut path = OwnedPath::from(scene.solve_on_cpu().get(0).unwrap());
+    path.advance(1.3);
+    (terrains, weights.with_hexagons(HexLayout::OddR), scene.profile, path)
+}
+
+#[test]
+fn version_2_still_opens() {
+    let text = include_str!("../files/version-2.json");
+    assert_eq!(serde_json::from_str::<Saved>(text).unwrap(), saved_hexagons());
+    assert_eq!(
+        postcard::from_bytes(include_bytes!("../files/version-2.postcard")),
+        Ok(saved_hexagons())
+    );
 }
 
 #[test]
 fn a_damaged_save_is_refused_or_usable() {
+    [saved_game(), saved_hexagons()].iter().for_each(damage_each_byte);
+}
+
+fn damage_each_byte(saved: &Saved) {
     let (bytes, mut engine, mut n_refused) =
-        (postcard::to_allocvec(&saved_game()).unwrap(), engine(Backend::Cpu), 0);
+        (postcard::to_allocvec(saved).unwrap(), engine(Backend::Cpu), 0);
     for (ix, flip) in (0..bytes.len()).flat_map(|ix| [1, 0x40, 0x80].map(|flip| (ix, flip))) {
         let mut damaged = bytes.clone();
         damaged[ix] ^= flip;

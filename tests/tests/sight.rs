@@ -44,7 +44,7 @@ fn is_clear(scene: &Scene, reference: &Reference, from: Cell, to: Cell) -> bool 
 fn lines_of_sight_match_plain_geometry(backend: Backend) {
     let (mut engine, mut n_clear) = (engine(backend), 0);
     for_seeds(100, |seed| {
-        let (scene, mut dice) = (Scene::any(seed, 16), Dice::new(seed));
+        let (scene, mut dice) = (Scene::of_squares(seed, 16), Dice::new(seed));
         let (layer, reference) =
             (scene.add_to(&mut engine), Reference::new(&scene.map, &scene.profile));
         let mut lines: Vec<_> =
@@ -84,8 +84,10 @@ fn a_line_does_not_clip_a_wall(backend: Backend) {
 fn smoothed_paths_are_legal_and_no_dearer(backend: Backend) {
     let (mut tested, mut cpu, mut n_cheaper) = (engine(backend), engine(Backend::Cpu), 0);
     for_seeds(60, |seed| {
-        let (scene, algorithm) =
-            (Scene::any(seed, 50), Dice::new(seed).pick(&[Algorithm::AStar, Algorithm::Hpa]));
+        let (scene, algorithm) = (
+            Scene::of_squares(seed, 50),
+            Dice::new(seed).pick(&[Algorithm::AStar, Algorithm::Hpa]),
+        );
         let (options, reference) =
             (Options::from(algorithm).smooth(true), Reference::new(&scene.map, &scene.profile));
         let (smoothed, plain, layer) = (

@@ -3,8 +3,8 @@ use std::ops::RangeInclusive;
 
 use crate::wide::WideWeights;
 use crate::{
-    Cell, Charge, CostScale, Direction, Extent, HexLayout, ModelError, Moves, Point, Profile, Rect,
-    Side, WeightOptions, WideWeight, limits,
+    Cell, Charge, CostScale, Direction, Extent, HexLayout, ModelError, Moves, Point, Rect, Side,
+    WeightOptions, WideWeight, limits,
 };
 
 /// In percent.
@@ -197,11 +197,6 @@ impl Map {
     /// that is made from both gives the same answers.
     pub fn scale(&self) -> Option<CostScale> {
         self.wide().map(|it| it.scale)
-    }
-
-    /// What turns the costs of the unit of `profile` into cells times weight, on a map of either kind.
-    pub fn scale_for(&self, profile: &Profile) -> CostScale {
-        self.scale().unwrap_or(CostScale::of_steps(profile.step_costs()))
     }
 
     /// Which weight a step is charged.

@@ -1,6 +1,6 @@
 use std::num::NonZeroU8;
 
-use crate::{Inflation, Length, Map, ModelError, StepCosts, Terrain};
+use crate::{CostScale, Inflation, Length, Map, ModelError, StepCosts, Terrain};
 
 /// What a terrain costs a unit: a factor of 1 to 255 on each step into it, or blocked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -178,6 +178,13 @@ impl Profile {
         (self.inflation.is_none() || holds_inflation())
             .then_some(())
             .ok_or(ModelError::InflationRange)
+    }
+}
+
+impl Map {
+    /// What turns the costs of the unit of `profile` into cells times weight, on a map of either kind.
+    pub fn scale_for(&self, profile: &Profile) -> CostScale {
+        self.scale().unwrap_or(CostScale::of_steps(profile.step_costs()))
     }
 }
 
