@@ -50,8 +50,11 @@ impl GraphScene {
         refuse("--partial", rules.partial)?;
         refuse("--escape", rules.escape)?;
         format.refuse_mending()?;
-        let is_foreign =
-            |&option: &&str| option != "--edits" && (option == "--coordinates") != is_dimacs;
+        let is_foreign = |&option: &&str| match option {
+            "--edits" => false,
+            "--coordinates" => !is_dimacs,
+            _ => is_dimacs,
+        };
         if let Some(option) = format.for_graphs().find(is_foreign) {
             let needed = if is_dimacs { "an edge list" } else { "a .gr graph" };
             return Err(Failure::BadInput(format!("{option} needs {needed}")));

@@ -55,7 +55,12 @@ pub fn read_graph(
             .with_positions(&read_positions(path, &names)?)
             .map_err(|error| FileError::new(path, error))?;
     }
-    Ok(GraphFile { graph, names, scale: CostScale::new(1.0).expect("it is a scale") })
+    Ok(GraphFile {
+        graph,
+        names,
+        scale: CostScale::new(1.0).expect("it is a scale"),
+        is_undirected: false,
+    })
 }
 
 /// Reads a `.p2p` file, or else CSV with the columns `start,goal`. Both hold [names](NodeNames) of nodes.

@@ -1,10 +1,12 @@
 //! Graphs as tables with a row for each edge, as OSMnx, NetworkX and pandas write them.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use pathwave_model::graph::{Graph, GraphEdit};
 use pathwave_model::{Cost, CostScale};
+use py_literal::Value;
 
 use crate::lines::{Lines, excerpt, extension};
 use crate::numbers::real_number;
@@ -14,8 +16,11 @@ use crate::{FileError, GraphFile, NodeNames};
 /// What the columns of an edge's two ends may be called, and then that of its weight, the likeliest first.
 const ENDS: [[&str; 2]; 3] = [["u", "v"], ["source", "target"], ["from", "to"]];
 const WEIGHTS: [&str; 3] = ["weight", "cost", "length"];
-/// The share by which rounding may change the mean weight without a warning.
-const PROMISED_ERROR: f64 = 0.001;
+/// The shares by which rounding may change the weights unremarked: on average, and any one.
+const MEAN_ERROR: f64 = 0.001;
+const MOST_ERROR: f64 = 0.01;
+/// The parser of Python's literals takes exponential time in their depth.
+const MOST_BRACKETS: usize = 6;
 
 /// Settings for reading an edge list.
 ///
@@ -33,12 +38,21 @@ pub struct EdgeListReader {
 }
 
 /// How the rows are laid out.
+enum Layout {
+    Columns(Box<Columns>),
+    /// Two names and a dictionary, as NetworkX's `write_edgelist` has them.
+    Attributes,
+}
+
 struct Columns {
     splitter: Splitter,
     ends: [usize; 2],
     weight: Option<usize>,
     count: usize,
 }
+
+/// The names of two ends, and the text of a weight.
+type Row<'a> = ([&'a str; 2], Option<Cow<'a, str>>);
 
 struct Edge {
     /// By the order in which they were first met.
@@ -76,22 +90,28 @@ impl EdgeListReader {
     }
 
     /// Reads rows under a header with the columns `u,v`, `source,target` or `from,to`. Without a header, a
-    /// row is two names and perhaps a weight.
+    /// row is two names and perhaps a weight or a Python dictionary.
     ///
     /// # Errors
     /// If the file cannot be read or understood, or the graph is beyond the limits of [`Graph`].
     pub fn read(&self, path: impl AsRef<Path>) -> Result<GraphFile, FileError> {
-        let (mut lines, mut columns) = (Lines::open(path.as_ref())?, None);
+        let (mut lines, mut layout) = (Lines::open(path.as_ref())?, None);
         let (mut numbers, mut edges) = (HashMap::new(), Vec::new());
+        // In a table, a node's name may begin with a hash.
+        let has_comments = !matches!(extension(path.as_ref()).as_str(), "csv" | "tsv");
         while lines.advance()? {
             let text = lines.text();
-            match &mut columns {
-                Some(_) if text.starts_with('#') => {}
-                Some(columns) => {
-                    edges.extend(edge(columns, text, &mut numbers).map_err(|it| lines.error(it))?);
+            let row = match &mut layout {
+                Some(_) if has_comments && text.starts_with('#') => continue,
+                Some(Layout::Columns(columns)) => columns.row(text),
+                Some(Layout::Attributes) => self.row_with_attributes(text).map(Some),
+                None => {
+                    layout = self.layout(&mut lines)?;
+                    continue;
                 }
-                None => columns = self.columns(&mut lines)?,
-            }
+            };
+            let edge = row.and_then(|row| row.map_or(Ok(None), |row| edge(row, &mut numbers)));
+            edges.extend(edge.map_err(|cause| lines.error(cause))?);
             if edges.len() > Graph::MAX_ARCS {
                 return Err(
                     lines.error(format_args!("a graph may have at most {} arcs", Graph::MAX_ARCS))
@@ -111,21 +131,15 @@ impl EdgeListReader {
             nodes[number as usize] = names.find(&word).expect("each has been named");
         }
         let scale = self.scale.unwrap_or_else(|| derive_scale(&edges, nodes.len()));
-        let exact = edges.iter().map(|it| it.weight * scale.get());
-        let (sum, error) = exact
-            .clone()
-            .fold((0.0, 0.0), |(sum, error), it| (sum + it, error + (it.round() - it).abs()));
-        if exact.clone().any(|it| it > Cost::MAX.0.into()) {
-            return Err(lines.file_error(format_args!(
-                "a weight does not fit 32 bits at a cost scale of {}",
-                scale.get()
-            )));
-        } else if error > PROMISED_ERROR * sum {
-            let cause = format!(
-                "at a cost scale of {}, the weights are off by {:.2}% on average",
-                scale.get(),
-                100.0 * error / sum
-            );
+        let (mut sum, mut most) = (0.0, 0.0_f64);
+        for edge in &edges {
+            let error = rounding_error(edge.weight, scale).map_err(|it| lines.file_error(it))?;
+            (sum, most) = (sum + error, most.max(error));
+        }
+        if sum > MEAN_ERROR * edges.len() as f64 || most > MOST_ERROR {
+            let (scale, percent) = (scale.get(), 100.0 * most);
+            let cause =
+                format!("at a cost scale of {scale}, weights are off by up to {percent:.2}%");
             log::warn!("{}", lines.file_error(cause));
         }
         let arcs = edges.iter().map(|&Edge { ends: [from, to], weight }| {
@@ -133,11 +147,11 @@ impl EdgeListReader {
         });
         let graph =
             Graph::new(nodes.len() as u32, arcs).map_err(|error| lines.file_error(error))?;
-        Ok(GraphFile { graph, names, scale })
+        Ok(GraphFile { graph, names, scale, is_undirected: self.is_undirected })
     }
 
     /// From the current line, unless that is a comment. If it is an edge, it is read again.
-    fn columns(&self, lines: &mut Lines) -> Result<Option<Columns>, FileError> {
+    fn layout(&self, lines: &mut Lines) -> Result<Option<Layout>, FileError> {
         let asked = self.weight_column.as_deref();
         if let Some((splitter, names, ends)) = header(lines.text()) {
             let place = |name: &str| names.iter().position(|it| *it == simplified(name));
@@ -156,9 +170,13 @@ impl EdgeListReader {
                 }
                 _ => {}
             }
-            return Ok(Some(Columns { splitter, ends, weight, count: names.len() }));
+            let columns = Columns { splitter, ends, weight, count: names.len() };
+            return Ok(Some(Layout::Columns(columns.into())));
         } else if lines.text().starts_with('#') {
             return Ok(None);
+        } else if lines.text().trim_end().ends_with('}') {
+            lines.stay();
+            return Ok(Some(Layout::Attributes));
         }
         let layout = |mut splitter: Splitter| {
             let count = without_padding(splitter.split(lines.text())).len();
@@ -171,7 +189,45 @@ impl EdgeListReader {
             lines.error(format_args!("expected a header with the columns u,v or source,target, or two nodes and a weight, not `{found}`"))
         })?;
         lines.stay();
-        Ok(Some(columns))
+        Ok(Some(Layout::Columns(columns.into())))
+    }
+
+    fn row_with_attributes<'a>(&self, line: &'a str) -> Result<Row<'a>, String> {
+        let malformed = || {
+            format!("expected two nodes and a dictionary of plain values, not `{}`", excerpt(line))
+        };
+        let (names, attributes) = line.split_at(line.find('{').ok_or_else(malformed)?);
+        let names = names.split([' ', '\t', ',', ';']).filter(|it| !it.is_empty());
+        let ends = Vec::from_iter(names).try_into().map_err(|_| malformed())?;
+        let is_flat = attributes.matches(['{', '[', '(']).count() <= MOST_BRACKETS;
+        let Some(Ok(Value::Dict(entries))) = is_flat.then(|| attributes.trim_end().parse()) else {
+            return Err(malformed());
+        };
+        let value = |name: &str| {
+            let entry =
+                entries.iter().find(|(key, _)| key.as_string().is_some_and(|it| it == name));
+            entry.map(|(_, value)| Cow::from(value.to_string()))
+        };
+        match self.weight_column.as_deref() {
+            Some(name) => Ok((ends, Some(value(name).ok_or(format!("the edge has no {name}"))?))),
+            None => Ok((ends, WEIGHTS.into_iter().find_map(value))),
+        }
+    }
+}
+
+impl Columns {
+    /// `None` if it is empty.
+    fn row(&mut self, line: &str) -> Result<Option<Row<'_>>, String> {
+        if self.splitter.has_open_quote(line) {
+            return Err("a quote is not closed; a field must not span lines".into());
+        }
+        let fields = without_padding(self.splitter.split(line));
+        if fields.len() > self.count {
+            return Err(format!("the row has {} fields, not {}", fields.len(), self.count));
+        }
+        let field = |ix: usize| fields.get(ix).map_or("", String::as_str);
+        Ok((!fields.is_empty())
+            .then(|| (self.ends.map(field), self.weight.map(field).map(Cow::from))))
     }
 }
 
@@ -182,37 +238,40 @@ fn header(line: &str) -> Option<(Splitter, Vec<String>, [usize; 2])> {
         let names = Vec::from_iter(fields.iter().map(|it| simplified(it)));
         let place = |name| names.iter().position(|it| it == name);
         let ends = ENDS.into_iter().find_map(|[from, to]| Some([place(from)?, place(to)?]))?;
-        // A comment may well have the words "from" and "to".
-        (splitter.delimiter() != b' ' || ends[1] == ends[0] + 1).then_some((splitter, names, ends))
+        // Among spaces these words may be those of a comment, or the nodes of an edge.
+        let has_number = fields.iter().any(|it| it.parse::<f64>().is_ok() || it.starts_with('{'));
+        let is_header = splitter.delimiter() != b' ' || ends == [0, 1] && !has_number;
+        is_header.then_some((splitter, names, ends))
     })
 }
 
-/// `None` for a row that is empty, or whose weight is infinite. Its ends are nodes even so.
+/// `None` if its weight is infinite. Its ends are nodes even so.
 fn edge(
-    columns: &mut Columns,
-    line: &str,
+    (names, weight): Row<'_>,
     numbers: &mut HashMap<String, u32>,
 ) -> Result<Option<Edge>, String> {
-    if columns.splitter.has_open_quote(line) {
-        return Err("a quote is not closed; a field must not span lines".into());
-    }
-    let fields = without_padding(columns.splitter.split(line));
-    if fields.is_empty() {
-        return Ok(None);
-    } else if fields.len() > columns.count {
-        return Err(format!("the row has {} fields, not {}", fields.len(), columns.count));
-    }
-    let field = |ix: usize| fields.get(ix).map_or("", String::as_str);
-    let mut number = |ix| match (field(ix), numbers.len() as u32) {
+    let mut number = |name| match (name, numbers.len() as u32) {
         ("", _) => Err("a node is missing"),
         (name, next) => Ok(numbers
             .get(name)
             .copied()
             .unwrap_or_else(|| *numbers.entry(name.into()).or_insert(next))),
     };
-    let ends = [number(columns.ends[0])?, number(columns.ends[1])?];
-    let weight = columns.weight.map_or(Ok(Some(1.0)), |ix| weight_of(field(ix)))?;
+    let ends = [number(names[0])?, number(names[1])?];
+    let weight = weight.map_or(Ok(Some(1.0)), |text| weight_of(&text))?;
     Ok(weight.map(|weight| Edge { ends, weight }))
+}
+
+/// As a share of `weight`.
+fn rounding_error(weight: f64, scale: CostScale) -> Result<f64, String> {
+    match weight * scale.get() {
+        0.0 => Ok(0.0),
+        exact if exact <= Cost::MAX.0.into() => Ok((exact.round() - exact).abs() / exact),
+        _ => Err(format!(
+            "the weight {weight} does not fit 32 bits at a cost scale of {}",
+            scale.get()
+        )),
+    }
 }
 
 /// `None` for infinity.
@@ -250,25 +309,42 @@ fn derive_scale(edges: &[Edge], n_nodes: usize) -> CostScale {
 }
 
 /// Reads changes to the arcs of `file`, from CSV with the columns `from,to,weight`. A weight re-prices an
-/// arc or adds it, and `closed` or `inf` closes one.
+/// arc, opens or adds it, and `closed` or `inf` closes one. If the file is undirected, each goes both ways.
 ///
 /// # Errors
-/// If the file cannot be read, or a row names no node, or closes an arc that the graph does not have.
+/// If the file cannot be read, or a row names no node, closes an arc that the graph does not have, or has a
+/// weight that the scale of the file would change by over 1%.
 pub fn read_graph_edits(
     path: impl AsRef<Path>,
     file: &GraphFile,
 ) -> Result<Vec<GraphEdit>, FileError> {
+    let (mut edits, mut added, scale) = (Vec::new(), HashSet::new(), file.scale);
     let edit = |[from, to, weight]: [&str; 3]| {
         let ends = (file.names.require("from", from)?, file.names.require("to", to)?);
-        match if weight.eq_ignore_ascii_case("closed") { None } else { weight_of(weight)? } {
-            Some(weight) => Ok(GraphEdit::set_arc(ends.0, ends.1, file.scale.cost_of(weight))),
-            None if file.graph.weight(ends.0, ends.1).is_some() => {
-                Ok(GraphEdit::close_arc(ends.0, ends.1))
+        let weight = if weight.eq_ignore_ascii_case("closed") { None } else { weight_of(weight)? };
+        for (a, b) in [ends].into_iter().chain(file.is_undirected.then_some((ends.1, ends.0))) {
+            match weight {
+                Some(weight) if rounding_error(weight, scale)? > MOST_ERROR => {
+                    let scale = scale.get();
+                    return Err(format!(
+                        "the weight {weight} needs a greater cost scale than {scale}"
+                    ));
+                }
+                Some(weight) => {
+                    added.insert((a, b));
+                    let set = GraphEdit::set_arc(a, b, scale.cost_of(weight));
+                    edits.extend([set, GraphEdit::open_arc(a, b)]);
+                }
+                None if file.graph.weight(a, b).is_some() || added.contains(&(a, b)) => {
+                    edits.push(GraphEdit::close_arc(a, b));
+                }
+                None => return Err(format!("the graph has no arc from {from} to {to}")),
             }
-            None => Err(format!("the graph has no arc from {from} to {to}")),
         }
+        Ok(())
     };
-    Table::open(path.as_ref(), ["from", "to", "weight"])?.rows(edit).collect()
+    Table::open(path.as_ref(), ["from", "to", "weight"])?.rows(edit).collect::<Result<(), _>>()?;
+    Ok(edits)
 }
 
 /// Like [`read_graph_queries`](crate::read_graph_queries) for CSV, where the names of nodes are words.

@@ -15,6 +15,8 @@ pub struct GraphFile {
     pub names: NodeNames,
     /// Between the graph's costs and the file's weights. It is 1 if those are whole and fit.
     pub scale: CostScale,
+    /// Whether each edge of the file is two arcs.
+    pub(crate) is_undirected: bool,
 }
 
 /// The numbers that a file gives its nodes, or in an edge list any words.

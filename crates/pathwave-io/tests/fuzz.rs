@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use pathwave_io::{
-    read_closed_moves, read_graph, read_graph_queries, read_map, read_mesh, read_mesh_points,
-    read_mesh_queries, read_profile, read_queries,
+    EdgeListReader, read_closed_moves, read_graph, read_graph_edits, read_graph_queries, read_map,
+    read_mesh, read_mesh_points, read_mesh_queries, read_profile, read_queries,
 };
 
-const SAMPLES: [(&str, &[u8]); 30] = [
+const SAMPLES: [(&str, &[u8]); 35] = [
     ("a.map", b"type octile\nheight 2\nwidth 3\nmap\n.@G\nSTW\n"),
     ("a.txt", b".#9\n12.\n"),
     ("a.csv", b"title\n,0,1\n0,1,\"2\"\n1,3.0,inf\n"),
@@ -38,6 +38,11 @@ const SAMPLES: [(&str, &[u8]); 30] = [
     ("b.mesh", b"mesh\n3\n4 2\n0 0\n2 0\n2 2\n0 2\n1 3 1 2 3 -2 0 0\n0 3 1 3 4 0 -1 0\n"),
     ("a.obj", b"# two floors\no a\nv 0 0 0\nv 4 0 0\nv 4 1 4\nv 0 0 4 1\nv 2 3 2\nv 9 3 2\nv 2 3 9\nvn 0 1 0\nf 1//1 2//1 3//1 \\\n4//1\nf -3 -2 -1\n"),
     ("a.points", b"title\nstart_x,start_y,start_z,goal_x,goal_y,goal_z,x,z\n0.5,1,2,3,4,5,6,7\n"),
+    ("c.tmx", br#"<map orientation="hexagonal" staggeraxis="x" staggerindex="even" hexsidelength="4" width="2" height="1" tilewidth="8" tileheight="8"><layer name="collision"><data encoding="csv">1,0</data></layer></map>"#),
+    ("a.edges", b"u,v,key,length,name\n7,9,0,12.25,\"A, b\"\n9,7,0,inf,\n9,3,1,1e2,c\n"),
+    ("b.edges", b"# by hand\nmill inn 0.5\ninn ford 3\n"),
+    ("c.edges", b"1 2 {'weight': 0.5, 'kind': ['a', 'b']}\n2 3 {}\n"),
+    ("a.edits", b"from,to,weight\n1,2,closed\n2,1,5\n"),
     ("a.closed", b"x,y,direction\n0,1,E\n"),
 ];
 const WORDS: [&str; 20] = [
@@ -69,6 +74,11 @@ fn read(path: &Path) -> bool {
     match path.extension().unwrap().to_str().unwrap() {
         "gr" => read_graph(path, None).is_ok(),
         "co" => read_graph(path.with_file_name("whole.gr"), Some(path)).is_ok(),
+        "edges" => EdgeListReader::default().undirected(true).read(path).is_ok(),
+        "edits" => {
+            let file = read_graph(path.with_file_name("whole.gr"), None).unwrap();
+            read_graph_edits(path, &file).is_ok()
+        }
         "toml" => {
             read_profile(path, &grid()).is_ok()
                 | read_profile(path, &read_map(path.with_file_name("whole.txt")).unwrap()).is_ok()

@@ -394,10 +394,10 @@ fn a_hexagonal_map_has_its_own_layout() {
         [("y", "odd", OddR), ("y", "even", EvenR), ("x", "odd", OddQ), ("x", "even", EvenQ)]
     {
         let stagger = format!(r#"hexagonal" staggeraxis="{axis}" staggerindex="{index}"#);
-        let text = tmx(&layer("a", "1,2,3,0,0,0")).replace("orthogonal", &stagger);
-        let read = |reader| read_with(reader, "a.tmx", &text);
-        assert_eq!(read(MapReader::default()).unwrap().map.hex_layout(), Some(layout));
-        assert_eq!(read(MapReader::default().hexagons(OddR)).is_ok(), layout == OddR);
+        let (_folder, path) =
+            saved("a.tmx", tmx(&layer("a", "1,2,3,0,0,0")).replace("orthogonal", &stagger));
+        assert_eq!(read_map(&path).unwrap().map.hex_layout(), Some(layout));
+        assert_eq!(MapReader::default().hexagons(OddR).read(&path).is_ok(), layout == OddR);
     }
 }
 

@@ -6,8 +6,9 @@ use std::time::Instant;
 
 use pathwave::{
     Agent, Algorithm, Backend, Cell, ClusterSize, Cost, Crowd, DeviceKind, DiffusionRun, Edit,
-    Engine, Error, FieldSpec, Graph, GraphRequest, LayerId, Map, MapId, MeshPaths, MeshPoint,
-    MeshRequest, NodeId, Options, Paths, Profile, Request, Routes, Side, Terrain, internals,
+    Engine, Error, FieldSpec, Graph, GraphEdit, GraphRequest, HexLayout, LayerId, Map, MapId,
+    MeshPaths, MeshPoint, MeshRequest, NodeId, Options, Paths, Profile, Request, Routes, Side,
+    Terrain, internals,
 };
 
 use crate::failure::Failure;
@@ -21,6 +22,8 @@ enum Weights {
     /// With closed moves too.
     Varied,
     Wide,
+    /// Varied, on hexagons.
+    Hexagonal,
 }
 
 impl Weights {
@@ -34,6 +37,7 @@ impl Weights {
             Self::Varied => (0..320).try_for_each(|_| {
                 map.close_move((dice.i32(0..SIDE), dice.i32(0..SIDE)), Side::East)
             })?,
+            Self::Hexagonal => map = map.with_hexagons(HexLayout::OddQ),
             Self::Wide => {
                 let cubes = Vec::from_iter(weights.iter().map(|&it| 0.7 * f64::from(it).powi(3)));
                 map = Map::from_weights(side, side, &cubes)?;
@@ -119,9 +123,12 @@ impl Findings {
 
 fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
     let (mut findings, mut dice) = (Findings::default(), fastrand::Rng::with_seed(1));
-    for (weights, kind) in
-        [("equal", Weights::Equal), ("varied", Weights::Varied), ("wide", Weights::Wide)]
-    {
+    for (weights, kind) in [
+        ("equal", Weights::Equal),
+        ("varied", Weights::Varied),
+        ("wide", Weights::Wide),
+        ("hexagons'", Weights::Hexagonal),
+    ] {
         let map = kind.map(&mut dice)?;
         let mut cell = || Cell::new(dice.i32(0..SIDE), dice.i32(0..SIDE));
         let goals: Vec<_> = std::iter::repeat_with(&mut cell)
@@ -153,7 +160,7 @@ fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
         engine.solve_into(
             layer,
             &requests,
-            Options::from(Algorithm::Hpa).smooth(true),
+            Options::from(Algorithm::Hpa).smooth(!matches!(kind, Weights::Hexagonal)),
             &mut paths,
         )?;
         findings.note(format!("stored and smoothed routes on {weights} weights"), paths.clone());
@@ -161,6 +168,8 @@ fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
     // Labels of a graph whose arcs lead anywhere would be very large.
     let arc = |ix: u32| (ix % 5000, (ix + 4970 + dice.u32(..60)) % 5000, Cost(dice.u32(..50)));
     let arcs = Vec::from_iter((0..20_000).map(arc));
+    let halved = |&(from, to, Cost(weight))| GraphEdit::set_arc(from, to, Cost(weight / 2));
+    let edits = Vec::from_iter(arcs.iter().step_by(500).map(halved));
     let (graph, mut routes) = (engine.add_graph(Graph::new(5000, arcs)?), Routes::new());
     let requests: Vec<_> = (0..n_requests / 4)
         .map(|ix| {
@@ -174,6 +183,9 @@ fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
         engine.solve_graph_into(graph, &requests, algorithm, &mut routes)?;
         findings.note(format!("{algorithm:?} on a graph"), routes.clone());
     }
+    engine.edit_graph(graph, &edits)?;
+    engine.solve_graph_into(graph, &requests, Algorithm::Labels, &mut routes)?;
+    findings.note("repaired labels on a graph", routes);
     any_angle(&mut engine, &mut dice, n_requests, &mut findings)?;
     Ok(findings)
 }

@@ -18,7 +18,7 @@ mod weights;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use pathwave_model::{Charge, CostScale, HexLayout, Map, Terrain, Weight};
+use pathwave_model::{Charge, CostScale, HexLayout, Map, ModelError, Terrain, Weight};
 
 use crate::FileError;
 use crate::lines::extension;
@@ -181,6 +181,9 @@ impl MapReader {
             }
             (own, _) => own,
         };
+        if hex.is_some() && !(self.keep_outs.is_empty() && self.speed_masks.is_empty()) {
+            return Err(FileError::new(path, ModelError::NeedsSquares("a mask")));
+        }
         if let Some(profile) = profile {
             file.profile = profile.apply(&file)?;
         }

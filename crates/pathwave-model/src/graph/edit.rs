@@ -100,8 +100,8 @@ pub struct CheckedEdits {
 }
 
 impl Graph {
-    /// Makes `edits` in order. New weights take time for themselves, and any other edit for the whole
-    /// graph, so make many in one call.
+    /// Makes `edits` in order. Any but a new weight may take a pass over the whole graph, and so may one that
+    /// weakens the heuristic. So make many in one call.
     ///
     /// # Errors
     /// If an edit names a node or an arc that is not there, a new node lacks a position that the others

@@ -130,6 +130,12 @@ impl Graph {
         Ok(self)
     }
 
+    /// The positions as they were given.
+    #[doc(hidden)]
+    pub fn coordinates(&self) -> Option<&[[f64; 3]]> {
+        self.coordinates.as_deref()
+    }
+
     /// The number of nodes, with any that have been removed.
     pub fn n_nodes(&self) -> u32 {
         self.region_of.len() as u32

@@ -1,0 +1,74 @@
+//! Graphs from edge lists, and `--edits`.
+
+use crate::Desk;
+
+const STREETS: &str = "u,v,key,name,length,travel_time\n\
+    42442937,9000000001,0,\"Mill Lane, east\",12.125,4\n\
+    9000000001,7,0,,0.5,4\n\
+    42442937,7,0,Bypass,30,5\n\
+    42442937,7,1,Old road,20.75,9\n";
+
+#[test]
+fn ids_and_fractions_come_back_as_the_file_has_them() {
+    let desk = Desk::new();
+    desk.save("streets.csv", STREETS);
+    desk.save("works.csv", "from,to,weight\n9000000001,7,closed\n");
+    desk.save("village.edges", "mill inn 0.25\ninn ford 1.5\n");
+    let across = "streets.csv --from 42442937 --to 7";
+    for (arguments, expected) in [
+        (across, r#"12.625,"path":[42442937,9000000001,7]"#),
+        (&format!("{across} --weight-column travel_time"), r#"5,"path":[42442937,7]"#),
+        (&format!("{across} --edits works.csv"), r#"20.75,"path":[42442937,7]"#),
+        (
+            "village.edges --from ford --to mill --undirected",
+            r#"1.75,"path":["ford","inn","mill"]"#,
+        ),
+    ] {
+        let line = desk.output(&format!("solve {arguments} --format jsonl"));
+        assert_eq!(line.trim_end(), format!(r#"{{"status":"found","cost":{expected}}}"#));
+    }
+    desk.save("places.csv", "node\nmill\nford\n");
+    desk.output("matrix village.edges places.csv --out costs.csv");
+    assert_eq!(desk.text("costs.csv"), "0,1.75\ninf,0\n");
+}
+
+#[test]
+fn no_row_is_lost_or_misread() {
+    let desk = Desk::new();
+    desk.save("works.csv", "from,to,weight\nv,u,closed\nw,u,closed\nw,u,7\n");
+    for (name, text, flags, cost) in [
+        ("a.edges", "u v 2\nv w 3\n", "", "5"),
+        ("b.edges", "# rows are: u v weight\nu w 4\n", "", "4"),
+        ("c.edges", "u v {'kind': 'a, b', 'weight': 2.5}\nv w {}\n", "", "3.5"),
+        ("d.edges", "u w {'weight': 2, 'time': 9}\n", " --weight-column time", "9"),
+        ("a.csv", "source,target,weight\nu,#a,1\n#a,w,1\n", "", "2"),
+        ("e.edges", "u v 1\nv w 1\nu w 9\n", " --undirected --edits works.csv", "7"),
+    ] {
+        desk.save(name, text);
+        let line = desk.output(&format!("solve {name} --from u --to w --format jsonl{flags}"));
+        assert!(line.contains(&format!(r#""cost":{cost},"#)), "{name}: {line}");
+    }
+    desk.save("f.edges", "u v 0.4\nx y 1e9\n");
+    assert!(desk.run("solve f.edges --from u --to v").stderr.contains("off by up to 100.00%"));
+}
+
+#[test]
+fn a_bad_row_is_named() {
+    let desk = Desk::new();
+    desk.save("streets.csv", STREETS);
+    desk.save("negative.csv", &STREETS.replace("0.5", "-0.5"));
+    desk.save("works.csv", "from,to,weight\n7,42442937,closed\n");
+    desk.save("fine.csv", "from,to,weight\n7,42442937,0.0004\n");
+    desk.save("huge.csv", "from,to,weight\n7,42442937,1e12\n");
+    for (arguments, place, cause) in [
+        ("streets.csv --edits fine.csv", "fine.csv:2", "a greater cost scale"),
+        ("streets.csv --edits huge.csv", "huge.csv:2", "does not fit 32 bits"),
+        ("negative.csv", "negative.csv:3", "negative"),
+        ("streets.csv --weight-column speed", "streets.csv:1", "no column speed"),
+        ("streets.csv --edits works.csv", "works.csv:2", "no arc from 7"),
+    ] {
+        let outcome = desk.run(&format!("solve {arguments} --from 7 --to 7"));
+        let is_named = outcome.stderr.contains(place) && outcome.stderr.contains(cause);
+        assert!(outcome.status == 2 && is_named, "{}", outcome.stderr);
+    }
+}
