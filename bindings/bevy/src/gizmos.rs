@@ -3,7 +3,7 @@
 use bevy::color::palettes::tailwind;
 use bevy::gizmos::GizmoPlugin;
 use bevy::prelude::*;
-use pathwave::{Cell, Flow, Side};
+use pathwave::{Cell, Flow};
 
 use crate::{AnyAnglePath, MeshMap, NavField, NavMap, NavPath, PathwaveSystems, WorldGrid};
 
@@ -49,24 +49,18 @@ fn draw_walls(
     maps: Query<(&NavMap, &Transform), With<ShowGizmos>>,
 ) {
     let colour = gizmos.config_ext.walls;
-    let sides = [
-        (Side::East, IVec2::X),
-        (Side::South, IVec2::Y),
-        (Side::West, IVec2::NEG_X),
-        (Side::North, IVec2::NEG_Y),
-    ];
     for (nav_map, transform) in maps {
-        let (map, grid) = (nav_map.map(), WorldGrid::new(transform));
+        let (map, grid) = (nav_map.map(), nav_map.grid(transform));
+        // As a share of the distance between two neighbours.
+        let side = if map.hex_layout().is_some() { 3_f32.sqrt().recip() } else { 1.0 };
         let weight = |cell| map.terrain(cell).and_then(|it| nav_map.profile().weight(it).factor());
         for cell in cells(map.width(), map.height()).filter(|&cell| weight(cell).is_some()) {
-            for (side, step) in sides {
-                let next = Cell::new(cell.x + step.x, cell.y + step.y);
-                if weight(next).is_none() || map.is_closed(cell, side) {
-                    let middle = (IVec2::new(cell.x, cell.y) * 2 + IVec2::ONE + step).as_vec2();
-                    let end =
-                        |along: IVec2| grid.to_world((middle + along.as_vec2()).extend(0.0) / 2.0);
-                    gizmos.line(end(step.perp()), end(-step.perp()), colour);
-                }
+            let is_shut = |&next: &Cell| weight(next).is_none() || map.is_closed_to(cell, next);
+            for next in map.neighbours(cell).filter(is_shut) {
+                let [from, to] = [cell, next].map(|it| grid.unit().position_of::<Vec2>(it));
+                let (middle, half) = (from.midpoint(to), (to - from).perp() * side / 2.0);
+                let end = |point: Vec2| grid.to_world(point.extend(0.0));
+                gizmos.line(end(middle + half), end(middle - half), colour);
             }
         }
     }
@@ -106,13 +100,13 @@ fn draw_paths(
 
 fn draw_fields(
     mut gizmos: Gizmos<PathwaveGizmos>,
-    maps: Query<&Transform, With<NavMap>>,
+    maps: Query<(&NavMap, &Transform)>,
     fields: Query<&NavField, With<ShowGizmos>>,
 ) {
     let colour = gizmos.config_ext.fields;
     for field in fields {
-        let map = field.map.and_then(|map| maps.get(map).ok());
-        let (Some(flows), Some(grid)) = (field.grid(), map.map(WorldGrid::new)) else { continue };
+        let grid = field.map.and_then(|map| maps.get(map).ok()).map(|(map, at)| map.grid(at));
+        let (Some(flows), Some(grid)) = (field.grid(), grid) else { continue };
         for cell in cells(flows.width(), flows.height()) {
             if let Flow::Toward(next) = flows.sample(cell).flow {
                 let (from, to) = (grid.position_of(cell), grid.position_of(next));

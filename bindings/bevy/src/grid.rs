@@ -2,13 +2,14 @@
 
 use bevy::math::{Affine3A, DVec2};
 use bevy::prelude::*;
-use pathwave::{Cell, MeshPoint, Placement, Profile};
+use pathwave::{Cell, HexLayout, MeshPoint, Placement, Profile};
 
 /// Where a map's cells lie in the world.
 ///
 /// The map's `Transform` is at its top left corner, and its scale is the side of a cell, which is square. Columns run
 /// along its x and rows down its y, so a map from a file is the right way up in 2D. For the ground of
-/// a 3D game, turn it with `Quat::from_rotation_x(-FRAC_PI_2)`.
+/// a 3D game, turn it with `Quat::from_rotation_x(-FRAC_PI_2)`. Among hexagons the scale is the distance between
+/// the centres of two neighbours.
 #[derive(Clone, Copy, Debug)]
 pub struct WorldGrid {
     to_world: Affine3A,
@@ -55,6 +56,12 @@ impl WorldGrid {
     #[must_use]
     pub fn for_unit(self, profile: &Profile) -> Self {
         self.with_unit(self.unit.for_unit(profile))
+    }
+
+    /// For a map that has this [layout](pathwave::Map::hex_layout).
+    #[must_use]
+    pub fn with_hexagons(self, layout: impl Into<Option<HexLayout>>) -> Self {
+        self.with_unit(self.unit.with_hexagons(layout))
     }
 
     /// The cell of a unit at `position`. It may be off the map.

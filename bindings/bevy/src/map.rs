@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use pathwave::{
-    Cell, Edit, Error, LayerId, Map, MapId, MeshId, ModelError, Profile, Scheduler, Side, internals,
+    Cell, Edit, Error, LayerId, Map, MapId, MeshId, ModelError, Profile, Scheduler, internals,
 };
 
 use crate::engine::{Pathwave, logged};
@@ -74,6 +74,11 @@ impl NavMap {
         &self.map
     }
 
+    /// Where its cells lie in the world, given its transform.
+    pub fn grid(&self, transform: &Transform) -> WorldGrid {
+        WorldGrid::new(transform).with_hexagons(self.map.hex_layout())
+    }
+
     /// That of the units that have no [`UnitProfile`].
     pub fn profile(&self) -> &Profile {
         &self.profile
@@ -100,17 +105,10 @@ impl NavMap {
 
     /// Whether no wall and no closed move lies between two neighbours. It overlooks a unit's size.
     pub(crate) fn allows(&self, from: Cell, to: Cell, profile: Option<&UnitProfile>) -> bool {
-        let side = match (to.x - from.x, to.y - from.y) {
-            (0, 0) => return true,
-            (1, 0) => Some(Side::East),
-            (0, 1) => Some(Side::South),
-            (-1, 0) => Some(Side::West),
-            (0, -1) => Some(Side::North),
-            _ => None,
-        };
         let profile = profile.map_or(&self.profile, |it| &it.0);
-        self.map.terrain(to).is_some_and(|it| profile.weight(it).factor().is_some())
-            && !side.is_some_and(|side| self.map.is_closed(from, side))
+        let is_ground = |terrain| profile.weight(terrain).factor().is_some();
+        from == to
+            || self.map.terrain(to).is_some_and(is_ground) && !self.map.is_closed_to(from, to)
     }
 
     /// Whether it has been edited since `revision`.
@@ -221,10 +219,10 @@ impl Maps<'_, '_> {
             return Some(View { map, revision, space: Space::Mesh(id), grid });
         }
         let (_, mut nav_map, transform) = self.maps.get_mut(map).ok()?;
+        let grid = nav_map.grid(transform);
         let NavMap { profile: usual, in_engine, .. } = nav_map.bypass_change_detection();
         let (in_engine, profile) = (in_engine.as_mut()?, profile.map_or(&*usual, |it| &it.0));
-        let (layer, grid) =
-            (in_engine.layer(profile)?, WorldGrid::new(transform).for_unit(profile));
+        let (layer, grid) = (in_engine.layer(profile)?, grid.for_unit(profile));
         let space =
             if is_any_angle { Space::Mesh(in_engine.mesh(layer)?) } else { Space::Layer(layer) };
         Some(View { map, revision, space, grid })

@@ -59,9 +59,15 @@ impl NavPath {
     }
 
     /// The turns ahead and the end in the world, given the transform of [its map](Self::map).
+    /// Among hexagons it is every cell ahead.
     pub fn waypoints(&self, map: &Transform) -> impl Iterator<Item = Vec3> + use<'_> {
         let grid = self.grid(map);
-        self.path.remaining().map(move |cell| grid.position_of(cell))
+        let path = self.path.as_path();
+        let n_behind = 1 + (path.length() - self.path.remaining_length()) as usize;
+        let cells = path.hex_layout().map(|_| path.cells().skip(n_behind));
+        let turns = cells.is_none().then(|| self.path.remaining());
+        let ahead = cells.into_iter().flatten().chain(turns.into_iter().flatten());
+        ahead.map(move |cell| grid.position_of(cell))
     }
 
     pub(crate) fn grid(&self, map: &Transform) -> WorldGrid {

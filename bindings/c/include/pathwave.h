@@ -18,7 +18,8 @@
 // Threads
 //   Every call is thread-safe, on any handles, with two exceptions: one thread at a time uses a
 //   ticket, and nothing may use a handle while it is freed. Unless a call says that it does not
-//   block, it waits for the engine's thread, and goes ahead of the tickets and the frame budget.
+//   block, it waits for the searches that are running, about 12 ms of them, and for all pinned
+//   tickets. It then goes ahead of the other tickets, whatever the frame budget.
 //   Freeing blocks only for the last of an engine's handles. An engine does not survive a fork.
 
 #ifndef PATHWAVE_H
@@ -137,6 +138,56 @@ typedef uint32_t PathwaveDiagonal;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What a `PathwaveGraphEdit` does.
+enum PathwaveGraphChange
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Gives the arc its weight, and adds it if it is not there. One that is closed stays so.
+  PATHWAVE_GRAPH_CHANGE_SET_ARC = 0,
+  // Keeps routes off the arc, which keeps its weight.
+  PATHWAVE_GRAPH_CHANGE_CLOSE_ARC = 1,
+  // Opens the arc again.
+  PATHWAVE_GRAPH_CHANGE_OPEN_ARC = 2,
+  // Removes the arc.
+  PATHWAVE_GRAPH_CHANGE_REMOVE_ARC = 3,
+  // Adds a node, whose number is that of the nodes before it.
+  PATHWAVE_GRAPH_CHANGE_ADD_NODE = 4,
+  // Removes the node `arc.from` and its arcs. The others keep their numbers.
+  PATHWAVE_GRAPH_CHANGE_REMOVE_NODE = 5,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PathwaveGraphChange PathwaveGraphChange;
+#else
+typedef uint32_t PathwaveGraphChange;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// How hexagons lie in offset coordinates.
+enum PathwaveHex
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // Pointed tops, with the odd rows shifted to the right.
+  PATHWAVE_HEX_ODD_R = 1,
+  // Pointed tops, with the even rows shifted to the right.
+  PATHWAVE_HEX_EVEN_R = 2,
+  // Flat tops, with the odd columns shifted down.
+  PATHWAVE_HEX_ODD_Q = 3,
+  // Flat tops, with the even columns shifted down.
+  PATHWAVE_HEX_EVEN_Q = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PathwaveHex PathwaveHex;
+#else
+typedef uint32_t PathwaveHex;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // A side of a cell.
 enum PathwaveSide
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -194,11 +245,23 @@ typedef uint8_t PathwaveStatus;
 // The threads, the GPU and the memory budgets that some maps share.
 typedef struct PathwaveEngine PathwaveEngine;
 
+// A directed graph in an engine. Its nodes count from 0.
+typedef struct PathwaveGraph PathwaveGraph;
+
 // A map as one kind of unit sees it. Keep it, since it holds that unit's indexes.
 typedef struct PathwaveLayer PathwaveLayer;
 
 // A grid of terrains or of weights, in an engine.
 typedef struct PathwaveMap PathwaveMap;
+
+// The ground where a unit's centre may be, in an engine. Paths on it take any angle.
+typedef struct PathwaveMesh PathwaveMesh;
+
+// What the pointers of a `PathwaveMeshPaths` lead into.
+typedef struct PathwaveMeshStorage PathwaveMeshStorage;
+
+// What the pointers of a `PathwaveRoutes` lead into.
+typedef struct PathwaveRouteStorage PathwaveRouteStorage;
 
 // What the pointers of a `PathwavePaths` lead into.
 typedef struct PathwaveStorage PathwaveStorage;
@@ -230,6 +293,24 @@ typedef struct PathwaveEngineOptions {
   uint64_t host_memory;
 } PathwaveEngineOptions;
 
+// A one-way connection.
+typedef struct PathwaveArc {
+  // The node that it leaves.
+  uint32_t from;
+  // The node that it enters.
+  uint32_t to;
+  // What it costs. It may be 0.
+  uint32_t weight;
+} PathwaveArc;
+
+// A change to a graph.
+typedef struct PathwaveGraphEdit {
+  // A `PathwaveGraphChange`.
+  uint32_t change;
+  // What it is made to.
+  struct PathwaveArc arc;
+} PathwaveGraphEdit;
+
 // One kind of unit. Distances are in cells.
 typedef struct PathwaveProfile {
   // `sizeof(PathwaveProfile)`.
@@ -260,29 +341,35 @@ typedef struct PathwaveEdit {
   double value;
 } PathwaveEdit;
 
-// The answers to a batch, in the order of its requests. It is read-only, and owns its arrays.
-//
-// It needs no other handle, and lasts until `pathwave_paths_free`. Later releases may add fields.
-typedef struct PathwavePaths {
-  // For the library.
-  struct PathwaveStorage *storage;
-  // The length of the next four arrays.
-  size_t n_paths;
-  // A `PathwaveStatus` for each.
-  const uint8_t *statuses;
-  // In cells times weight, or `INFINITY` without a path.
-  const double *costs;
-  // The costs as the engine sums them, or `UINT32_MAX`. Lockstep games compare these.
-  const uint32_t *integer_costs;
-  // False where `max_points` has cut a path short.
-  const bool *is_whole;
-  // `n_paths + 1` of them: path `i` has the points from `offsets[i]` to before `offsets[i + 1]`.
-  const size_t *offsets;
-  // Of each path the start, each cell where it turns, and the end.
-  const struct PathwaveCell *points;
-  // The name of what answered most of the requests.
-  const char *device;
-} PathwavePaths;
+// A position for an any-angle path. On a grid, `z` counts rows, and 3.5 is the middle of column or row 3.
+typedef struct PathwavePoint {
+  // The first coordinate of the plan.
+  double x;
+  // The height, which picks the nearest floor. NaN stands for none, and picks the lowest.
+  double y;
+  // The second coordinate of the plan.
+  double z;
+} PathwavePoint;
+
+// How the polygons of a mesh are mended. NULL, or a field of 0, stands for the default.
+typedef struct PathwaveMending {
+  // Polygons that meet in the plan adjoin if their heights differ by at most this.
+  double climb;
+  // Vertices that are this near each other or an edge meet, as a file with few decimals needs.
+  double weld;
+} PathwaveMending;
+
+// How far a straight line gets.
+typedef struct PathwaveRayHit {
+  // Whether a wall is in the way.
+  bool is_blocked;
+  // The share of the way that is clear, from 0 to 1.
+  double share;
+  // Where it ends.
+  struct PathwavePoint point;
+  // That of the wall, towards the free space. Zero without a wall, or if the line begins off the mesh.
+  struct PathwavePoint normal;
+} PathwaveRayHit;
 
 // Settings for a batch. Distances are in cells.
 typedef struct PathwaveOptions {
@@ -312,6 +399,56 @@ typedef struct PathwaveOptions {
   double cost_limit;
 } PathwaveOptions;
 
+// Asks for the shortest path at any angle.
+typedef struct PathwaveMeshRequest {
+  // Where the unit stands.
+  struct PathwavePoint start;
+  // Where it wants to be.
+  struct PathwavePoint goal;
+} PathwaveMeshRequest;
+
+// Like `PathwavePaths`, on a mesh. It lasts until `pathwave_mesh_paths_free`.
+typedef struct PathwaveMeshPaths {
+  // For the library.
+  struct PathwaveMeshStorage *storage;
+  // The length of the next three arrays.
+  size_t n_paths;
+  // A `PathwaveStatus` for each.
+  const uint8_t *statuses;
+  // In the plan, or `INFINITY` without a path.
+  const double *lengths;
+  // False where `max_points` has cut a path short.
+  const bool *is_whole;
+  // `n_paths + 1` of them: path `i` has the points from `offsets[i]` to before `offsets[i + 1]`.
+  const size_t *offsets;
+  // Of each path the start, each true turn, and the end.
+  const struct PathwavePoint *points;
+} PathwaveMeshPaths;
+
+// The answers to a batch, in the order of its requests. It is read-only, and owns its arrays.
+//
+// It needs no other handle, and lasts until `pathwave_paths_free`. Later releases may add fields.
+typedef struct PathwavePaths {
+  // For the library.
+  struct PathwaveStorage *storage;
+  // The length of the next four arrays.
+  size_t n_paths;
+  // A `PathwaveStatus` for each.
+  const uint8_t *statuses;
+  // In cells times weight, or `INFINITY` without a path.
+  const double *costs;
+  // The costs as the engine sums them, or `UINT32_MAX`. Lockstep games compare these.
+  const uint32_t *integer_costs;
+  // False where `max_points` has cut a path short.
+  const bool *is_whole;
+  // `n_paths + 1` of them: path `i` has the points from `offsets[i]` to before `offsets[i + 1]`.
+  const size_t *offsets;
+  // Of each path the start, each cell where it turns, and the end.
+  const struct PathwaveCell *points;
+  // The name of what answered most of the requests.
+  const char *device;
+} PathwavePaths;
+
 // Asks for the cheapest path. A cell that is off the map or blocked gives a status, not an error.
 typedef struct PathwaveRequest {
   // Where the unit stands.
@@ -320,6 +457,32 @@ typedef struct PathwaveRequest {
   struct PathwaveCell goal;
 } PathwaveRequest;
 
+// Asks for the cheapest route between two nodes.
+typedef struct PathwaveGraphRequest {
+  // Where it begins.
+  uint32_t start;
+  // Where it ends.
+  uint32_t goal;
+} PathwaveGraphRequest;
+
+// Like `PathwavePaths`, on a graph. It lasts until `pathwave_routes_free`.
+typedef struct PathwaveRoutes {
+  // For the library.
+  struct PathwaveRouteStorage *storage;
+  // The length of the next three arrays.
+  size_t n_routes;
+  // A `PathwaveStatus` for each.
+  const uint8_t *statuses;
+  // The sum of the weights, or `UINT32_MAX` without a route.
+  const uint32_t *costs;
+  // False where `max_points` has cut a route short.
+  const bool *is_whole;
+  // `n_routes + 1` of them: route `i` has the nodes from `offsets[i]` to before `offsets[i + 1]`.
+  const size_t *offsets;
+  // Of each route all, from the start to the goal.
+  const uint32_t *nodes;
+} PathwaveRoutes;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -327,7 +490,9 @@ extern "C" {
 // The `PATHWAVE_ABI_VERSION` of the library that is loaded.
 uint32_t pathwave_abi_version(void);
 
-// Fills `costs` with a row for each start and a column for each goal. `INFINITY` means no path.
+// Fills `costs` with a row for each start and a column for each goal.
+//
+// `INFINITY` means that there is no path, or none whose integer cost fits 32 bits.
 PathwaveResult pathwave_cost_matrix(const struct PathwaveLayer *layer,
                                     const struct PathwaveCell *starts,
                                     size_t n_starts,
@@ -366,6 +531,51 @@ void pathwave_engine_free(struct PathwaveEngine *engine);
 // The library owns the text, which lasts until the next such call on this thread.
 const char *pathwave_last_error(void);
 
+// A graph of `n_nodes` nodes. Of parallel arcs it keeps the cheapest.
+PathwaveResult pathwave_graph_new(const struct PathwaveEngine *engine,
+                                  uint32_t n_nodes,
+                                  const struct PathwaveArc *arcs,
+                                  size_t n_arcs,
+                                  struct PathwaveGraph **out);
+
+// Like `pathwave_map_edit`, for a graph. It does not wait for the engine.
+//
+// An edit other than a new weight takes a pass over the whole graph, so make many in one call.
+PathwaveResult pathwave_graph_edit(const struct PathwaveGraph *graph,
+                                   const struct PathwaveGraphEdit *edits,
+                                   size_t n_edits);
+
+// The graph leaves its engine once its tickets are freed too.
+void pathwave_graph_free(struct PathwaveGraph *graph);
+
+// A copy of `map` as it is now, whose cells are hexagons that lie as a `PathwaveHex` says.
+//
+// A step to any of the six neighbours costs the weight that it enters.
+PathwaveResult pathwave_map_with_hexagons(const struct PathwaveMap *map,
+                                          uint32_t hex,
+                                          struct PathwaveMap **out);
+
+// The `PathwaveHex` of `map`, or 0 for squares. It does not block.
+PathwaveResult pathwave_map_hex(const struct PathwaveMap *map, uint32_t *hex);
+
+// The centre of `cell`, from the top left corner of the box round the map. Neighbours are 1 apart.
+PathwaveResult pathwave_hex_centre(uint32_t hex, struct PathwaveCell cell, double *x, double *y);
+
+// The cell that holds such a point.
+PathwaveResult pathwave_hex_cell_at(uint32_t hex, double x, double y, struct PathwaveCell *cell);
+
+// The axial coordinates of `cell`.
+PathwaveResult pathwave_hex_to_axial(uint32_t hex,
+                                     struct PathwaveCell cell,
+                                     int32_t *q,
+                                     int32_t *r);
+
+// The cell that has these axial coordinates.
+PathwaveResult pathwave_hex_from_axial(uint32_t hex,
+                                       int32_t q,
+                                       int32_t r,
+                                       struct PathwaveCell *cell);
+
 // Compiles `map` for one kind of unit. `profile` may be null.
 PathwaveResult pathwave_layer_new(const struct PathwaveMap *map,
                                   const struct PathwaveProfile *profile,
@@ -376,8 +586,8 @@ PathwaveResult pathwave_layer_new(const struct PathwaveMap *map,
 // It shares the indexes of its base, which must not be an overlay itself.
 PathwaveResult pathwave_overlay_new(const struct PathwaveLayer *base, struct PathwaveLayer **out);
 
-// Adds each value to the weights of its rectangle, in one overlay. `INFINITY` blocks, and 0 leaves
-// the rectangle as the map has it. Otherwise it is like `pathwave_map_edit`.
+// Adds each value to the weights of its rectangle, in one overlay. `INFINITY` blocks, and 0 removes
+// all that was added or blocked there. Otherwise it is like `pathwave_map_edit`.
 PathwaveResult pathwave_overlay_edit(const struct PathwaveLayer *overlay,
                                      const struct PathwaveEdit *edits,
                                      size_t n_edits);
@@ -408,7 +618,7 @@ PathwaveResult pathwave_map_from_weights(const struct PathwaveEngine *engine,
 
 // Reads a map in any format that the command takes. `path` is UTF-8.
 //
-// Its terrains have the weights that the format gives them.
+// Its cells become weights, as the format means them, so 0 is a wall there too.
 PathwaveResult pathwave_map_read(const struct PathwaveEngine *engine,
                                  const char *path,
                                  struct PathwaveMap **out);
@@ -418,7 +628,7 @@ PathwaveResult pathwave_map_size(const struct PathwaveMap *map, uint32_t *width,
 
 // Sets the terrains or the weights of rectangles, in order: all of them, or after an error none.
 //
-// It does not block. Every later call sees the change, in all layers of the map.
+// It does not block. Every later call sees the change, in all layers of the map. It takes up to 2^22 edits.
 PathwaveResult pathwave_map_edit(const struct PathwaveMap *map,
                                  const struct PathwaveEdit *edits,
                                  size_t n_edits);
@@ -432,15 +642,124 @@ PathwaveResult pathwave_map_set_moves(const struct PathwaveMap *map,
                                       uint32_t side,
                                       bool is_open);
 
+// The same, for the move from each of `cells` to the one of `neighbours` that has its index.
+//
+// The two must share a side. This can name all six moves of a hexagon.
+PathwaveResult pathwave_map_set_moves_to(const struct PathwaveMap *map,
+                                         const struct PathwaveCell *cells,
+                                         const struct PathwaveCell *neighbours,
+                                         size_t n_cells,
+                                         bool is_open);
+
 // The map leaves its engine once its layers are freed too.
 void pathwave_map_free(struct PathwaveMap *map);
+
+// A mesh of polygons. Each takes as many of `indices` in turn as `sizes` says, and those count from 0.
+//
+// Repeated vertices are welded, and polygons may be wound either way. An error names its polygon.
+PathwaveResult pathwave_mesh_new(const struct PathwaveEngine *engine,
+                                 const struct PathwavePoint *vertices,
+                                 size_t n_vertices,
+                                 const uint32_t *indices,
+                                 size_t n_indices,
+                                 const uint32_t *sizes,
+                                 size_t n_polygons,
+                                 const struct PathwaveMending *mending,
+                                 struct PathwaveMesh **out);
+
+// The ground inside the first of some polygons and outside the others, for a round unit of `radius`.
+//
+// Each takes as many of `points` in turn as `sizes` says. Their heights are passed over.
+PathwaveResult pathwave_mesh_from_outline(const struct PathwaveEngine *engine,
+                                          const struct PathwavePoint *points,
+                                          size_t n_points,
+                                          const uint32_t *sizes,
+                                          size_t n_polygons,
+                                          double radius,
+                                          struct PathwaveMesh **out);
+
+// Reads Polyanya's `.mesh`, or an `.obj` in which y is up. `path` is UTF-8.
+PathwaveResult pathwave_mesh_read(const struct PathwaveEngine *engine,
+                                  const char *path,
+                                  const struct PathwaveMending *mending,
+                                  struct PathwaveMesh **out);
+
+// The cells where the unit of `layer` fits, which must have equal weights. It follows their edits.
+PathwaveResult pathwave_mesh_of_layer(const struct PathwaveLayer *layer, struct PathwaveMesh **out);
+
+// Blocks the floors from `bottom` to `top` inside `outline`, in the place of any obstacle of this `id`.
+//
+// Every later call sees it. It takes time for the whole mesh, but does not wait for the engine.
+PathwaveResult pathwave_mesh_add_obstacle(const struct PathwaveMesh *mesh,
+                                          uint64_t id,
+                                          const struct PathwavePoint *outline,
+                                          size_t n_points,
+                                          double bottom,
+                                          double top);
+
+// Takes it away again, likewise.
+PathwaveResult pathwave_mesh_remove_obstacle(const struct PathwaveMesh *mesh, uint64_t id);
+
+// The point of the mesh that is nearest to `point`. It blocks only for the mesh of a layer.
+PathwaveResult pathwave_mesh_nearest_point(const struct PathwaveMesh *mesh,
+                                           struct PathwavePoint point,
+                                           struct PathwavePoint *nearest);
+
+// Goes straight from `from` towards `to` along the floor. It blocks only for the mesh of a layer.
+PathwaveResult pathwave_mesh_ray_cast(const struct PathwaveMesh *mesh,
+                                      struct PathwavePoint from,
+                                      struct PathwavePoint to,
+                                      struct PathwaveRayHit *hit);
+
+// The mesh leaves its engine once its tickets are freed too.
+void pathwave_mesh_free(struct PathwaveMesh *mesh);
+
+// Like `pathwave_prepare`, for a mesh.
+PathwaveResult pathwave_mesh_prepare(const struct PathwaveMesh *mesh,
+                                     const struct PathwaveOptions *options);
+
+// Like `pathwave_find_paths`, on a mesh. Distances are in its own units.
+PathwaveResult pathwave_mesh_find_paths(const struct PathwaveMesh *mesh,
+                                        const struct PathwaveMeshRequest *requests,
+                                        size_t n_requests,
+                                        const struct PathwaveOptions *options,
+                                        struct PathwaveMeshPaths **out);
+
+// Like `pathwave_submit`, on a mesh. It does not block.
+PathwaveResult pathwave_mesh_submit(const struct PathwaveMesh *mesh,
+                                    const struct PathwaveMeshRequest *requests,
+                                    size_t n_requests,
+                                    const struct PathwaveOptions *options,
+                                    struct PathwaveTicket **out);
+
+// Like `pathwave_ticket_poll`, for a ticket of a mesh. It does not block.
+PathwaveResult pathwave_mesh_ticket_poll(struct PathwaveTicket *ticket,
+                                         struct PathwaveMeshPaths **out);
+
+// Like `pathwave_ticket_finish`, for a ticket of a mesh.
+PathwaveResult pathwave_mesh_ticket_finish(struct PathwaveTicket *ticket,
+                                           struct PathwaveMeshPaths **out);
+
+// The polygons that the path at `index` goes through, in order. It blocks only for the mesh of a layer.
+//
+// `count` gets their number, and `polygons` the first `capacity` of them.
+PathwaveResult pathwave_mesh_polygons_crossed(const struct PathwaveMesh *mesh,
+                                              const struct PathwaveMeshPaths *paths,
+                                              size_t index,
+                                              uint32_t *polygons,
+                                              size_t capacity,
+                                              size_t *count);
+
+// This ends all its arrays too.
+void pathwave_mesh_paths_free(struct PathwaveMeshPaths *paths);
 
 // The name of a `PathwaveStatus`, such as "no_path", or "unknown". The text is static.
 const char *pathwave_status_name(uint32_t status);
 
-// Says of each of `paths`, which were found on `layer`, whether the edits since have cut it anywhere.
+// Says of each of `paths`, which were found on `layer`, whether the edits since have cut it.
 //
-// One that has only become costlier is not cut. Only the lines near an edit are walked.
+// All its points count, even those behind the unit, but none that `max_points` left out. One that has
+// only become costlier is not cut.
 PathwaveResult pathwave_paths_cut(const struct PathwaveLayer *layer,
                                   const struct PathwavePaths *paths,
                                   bool *is_cut,
@@ -462,6 +781,35 @@ PathwaveResult pathwave_find_paths(const struct PathwaveLayer *layer,
                                    const struct PathwaveOptions *options,
                                    struct PathwavePaths **out);
 
+// Like `pathwave_prepare`, for a graph.
+PathwaveResult pathwave_graph_prepare(const struct PathwaveGraph *graph,
+                                      const struct PathwaveOptions *options);
+
+// Like `pathwave_find_paths`, on a graph.
+PathwaveResult pathwave_graph_find_routes(const struct PathwaveGraph *graph,
+                                          const struct PathwaveGraphRequest *requests,
+                                          size_t n_requests,
+                                          const struct PathwaveOptions *options,
+                                          struct PathwaveRoutes **out);
+
+// Like `pathwave_submit`, on a graph. It does not block.
+PathwaveResult pathwave_graph_submit(const struct PathwaveGraph *graph,
+                                     const struct PathwaveGraphRequest *requests,
+                                     size_t n_requests,
+                                     const struct PathwaveOptions *options,
+                                     struct PathwaveTicket **out);
+
+// Like `pathwave_ticket_poll`, for a ticket of a graph. It does not block.
+PathwaveResult pathwave_graph_ticket_poll(struct PathwaveTicket *ticket,
+                                          struct PathwaveRoutes **out);
+
+// Like `pathwave_ticket_finish`, for a ticket of a graph.
+PathwaveResult pathwave_graph_ticket_finish(struct PathwaveTicket *ticket,
+                                            struct PathwaveRoutes **out);
+
+// This ends all its arrays too.
+void pathwave_routes_free(struct PathwaveRoutes *routes);
+
 // Queues a batch, and does not block. `options` may be null. Up to 2^24 requests may wait.
 //
 // Each is answered on a map that has at least the edits made before this call.
@@ -474,8 +822,10 @@ PathwaveResult pathwave_submit(const struct PathwaveLayer *layer,
 // Gives the paths if they are all there, and is otherwise `PENDING`. It does not block.
 PathwaveResult pathwave_ticket_poll(struct PathwaveTicket *ticket, struct PathwavePaths **out);
 
-// Gives the paths now: ahead of all other tickets, and whatever the frame budget.
-PathwaveResult pathwave_ticket_finish(struct PathwaveTicket *ticket, struct PathwavePaths **out);
+// Gives the paths now: whatever the frame budget, and ahead of all tickets but those that were pinned
+// before an earlier edit.
+PathwaveResult pathwave_ticket_finish(struct PathwaveTicket *ticket,
+                                      struct PathwavePaths **out);
 
 // This cancels the requests that are not answered yet.
 void pathwave_ticket_free(struct PathwaveTicket *ticket);

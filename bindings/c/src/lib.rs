@@ -9,6 +9,8 @@
 pub mod costs;
 pub mod engine;
 pub mod failure;
+pub mod graph;
+pub mod hex;
 pub mod layer;
 pub mod map;
 pub mod mesh;
@@ -16,12 +18,14 @@ pub mod mesh_paths;
 pub mod paths;
 mod pointers;
 pub mod requests;
+pub mod routes;
 pub mod ticket;
 
 // C cannot check what the header promises of threads, so the compiler does.
 const _: fn() = || {
     fn is_thread_safe<T: Send + Sync>() {}
     is_thread_safe::<(
+        graph::PathwaveGraph,
         layer::PathwaveLayer,
         mesh::PathwaveMesh,
         ticket::PathwaveTicket,

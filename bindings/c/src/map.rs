@@ -30,6 +30,12 @@ impl From<PathwaveCell> for Cell {
     }
 }
 
+impl From<Cell> for PathwaveCell {
+    fn from(Cell { x, y }: Cell) -> Self {
+        Self { x, y }
+    }
+}
+
 /// A grid of terrains or of weights, in an engine.
 pub struct PathwaveMap {
     pub(crate) shared: Arc<SharedMap>,
@@ -68,7 +74,7 @@ impl Drop for SharedMap {
     }
 }
 
-fn add(engine: &PathwaveEngine, map: Map) -> Result<PathwaveMap> {
+pub(crate) fn add(engine: &PathwaveEngine, map: Map) -> Result<PathwaveMap> {
     let copy = Mutex::new(map.clone());
     let id = engine.call(move |engine| Ok(engine.add_map(map)))?;
     Ok(PathwaveMap { shared: Arc::new(SharedMap { engine: engine.clone(), id, copy }) })
@@ -228,6 +234,27 @@ pub unsafe extern "C" fn pathwave_map_set_moves(
         };
         let edit = if is_open { Edit::open_move } else { Edit::close_move };
         required(map, "map")?.shared.edit(|_| Ok(cells.iter().map(|&it| edit(it, side)).collect()))
+    })
+}
+
+/// The same, for the move from each of `cells` to the one of `neighbours` that has its index.
+///
+/// The two must share a side. This can name all six moves of a hexagon.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn pathwave_map_set_moves_to(
+    map: Option<&PathwaveMap>,
+    cells: *const PathwaveCell,
+    neighbours: *const PathwaveCell,
+    n_cells: usize,
+    is_open: bool,
+) -> PathwaveResult {
+    guard(|| {
+        // SAFETY: The header asks this of every array.
+        let (cells, neighbours) =
+            unsafe { (array(cells, n_cells, "cells")?, array(neighbours, n_cells, "neighbours")?) };
+        let edit = if is_open { Edit::open_move_to } else { Edit::close_move_to };
+        let edits = cells.iter().zip(neighbours).map(|(&from, &to)| edit(from, to));
+        required(map, "map")?.shared.edit(|_| Ok(edits.collect()))
     })
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char};
 use std::sync::Arc;
 
-use pathwave::{Cell, CostScale, Device, LayerId, MapVersion, Path, Paths, Status};
+use pathwave::{CostScale, Device, LayerId, MapVersion, Path, Paths, Status};
 
 use crate::failure::{PathwaveResult, c_string, guard, invalid};
 use crate::layer::PathwaveLayer;
@@ -96,7 +96,7 @@ pub(crate) struct Found {
 
 impl PathwavePaths {
     pub(crate) fn new(found: Found, scale: CostScale, options: &PathwaveOptions) -> Self {
-        let (paths, point) = (found.paths.iter(), |Cell { x, y }| PathwaveCell { x, y });
+        let (paths, point) = (found.paths.iter(), PathwaveCell::from);
         let (mut offsets, mut points) = (vec![0], Vec::new());
         for path in paths.clone() {
             match options.every_cell {

@@ -7,6 +7,7 @@ use pathwave::{Answer, Error, Priority, Scheduler, Submission, Ticket};
 
 use crate::engine::CAPACITY;
 use crate::failure::{Failure, PathwaveResult, Result, invalid};
+use crate::graph::SharedGraph;
 use crate::layer::{PathwaveLayer, SharedLayer};
 use crate::mesh::SharedMesh;
 use crate::paths::{Found, PathwavePaths};
@@ -22,6 +23,7 @@ pub struct PathwaveTicket {
 
 pub(crate) enum Source {
     Layer(Arc<SharedLayer>),
+    Graph(Arc<SharedGraph>),
     Mesh(Arc<SharedMesh>),
 }
 
@@ -29,8 +31,18 @@ impl Source {
     fn scheduler(&self) -> &Scheduler {
         match self {
             Self::Layer(layer) => &layer.engine().scheduler,
+            Self::Graph(graph) => &graph.engine.scheduler,
             Self::Mesh(mesh) => &mesh.engine.scheduler,
         }
+    }
+
+    /// For a call that takes the tickets of another.
+    fn mismatch(&self) -> Failure {
+        invalid(match self {
+            Self::Layer(_) => "this is a ticket of a layer",
+            Self::Graph(_) => "this is a ticket of a graph",
+            Self::Mesh(_) => "this is a ticket of a mesh",
+        })
     }
 }
 
@@ -63,15 +75,16 @@ impl PathwaveTicket {
         Ok(self.source.scheduler().finish(self.ticket.take().ok_or(Error::TicketSpent)?)?)
     }
 
+    pub(crate) fn of_graph(&mut self) -> Result<&mut Self> {
+        if let Source::Graph(_) = self.source { Ok(self) } else { Err(self.source.mismatch()) }
+    }
+
     pub(crate) fn of_mesh(&mut self) -> Result<&mut Self> {
-        let is_of_mesh = matches!(self.source, Source::Mesh(_));
-        is_of_mesh.then_some(self).ok_or_else(|| invalid("this is a ticket of a layer"))
+        if let Source::Mesh(_) = self.source { Ok(self) } else { Err(self.source.mismatch()) }
     }
 
     fn paths_by(&mut self, take: fn(&mut Self) -> Result<Answer>) -> Result<PathwavePaths> {
-        let Source::Layer(layer) = &self.source else {
-            return Err(invalid("this is a ticket of a mesh"));
-        };
+        let Source::Layer(layer) = &self.source else { return Err(self.source.mismatch()) };
         let (layer, scale, answer) = (layer.id, layer.scale, take(self)?);
         let (version, device) = (answer.version(), answer.report().device.clone());
         Ok(PathwavePaths::new(

@@ -286,6 +286,59 @@ static void meshes_give_paths_at_any_angle(void) {
     pathwave_mesh_paths_free(paths), pathwave_mesh_free(mesh);
 }
 
+static void hexagons_have_six_neighbours(void) {
+    PathwaveMap *squares, *map;
+    PathwaveLayer *layer;
+    PathwavePaths *paths;
+    uint32_t hex;
+    OK(pathwave_map_new(engine, 3, 3, (uint8_t[]){1, 1, 1, 1, 1, 1, 1, 1, 1}, 9, &squares));
+    REFUSED(pathwave_map_with_hexagons(squares, 0, &map), "no PathwaveHex");
+    OK(pathwave_map_with_hexagons(squares, PATHWAVE_HEX_ODD_R, &map));
+    OK(pathwave_map_hex(map, &hex));
+    EXPECT(hex == PATHWAVE_HEX_ODD_R);
+    OK(pathwave_layer_new(map, NULL, &layer));
+    const PathwaveCell middle = {1, 1}, near = {2, 2}, far = {0, 2};
+    OK(pathwave_map_set_moves_to(map, &middle, &near, 1, false));
+    REFUSED(pathwave_map_set_moves_to(map, &middle, &far, 1, false), "shares no side");
+    OK(pathwave_find_paths(layer, (PathwaveRequest[]){{middle, near}, {near, middle}, {far, middle}}, 3, NULL, &paths));
+    EXPECT(paths->costs[0] == 2 && paths->costs[1] == 1 && paths->costs[2] == 2);
+    pathwave_paths_free(paths), pathwave_layer_free(layer), pathwave_map_free(map), pathwave_map_free(squares);
+
+    double x, y;
+    int32_t q, r;
+    PathwaveCell cell;
+    OK(pathwave_hex_centre(hex, middle, &x, &y));
+    OK(pathwave_hex_cell_at(hex, x + 0.5, y + 0.8, &cell));
+    OK(pathwave_hex_to_axial(hex, cell, &q, &r));
+    OK(pathwave_hex_from_axial(hex, q - 1, r, &cell));
+    EXPECT(x == 2 && q == 1 && r == 2 && cell.x == 1 && cell.y == 2);
+}
+
+static void routes_follow_the_edits_of_a_graph(void) {
+    PathwaveGraph *graph;
+    PathwaveRoutes *routes;
+    PathwaveTicket *ticket;
+    const PathwaveGraphRequest request = {0, 2};
+    OK(pathwave_graph_new(engine, 3, (PathwaveArc[]){{0, 1, 4}, {1, 2, 5}, {0, 2, 12}}, 3, &graph));
+    OK(pathwave_graph_prepare(graph, NULL));
+    OK(pathwave_graph_submit(graph, &request, 1, OPTIONS(.pinned = true), &ticket));
+    const PathwaveGraphEdit detour[] = {
+        {PATHWAVE_GRAPH_CHANGE_CLOSE_ARC, {1, 2, 0}}, {PATHWAVE_GRAPH_CHANGE_ADD_NODE, {0, 0, 0}},
+        {PATHWAVE_GRAPH_CHANGE_SET_ARC, {1, 3, 3}},   {PATHWAVE_GRAPH_CHANGE_SET_ARC, {3, 2, 3}},
+        {PATHWAVE_GRAPH_CHANGE_OPEN_ARC, {2, 0, 0}},
+    };
+    REFUSED(pathwave_graph_edit(graph, detour, 5), "no arc");
+    OK(pathwave_graph_edit(graph, detour, 4));
+    PathwavePaths *paths;
+    REFUSED(pathwave_ticket_finish(ticket, &paths), "of a graph");
+    OK(pathwave_graph_ticket_finish(ticket, &routes));
+    EXPECT(routes->n_routes == 1 && routes->costs[0] == 9);
+    pathwave_routes_free(routes), pathwave_ticket_free(ticket);
+    OK(pathwave_graph_find_routes(graph, &request, 1, NULL, &routes));
+    EXPECT(routes->costs[0] == 10 && routes->offsets[1] == 4 && routes->nodes[2] == 3);
+    pathwave_routes_free(routes), pathwave_graph_free(graph);
+}
+
 static void a_ticket_outlives_the_other_handles(void) {
     PathwaveMap *map;
     PathwaveLayer *layer;
@@ -324,5 +377,7 @@ int main(int argc, char **argv) {
     pathwave_map_free(map);
     threads_get_the_golden_hash();
     meshes_give_paths_at_any_angle();
+    hexagons_have_six_neighbours();
+    routes_follow_the_edits_of_a_graph();
     a_ticket_outlives_the_other_handles();
 }

@@ -19,6 +19,7 @@ from ._engine import Engine, Layer, MeshEngine, Overlay, find_paths, gpus
 from ._field import Field
 from ._files import MapFile, Placement, read_graph, read_map, read_queries
 from ._graph import Graph, GraphEngine
+from ._hex import HexLayout
 from ._map import Map, Profile
 from ._mesh import NavMesh, read_mesh
 from ._options import (
@@ -46,6 +47,7 @@ __all__ = [
     "Field",
     "Graph",
     "GraphEngine",
+    "HexLayout",
     "Layer",
     "Map",
     "MapFile",

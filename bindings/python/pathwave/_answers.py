@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._arrays import Floats, Indices, frozen, plain
+from ._hex import as_layout
 from ._stored import Stored
 
 if TYPE_CHECKING:
@@ -79,9 +80,13 @@ class Answers(Stored, ABC):
     @abstractmethod
     def _columns(self) -> Columns: ...
 
+    def _units(self) -> tuple[Any, ...]:
+        """What the columns mean."""
+        return (self.scale,)
+
     @classmethod
     @abstractmethod
-    def _of(cls, columns: Columns, scale: float, device: str) -> Self: ...
+    def _of(cls, columns: Columns, device: str, *units: Any) -> Self: ...
 
     @overload
     def __getitem__(self, index: NDArray[Any] | Sequence[int] | slice) -> Self: ...  # type: ignore[overload-overlap]
@@ -94,14 +99,14 @@ class Answers(Stored, ABC):
         """
         if isinstance(index, slice) or np.ndim(index) == 1:
             picked = self._columns().take(np.arange(len(self))[index])
-            return self._of(picked, self.scale, self.device)
+            return self._of(picked, self.device, *self._units())
         return self._path(self._index(index))
 
     def __iter__(self) -> Iterator[Points]:
         return map(self._path, range(len(self)))
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, type(self)) or self.scale != other.scale:
+        if not isinstance(other, type(self)) or self._units() != other._units():
             return False
         pairs: Iterator[Any] = zip(self._columns(), other._columns(), strict=True)
         return all(np.array_equal(*pair) for pair in pairs)
@@ -138,10 +143,10 @@ class Answers(Stored, ABC):
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
         """The answers of several batches on one map or graph, in order."""
-        if len({(type(part), part.scale) for part in parts}) != 1:
+        if len({(type(part), part._units()) for part in parts}) != 1:
             raise ValueError("there must be at least one part, and all of one kind and scale")
         columns = Columns.join([part._columns() for part in parts])
-        return parts[0]._of(columns, parts[0].scale, max(parts, key=len).device)
+        return parts[0]._of(columns, max(parts, key=len).device, *parts[0]._units())
 
     def _index(self, index: SupportsIndex) -> int:
         number = operator.index(index)
@@ -150,18 +155,22 @@ class Answers(Stored, ABC):
         return number % len(self)
 
     def _state(self) -> tuple[Any, ...]:
-        return tuple(self._columns()), self.scale, self.device
+        scale, *others = self._units()
+        return tuple(self._columns()), scale, self.device, *others
 
     @classmethod
     def _restore(cls, *state: Any) -> Self:
-        columns, scale, device = state
-        return cls._of(Columns(*columns), scale, device)
+        columns, scale, device, *others = state
+        return cls._of(Columns(*columns), device, scale, *others)
 
 
 class Paths(Answers):
     """The answers to a batch on a map, in the order of its requests.
 
     No Python object is made for a path until it is asked for.
+
+    Attributes:
+        hex: How the cells of the map lie, if they are hexagons.
 
     >>> paths = pathwave.find_paths([[1, 1, 1, 0, 1]], (0, 0), [(0, 2), (0, 4)])
     >>> paths
@@ -172,8 +181,10 @@ class Paths(Answers):
     ([[0, 0], [0, 1], [0, 2]], [[0, 0], [0, 2]])
     """
 
-    def __init__(self, native: _native.Paths, device: str, scale: float) -> None:
-        self._native, self.device, self.scale = native, device, scale
+    def __init__(
+        self, native: _native.Paths, device: str, scale: float, hex: str | None = None
+    ) -> None:
+        self._native, self.device, self.scale, self.hex = native, device, scale, as_layout(hex)
 
     def __len__(self) -> int:
         return len(self._native)
@@ -205,7 +216,10 @@ class Paths(Answers):
         return self._native.points(self._index(index), True)
 
     def sample(self, index: SupportsIndex, spacing: float) -> Floats:
-        """Positions every `spacing` cells along one path, and its end. They have fractions."""
+        """Positions every `spacing` cells along one path, and its end.
+
+        They are rows and columns with fractions, or among hexagons like `HexLayout.centres`.
+        """
         return self._native.sample(self._index(index), spacing)
 
     def flatten(self, *, turning_points: bool = False) -> tuple[Indices, Points]:
@@ -227,16 +241,20 @@ class Paths(Answers):
     def _columns(self) -> Columns:
         return Columns(self.statuses, self.integer_costs, self.is_whole, *self._turns)
 
+    def _units(self) -> tuple[Any, ...]:
+        return (self.scale,) if self.hex is None else (self.scale, self.hex.value)
+
     @classmethod
-    def _of(cls, columns: Columns, scale: float, device: str) -> Self:
+    def _of(cls, columns: Columns, device: str, *units: Any) -> Self:
         native = _native.Paths(
             plain(columns.statuses, np.uint8),
             plain(columns.costs, np.uint32),
             plain(columns.is_whole, np.bool_),
             plain(columns.offsets, np.int64),
             plain(columns.points, np.int32),
+            *units[1:],
         )
-        return cls(native, device, scale)
+        return cls(native, device, *units)
 
 
 class _InArrays(Answers):
@@ -273,8 +291,8 @@ class _InArrays(Answers):
         return self._all
 
     @classmethod
-    def _of(cls, columns: Columns, scale: float, device: str) -> Self:
-        return cls(columns, device, scale)
+    def _of(cls, columns: Columns, device: str, *units: Any) -> Self:
+        return cls(columns, device, *units)
 
 
 class Routes(_InArrays):

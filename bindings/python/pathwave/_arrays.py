@@ -55,6 +55,10 @@ def pairs(array: NDArray[Scalar], name: str, what: str) -> NDArray[Scalar]:
     return array
 
 
+def real_pairs(given: ArrayLike, name: str, what: str) -> Floats:
+    return pairs(plain(numbers(given, name), np.float64), name, what)
+
+
 def positions(given: ArrayLike, name: str) -> Indices:
     return pairs(whole(given, name), name, "(row, column)")
 

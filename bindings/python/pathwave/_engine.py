@@ -110,7 +110,7 @@ class Layer:
     ) -> Paths:
         """The cheapest path from each start to its goal. See `pathwave.find_paths`."""
         answer = run_batch(self._native.find_paths, *_arrays.ends(starts, goals), options)
-        return Paths(*answer, self._native.scale())
+        return Paths(*answer, self._native.scale(), self._native.hex())
 
     def find_paths_to_any(
         self, starts: ArrayLike, goals: ArrayLike, **options: Unpack[PathOptions]
@@ -124,7 +124,7 @@ class Layer:
         """
         ends = _arrays.positions(starts, "starts"), _arrays.position_set(goals, "goals", self.shape)
         answer = run_batch(self._native.find_paths_to_any, *ends, options)
-        return Paths(*answer, self._native.scale())
+        return Paths(*answer, self._native.scale(), self._native.hex())
 
     def cost_matrix(
         self, starts: ArrayLike, goals: ArrayLike | None = None, **options: Unpack[MatrixOptions]
@@ -283,13 +283,24 @@ class Engine(Layer):
         """Changes some cells, or if any weight is refused none."""
         self._native.fill(*_arrays.rectangles(key, weights, self.shape))
 
-    def close_moves(self, cells: ArrayLike, side: Side) -> None:
-        """Closes the move out of each cell through `side`. The move back stays as it is."""
-        self._native.set_moves(_arrays.position_set(cells, "cells", self.shape), side, False)
+    def close_moves(self, cells: ArrayLike, side: Side | ArrayLike) -> None:
+        """Closes the move out of each cell through `side`. The move back stays as it is.
 
-    def open_moves(self, cells: ArrayLike, side: Side) -> None:
+        In place of a side it takes a neighbour of each cell, which names any move of a hexagon.
+        """
+        self._set_moves(cells, side, is_open=False)
+
+    def open_moves(self, cells: ArrayLike, side: Side | ArrayLike) -> None:
         """Opens those moves again."""
-        self._native.set_moves(_arrays.position_set(cells, "cells", self.shape), side, True)
+        self._set_moves(cells, side, is_open=True)
+
+    def _set_moves(self, cells: ArrayLike, side: Side | ArrayLike, is_open: bool) -> None:
+        cells = _arrays.position_set(cells, "cells", self.shape)
+        if isinstance(side, str):
+            self._native.set_moves(cells, side, is_open)
+        else:
+            ends = _arrays.matched(cells, _arrays.positions(side, "neighbours"))
+            self._native.set_moves_to(*ends, is_open)
 
 
 class Overlay(Layer):

@@ -7,13 +7,13 @@ with its name and the line.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _native
-from ._arrays import Floats, Indices
+from ._arrays import Floats
 from ._graph import Graph
 from ._map import Map, Profile, as_map
 from ._options import FilePath, ReadOptions
@@ -36,18 +36,15 @@ class Placement(Stored):
 
     def to_cells(self, points: ArrayLike) -> NDArray[np.int32]:
         """The (row, column) of the cell that holds each (x, y) of the world."""
-        return _native.cells_at(self._numbers, _pairs(points, "points", "(x, y)"))
+        return _native.cells_at(self._numbers, _arrays.real_pairs(points, "points", "(x, y)"))
 
     def to_world(self, cells: ArrayLike) -> Floats:
         """The (x, y) of the centre of each (row, column), which may have fractions."""
-        return _native.positions_of(self._numbers, _pairs(cells, "cells", "(row, column)"))
+        pairs = _arrays.real_pairs(cells, "cells", "(row, column)")
+        return _native.positions_of(self._numbers, pairs)
 
     def __repr__(self) -> str:
         return f"<Placement at {self._numbers[:2]}, with cells of {self.cell_size}>"
-
-
-def _pairs(given: ArrayLike, name: str, what: str) -> Floats:
-    return _arrays.pairs(_arrays.plain(_arrays.numbers(given, name), np.float64), name, what)
 
 
 class _MapFile(NamedTuple):
@@ -108,10 +105,23 @@ def read_queries(
     return _native.read_queries(path, as_map(weights)._native)
 
 
-def read_graph(path: FilePath, coordinates: FilePath | None = None) -> tuple[Graph, Indices]:
-    """Reads a DIMACS `.gr` file, and the positions of its nodes from a `.co` file.
+def read_graph(
+    path: FilePath,
+    coordinates: FilePath | None = None,
+    *,
+    weight_column: str | None = None,
+    directed: bool = True,
+) -> tuple[Graph, NDArray[Any]]:
+    """Reads a DIMACS `.gr` file, or an edge list as OSMnx and NetworkX write it.
 
-    Returns the graph, whose nodes count from 0, and the ascending numbers that the file gives them.
+    Returns the graph, whose nodes count from 0, and the ascending numbers or strings that the file
+    calls them.
+
+    Args:
+        path: Its extension tells the format.
+        coordinates: A DIMACS `.co` file.
+        weight_column: That of an edge list, if it is not weight, cost or length.
+        directed: If false, each edge of an edge list leads both ways.
     """
-    arcs, positions, names = _native.read_graph(path, coordinates)
-    return Graph._restore(len(names), arcs, positions, 1.0), names
+    parts, scale, names = _native.read_graph(path, coordinates, weight_column, bool(directed))
+    return Graph._restore(*parts, scale), np.asarray(names)

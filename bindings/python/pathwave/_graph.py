@@ -26,7 +26,7 @@ _MAX_COST = 2**32 - 2
 
 
 class Graph(Stored):
-    """A directed graph whose nodes count from 0. It never changes.
+    """A directed graph whose nodes count from 0. It never changes; the copy in a `GraphEngine` can.
 
     Searches sum integers. Whole weights are kept as they are, and others are rounded at the finest
     scale at which no path can overflow. A weight of 0 is a free arc, and one of inf or NaN is none.
@@ -72,8 +72,7 @@ class Graph(Stored):
         self.n_nodes = int(ends.max(initial=-1)) + 1 if n_nodes is None else operator.index(n_nodes)
         if not 0 <= self.n_nodes <= _native.MAX_NODES:
             raise ValueError(f"a graph has 0 to {_native.MAX_NODES} nodes, not {self.n_nodes}")
-        if (strays := ends[(ends < 0) | (ends >= self.n_nodes)]).size:
-            raise IndexError(f"node {strays[0]} is not among the {self.n_nodes} nodes")
+        _check_nodes(ends, self.n_nodes)
 
         is_arc = np.isfinite(weights)
         ends, weights = ends[is_arc], weights[is_arc]
@@ -124,6 +123,11 @@ class Graph(Stored):
         return graph
 
 
+def _check_nodes(nodes: Indices, n_nodes: int) -> None:
+    if (strays := nodes[(nodes < 0) | (nodes >= n_nodes)]).size:
+        raise IndexError(f"node {strays[0]} is not among the {n_nodes} nodes")
+
+
 def _cost_bound(sources: NDArray[Any], weights: Floats) -> float:
     """A cheapest path leaves each node at most once. The sum is exact, so all machines agree."""
     costliest = np.zeros(int(sources.max(initial=0)) + 1)
@@ -170,6 +174,9 @@ class GraphEngine:
 
     Of equally cheap routes it gives that with the fewest arcs, and then the lowest nodes.
 
+    Each call that edits it makes all of its edits, or after an error none. It may take a pass over
+    the whole graph, so make many in one call.
+
     Args:
         graph: A `Graph`, or a SciPy sparse matrix.
         **settings: See `EngineSettings`.
@@ -178,11 +185,16 @@ class GraphEngine:
     >>> routes = engine.find_paths([0, 2], [2, 0])
     >>> routes.costs, routes[0].tolist()
     (array([ 9., inf]), [0, 1, 2])
+    >>> engine.close_arcs(1, 2)
+    >>> engine.find_paths(0, 2).costs
+    array([12.])
     """
 
     def __init__(self, graph: Graph | Any, **settings: Unpack[EngineSettings]) -> None:
-        self.graph = graph = as_graph(graph)
-        positions = graph._positions
+        graph = as_graph(graph)
+        self._graph: Graph | None = graph
+        self._n_nodes, self._scale, positions = graph.n_nodes, graph.scale, graph._positions
+        self._has_positions = positions is not None
         self._native = _native.Graph(
             start(**settings),
             graph.n_nodes,
@@ -191,7 +203,61 @@ class GraphEngine:
             graph.scale,
         )
         sources, _, costs = graph._arcs.T
-        self._may_overflow = _cost_bound(sources, costs.astype(np.float64)) > _MAX_COST
+        self._cost_bound = _cost_bound(sources, costs.astype(np.float64))
+
+    @property
+    def graph(self) -> Graph:
+        """The graph as it is now, without its closed arcs. A removed node is one without arcs."""
+        self._graph = self._graph or Graph._restore(*self._native.parts(), self._scale)
+        return self._graph
+
+    def set_arcs(self, sources: ArrayLike, targets: ArrayLike, weights: ArrayLike) -> None:
+        """Gives arcs weights, at the graph's scale, and adds those that are not there."""
+        weights = _arrays.numbers(weights, "weights", "biuf").astype(np.float64).reshape(-1)
+        if not (np.isfinite(weights) & (weights >= 0)).all():
+            raise ValueError("weights must be finite, and not negative; see close_arcs")
+        self._edit_arcs("set", sources, targets, _round(weights, self._scale))
+
+    def close_arcs(self, sources: ArrayLike, targets: ArrayLike) -> None:
+        """Keeps routes off some arcs until they are opened again. They keep their weights."""
+        self._edit_arcs("close", sources, targets)
+
+    def open_arcs(self, sources: ArrayLike, targets: ArrayLike) -> None:
+        """Opens arcs that are closed."""
+        self._edit_arcs("open", sources, targets)
+
+    def remove_arcs(self, sources: ArrayLike, targets: ArrayLike) -> None:
+        """Removes arcs, open or closed."""
+        self._edit_arcs("remove", sources, targets)
+
+    def _edit_arcs(
+        self, kind: str, sources: ArrayLike, targets: ArrayLike, costs: ArrayLike = 0
+    ) -> None:
+        ends = _arrays.nodes(sources, "sources"), _arrays.nodes(targets, "targets")
+        _check_nodes(np.concatenate(ends), self._n_nodes)
+        arcs = _arrays.plain(np.column_stack(np.broadcast_arrays(*ends, costs)), np.uint32)
+        self._edited(self._native.edit_arcs(kind, arcs))
+        self._cost_bound += float(arcs[:, 2].sum(dtype=np.float64))
+
+    def add_nodes(self, count: int, positions: ArrayLike | None = None) -> Indices:
+        """Adds nodes without arcs, and returns them. They need positions if the others have any."""
+        if not 0 <= operator.index(count) <= _native.MAX_NODES:
+            raise ValueError(f"a graph has 0 to {_native.MAX_NODES} nodes, not {count}")
+        if self._has_positions != (positions is not None):
+            raise ValueError("either all nodes have positions, or none")
+        positions = _in_space(np.zeros((count, 3)) if positions is None else positions, count)
+        n_nodes = self._edited(self._native.add_nodes(_arrays.plain(positions, np.float64)))
+        return np.arange(n_nodes - count, n_nodes, dtype=np.int64)
+
+    def remove_nodes(self, nodes: ArrayLike) -> None:
+        """Removes nodes and their arcs. The others keep their numbers."""
+        nodes = _arrays.nodes(nodes, "nodes")
+        _check_nodes(nodes, self._n_nodes)
+        self._edited(self._native.remove_nodes(nodes))
+
+    def _edited(self, n_nodes: int) -> int:
+        self._graph, self._n_nodes = None, max(self._n_nodes, n_nodes)
+        return n_nodes
 
     def find_paths(
         self, starts: ArrayLike, goals: ArrayLike, **options: Unpack[RouteOptions]
@@ -199,7 +265,7 @@ class GraphEngine:
         """The cheapest route from each start to its goal. One start or one goal serves all."""
         ends = _arrays.matched(_arrays.nodes(starts, "starts"), _arrays.nodes(goals, "goals"))
         columns, device = run_batch(self._native.find_paths, *ends, options)
-        return Routes(Columns(*columns), device, self.graph.scale)
+        return Routes(Columns(*columns), device, self._scale)
 
     def find_paths_to_any(
         self, starts: ArrayLike, goals: ArrayLike, **options: Unpack[RouteOptions]
@@ -207,7 +273,7 @@ class GraphEngine:
         """The route from each start to whichever of `goals` is cheapest to reach."""
         ends = _arrays.nodes(starts, "starts"), _arrays.nodes(goals, "goals")
         columns, device = run_batch(self._native.find_paths_to_any, *ends, options)
-        return Routes(Columns(*columns), device, self.graph.scale)
+        return Routes(Columns(*columns), device, self._scale)
 
     def cost_matrix(
         self,
@@ -223,12 +289,10 @@ class GraphEngine:
         """
         starts = _arrays.nodes(starts, "starts")
         goals = starts if goals is None else _arrays.nodes(goals, "goals")
-        for nodes in starts, goals:
-            if (strays := nodes[(nodes < 0) | (nodes >= self.graph.n_nodes)]).size:
-                raise IndexError(f"node {strays[0]} is not among the {self.graph.n_nodes} nodes")
+        _check_nodes(np.concatenate([starts, goals]), self._n_nodes)
         options = {"algorithm": algorithm, "progress": progress}
         costs = run_matrix(self._native.cost_matrix, starts, goals, options)
-        if self._may_overflow:
+        if self._cost_bound > _MAX_COST:
             rows, columns = np.isinf(costs).nonzero()
             missing = self.find_paths(starts[rows], goals[columns], first_turns=0)
             if (missing.statuses == Status.COST_OVERFLOW).any():

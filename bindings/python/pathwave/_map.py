@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from . import _arrays, _native
 from ._arrays import Floats
+from ._hex import HexLayout, as_layout
 from ._stored import Stored
 
 # The share by which rounding may change a cost without a warning.
@@ -36,6 +37,7 @@ class Map(Stored):
         wide: Make the weights wide even so, with room for edits, overlays and inflation.
         mean_weights: Charge a step the mean of its two cells, as `skimage.graph.MCP_Geometric` does.
         scale: The integer cost of a step at weight 1. The default is derived from the weights.
+        hex: The cells are hexagons in this `HexLayout`, and a step to any neighbour has length 1.
 
     >>> world = Map(np.array([[0.5, np.nan], [2.0, -9999]]), nodata=-9999)
     >>> world.weights
@@ -51,6 +53,7 @@ class Map(Stored):
         wide: bool = False,
         mean_weights: bool = False,
         scale: float | None = None,
+        hex: HexLayout | str | None = None,
     ) -> None:
         array = _arrays.weights(weights)
         if array.ndim != 2:
@@ -58,7 +61,7 @@ class Map(Stored):
         _native.Map.check_shape(*array.shape)
         dtype = {"b1": np.uint8, "u1": np.uint8, "f4": np.float32}.get(array.dtype.str[1:])
         array = _arrays.plain(array, dtype or np.float64)
-        self._native = _native.Map(array, nodata, bool(wide), bool(mean_weights), scale)
+        self._native = _native.Map(array, nodata, bool(wide), bool(mean_weights), scale, hex)
         if self.rounding_error > PROMISED_ERROR:
             warnings.warn(
                 f"at this scale a cost may be off by {self.rounding_error:.2%}; "
@@ -76,6 +79,11 @@ class Map(Stored):
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and of columns."""
         return self._native.shape()
+
+    @property
+    def hex(self) -> HexLayout | None:
+        """How the cells lie, if they are hexagons."""
+        return as_layout(self._native.hex())
 
     @cached_property
     def weights(self) -> Floats:

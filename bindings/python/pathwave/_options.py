@@ -97,6 +97,7 @@ class ReadOptions(TypedDict, total=False):
     layers: Sequence[str]
     weight_property: str
     level: str
+    hex: str
     profile: FilePath
     nodata: float
     mean_weights: bool

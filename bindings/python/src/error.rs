@@ -19,6 +19,9 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
         Error::Model(ModelError::WeightRange { cell, reason, .. }) => PyValueError::new_err(
             format!("the weight at {} is out of range: {reason}", spell(*cell)),
         ),
+        Error::Model(ModelError::NotNeighbours(from, to)) => {
+            PyValueError::new_err(format!("{} and {} share no side", spell(*from), spell(*to)))
+        }
         Error::BudgetTooSmall { needed, .. } => {
             PyMemoryError::new_err(format!("{error} (gpu_memory={needed})"))
         }

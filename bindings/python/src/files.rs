@@ -4,13 +4,15 @@ use std::path::PathBuf;
 
 use numpy::{IntoPyArray, PyReadonlyArray2};
 use pathwave::{Charge, CostScale, Placement};
-use pathwave_io::{FileError, MapFile, MapReader, read_closed_moves};
-use pyo3::exceptions::PyTypeError;
+use pathwave_io::{EdgeListReader, FileError, GraphFile, MapFile, MapReader, read_closed_moves};
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Table, Vector, pairs, positions, table};
+use crate::arrays::{Table, Vector, pairs, positions};
 use crate::error::{raise, raise_for_reading};
+use crate::graph::{GraphParts, parts_of_graph};
+use crate::hex::layout_of;
 use crate::map::{Map, ProfileParts, parts_of};
 use crate::options::about;
 use crate::warnings;
@@ -18,8 +20,11 @@ use crate::warnings;
 /// See [`Placement::to_numbers`].
 type PlacementNumbers = [f64; 6];
 
-/// The arcs, any positions, and what the file calls each node.
-type GraphParts<'py> = (Table<'py, u32>, Option<Table<'py, f64>>, Vector<'py, i64>);
+#[derive(IntoPyObject)]
+pub enum Names<'py> {
+    Numbers(Vector<'py, i64>),
+    Words(Vec<String>),
+}
 
 pub fn read<T: Send>(
     py: Python<'_>,
@@ -43,6 +48,7 @@ fn set(reader: MapReader, name: &str, value: &Bound<'_, PyAny>) -> PyResult<MapR
         }
         "layers" => reader.layers(value.extract::<Vec<String>>()?),
         "weight_property" => reader.weight_property(text()?),
+        "hex" => reader.hexagons(layout_of(&text()?)?),
         "level" => reader.level(text()?),
         "profile" => reader.profile(value.extract::<PathBuf>()?),
         "nodata" => reader.no_data(value.extract()?),
@@ -91,24 +97,35 @@ pub fn read_queries<'py>(
     Ok((positions(py, starts)?, positions(py, goals)?))
 }
 
+/// The graph, its scale, and what the file calls each node.
 #[pyfunction]
 pub fn read_graph(
     py: Python<'_>,
     path: PathBuf,
     coordinates: Option<PathBuf>,
-) -> PyResult<GraphParts<'_>> {
-    let file = read(py, || pathwave_io::read_graph(path, coordinates.as_deref()))?;
-    let graph = &file.graph;
-    let arcs = graph.nodes().flat_map(|from| {
-        graph.exits().of(from).iter().flat_map(move |link| [from.0, link.node.0, link.weight])
-    });
-    let positions = graph.positions().map(|positions| {
-        let each = positions.each.iter().flat_map(|&[x, y, z, _]| [x, y, z].map(f64::from));
-        table(py, each.collect(), [positions.each.len(), 3])
-    });
-    let names = Vec::from_iter(graph.nodes().filter_map(|node| file.names.name(node)));
-    let arcs = table(py, arcs.collect(), [graph.n_arcs(), 3])?;
-    Ok((arcs, positions.transpose()?, names.into_pyarray(py)))
+    weight_column: Option<String>,
+    is_directed: bool,
+) -> PyResult<(GraphParts<'_>, f64, Names<'_>)> {
+    let GraphFile { graph, names, scale, .. } = match EdgeListReader::suits(&path) {
+        true if coordinates.is_none() => {
+            let reader = EdgeListReader::default().undirected(!is_directed);
+            let reader = weight_column.into_iter().fold(reader, EdgeListReader::weight_column);
+            read(py, || reader.read(path))?
+        }
+        false if weight_column.is_none() && is_directed => {
+            read(py, || pathwave_io::read_graph(path, coordinates.as_deref()))?
+        }
+        _ => {
+            let rule = "coordinates are for DIMACS files, and the keywords for edge lists";
+            return Err(PyValueError::new_err(rule));
+        }
+    };
+    let names = if names.are_numbers() {
+        Names::Numbers(Vec::from_iter(graph.nodes().flat_map(|it| names.name(it))).into_pyarray(py))
+    } else {
+        Names::Words(graph.nodes().flat_map(|node| names.spell(node)).collect())
+    };
+    Ok((parts_of_graph(py, &graph)?, scale.get(), names))
 }
 
 #[pyfunction]

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
-use pathwave::{Cost, CostScale, GraphId, GraphRequest, NodeId, Routes};
+use pathwave::{Cost, CostScale, GraphEdit, GraphId, GraphRequest, NodeId, Routes};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::{Table, Vector, table};
 use crate::engine::{Engine, Id, LONG, Owner, Shared};
-use crate::error::raise;
+use crate::error::{choose, raise};
 use crate::layer::{matrix_shape, values_of};
 use crate::options::{FOR_ROUTES, Keywords};
 use crate::paths::NO_COST;
@@ -22,11 +22,33 @@ type Columns<'py> =
 /// With the device that found them.
 type Answers<'py> = (Columns<'py>, String);
 
+/// The number of nodes, the open arcs, and any positions.
+pub type GraphParts<'py> = (u32, Table<'py, u32>, Option<Table<'py, f64>>);
+
+type ArcEdit = fn([u32; 3]) -> GraphEdit;
+
+const ARC_EDITS: [(&str, ArcEdit); 4] = [
+    ("set", |[from, to, cost]| GraphEdit::set_arc(from, to, Cost(cost))),
+    ("close", |[from, to, _]| GraphEdit::close_arc(from, to)),
+    ("open", |[from, to, _]| GraphEdit::open_arc(from, to)),
+    ("remove", |[from, to, _]| GraphEdit::remove_arc(from, to)),
+];
+
+pub fn parts_of_graph<'py>(py: Python<'py>, graph: &pathwave::Graph) -> PyResult<GraphParts<'py>> {
+    let arcs = graph.nodes().flat_map(|from| {
+        graph.exits().of(from).iter().flat_map(move |link| [from.0, link.node.0, link.weight])
+    });
+    let positions =
+        graph.coordinates().map(|it| table(py, it.as_flattened().into(), [it.len(), 3]));
+    Ok((graph.n_nodes(), table(py, arcs.collect(), [graph.n_arcs(), 3])?, positions.transpose()?))
+}
+
 #[pyclass(frozen, module = "pathwave._native")]
 pub struct Graph {
     shared: Arc<Shared>,
     id: GraphId,
     _owner: Arc<Owner>,
+    /// Before any edit. It only tells long work from short.
     n_nodes: u32,
     scale: CostScale,
 }
@@ -37,6 +59,15 @@ fn nodes(numbers: &Nodes<'_>) -> PyResult<Vec<NodeId>> {
 }
 
 impl Graph {
+    /// Returns the number of nodes.
+    fn edit(&self, py: Python<'_>, edits: Vec<GraphEdit>) -> PyResult<u32> {
+        let id = self.id;
+        self.shared.call(py, self.n_nodes as usize + edits.len(), None, async move |engine| {
+            engine.edit_graph(id, &edits)?;
+            Ok(engine.graph(id)?.n_nodes())
+        })
+    }
+
     fn solve<'py>(
         &self,
         py: Python<'py>,
@@ -98,6 +129,30 @@ impl Graph {
                 engine.add_graph(positions.iter().try_fold(graph, |it, at| it.with_positions(at))?);
             Ok(Self { _owner: shared.own(Id::Graph(id)), shared, id, n_nodes, scale })
         })
+    }
+
+    fn parts<'py>(&self, py: Python<'py>) -> PyResult<GraphParts<'py>> {
+        let id = self.id;
+        parts_of_graph(
+            py,
+            &self.shared.call(py, LONG, None, async move |it| it.graph(id).cloned())?,
+        )
+    }
+
+    fn edit_arcs(&self, kind: &str, arcs: PyReadonlyArray2<'_, u32>) -> PyResult<u32> {
+        let (edit, (each, _)) =
+            (choose("the kind", kind, ARC_EDITS)?, arcs.as_slice()?.as_chunks());
+        self.edit(arcs.py(), each.iter().copied().map(edit).collect())
+    }
+
+    /// A graph without positions passes them over.
+    fn add_nodes(&self, positions: PyReadonlyArray2<'_, f64>) -> PyResult<u32> {
+        let (each, _) = positions.as_slice()?.as_chunks::<3>();
+        self.edit(positions.py(), each.iter().copied().map(GraphEdit::add_node_at).collect())
+    }
+
+    fn remove_nodes(&self, numbers: Nodes<'_>) -> PyResult<u32> {
+        self.edit(numbers.py(), nodes(&numbers)?.into_iter().map(GraphEdit::remove_node).collect())
     }
 
     fn prepare(&self, py: Python<'_>, options: &Bound<'_, PyDict>) -> PyResult<()> {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyReadonlyArray1, PyUntypedArrayMethods};
 use pathwave::{
-    Cell, CostScale, CostTable, Edit, Error, FieldSpec, LayerId, Length, MapId, OverlayEdit,
-    Request, Side, Terrain,
+    Cell, CostScale, CostTable, Edit, Error, FieldSpec, HexLayout, LayerId, Length, MapId,
+    OverlayEdit, Request, Side, Terrain,
 };
 use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyValueError};
 use pyo3::prelude::*;
@@ -33,6 +33,7 @@ pub struct Layer {
     /// Those of the map, of this layer, and of any that it lies on.
     owners: Vec<Arc<Owner>>,
     shape: [usize; 2],
+    hex: Option<HexLayout>,
     is_wide: bool,
     scale: CostScale,
 }
@@ -47,10 +48,11 @@ impl Layer {
         profile: pathwave::Profile,
     ) -> Result<Self, Error> {
         let ground = engine.map(map)?;
-        let (shape, is_wide) = (shape_of(ground), ground.scale().is_some());
+        let (shape, hex, is_wide) =
+            (shape_of(ground), ground.hex_layout(), ground.scale().is_some());
         let (scale, id) = (ground.scale_for(&profile), engine.add_layer(map, profile)?);
         let owners = vec![owner, shared.own(Id::Layer(id))];
-        Ok(Self { shared: shared.clone(), map, id, owners, shape, is_wide, scale })
+        Ok(Self { shared: shared.clone(), map, id, owners, shape, hex, is_wide, scale })
     }
 
     fn area(&self) -> usize {
@@ -139,6 +141,10 @@ impl Layer {
         self.shape.into()
     }
 
+    fn hex(&self) -> Option<&'static str> {
+        self.hex.map(HexLayout::name)
+    }
+
     fn scale(&self) -> f64 {
         self.scale.get()
     }
@@ -191,6 +197,17 @@ impl Layer {
         let side = choose("side", side, SIDES)?;
         let edit = if is_open { Edit::open_move } else { Edit::close_move };
         self.edit(py, cells(&at)?.map(|cell| edit(cell, side)).collect())
+    }
+
+    fn set_moves_to(
+        &self,
+        py: Python<'_>,
+        at: Positions<'_>,
+        neighbours: Positions<'_>,
+        is_open: bool,
+    ) -> PyResult<()> {
+        let edit = if is_open { Edit::open_move_to } else { Edit::close_move_to };
+        self.edit(py, cells(&at)?.zip(cells(&neighbours)?).map(|(at, to)| edit(at, to)).collect())
     }
 
     /// Like `fill`, for an overlay. Infinity blocks, and without weights the rectangles are cleared.

@@ -6,6 +6,7 @@ mod engine;
 mod error;
 mod files;
 mod graph;
+mod hex;
 mod layer;
 mod map;
 mod mesh;
@@ -28,6 +29,7 @@ mod _native {
         engine::{Engine, gpus},
         files::{cells_at, positions_of, read_graph, read_map, read_queries},
         graph::Graph,
+        hex::Hex,
         layer::Layer,
         map::{Map, Profile},
         mesh::{Mesh, MeshSpace},

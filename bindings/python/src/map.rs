@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use numpy::{Element, PyReadonlyArray2, PyUntypedArrayMethods};
 use pathwave::{
-    Cell, Charge, CostScale, DiagonalRule, Inflation, Length, ModelError, StepCosts, Terrain,
-    Weight, WeightOptions,
+    Cell, Charge, CostScale, DiagonalRule, HexLayout, Inflation, Length, ModelError, StepCosts,
+    Terrain, Weight, WeightOptions,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arrays::{Table, every_cell, shape_of, table};
 use crate::error::{choose, raise};
+use crate::hex::layout_of;
 
 #[pyclass(frozen, eq, module = "pathwave._native")]
 #[derive(PartialEq)]
@@ -70,7 +71,9 @@ impl Map {
         is_wide: bool,
         has_mean_weights: bool,
         scale: Option<f64>,
+        hex: Option<&str>,
     ) -> PyResult<Self> {
+        let layout = hex.map(layout_of).transpose()?;
         let options = WeightOptions::default()
             .no_data(no_data)
             .scale(scale.map(CostScale::new).transpose().map_err(raise)?)
@@ -83,7 +86,7 @@ impl Map {
             Weights::Singles(array) => settings.build(&array),
             Weights::Doubles(array) => settings.build(&array),
         };
-        map.map(|it| Self(it.into()))
+        Ok(Self(layout.into_iter().fold(map?, pathwave::Map::with_hexagons).into()))
     }
 
     /// Refuses a huge array before it is converted.
@@ -108,6 +111,10 @@ impl Map {
 
     fn scale(&self) -> Option<f64> {
         self.0.scale().map(CostScale::get)
+    }
+
+    fn hex(&self) -> Option<&'static str> {
+        self.0.hex_layout().map(HexLayout::name)
     }
 
     fn rounding_error(&self) -> f64 {

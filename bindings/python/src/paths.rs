@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Table, Vector, cell, pairs, position, positions};
 use crate::error::raise;
+use crate::hex::layout_of;
 
 /// The cost that Python gets where there is no path.
 pub const NO_COST: u32 = u32::MAX;
@@ -33,13 +34,16 @@ impl Paths {
 impl Paths {
     /// From the arrays that the other methods give.
     #[new]
+    #[pyo3(signature = (statuses, costs, is_whole, offsets, points, hex = None))]
     fn new(
         statuses: PyReadonlyArray1<'_, u8>,
         costs: PyReadonlyArray1<'_, u32>,
         is_whole: PyReadonlyArray1<'_, bool>,
         offsets: PyReadonlyArray1<'_, i64>,
         points: PyReadonlyArray2<'_, i32>,
+        hex: Option<&str>,
     ) -> PyResult<Self> {
+        let layout = hex.map(layout_of).transpose()?;
         let (statuses, costs) = (statuses.as_slice()?, costs.as_slice()?);
         let (is_whole, offsets) = (is_whole.as_slice()?, offsets.as_slice()?);
         let (points, _) = points.as_slice()?.as_chunks::<2>();
@@ -49,6 +53,7 @@ impl Paths {
             let points = points.iter().map(on_map).collect::<Option<Vec<_>>>()?;
             let mut paths = pathwave::Paths::new();
             let mut writer = PathsWriter::start(&mut paths, statuses.len());
+            writer.set_hex(layout);
             for (ix, &code) in statuses.iter().enumerate() {
                 let status = *Status::ALL.get(usize::from(code))?;
                 let cost = Cost(if status.has_path() { *costs.get(ix)? } else { 0 });
@@ -119,14 +124,16 @@ impl Paths {
         Ok((offsets.into_pyarray(py), pairs(py, points)?))
     }
 
-    /// Whole numbers are the centres of cells.
+    /// Whole numbers are the centres of squares.
     fn sample<'py>(
         &self,
         py: Python<'py>,
         index: usize,
         spacing: f64,
     ) -> PyResult<Table<'py, f64>> {
-        let poses = self.get(index)?.poses(spacing).map_err(raise)?;
-        pairs(py, poses.map(|it| [it.position[1] - 0.5, it.position[0] - 0.5]).collect())
+        let path = self.get(index)?;
+        let (poses, shift) =
+            (path.poses(spacing).map_err(raise)?, path.hex_layout().map_or(0.5, |_| 0.0));
+        pairs(py, poses.map(|it| [it.position[1] - shift, it.position[0] - shift]).collect())
     }
 }

@@ -20,4 +20,4 @@ def test_the_manuals_programs_run_one_after_another(in_checkout):
     names = {"__name__": "__main__"}
     for source in programs_of_the_manual():
         exec(source, names)
-    assert {"routes", "client"} <= names.keys()
+    assert {"network", "client"} <= names.keys()

@@ -62,3 +62,46 @@ def test_a_dimacs_file_is_read(tmp_path):
     graph, names = read_graph(tmp_path / "roads.gr")
     routes = GraphEngine(graph, backend="cpu").find_paths(0, 2)
     assert (names[routes[0]].tolist(), routes.costs[0]) == ([1, 2, 3], 9)
+
+
+def test_an_edge_list_is_read_with_its_names(tmp_path):
+    (tmp_path / "edges.csv").write_text("u,v,length,time\nmill,inn,0.25,9\ninn,ford,1.5,2\n")
+    graph, names = read_graph(tmp_path / "edges.csv", directed=False)
+    routes = GraphEngine(graph, backend="cpu").find_paths(*names.searchsorted(["ford", "mill"]))
+    assert (names[routes[0]].tolist(), routes.costs[0]) == (["ford", "inn", "mill"], 1.75)
+    graph, _ = read_graph(tmp_path / "edges.csv", weight_column="time")
+    assert GraphEngine(graph, backend="cpu").find_paths(2, 0).costs == 11
+
+
+def test_costs_follow_edits(backend):
+    dense, nodes = roads(2).toarray(), np.arange(40)
+    engine = GraphEngine(scipy.sparse.csr_array(dense), backend=backend)
+    engine.prepare("labels")
+    sources, targets = (it[:60:2] for it in dense.nonzero())
+
+    def check(matrix):
+        expected = dijkstra(scipy.sparse.csr_array(matrix), indices=nodes)[:, nodes]
+        assert_allclose(engine.cost_matrix(nodes, algorithm="labels"), expected, rtol=1e-5)
+        assert_allclose(GraphEngine(engine.graph, backend="cpu").cost_matrix(nodes), expected, 1e-5)
+
+    dense[sources, targets] /= 3
+    engine.set_arcs(sources, targets, dense[sources, targets])
+    check(dense)
+    closed = dense.copy()
+    closed[sources, targets] = 0
+    engine.close_arcs(sources, targets)
+    check(closed)
+    engine.open_arcs(sources, targets)
+    assert engine.add_nodes(1).tolist() == [200]
+    engine.set_arcs([3, 200], [200, 9], 0.5)
+    engine.remove_nodes(50)
+    engine.remove_arcs(sources[0], targets[0])
+    dense = np.pad(dense, (0, 1))
+    dense[3, 200] = dense[200, 9] = 0.5
+    dense[50] = dense[:, 50] = dense[sources[0], targets[0]] = 0
+    check(dense)
+    with pytest.raises(ValueError, match="no arc"):
+        engine.close_arcs([3, 200], [200, 3])
+    with pytest.raises(IndexError, match="node -1"):
+        engine.remove_nodes(-1)
+    check(dense)

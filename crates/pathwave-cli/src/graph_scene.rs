@@ -63,6 +63,7 @@ impl GraphScene {
         let reader =
             EdgeListReader::default().undirected(format.undirected).cost_scale(rules.cost_scale);
         let reader = format.weight_column.iter().fold(reader, EdgeListReader::weight_column);
+        let reader = format.edits.iter().fold(reader, EdgeListReader::with_room_for);
         let file = if is_dimacs {
             read_dimacs(path, format.coordinates.as_deref())?
         } else {

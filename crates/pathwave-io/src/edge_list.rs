@@ -2,25 +2,26 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pathwave_model::graph::{Graph, GraphEdit};
 use pathwave_model::{Cost, CostScale};
-use py_literal::Value;
 
+use crate::edge_attributes::{Attributes, WEIGHTS};
 use crate::lines::{Lines, excerpt, extension};
 use crate::numbers::real_number;
 use crate::table::{DELIMITERS, Splitter, Table, simplified, without_padding};
 use crate::{FileError, GraphFile, NodeNames};
 
-/// What the columns of an edge's two ends may be called, and then that of its weight, the likeliest first.
+/// What the columns of an edge's two ends may be called, the likeliest first.
 const ENDS: [[&str; 2]; 3] = [["u", "v"], ["source", "target"], ["from", "to"]];
-const WEIGHTS: [&str; 3] = ["weight", "cost", "length"];
+/// A table may have a title of so many lines.
+const MOST_TITLE_LINES: usize = 8;
+const EDIT_COLUMNS: [&str; 3] = ["from", "to", "weight"];
+const NO_WEIGHTS: &str = "nothing is called weight, cost or length, so each edge costs 1";
 /// The shares by which rounding may change the weights unremarked: on average, and any one.
 const MEAN_ERROR: f64 = 0.001;
 const MOST_ERROR: f64 = 0.01;
-/// The parser of Python's literals takes exponential time in their depth.
-const MOST_BRACKETS: usize = 6;
 
 /// Settings for reading an edge list.
 ///
@@ -35,13 +36,13 @@ pub struct EdgeListReader {
     weight_column: Option<String>,
     is_undirected: bool,
     scale: Option<CostScale>,
+    edits: Option<PathBuf>,
 }
 
 /// How the rows are laid out.
 enum Layout {
     Columns(Box<Columns>),
-    /// Two names and a dictionary, as NetworkX's `write_edgelist` has them.
-    Attributes,
+    Attributes(Attributes),
 }
 
 struct Columns {
@@ -77,16 +78,15 @@ impl EdgeListReader {
         Self { scale: scale.into(), ..self }
     }
 
+    /// Lets the default scale hold the weights in a file for [`read_graph_edits`] too.
+    pub fn with_room_for(self, edits: impl Into<PathBuf>) -> Self {
+        Self { edits: Some(edits.into()), ..self }
+    }
+
     /// Whether `path` is an `.edges` or an `.edgelist`, or a `.csv` or `.tsv` whose header names two ends.
     pub fn suits(path: impl AsRef<Path>) -> bool {
-        let has_ends = || {
-            let mut lines = Lines::open(path.as_ref()).ok()?;
-            lines.advance().ok().and_then(|_| header(lines.text()))
-        };
-        match extension(path.as_ref()).as_str() {
-            "csv" | "tsv" => path.as_ref().is_file() && has_ends().is_some(),
-            other => matches!(other, "edges" | "edgelist"),
-        }
+        let path = path.as_ref();
+        matches!(extension(path).as_str(), "edges" | "edgelist") || n_title_lines(path).is_some()
     }
 
     /// Reads rows under a header with the columns `u,v`, `source,target` or `from,to`. Without a header, a
@@ -99,12 +99,17 @@ impl EdgeListReader {
         let (mut numbers, mut edges) = (HashMap::new(), Vec::new());
         // In a table, a node's name may begin with a hash.
         let has_comments = !matches!(extension(path.as_ref()).as_str(), "csv" | "tsv");
+        for _ in 0..n_title_lines(path.as_ref()).unwrap_or(0) {
+            lines.advance()?;
+        }
         while lines.advance()? {
             let text = lines.text();
             let row = match &mut layout {
                 Some(_) if has_comments && text.starts_with('#') => continue,
                 Some(Layout::Columns(columns)) => columns.row(text),
-                Some(Layout::Attributes) => self.row_with_attributes(text).map(Some),
+                Some(Layout::Attributes(attributes)) => (attributes
+                    .row(text, self.weight_column.as_deref()))
+                .map(|(ends, weight)| Some((ends, weight.map(Cow::from)))),
                 None => {
                     layout = self.layout(&mut lines)?;
                     continue;
@@ -118,6 +123,9 @@ impl EdgeListReader {
                 );
             }
         }
+        if matches!(layout, Some(Layout::Attributes(it)) if it.lack_weights()) {
+            log::warn!("{}", lines.file_error(NO_WEIGHTS));
+        }
         if edges.is_empty() {
             return Err(lines.file_error("there are no edges"));
         } else if self.is_undirected {
@@ -130,7 +138,8 @@ impl EdgeListReader {
         for (word, number) in numbers {
             nodes[number as usize] = names.find(&word).expect("each has been named");
         }
-        let scale = self.scale.unwrap_or_else(|| derive_scale(&edges, nodes.len()));
+        let later = self.edits.as_deref().map(weights_of_edits).transpose()?.unwrap_or_default();
+        let scale = self.scale.unwrap_or_else(|| derive_scale(&edges, nodes.len(), &later));
         let (mut sum, mut most) = (0.0, 0.0_f64);
         for edge in &edges {
             let error = rounding_error(edge.weight, scale).map_err(|it| lines.file_error(it))?;
@@ -161,12 +170,7 @@ impl EdgeListReader {
                     return Err(lines.error(format_args!("there is no column {name}")));
                 }
                 (None, None) if names.iter().filter(|it| !it.is_empty()).count() > 2 => {
-                    log::warn!(
-                        "{}",
-                        lines.error(
-                            "no column is called weight, cost or length, so each edge costs 1"
-                        )
-                    );
+                    log::warn!("{}", lines.error(NO_WEIGHTS));
                 }
                 _ => {}
             }
@@ -176,7 +180,9 @@ impl EdgeListReader {
             return Ok(None);
         } else if lines.text().trim_end().ends_with('}') {
             lines.stay();
-            return Ok(Some(Layout::Attributes));
+            return Ok(Some(Layout::Attributes(Attributes::default())));
+        } else if let Some(name) = asked {
+            return Err(lines.error(format_args!("there is no header, and so no column {name}")));
         }
         let layout = |mut splitter: Splitter| {
             let count = without_padding(splitter.split(lines.text())).len();
@@ -184,34 +190,12 @@ impl EdgeListReader {
             (2..=3).contains(&count).then_some(Columns { splitter, ends: [0, 1], weight, count })
         };
         let columns = DELIMITERS.map(Splitter::new).into_iter().find_map(layout);
-        let columns = columns.filter(|_| asked.is_none()).ok_or_else(|| {
+        let columns = columns.ok_or_else(|| {
             let found = excerpt(lines.text());
             lines.error(format_args!("expected a header with the columns u,v or source,target, or two nodes and a weight, not `{found}`"))
         })?;
         lines.stay();
         Ok(Some(Layout::Columns(columns.into())))
-    }
-
-    fn row_with_attributes<'a>(&self, line: &'a str) -> Result<Row<'a>, String> {
-        let malformed = || {
-            format!("expected two nodes and a dictionary of plain values, not `{}`", excerpt(line))
-        };
-        let (names, attributes) = line.split_at(line.find('{').ok_or_else(malformed)?);
-        let names = names.split([' ', '\t', ',', ';']).filter(|it| !it.is_empty());
-        let ends = Vec::from_iter(names).try_into().map_err(|_| malformed())?;
-        let is_flat = attributes.matches(['{', '[', '(']).count() <= MOST_BRACKETS;
-        let Some(Ok(Value::Dict(entries))) = is_flat.then(|| attributes.trim_end().parse()) else {
-            return Err(malformed());
-        };
-        let value = |name: &str| {
-            let entry =
-                entries.iter().find(|(key, _)| key.as_string().is_some_and(|it| it == name));
-            entry.map(|(_, value)| Cow::from(value.to_string()))
-        };
-        match self.weight_column.as_deref() {
-            Some(name) => Ok((ends, Some(value(name).ok_or(format!("the edge has no {name}"))?))),
-            None => Ok((ends, WEIGHTS.into_iter().find_map(value))),
-        }
     }
 }
 
@@ -229,6 +213,14 @@ impl Columns {
         Ok((!fields.is_empty())
             .then(|| (self.ends.map(field), self.weight.map(field).map(Cow::from))))
     }
+}
+
+/// The lines above the header, if `path` is a table of edges.
+fn n_title_lines(path: &Path) -> Option<usize> {
+    let is_table = matches!(extension(path).as_str(), "csv" | "tsv") && path.is_file();
+    let mut lines = is_table.then(|| Lines::open(path))?.ok()?;
+    (0..=MOST_TITLE_LINES)
+        .find(|_| lines.advance().is_ok_and(|it| it && header(lines.text()).is_some()))
 }
 
 /// If `line` is one: what splits it, its simplified names, and where the ends are.
@@ -285,18 +277,18 @@ fn weight_of(text: &str) -> Result<Option<f64>, String> {
     }
 }
 
-fn derive_scale(edges: &[Edge], n_nodes: usize) -> CostScale {
+/// `later` has the weights that edits will set.
+fn derive_scale(edges: &[Edge], n_nodes: usize, later: &[f64]) -> CostScale {
     // A cheapest route leaves each node at most once, and each of its weights may be rounded up by a half.
     let mut costliest = vec![0.0; n_nodes];
     edges.iter().for_each(|it| {
         costliest[it.ends[0] as usize] = it.weight.max(costliest[it.ends[0] as usize])
     });
-    let finest = (f64::from(Cost::MAX.0) - n_nodes as f64) / costliest.iter().sum::<f64>();
+    let most_cost: f64 = costliest.iter().chain(later).sum();
+    let finest = (f64::from(Cost::MAX.0) - n_nodes as f64) / most_cost;
     let is_exact = |scale: f64| {
-        edges
-            .iter()
-            .map(|it| it.weight * scale)
-            .all(|it| (it - it.round()).abs() <= 1e-12 * it && it <= Cost::MAX.0.into())
+        let mut costs = edges.iter().map(|it| &it.weight).chain(later).map(|it| it * scale);
+        costs.all(|it| (it - it.round()).abs() <= 1e-12 * it && it <= Cost::MAX.0.into())
     };
     let mut scale = 1.0;
     while !is_exact(scale) && scale > finest && scale > 1e-149 {
@@ -306,6 +298,16 @@ fn derive_scale(edges: &[Edge], n_nodes: usize) -> CostScale {
         scale *= 10.0;
     }
     CostScale::new(scale).expect("it is within the range")
+}
+
+/// `None` for an edit that closes an arc.
+fn new_weight(text: &str) -> Result<Option<f64>, String> {
+    if text.eq_ignore_ascii_case("closed") { Ok(None) } else { weight_of(text) }
+}
+
+fn weights_of_edits(path: &Path) -> Result<Vec<f64>, FileError> {
+    let rows = Table::open(path, EDIT_COLUMNS)?.rows(|[.., weight]| new_weight(weight));
+    rows.filter_map(Result::transpose).collect()
 }
 
 /// Reads changes to the arcs of `file`, from CSV with the columns `from,to,weight`. A weight re-prices an
@@ -321,7 +323,7 @@ pub fn read_graph_edits(
     let (mut edits, mut added, scale) = (Vec::new(), HashSet::new(), file.scale);
     let edit = |[from, to, weight]: [&str; 3]| {
         let ends = (file.names.require("from", from)?, file.names.require("to", to)?);
-        let weight = if weight.eq_ignore_ascii_case("closed") { None } else { weight_of(weight)? };
+        let weight = new_weight(weight)?;
         for (a, b) in [ends].into_iter().chain(file.is_undirected.then_some((ends.1, ends.0))) {
             match weight {
                 Some(weight) if rounding_error(weight, scale)? > MOST_ERROR => {
@@ -343,7 +345,7 @@ pub fn read_graph_edits(
         }
         Ok(())
     };
-    Table::open(path.as_ref(), ["from", "to", "weight"])?.rows(edit).collect::<Result<(), _>>()?;
+    Table::open(path.as_ref(), EDIT_COLUMNS)?.rows(edit).collect::<Result<(), _>>()?;
     Ok(edits)
 }
 

@@ -5,6 +5,7 @@
 
 mod closed_moves;
 mod dimacs;
+mod edge_attributes;
 mod edge_list;
 mod error;
 mod field_file;

@@ -130,6 +130,8 @@ fn without_leaks(binary: &Path) -> Command {
     let mut command = program("valgrind");
     command.args(["--quiet", "--error-exitcode=1", "--leak-check=full"]);
     command.args(["--errors-for-leak-kinds=definite,indirect", "--show-possibly-lost=no"]);
+    // Optimised Rust may compare the unset payload of a `None`, and then drop the result.
+    command.arg("--undef-value-errors=no");
     command.arg(binary);
     command
 }

@@ -220,3 +220,26 @@ fn a_field_follows_the_edits() {
     set(&mut app, map, (10, 1), Terrain(2));
     run_until(&mut app, |world| cost(world) == Some(Cost(21 * 169)));
 }
+
+#[test]
+fn a_unit_walks_between_the_centres_of_hexagons() {
+    let (mut app, layout) = (logging(PathwavePlugin::default()), pathwave::HexLayout::OddQ);
+    let map = NavMap::new(town().map().clone().with_hexagons(layout));
+    let grid = map.grid(&Transform::IDENTITY);
+    app.world_mut().spawn(map);
+    let [start, goal] = [(1, 5), (19, 5)].map(|cell| grid.position_of(cell));
+    let unit = (Transform::from_translation(start), Goal::at(goal), Follow::new(20.0));
+    let unit = app.world_mut().spawn(unit).id();
+    let mut visited = vec![Cell::new(1, 5)];
+    run_until(&mut app, |world| {
+        let here = world.get::<Transform>(unit).unwrap().translation;
+        let path = world.get::<NavPath>(unit);
+        let next = path.and_then(|it| it.waypoints(&Transform::IDENTITY).next());
+        assert!(next.is_none_or(|it| it.distance(here) < 1.01));
+        visited.push(grid.cell_at(here));
+        has_arrived(world)
+    });
+    visited.dedup();
+    assert!(visited.into_iter().eq(app.world().get::<NavPath>(unit).unwrap().as_path().cells()));
+    assert!(app.world().get::<Transform>(unit).unwrap().translation.distance(goal) < 1e-4);
+}

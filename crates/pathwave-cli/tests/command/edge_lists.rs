@@ -36,11 +36,15 @@ fn ids_and_fractions_come_back_as_the_file_has_them() {
 fn no_row_is_lost_or_misread() {
     let desk = Desk::new();
     desk.save("works.csv", "from,to,weight\nv,u,closed\nw,u,closed\nw,u,7\n");
+    desk.save("tolls.csv", "from,to,weight\nu,v,3000\nv,w,3000.5\n");
     for (name, text, flags, cost) in [
         ("a.edges", "u v 2\nv w 3\n", "", "5"),
         ("b.edges", "# rows are: u v weight\nu w 4\n", "", "4"),
         ("c.edges", "u v {'kind': 'a, b', 'weight': 2.5}\nv w {}\n", "", "3.5"),
         ("d.edges", "u w {'weight': 2, 'time': 9}\n", " --weight-column time", "9"),
+        ("g.edges", "u w {'weight': np.float64(1.5), 'lanes': np.int64(2)}\n", "", "1.5"),
+        ("h.edges", "u v 0.1234567890123\nv w 1\n", " --edits tolls.csv", "6000.5"),
+        ("b.csv", "Roads\nsource,target,weight\nu,w,5\n", "", "5"),
         ("a.csv", "source,target,weight\nu,#a,1\n#a,w,1\n", "", "2"),
         ("e.edges", "u v 1\nv w 1\nu w 9\n", " --undirected --edits works.csv", "7"),
     ] {
@@ -48,6 +52,8 @@ fn no_row_is_lost_or_misread() {
         let line = desk.output(&format!("solve {name} --from u --to w --format jsonl{flags}"));
         assert!(line.contains(&format!(r#""cost":{cost},"#)), "{name}: {line}");
     }
+    desk.save("i.edges", "u v {'distance': 2}\n");
+    assert!(desk.run("solve i.edges --from u --to v").stderr.contains("each edge costs 1"));
     desk.save("f.edges", "u v 0.4\nx y 1e9\n");
     assert!(desk.run("solve f.edges --from u --to v").stderr.contains("off by up to 100.00%"));
 }
@@ -58,11 +64,13 @@ fn a_bad_row_is_named() {
     desk.save("streets.csv", STREETS);
     desk.save("negative.csv", &STREETS.replace("0.5", "-0.5"));
     desk.save("works.csv", "from,to,weight\n7,42442937,closed\n");
+    desk.save("mixed.edges", "7 8 {'weight': 1}\n8 9 {'length': 100}\n");
     desk.save("fine.csv", "from,to,weight\n7,42442937,0.0004\n");
     desk.save("huge.csv", "from,to,weight\n7,42442937,1e12\n");
     for (arguments, place, cause) in [
-        ("streets.csv --edits fine.csv", "fine.csv:2", "a greater cost scale"),
-        ("streets.csv --edits huge.csv", "huge.csv:2", "does not fit 32 bits"),
+        ("streets.csv --cost-scale 1000 --edits fine.csv", "fine.csv:2", "a greater cost scale"),
+        ("streets.csv --cost-scale 1000 --edits huge.csv", "huge.csv:2", "does not fit 32 bits"),
+        ("mixed.edges", "mixed.edges:2", "an earlier one by its weight"),
         ("negative.csv", "negative.csv:3", "negative"),
         ("streets.csv --weight-column speed", "streets.csv:1", "no column speed"),
         ("streets.csv --edits works.csv", "works.csv:2", "no arc from 7"),
