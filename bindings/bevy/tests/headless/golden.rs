@@ -1,10 +1,6 @@
 //! The plugin gives the bytes of the Rust tests, with and without a renderer.
 
-use bevy::log::LogPlugin;
 use bevy::prelude::*;
-use bevy::window::ExitCondition;
-use bevy::winit::WinitPlugin;
-use bevy_pathwave::pathwave::{Backend, Engine};
 use bevy_pathwave::*;
 
 use crate::support::*;
@@ -49,7 +45,13 @@ fn a_server_gets_the_golden_hash_from_the_cpu() {
 }
 
 #[test]
+#[cfg(feature = "render")]
 fn the_renderers_device_gives_it_too() {
+    use bevy::log::LogPlugin;
+    use bevy::window::ExitCondition;
+    use bevy::winit::WinitPlugin;
+    use pathwave::{Backend, Engine};
+
     if std::env::var_os("PATHWAVE_REQUIRE_GPU").is_none() && pathwave::gpus().is_empty() {
         return eprintln!("skipped: there is no GPU adapter");
     }
