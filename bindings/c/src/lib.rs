@@ -1,7 +1,7 @@
 //! Pathwave as a C library. `include/pathwave.h` is generated from these files, with their docs.
 //!
 //! Handles arrive as references and boxes, which are `None` for a null pointer. Only arrays, strings
-//! and structs of settings need `unsafe`, and [`pointers`] reads all of those.
+//! and structs of settings need `unsafe`, and the module `pointers` reads all of those.
 
 #![expect(unsafe_code, reason = "this is a foreign interface")]
 #![expect(clippy::missing_safety_doc, reason = "the header states the rules once, for all calls")]

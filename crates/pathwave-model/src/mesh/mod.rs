@@ -1,6 +1,6 @@
 //! Shortest any-angle paths, on navigation meshes and on grids.
 //!
-//! Every kind of input becomes a [`Triangulation`](triangulation::Triangulation) on a lattice of
+//! Every kind of input becomes a triangulation on a lattice of
 //! integers. A shortest path turns only at its convex *corners*, and one graph defines the answer: the
 //! two ends and the corners, joined where a segment is *taut* and passes through no other corner. It is
 //! taut if it could bend round the corner at each of its ends. Its cost is its length, rounded up.
