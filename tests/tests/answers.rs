@@ -155,12 +155,18 @@ fn the_longest_sides_work(backend: Backend) {
         let corner = Cell::new(width as i32 - 1, height as i32 - 1);
         let [start, goal] =
             if width > height { [Cell::new(0, 0), corner] } else { [corner, Cell::new(0, 0)] };
-        let requests = vec![Request::new(start, goal)];
-        let scene = Scene {
-            map: generate::noise(width, height, 0, 2, 3),
-            profile: Profile::default(),
-            requests,
-        };
+        let (map, requests) =
+            (generate::noise(width, height, 0, 2, 3), vec![Request::new(start, goal)]);
+        let mut scene = Scene { map, profile: Profile::default(), requests };
+        scene.assert_right(&[scene.solve(&mut engine(backend), Algorithm::AStar)]);
+
+        // Landmarks along the whole side would take lavapipe a minute, so the others get its far end.
+        let first = Cell::new((corner.x - 300).max(0), (corner.y - 300).max(0));
+        let is_far = |cell: Cell| cell.x >= first.x && cell.y >= first.y;
+        let ground =
+            |cell| scene.map.terrain(cell).filter(|_| is_far(cell)).unwrap_or(Terrain::WALL);
+        scene.map = Map::from_fn(width, height, ground).unwrap();
+        scene.requests = vec![Request::new(first, corner), Request::new(corner, first)];
         assert!(outcomes(backend, &scene).iter().all(|&(status, _)| status == Status::Found));
     }
 }
