@@ -17,6 +17,8 @@ import os, signal, threading, numpy as np, pathwave
 random = np.random.default_rng(0)
 engine = pathwave.Engine(random.integers(1, 99, (600, 600)), backend={backend!r}, gpu_memory=2**24)
 starts, goals = random.integers(0, 600, (2, 200_000, 2))
+# A shell's background job inherits SIGINT as ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
     engine.{call}
