@@ -168,9 +168,11 @@ pub(crate) fn walk(
     }
 }
 
-/// For each unit that was looked at: its batch, the map's revision, and whether its path is cut.
+/// A unit that was looked at, its batch, the map's revision, and whether its path is cut.
+type Verdict = (Entity, BatchId, Revision, bool);
+
 #[derive(Resource, Default)]
-pub(crate) struct Check(Option<Pending<Vec<(Entity, BatchId, Revision, bool)>>>);
+pub(crate) struct Check(Option<Pending<Vec<Verdict>>>);
 
 pub(crate) fn submit(
     pathwave: Res<Pathwave>,

@@ -158,7 +158,7 @@ pub(crate) fn submit(
 
 enum Delivery {
     OnLayer(NavPath),
-    OnMesh(AnyAnglePath),
+    OnMesh(Box<AnyAnglePath>),
 }
 
 impl Delivery {
@@ -174,7 +174,7 @@ impl Delivery {
             // An observer of an earlier path may have taken the goal away.
             _ if !unit.contains::<Goal>() => {}
             Self::OnLayer(path) => _ = unit.remove::<AnyAnglePath>().insert(path),
-            Self::OnMesh(path) => _ = unit.remove::<NavPath>().insert(path),
+            Self::OnMesh(path) => _ = unit.remove::<NavPath>().insert(*path),
         }
     }
 }
@@ -204,13 +204,13 @@ pub(crate) fn deliver(
                     state: State::New,
                     delivered_at: tick,
                 }),
-                Space::Mesh(mesh) => Delivery::OnMesh(AnyAnglePath::new(
+                Space::Mesh(mesh) => Delivery::OnMesh(Box::new(AnyAnglePath::new(
                     answer.mesh_paths().get(ix)?,
                     mesh,
                     *id,
                     *view,
                     tick,
-                )),
+                ))),
             })
         };
         for (ix, &unit) in units.iter().enumerate() {
