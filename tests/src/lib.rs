@@ -9,6 +9,7 @@
 #[doc = include_str!("../../docs/hpa.md")]
 #[doc = include_str!("../../docs/graphs.md")]
 #[doc = include_str!("../../docs/labels.md")]
+#[doc = include_str!("../../docs/links.md")]
 #[doc = include_str!("../../docs/players.md")]
 #[doc = include_str!("../../docs/rules.md")]
 struct Manual;

@@ -3,10 +3,12 @@
 //! It shares no logic with the engine: it reads only the public `Map`, `Profile` and `Request`.
 
 use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use pathwave::{
-    Cell, Charge, Cost, DiagonalRule, HexLayout, Length, Map, Path, Profile, Request, Status,
+    Cell, Charge, Cost, DiagonalRule, HexLayout, Length, Link, LinkId, Map, Path, Profile, Request,
+    Status,
 };
 
 /// The moves, in the order of the tie rule.
@@ -20,12 +22,36 @@ pub struct Answer {
     pub status: Status,
     pub cost: Option<Cost>,
     pub cells: Vec<Cell>,
+    /// Each with the place of its start in `cells`.
+    pub links: Vec<(usize, LinkId)>,
 }
 
 impl From<Path<'_>> for Answer {
     fn from(path: Path<'_>) -> Self {
-        Self { status: path.status(), cost: path.cost(), cells: path.cells().collect() }
+        let links = path.links().map(|link| (link.cell_ix, link.id)).collect();
+        Self { status: path.status(), cost: path.cost(), cells: path.cells().collect(), links }
     }
+}
+
+/// The least cost between a cell and some ends, and the fewest links at that cost.
+pub type Distances = HashMap<Cell, (u64, u32)>;
+
+/// Which way the paths between a cell and some ends run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    /// From the cell.
+    ToEnds,
+    /// To it.
+    FromEnds,
+}
+
+/// A step or a link, seen from one of its cells.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "named by their types")]
+pub struct Hop {
+    pub other: Cell,
+    pub cost: u64,
+    pub link: Option<LinkId>,
 }
 
 /// What an overlay adds to each cell. Infinity blocks it.
@@ -37,6 +63,7 @@ pub struct Reference<'a> {
     profile: &'a Profile,
     weights: HashMap<Cell, f64>,
     closed: HashSet<(Cell, (i32, i32))>,
+    links: Vec<(LinkId, Link)>,
 }
 
 impl<'a> Reference<'a> {
@@ -70,7 +97,11 @@ impl<'a> Reference<'a> {
                 weights.insert(cell, costliest);
             }
         }
-        Self { map, profile, weights, closed }
+        let links = map.links().filter(|(_, link)| {
+            profile.allows_link(link.kind())
+                && [link.from(), link.to()].iter().all(|end| weights.contains_key(end))
+        });
+        Self { map, profile, links: links.collect(), weights, closed }
     }
 
     /// Whether the unit can stand on `cell`.
@@ -108,7 +139,10 @@ impl<'a> Reference<'a> {
             let is_near = |&cell: &Cell| {
                 goals.iter().any(|&it| is_within(self.map, request.goal_radius(), cell, it))
             };
-            goals = cells(self.map).filter(is_near).collect();
+            goals = cells(self.map)
+                .filter(|&it| self.map.floor_of(it).is_some())
+                .filter(is_near)
+                .collect();
         }
         Some((snapped(request.start())?, goals))
     }
@@ -147,7 +181,8 @@ impl<'a> Reference<'a> {
 
     /// The one right answer to `request`.
     pub fn answer(&self, request: &Request) -> Answer {
-        let without_path = |status| Answer { status, cost: None, cells: Vec::new() };
+        let without_path =
+            |status| Answer { status, cost: None, cells: Vec::new(), links: Vec::new() };
         let Some((start, goals)) = self.ends(request) else {
             return without_path(Status::OutOfBounds);
         };
@@ -163,48 +198,84 @@ impl<'a> Reference<'a> {
         let gap = |cell| goals.iter().map(|&goal| squared_gap(self.map, cell, goal)).min();
         let status = match reached.keys().filter_map(|&cell| gap(cell)).min() {
             Some(0) => (Status::Found, 0),
-            Some(least) if request.allows_partial() => (Status::Partial, least),
+            Some(least) if request.allows_partial() && least < u64::MAX => (Status::Partial, least),
             _ => return without_path(Status::NoPath),
         };
         let ends = reached.keys().filter(|&&cell| gap(cell) == Some(status.1));
-        let to_go = self.costs_to_go(ends.map(|&end| (end, 0)));
+        let to_go = self.distances(Way::ToEnds, ends.map(|&end| (end, 0)));
+        let (cost, _) = to_go[&start];
 
         let limit = request.cost_limit().filter(|&limit| limit <= Cost::MAX);
-        if limit.is_some_and(|limit| to_go[&start] > limit.0.into()) {
+        if limit.is_some_and(|limit| cost > limit.0.into()) {
             return without_path(Status::OverLimit);
         }
-        if to_go[&start] > Cost::MAX.0.into() {
+        if cost > Cost::MAX.0.into() {
             return without_path(Status::CostOverflow);
         }
-        let next =
-            |&cell: &Cell| self.first_cheapest_step(&to_go, cell).map(|step| moved(cell, step));
-        let cells = std::iter::successors(Some(start), next).collect();
-        Answer { status: status.0, cost: Some(Cost(to_go[&start] as u32)), cells }
+        let (mut cells, mut links) = (vec![start], Vec::new());
+        while let Some(hop) = self.first_best_hop(Way::ToEnds, &to_go, cells[cells.len() - 1]) {
+            links.extend(hop.link.map(|id| (cells.len() - 1, id)));
+            cells.push(hop.other);
+        }
+        Answer { status: status.0, cost: Some(Cost(cost as u32)), cells, links }
     }
 
     /// The cost from each cell that can reach one of `ends`, which each have a cost of their own.
     pub fn costs_to_go(&self, ends: impl IntoIterator<Item = (Cell, u64)>) -> HashMap<Cell, u64> {
-        dijkstra(ends, |cell, (dx, dy)| {
-            let from = moved(cell, (-dx, -dy));
-            Some((from, self.step_cost(from, (dx, dy))?))
-        })
+        self.distances(Way::ToEnds, ends).into_iter().map(|(cell, it)| (cell, it.0)).collect()
     }
 
     /// The cost to each cell that can be reached from `sources`.
     pub fn costs_from(&self, sources: impl IntoIterator<Item = (Cell, u64)>) -> HashMap<Cell, u64> {
-        dijkstra(sources, |cell, step| Some((moved(cell, step), self.step_cost(cell, step)?)))
+        self.distances(Way::FromEnds, sources).into_iter().map(|(cell, it)| (cell, it.0)).collect()
     }
 
-    /// The tie rule's move from `cell`.
-    pub fn first_cheapest_step(
-        &self,
-        to_go: &HashMap<Cell, u64>,
-        cell: Cell,
-    ) -> Option<(i32, i32)> {
-        STEPS.into_iter().find(|&step| {
-            let rest = self.step_cost(cell, step).zip(to_go.get(&moved(cell, step)));
-            rest.is_some_and(|(cost, rest)| cost + rest == to_go[&cell])
-        })
+    /// Dijkstra's algorithm.
+    pub fn distances(&self, way: Way, ends: impl IntoIterator<Item = (Cell, u64)>) -> Distances {
+        let back = if way == Way::ToEnds { Way::FromEnds } else { Way::ToEnds };
+        let entry = |cell: Cell, distance| Reverse((distance, cell.x, cell.y));
+        let mut heap =
+            BinaryHeap::from_iter(ends.into_iter().map(|(end, cost)| entry(end, (cost, 0))));
+        let mut settled = Distances::new();
+        while let Some(Reverse((distance, x, y))) = heap.pop() {
+            if let Entry::Vacant(place) = settled.entry(Cell::new(x, y)) {
+                heap.extend(
+                    self.hops(back, *place.key()).map(|hop| entry(hop.other, hop.after(distance))),
+                );
+                place.insert(distance);
+            }
+        }
+        settled
+    }
+
+    /// The tie rule's step or link between `cell` and the ends.
+    pub fn first_best_hop(&self, way: Way, distances: &Distances, cell: Cell) -> Option<Hop> {
+        let is_best = |hop: &Hop| {
+            distances.get(&hop.other).map(|&it| hop.after(it)) == Some(distances[&cell])
+        };
+        self.hops(way, cell).find(is_best)
+    }
+
+    /// Those out of `cell` for the way to some ends, or else those into it, in the order of the tie rule.
+    fn hops(&self, way: Way, cell: Cell) -> impl Iterator<Item = Hop> {
+        let steps = STEPS.into_iter().filter_map(move |step @ (dx, dy)| {
+            let other = moved(cell, step);
+            let (from, step) = if way == Way::ToEnds { (cell, step) } else { (other, (-dx, -dy)) };
+            Some(Hop { other, cost: self.step_cost(from, step)?, link: None })
+        });
+        let links = self.links.iter().filter_map(move |&(id, link)| {
+            let link = Some(if way == Way::ToEnds { link } else { link.reversed() })
+                .filter(|it| it.from() == cell)?;
+            let cost = (link.cost() * self.map.scale_for(self.profile).get()).round() as u64;
+            Some(Hop { other: link.to(), cost, link: Some(id) })
+        });
+        steps.chain(links)
+    }
+}
+
+impl Hop {
+    fn after(self, (cost, n_links): (u64, u32)) -> (u64, u32) {
+        (cost + self.cost, n_links + u32::from(self.link.is_some()))
     }
 }
 
@@ -227,7 +298,7 @@ pub fn is_within(map: &Map, length: Length, a: Cell, b: Cell) -> bool {
 /// For each cell that a round unit, or one cell of a square one, can stand on. Wide ones are times the scale.
 fn cell_weights(map: &Map, profile: &Profile, overlay: &Added) -> HashMap<Cell, f64> {
     let own = |cell| match map.scale() {
-        _ if overlay.get(&cell) == Some(&f64::INFINITY) => None,
+        _ if overlay.get(&cell) == Some(&f64::INFINITY) || map.floor_of(cell).is_none() => None,
         Some(scale) => Some(to_16_bits(map.weight(cell)? * scale.get())),
         None => Some(profile.weight(map.terrain(cell)?).factor()?.get().into()),
     };
@@ -239,7 +310,7 @@ fn cell_weights(map: &Map, profile: &Profile, overlay: &Added) -> HashMap<Cell, 
     let inflated = |cell| {
         let inflation = profile.inflation()?;
         let walls = near(cell, inflation.radius())
-            .filter(|&it| map.terrain(it).is_some() && own(it).is_none());
+            .filter(|&it| map.floor_of(it).is_some() && own(it).is_none());
         let distance = (walls.map(|wall| squared_gap(map, cell, wall)).min()? as f64).sqrt();
         let beyond_unit = distance - profile.radius().in_cells();
         Some(1.0 + (252.0 * (-inflation.scaling() * beyond_unit).exp()).floor())
@@ -265,24 +336,6 @@ fn to_16_bits(number: f64) -> f64 {
     (number / last_bit).round() * last_bit
 }
 
-fn dijkstra(
-    sources: impl IntoIterator<Item = (Cell, u64)>,
-    arc: impl Fn(Cell, (i32, i32)) -> Option<(Cell, u64)>,
-) -> HashMap<Cell, u64> {
-    let mut settled = HashMap::new();
-    let entry = |(cell, cost): (Cell, u64)| Reverse((cost, cell.x, cell.y));
-    let mut heap: BinaryHeap<_> = sources.into_iter().map(entry).collect();
-    while let Some(Reverse((cost, x, y))) = heap.pop() {
-        let cell = Cell::new(x, y);
-        if *settled.entry(cell).or_insert(u64::MAX) == u64::MAX {
-            settled.insert(cell, cost);
-            let arcs = STEPS.into_iter().filter_map(|step| arc(cell, step));
-            heap.extend(arcs.map(|(next, step_cost)| entry((next, cost + step_cost))));
-        }
-    }
-    settled
-}
-
 fn is_closed(map: &Map, cell: Cell, step: (i32, i32)) -> bool {
     map.is_closed_to(cell, moved(cell, step))
 }
@@ -301,8 +354,12 @@ pub fn centre(map: &Map, cell: Cell) -> [f64; 2] {
     }
 }
 
-/// Between the centres of two cells. It is a whole number.
+/// Between the centres of two cells. It is a whole number, and the greatest between two floors.
 pub fn squared_gap(map: &Map, a: Cell, b: Cell) -> u64 {
+    let floor = |cell| map.floor_of(cell).map(|(floor, _)| floor);
+    if map.n_floors() > 1 && floor(a).zip(floor(b)).is_some_and(|(a, b)| a != b) {
+        return u64::MAX;
+    }
     let [a, b] = [a, b].map(|cell| centre(map, cell));
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).round() as u64
 }

@@ -1,8 +1,8 @@
 //! A map, a profile and requests, with every rule and option in play.
 
 use pathwave::{
-    Cell, Charge, Cost, CostScale, DiagonalRule, Edit, HexLayout, Inflation, Length, Map,
-    OverlayEdit, Profile, Request, Side, StepCosts, Terrain, Weight, WeightOptions,
+    Cell, Charge, Cost, CostScale, DiagonalRule, Edit, HexLayout, Inflation, Length, Link,
+    LinkKind, Map, OverlayEdit, Profile, Request, Side, StepCosts, Terrain, Weight, WeightOptions,
 };
 
 use crate::generate::{self, Dice};
@@ -130,6 +130,18 @@ impl Scene {
         Self { map, profile: self.profile.with_unit_size(1).unwrap(), ..self }
     }
 
+    /// With links, of which the unit may not take all.
+    pub fn with_links(mut self, dice: &mut Dice) -> Self {
+        for _ in 0..dice.pick(&[1, 3, 12, 60]) {
+            let link = random_link(dice, &self.map);
+            let ways = [link, link.reversed(), link];
+            for link in &ways[..dice.pick(&[1, 1, 2, 3])] {
+                self.map.add_link(*link).unwrap();
+            }
+        }
+        Self { profile: self.profile.with_link_kinds([0, 1].map(LinkKind)), ..self }
+    }
+
     /// With any of a round unit, inflation and speed limits. Hexagons take only the last.
     pub fn for_robots(mut self, dice: &mut Dice) -> Self {
         let n_walls =
@@ -181,6 +193,25 @@ impl Scene {
 pub fn random_length(dice: &mut Dice, most: u32) -> Length {
     let n_parts = dice.pick(&[1, 10]);
     Length::from_cells(f64::from(dice.roll(0..=most * n_parts)) / f64::from(n_parts)).unwrap()
+}
+
+/// A link whose cost is often a few whole steps, so that it ties with walks and with other links.
+pub fn random_link(dice: &mut Dice, map: &Map) -> Link {
+    let ends = Vec::from_iter(map.links().flat_map(|(_, link)| [link.from(), link.to()]));
+    let end = |dice: &mut Dice| match dice.chance(30) && !ends.is_empty() {
+        true => dice.pick(&ends),
+        false => std::iter::repeat_with(|| dice.cell(map))
+            .find(|&it| map.floor_of(it).is_some())
+            .unwrap(),
+    };
+    let (from, n_steps) = (end(dice), dice.roll(0..=4));
+    let in_row = Some(Cell::new(from.x + n_steps as i32, from.y));
+    let to = in_row
+        .filter(|&it| dice.chance(35) && map.floor_of(it).is_some())
+        .unwrap_or_else(|| end(dice));
+    let cost =
+        dice.pick(&[0.0, 0.0, 0.4, 30.0, 1e8, n_steps.into(), n_steps.into(), n_steps.into()]);
+    Link::new(from, to, cost).unwrap().with_kind(LinkKind(dice.pick(&[0, 0, 0, 1, 2])))
 }
 
 /// Any edit of an overlay on `map`. It is made to `added` too.

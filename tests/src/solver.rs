@@ -1,6 +1,8 @@
 //! Runs a scene on a backend, and compares answers so that a failure shows the first difference.
 
-use pathwave::{Algorithm, Backend, Engine, Error, LayerId, Options, Paths, Report, internals};
+use pathwave::{
+    Algorithm, Backend, Engine, Error, LayerId, ModelError, Options, Paths, Report, internals,
+};
 use pathwave_core::{Gpu, Tuning};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
@@ -64,6 +66,7 @@ pub fn bytes_of(paths: &Paths) -> Vec<u8> {
         bytes.extend(
             path.turning_points().flat_map(|cell| [cell.x, cell.y]).flat_map(i32::to_le_bytes),
         );
+        bytes.extend(path.links().flat_map(|link| link.id.0.to_le_bytes()));
     }
     bytes
 }
@@ -106,7 +109,8 @@ impl Scene {
         let solve = |listing: internals::Listing| {
             let mut paths = Paths::new();
             match engine.solve_into(layer, &self.requests, listing.algorithm, &mut paths) {
-                Err(Error::Jumps(_) | Error::Labels(_)) => None,
+                Err(Error::Jumps(_) | Error::Labels(_) | Error::TooManyLinks { .. }) => None,
+                Err(Error::Model(ModelError::NeedsNoLinks(_))) => None,
                 outcome => Some(outcome.map(|_| paths).expect("the batch runs")),
             }
         };
@@ -143,10 +147,10 @@ impl Scene {
             for paths in candidates {
                 let path = paths.get(request_ix).expect("each request has an answer");
                 assert_eq!(Answer::from(path), expected, "{request:?}");
-                let turns = expected
-                    .cells
-                    .windows(3)
-                    .filter(|w| w[0].x + w[2].x != 2 * w[1].x || w[0].y + w[2].y != 2 * w[1].y);
+                let is_at_link = |ix| expected.links.iter().any(|it| it.0 == ix || it.0 + 1 == ix);
+                let turns = expected.cells.windows(3).zip(1..).filter(|&(w, ix)| {
+                    w[0].x + w[2].x != 2 * w[1].x || w[0].y + w[2].y != 2 * w[1].y || is_at_link(ix)
+                });
                 assert_eq!(
                     path.turning_points().len(),
                     turns.count() + expected.cells.len().min(2)

@@ -8,7 +8,7 @@ use pathwave::{
 };
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
-use pathwave_tests::reference::{Reference, STEPS, cells, is_within, moved};
+use pathwave_tests::reference::{Reference, Way, cells, is_within};
 use pathwave_tests::scene::{SIDES, Scene, random_fill, random_length};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
@@ -65,35 +65,22 @@ impl Wish {
         let fitting = cells(&scene.map).filter(|&cell| reference.fits(cell));
         let seeds =
             fitting.flat_map(|cell| near(cell).map(move |(_, (_, cost))| (cell, cost.0.into())));
-        let mut to_go = if self.is_outward {
-            reference.costs_from(seeds)
-        } else {
-            reference.costs_to_go(seeds)
-        };
+        let way = if self.is_outward { Way::FromEnds } else { Way::ToEnds };
+        let mut to_go = reference.distances(way, seeds);
         let bound = self.limit.map_or(Cost::MAX, |limit| limit.min(Cost::MAX));
-        to_go.retain(|&cell, &mut cost| reference.fits(cell) && cost <= bound.0.into());
+        to_go.retain(|&cell, &mut (cost, _)| reference.fits(cell) && cost <= bound.0.into());
         for cell in cells(&scene.map) {
-            let cost = to_go.get(&cell).map(|&cost| Cost(cost as u32));
-            let leads_back = |&(dx, dy): &(i32, i32)| {
-                let before = moved(cell, (dx, dy));
-                let way = to_go.get(&before).zip(reference.step_cost(before, (-dx, -dy)));
-                way.is_some_and(|(so_far, step)| so_far + step == to_go[&cell])
-            };
-            let (flow, goal) = match near(cell).find(|(_, goal)| Some(goal.1) == cost) {
-                _ if cost.is_none() => (Flow::Unreached, None),
-                Some((goal_ix, _)) => (Flow::Arrived, Some(goal_ix)),
+            let cost = to_go.get(&cell).map(|&(cost, _)| Cost(cost as u32));
+            let (flow, goal, link) = match near(cell).find(|(_, goal)| Some(goal.1) == cost) {
+                _ if cost.is_none() => (Flow::Unreached, None, None),
+                Some((goal_ix, _)) => (Flow::Arrived, Some(goal_ix), None),
                 None => {
-                    let step = if self.is_outward {
-                        STEPS.into_iter().find(leads_back)
-                    } else {
-                        reference.first_cheapest_step(&to_go, cell)
-                    };
-                    let next = moved(cell, step.unwrap());
-                    (Flow::Toward(next), grid.sample(next).goal)
+                    let hop = reference.first_best_hop(way, &to_go, cell).unwrap();
+                    (Flow::Toward(hop.other), grid.sample(hop.other).goal, hop.link)
                 }
             };
-            let sample = grid.sample(cell);
-            assert_eq!((sample.flow, sample.cost, sample.goal), (flow, cost, goal), "{cell}");
+            let it = grid.sample(cell);
+            assert_eq!((it.flow, it.cost, it.goal, it.link), (flow, cost, goal, link), "{cell}");
         }
     }
 }
@@ -109,6 +96,7 @@ fn every_cell_is_the_reference_s(backend: Backend) {
     let mut engine = engine(backend);
     for_seeds(40, |seed| {
         let (scene, dice) = (Scene::any(seed, 100), &mut Dice::new(!seed));
+        let scene = if seed % 5 < 2 { scene.with_links(&mut Dice::new(seed)) } else { scene };
         let wishes = [(); 3].map(|()| Wish::random(dice, &scene));
         let mut specs: Vec<_> = wishes.iter().map(Wish::spec).collect();
         specs.push(specs[0].clone().with_detail(FieldDetail::Directions));
@@ -147,6 +135,9 @@ fn a_repair_equals_a_rebuild(backend: Backend) {
     let mut engine = engine(backend);
     for_seeds(40, |seed| {
         let (mut scene, dice) = (Scene::any(seed, 140), &mut Dice::new(!seed));
+        if seed.is_multiple_of(5) {
+            scene = scene.with_links(&mut Dice::new(seed));
+        }
         let wish = Wish::random(dice, &scene);
         let spec = wish.spec().with_detail(if dice.chance(10) {
             FieldDetail::Directions

@@ -3,8 +3,8 @@
 use std::fmt::Debug;
 
 use pathwave::{
-    Algorithm, Backend, Cell, DiagonalRule, HexLayout, Inflation, Map, Options, OwnedPath, Path,
-    Profile, Request, Side, Terrain,
+    Algorithm, Backend, Cell, DiagonalRule, HexLayout, Inflation, Link, LinkId, LinkKind, Map,
+    Options, OwnedPath, Path, Profile, Request, Side, Terrain,
 };
 use pathwave_tests::generate::Dice;
 use pathwave_tests::reference::{Reference, centre};
@@ -175,8 +175,8 @@ fn version_1_still_opens() {
         Ok(saved_game())
     );
     let newer =
-        serde_json::from_str::<Saved>(&VERSION_1.replace(r#""version":1"#, r#""version":3"#));
-    assert!(newer.unwrap_err().to_string().contains("saved in format 3"));
+        serde_json::from_str::<Saved>(&VERSION_1.replace(r#""version":1"#, r#""version":4"#));
+    assert!(newer.unwrap_err().to_string().contains("saved in format 4"));
 }
 
 /// The same world in hexagons, with a move closed that no square has.
@@ -201,9 +201,34 @@ fn version_2_still_opens() {
     );
 }
 
+/// The same maps on two floors each, and a path that takes a link between them.
+fn saved_links() -> Saved {
+    let (terrains, weights, ..) = saved_hexagons();
+    let [mut terrains, weights] =
+        [terrains, weights].map(|it| Map::from_floors([&it, &it]).unwrap());
+    let stairs = Link::new((2, 1), terrains.cell_on(1, (1, 1)), 0.1).unwrap();
+    terrains.set_link(LinkId(7), stairs.with_kind(LinkKind(3))).unwrap();
+    let requests = vec![Request::new((0, 1), terrains.cell_on(1, (3, 0)))];
+    let profile = Profile::default().with_link_kinds([LinkKind(3), LinkKind(200)]);
+    let scene = Scene { map: terrains.clone(), profile, requests };
+    let mut path = OwnedPath::from(scene.solve_on_cpu().get(0).unwrap());
+    assert!(path.advance_through_link(9.0).is_some());
+    (terrains, weights, scene.profile, path)
+}
+
+#[test]
+fn version_3_still_opens() {
+    let text = include_str!("../files/version-3.json");
+    assert_eq!(serde_json::from_str::<Saved>(text).unwrap(), saved_links());
+    assert_eq!(
+        postcard::from_bytes(include_bytes!("../files/version-3.postcard")),
+        Ok(saved_links())
+    );
+}
+
 #[test]
 fn a_damaged_save_is_refused_or_usable() {
-    [saved_game(), saved_hexagons()].iter().for_each(damage_each_byte);
+    [saved_game(), saved_hexagons(), saved_links()].iter().for_each(damage_each_byte);
 }
 
 fn damage_each_byte(saved: &Saved) {

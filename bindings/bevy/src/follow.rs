@@ -2,7 +2,7 @@
 
 use bevy::math::DVec2;
 use bevy::prelude::*;
-use pathwave::{Cell, OwnedPath, Status};
+use pathwave::{Cell, OwnedPath, Pose, Status, TakenLink};
 
 use crate::path::State;
 use crate::search::LEEWAY;
@@ -33,6 +33,21 @@ pub struct Arrived {
     /// The unit.
     pub entity: Entity,
 }
+
+/// An entity with [`Follow`] has taken a link, and now stands at its far end.
+///
+/// To play a climb or a jump, take its `Follow` away, and give that back once it is there again.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct TookLink {
+    /// The unit.
+    pub entity: Entity,
+    /// Which, and between which cells.
+    pub link: TakenLink,
+}
+
+/// An edit lies across a path.
+struct Cut;
 
 type Walker<'a> = (
     Entity,
@@ -71,11 +86,17 @@ pub(crate) fn walk(
         let mut there = here + gap.clamp_length_max(step);
         if let distance @ 0.0.. = step - gap.length() {
             path.state = State::Followed;
-            if !map.is_newer_than(path.checked.0) {
-                path.advance(distance);
-            } else if !advance_while(path, distance, |from, to| map.allows(from, to, profile)) {
-                path.state = State::Broken;
-                search.replace_path();
+            let outcome = match map.is_newer_than(path.checked.0) {
+                true => advance_while(path, distance, map, profile),
+                false => Ok(path.advance_through_link(distance)),
+            };
+            match outcome {
+                Ok(Some(link)) => commands.trigger(TookLink { entity, link }),
+                Ok(None) => {}
+                Err(Cut) => {
+                    path.state = State::Broken;
+                    search.replace_path();
+                }
             }
             there = path.pose().map_or(here, |pose| grid.on_path(pose.position));
         }
@@ -102,26 +123,41 @@ fn has_strayed(path: &NavPath, cell: Cell, goal: &Goal, search: &Search) -> bool
 }
 
 /// Until the engine has looked at an edit, a unit looks at each cell before it enters that.
-fn advance_while(path: &mut OwnedPath, distance: f64, allows: impl Fn(Cell, Cell) -> bool) -> bool {
+fn advance_while(
+    path: &mut OwnedPath,
+    distance: f64,
+    map: &NavMap,
+    profile: Option<&UnitProfile>,
+) -> Result<Option<TakenLink>, Cut> {
     let mut left = distance;
     while left > 0.0 && path.next_turn().is_some() {
         let mut ahead = path.clone();
-        ahead.advance(left.min(0.5));
-        if !path.cell().zip(ahead.cell()).is_none_or(|(from, to)| allows(from, to)) {
-            return false;
+        let link = ahead.advance_through_link(left.min(0.5));
+        // A link may lead through a thin wall.
+        let last_on_foot = link.map(|it| it.from).or(ahead.cell());
+        let can_enter =
+            path.cell().zip(last_on_foot).is_none_or(|(from, to)| map.allows(from, to, profile));
+        if !can_enter || link.is_some_and(|it| !map.allows_link(it, profile)) {
+            return Err(Cut);
         }
         (*path, left) = (ahead, left - 0.5);
+        if link.is_some() {
+            return Ok(link);
+        }
     }
-    true
+    Ok(None)
 }
 
 /// The unit has walked on since it asked. It aims just past the nearest point, so that one which
-/// gets a new path in each frame never turns back.
+/// gets a new path in each frame never turns back. It passes only the links that it has taken already.
 fn join(path: &mut OwnedPath, here: DVec2, grid: &WorldGrid) {
-    let gap = |along: &f64| {
-        path.pose_after(*along).map_or(0.0, |pose| grid.on_path(pose.position).distance(here))
-    };
+    let gap = |pose: Option<Pose>| pose.map_or(0.0, |it| grid.on_path(it.position).distance(here));
     let points = (0..).map(|ix| f64::from(ix) * JOIN_SPACING).take_while(|&it| it <= 2.0 * LEEWAY);
-    let nearest = points.min_by(|a, b| gap(a).total_cmp(&gap(b)));
-    path.advance(nearest.unwrap_or(0.0) + JOIN_SPACING);
+    let gaps = points.map(|along| (gap(path.pose_after(along)), along));
+    let nearest = gaps.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 < gap(path.pose()));
+    nearest.into_iter().for_each(|(_, along)| path.advance(along));
+    let mut ahead = path.clone();
+    if ahead.advance_through_link(JOIN_SPACING).is_none() {
+        *path = ahead;
+    }
 }

@@ -25,7 +25,7 @@ pub use any_angle::AnyAnglePath;
 pub use asset::{MapAsset, MapHandle, MapSettings, MeshAsset, MeshHandle};
 pub use engine::Pathwave;
 pub use field::NavField;
-pub use follow::{Arrived, Follow};
+pub use follow::{Arrived, Follow, TookLink};
 #[cfg(feature = "gizmos")]
 pub use gizmos::{PathwaveGizmos, ShowGizmos};
 pub use goal::{Goal, OnMap, UnitProfile};
@@ -33,6 +33,8 @@ pub use grid::WorldGrid;
 pub use map::NavMap;
 pub use mesh_map::MeshMap;
 pub use path::NavPath;
-pub use pathwave::{self, Cell, Edit, FieldSpec, FrameBudget, Map, Profile, Status, Terrain};
+pub use pathwave::{
+    self, Cell, Edit, FieldSpec, FrameBudget, Link, LinkId, Map, Profile, Status, Terrain,
+};
 pub use plugin::{PathwavePlugin, PathwaveSystems};
 pub use search::Search;

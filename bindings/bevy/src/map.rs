@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use pathwave::{
-    Cell, Edit, Error, LayerId, Map, MapId, MeshId, ModelError, Profile, Scheduler, internals,
+    Cell, Edit, Error, LayerId, Map, MapId, MeshId, ModelError, Profile, Scheduler, TakenLink,
+    internals,
 };
 
 use crate::engine::{Pathwave, logged};
@@ -105,10 +106,18 @@ impl NavMap {
 
     /// Whether no wall and no closed move lies between two neighbours. It overlooks a unit's size.
     pub(crate) fn allows(&self, from: Cell, to: Cell, profile: Option<&UnitProfile>) -> bool {
+        from == to || self.is_ground(to, profile) && !self.map.is_closed_to(from, to)
+    }
+
+    /// Whether `taken` is still there, and ends in no wall.
+    pub(crate) fn allows_link(&self, taken: TakenLink, profile: Option<&UnitProfile>) -> bool {
+        let ends = self.map.link(taken.id).map(|it| [it.from(), it.to()]);
+        ends == Some([taken.from, taken.to]) && self.is_ground(taken.to, profile)
+    }
+
+    fn is_ground(&self, cell: Cell, profile: Option<&UnitProfile>) -> bool {
         let profile = profile.map_or(&self.profile, |it| &it.0);
-        let is_ground = |terrain| profile.weight(terrain).factor().is_some();
-        from == to
-            || self.map.terrain(to).is_some_and(is_ground) && !self.map.is_closed_to(from, to)
+        self.map.terrain(cell).is_some_and(|terrain| profile.weight(terrain).factor().is_some())
     }
 
     /// Whether it has been edited since `revision`.

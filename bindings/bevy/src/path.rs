@@ -63,7 +63,9 @@ impl NavPath {
     pub fn waypoints(&self, map: &Transform) -> impl Iterator<Item = Vec3> + use<'_> {
         let grid = self.grid(map);
         let path = self.path.as_path();
-        let n_behind = 1 + (path.length() - self.path.remaining_length()) as usize;
+        let n_turns_behind = path.turning_points().len() - self.path.remaining().len();
+        let n_links = path.links().filter(|it| it.point_ix + 1 < n_turns_behind).count();
+        let n_behind = 1 + n_links + (path.length() - self.path.remaining_length()) as usize;
         let cells = path.hex_layout().map(|_| path.cells().skip(n_behind));
         let turns = cells.is_none().then(|| self.path.remaining());
         let ahead = cells.into_iter().flatten().chain(turns.into_iter().flatten());

@@ -329,6 +329,10 @@ typedef struct PathwaveProfile {
   double inflation_radius;
   // How fast that rise decays, for each cell.
   double inflation_scaling;
+  // The kinds of link that the unit may not take.
+  const uint8_t *barred_links;
+  // Their number.
+  size_t n_barred_links;
 } PathwaveProfile;
 
 // A value for each cell of a rectangle.
@@ -340,6 +344,20 @@ typedef struct PathwaveEdit {
   // The terrain or the weight.
   double value;
 } PathwaveEdit;
+
+// A one-way move between any two cells. A unit can take it if it fits at both ends.
+typedef struct PathwaveLink {
+  // Its number, which is yours to choose, below 2^22. Of two equally good links a path takes the lower.
+  uint32_t id;
+  // Where it begins.
+  struct PathwaveCell from;
+  // Where it ends.
+  struct PathwaveCell to;
+  // All that the move costs, in cells times weight. It may be 0.
+  double cost;
+  // A profile can bar a unit from some kinds.
+  uint8_t kind;
+} PathwaveLink;
 
 // A position for an any-angle path. On a grid, `z` counts rows, and 3.5 is the middle of column or row 3.
 typedef struct PathwavePoint {
@@ -425,6 +443,14 @@ typedef struct PathwaveMeshPaths {
   const struct PathwavePoint *points;
 } PathwaveMeshPaths;
 
+// A link that a path takes.
+typedef struct PathwaveTakenLink {
+  // It leads from the path's point of this index, counted from the path's first, to the next.
+  uint32_t point;
+  // Its number on the map.
+  uint32_t id;
+} PathwaveTakenLink;
+
 // The answers to a batch, in the order of its requests. It is read-only, and owns its arrays.
 //
 // It needs no other handle, and lasts until `pathwave_paths_free`. Later releases may add fields.
@@ -447,6 +473,10 @@ typedef struct PathwavePaths {
   const struct PathwaveCell *points;
   // The name of what answered most of the requests.
   const char *device;
+  // Like `offsets`, for `links`.
+  const size_t *link_offsets;
+  // Those that each path takes, in order. Both ends of each are among its points.
+  const struct PathwaveTakenLink *links;
 } PathwavePaths;
 
 // Asks for the cheapest path. A cell that is off the map or blocked gives a status, not an error.
@@ -504,7 +534,8 @@ PathwaveResult pathwave_cost_matrix(const struct PathwaveLayer *layer,
 // Fills two arrays of `width * height` entries, row by row, with a flow field to the cheapest goal.
 //
 // `costs` has `INFINITY` where no goal is reached. `directions` has the next move: 0 to 7 for E, S,
-// W, N, SE, SW, NW and NE, 8 at a goal, and -1 where none is reached.
+// W, N, SE, SW, NW and NE, 8 at a goal, 9 for a link, and -1 where none is reached. The path from a cell tells
+// which link.
 PathwaveResult pathwave_field(const struct PathwaveLayer *layer,
                               const struct PathwaveCell *goals,
                               size_t n_goals,
@@ -594,6 +625,35 @@ PathwaveResult pathwave_overlay_edit(const struct PathwaveLayer *overlay,
 
 // The layer leaves its engine once its tickets and overlays are freed too.
 void pathwave_layer_free(struct PathwaveLayer *layer);
+
+// Adds each link, or replaces the one that has its id, like an edit.
+PathwaveResult pathwave_map_set_links(const struct PathwaveMap *map,
+                                      const struct PathwaveLink *links,
+                                      size_t n_links);
+
+// Removes the links that have these ids, like an edit.
+PathwaveResult pathwave_map_remove_links(const struct PathwaveMap *map,
+                                         const uint32_t *ids,
+                                         size_t n_ids);
+
+// One map that has a copy of each of `floors`, in the engine of the first. Only links lead between them.
+//
+// They lie side by side, and `pathwave_map_cell_on` gives their cells.
+PathwaveResult pathwave_map_from_floors(const struct PathwaveMap *const *floors,
+                                        size_t n_floors,
+                                        struct PathwaveMap **out);
+
+// The cell of `map` that is `cell` of `floor`. If there is none, it is one far off the map. It does not block.
+PathwaveResult pathwave_map_cell_on(const struct PathwaveMap *map,
+                                    size_t floor,
+                                    struct PathwaveCell cell,
+                                    struct PathwaveCell *out);
+
+// The floor that `cell` is on, and which of its cells it is. It fails if there is none, and does not block.
+PathwaveResult pathwave_map_floor_of(const struct PathwaveMap *map,
+                                     struct PathwaveCell cell,
+                                     size_t *floor,
+                                     struct PathwaveCell *out);
 
 // A map of `width * height` terrains, row by row from the top.
 //

@@ -49,7 +49,8 @@ pub unsafe extern "C" fn pathwave_cost_matrix(
 /// Fills two arrays of `width * height` entries, row by row, with a flow field to the cheapest goal.
 ///
 /// `costs` has `INFINITY` where no goal is reached. `directions` has the next move: 0 to 7 for E, S,
-/// W, N, SE, SW, NW and NE, 8 at a goal, and -1 where none is reached.
+/// W, N, SE, SW, NW and NE, 8 at a goal, 9 for a link, and -1 where none is reached. The path from a cell tells
+/// which link.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pathwave_field(
     layer: Option<&PathwaveLayer>,
@@ -82,7 +83,7 @@ pub unsafe extern "C" fn pathwave_field(
         }
         let cell = |ix| Cell::new((ix % width) as i32, (ix / width) as i32);
         fill(costs, |ix| value_of(grid.sample(cell(ix)).cost, layer));
-        fill(directions, |ix| grid.sample(cell(ix)).flow.number(cell(ix)));
+        fill(directions, |ix| grid.sample(cell(ix)).flow_number(cell(ix)));
         Ok(())
     })
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use bytemuck::CheckedBitPattern;
 use pathwave::{
-    CostScale, DiagonalRule, Inflation, LayerId, Length, ModelError, OverlayEdit, Profile, Terrain,
-    Weight,
+    CostScale, DiagonalRule, Inflation, LayerId, Length, LinkKind, ModelError, OverlayEdit,
+    Profile, Terrain, Weight,
 };
 
 use crate::engine::PathwaveEngine;
@@ -74,6 +74,10 @@ pub struct PathwaveProfile {
     pub inflation_radius: f64,
     /// How fast that rise decays, for each cell.
     pub inflation_scaling: f64,
+    /// The kinds of link that the unit may not take.
+    pub barred_links: *const u8,
+    /// Their number.
+    pub n_barred_links: usize,
 }
 
 impl PathwaveProfile {
@@ -117,7 +121,11 @@ pub unsafe extern "C" fn pathwave_layer_new(
         let given = unsafe { settings(profile, "profile") }?;
         // SAFETY: The header asks this of every array.
         let weights = unsafe { array(given.weights, given.n_weights, "profile->weights") }?;
-        let profile = given.with_weights(weights)?;
+        // SAFETY: The header asks this of every array.
+        let barred =
+            unsafe { array(given.barred_links, given.n_barred_links, "profile->barred_links") }?;
+        let kinds = (0..=u8::MAX).filter(|kind| !barred.contains(kind)).map(LinkKind);
+        let profile = given.with_weights(weights)?.with_link_kinds(kinds);
         let (scale, map_id) = (map.lock().scale_for(&profile), map.id);
         let id = map.engine.call(move |engine| engine.add_layer(map_id, profile))?;
         Ok(PathwaveLayer { shared: Arc::new(SharedLayer { map, id, scale, base: None }) })

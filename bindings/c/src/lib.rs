@@ -12,6 +12,7 @@ pub mod failure;
 pub mod graph;
 pub mod hex;
 pub mod layer;
+pub mod links;
 pub mod map;
 pub mod mesh;
 pub mod mesh_paths;

@@ -58,7 +58,7 @@ impl SharedMap {
         [map.width(), map.height()]
     }
 
-    fn edit(&self, edits: impl FnOnce(&Map) -> Result<Vec<Edit>>) -> Result<()> {
+    pub fn edit(&self, edits: impl FnOnce(&Map) -> Result<Vec<Edit>>) -> Result<()> {
         let mut copy = self.lock();
         let edits = edits(&copy)?;
         at_most(edits.len(), MAX_EDITS, "edits")?;

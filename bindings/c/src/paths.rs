@@ -7,6 +7,7 @@ use pathwave::{CostScale, Device, LayerId, MapVersion, Path, Paths, Status};
 
 use crate::failure::{PathwaveResult, c_string, guard, invalid};
 use crate::layer::PathwaveLayer;
+use crate::links::PathwaveTakenLink;
 use crate::map::PathwaveCell;
 use crate::pointers::{expect_length, fill, free, out_array, required};
 use crate::requests::PathwaveOptions;
@@ -72,6 +73,10 @@ pub struct PathwavePaths {
     pub points: *const PathwaveCell,
     /// The name of what answered most of the requests.
     pub device: *const c_char,
+    /// Like `offsets`, for `links`.
+    pub link_offsets: *const usize,
+    /// Those that each path takes, in order. Both ends of each are among its points.
+    pub links: *const PathwaveTakenLink,
 }
 
 /// What the pointers of a `PathwavePaths` lead into.
@@ -84,6 +89,8 @@ pub struct PathwaveStorage {
     offsets: Vec<usize>,
     points: Vec<PathwaveCell>,
     device: CString,
+    link_offsets: Vec<usize>,
+    links: Vec<PathwaveTakenLink>,
 }
 
 pub(crate) struct Found {
@@ -98,12 +105,18 @@ impl PathwavePaths {
     pub(crate) fn new(found: Found, scale: CostScale, options: &PathwaveOptions) -> Self {
         let (paths, point) = (found.paths.iter(), PathwaveCell::from);
         let (mut offsets, mut points) = (vec![0], Vec::new());
+        let (mut link_offsets, mut links) = (vec![0], Vec::new());
         for path in paths.clone() {
             match options.every_cell {
                 true => points.extend(path.cells().map(point)),
                 false => points.extend(path.turning_points().map(point)),
             }
             offsets.push(points.len());
+            links.extend(path.links().map(|link| {
+                let point = if options.every_cell { link.cell_ix } else { link.point_ix };
+                PathwaveTakenLink { point: point as u32, id: link.id.0 }
+            }));
+            link_offsets.push(links.len());
         }
         let costs = paths.clone().map(Path::cost);
         let storage = Box::new(PathwaveStorage {
@@ -117,6 +130,8 @@ impl PathwavePaths {
             offsets,
             points,
             device: c_string(&found.device.to_string()),
+            link_offsets,
+            links,
             found: Arc::new(found),
         });
         Self {
@@ -128,6 +143,8 @@ impl PathwavePaths {
             offsets: storage.offsets.as_ptr(),
             points: storage.points.as_ptr(),
             device: storage.device.as_ptr(),
+            link_offsets: storage.link_offsets.as_ptr(),
+            links: storage.links.as_ptr(),
             storage,
         }
     }

@@ -314,6 +314,42 @@ static void hexagons_have_six_neighbours(void) {
     EXPECT(x == 2 && q == 1 && r == 2 && cell.x == 1 && cell.y == 2);
 }
 
+static void links_lead_between_floors(void) {
+    PathwaveMap *hall, *house;
+    PathwaveLayer *walker, *cart;
+    PathwavePaths *paths;
+    PathwaveCell landing, attic, cell;
+    size_t floor;
+    bool is_cut;
+    OK(pathwave_map_new(engine, 3, 1, (uint8_t[]){1, 1, 1}, 3, &hall));
+    REFUSED(pathwave_map_from_floors((const PathwaveMap *[]){hall, NULL}, 2, &house), "null");
+    OK(pathwave_map_from_floors((const PathwaveMap *[]){hall, hall}, 2, &house));
+    OK(pathwave_map_cell_on(house, 1, (PathwaveCell){2, 0}, &landing));
+    OK(pathwave_map_cell_on(house, 1, (PathwaveCell){0, 0}, &attic));
+    PathwaveLink stairs = {.id = 7, .from = {2, 0}, .to = landing, .cost = -1, .kind = 1};
+    REFUSED(pathwave_map_set_links(house, &stairs, 1), "not negative");
+    stairs.cost = 3;
+    OK(pathwave_map_set_links(house, &stairs, 1));
+    OK(pathwave_layer_new(house, NULL, &walker));
+    const PathwaveProfile wheels = {.size = sizeof wheels, .barred_links = &stairs.kind, .n_barred_links = 1};
+    OK(pathwave_layer_new(house, &wheels, &cart));
+
+    const PathwaveRequest request = {{0, 0}, attic};
+    OK(pathwave_find_paths(cart, &request, 1, NULL, &paths));
+    EXPECT(paths->statuses[0] == PATHWAVE_STATUS_NO_PATH && paths->link_offsets[1] == 0);
+    pathwave_paths_free(paths);
+    OK(pathwave_find_paths(walker, &request, 1, OPTIONS(.every_cell = true), &paths));
+    EXPECT(paths->costs[0] == 7 && paths->link_offsets[1] == 1 && paths->links[0].id == 7 && paths->links[0].point == 2);
+    OK(pathwave_map_floor_of(house, paths->points[3], &floor, &cell));
+    EXPECT(floor == 1 && cell.x == 2 && cell.y == 0);
+    OK(pathwave_map_remove_links(house, &stairs.id, 1));
+    REFUSED(pathwave_map_remove_links(house, &stairs.id, 1), "no link 7");
+    OK(pathwave_paths_cut(walker, paths, &is_cut, 1));
+    EXPECT(is_cut);
+    pathwave_paths_free(paths), pathwave_layer_free(walker), pathwave_layer_free(cart);
+    pathwave_map_free(house), pathwave_map_free(hall);
+}
+
 static void routes_follow_the_edits_of_a_graph(void) {
     PathwaveGraph *graph;
     PathwaveRoutes *routes;
@@ -378,6 +414,7 @@ int main(int argc, char **argv) {
     threads_get_the_golden_hash();
     meshes_give_paths_at_any_angle();
     hexagons_have_six_neighbours();
+    links_lead_between_floors();
     routes_follow_the_edits_of_a_graph();
     a_ticket_outlives_the_other_handles();
 }

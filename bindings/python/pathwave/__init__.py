@@ -20,6 +20,7 @@ from ._field import Field
 from ._files import MapFile, Placement, read_graph, read_map, read_queries
 from ._graph import Graph, GraphEngine
 from ._hex import HexLayout
+from ._links import Links
 from ._map import Map, Profile
 from ._mesh import NavMesh, read_mesh
 from ._options import (
@@ -49,6 +50,7 @@ __all__ = [
     "GraphEngine",
     "HexLayout",
     "Layer",
+    "Links",
     "Map",
     "MapFile",
     "MatrixOptions",

@@ -215,6 +215,10 @@ class Paths(Answers):
         """The start of one path, each cell where it turns, and its end."""
         return self._native.points(self._index(index), True)
 
+    def links(self, index: SupportsIndex) -> Indices:
+        """A row for each link that one path takes: which of its cells that leaves, and its id."""
+        return self._native.links(self._index(index))
+
     def sample(self, index: SupportsIndex, spacing: float) -> Floats:
         """Positions every `spacing` cells along one path, and its end.
 
@@ -236,7 +240,7 @@ class Paths(Answers):
 
     @cached_property
     def _turns(self) -> tuple[Indices, Points]:
-        return self.flatten(turning_points=True)
+        return self._native.stored()
 
     def _columns(self) -> Columns:
         return Columns(self.statuses, self.integer_costs, self.is_whole, *self._turns)

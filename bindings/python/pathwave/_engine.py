@@ -16,6 +16,7 @@ from ._answers import AnyAnglePaths, Paths
 from ._any_angle import AnyAngle
 from ._arrays import Floats
 from ._field import Field
+from ._links import link_costs, link_ids, new_links
 from ._map import Map, Profile, as_map, as_profile
 from ._mesh import NavMesh
 from ._options import Algorithm, Backend, EngineSettings, MatrixOptions, PathOptions
@@ -191,7 +192,8 @@ class Layer:
         if costs.shape not in ((), (len(cells),)) or not (costs >= 0).all():
             raise ValueError(f"starting_costs must be one number or {len(cells)}, none negative")
         costs = _arrays.plain(np.broadcast_to(costs, len(cells)), np.float64)
-        return Field(*self._native.field(cells, costs, is_outward, within, cost_limit), is_outward)
+        planes = self._native.field(cells, costs, is_outward, within, cost_limit)
+        return Field(*planes[:3], is_outward, planes[3])
 
     def connected(self, starts: ArrayLike, goals: ArrayLike) -> NDArray[np.bool_]:
         """Whether any path leads from each start to its goal. This takes no search."""
@@ -293,6 +295,29 @@ class Engine(Layer):
     def open_moves(self, cells: ArrayLike, side: Side | ArrayLike) -> None:
         """Opens those moves again."""
         self._set_moves(cells, side, is_open=True)
+
+    def add_links(
+        self, starts: ArrayLike, ends: ArrayLike, costs: ArrayLike, *, kinds: ArrayLike = 0
+    ) -> NDArray[np.int64]:
+        """Adds links as `Map.with_links` does, and returns their ids.
+
+        >>> engine = Engine([[1, 0, 1]])
+        >>> door = engine.add_links((0, 0), (0, 2), 3)
+        >>> engine.set_link_costs(door, 1)
+        >>> engine.find_paths((0, 0), (0, 2)).costs
+        array([1.])
+        """
+        new = new_links(starts, ends, costs, kinds)
+        return self._native.add_links(new) + np.arange(len(new[0]), dtype=np.int64)
+
+    def set_link_costs(self, ids: ArrayLike, costs: ArrayLike) -> None:
+        """Gives links other costs."""
+        numbers = link_ids(ids)
+        self._native.set_link_costs(numbers, link_costs(costs, len(numbers)))
+
+    def remove_links(self, ids: ArrayLike) -> None:
+        """Removes links. The others keep their ids."""
+        self._native.remove_links(link_ids(ids))
 
     def _set_moves(self, cells: ArrayLike, side: Side | ArrayLike, is_open: bool) -> None:
         cells = _arrays.position_set(cells, "cells", self.shape)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
@@ -13,9 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _arrays, _native
-from ._arrays import Floats
+from ._arrays import Floats, Indices
 from ._hex import HexLayout, as_layout
+from ._links import Links, link_kinds, new_links
 from ._stored import Stored
+
+# A position that no snap brings onto a map.
+_NOWHERE = -(2**31)
 
 # The share by which rounding may change a cost without a warning.
 PROMISED_ERROR = 0.001
@@ -75,6 +79,67 @@ class Map(Stored):
         world._native = native
         return world
 
+    @classmethod
+    def from_floors(cls, floors: Iterable[Map | ArrayLike]) -> Map:
+        """One map that has each of `floors`, side by side. Only links lead from one to another.
+
+        The first keeps its positions, and `on_floor` gives those of the others.
+
+        >>> house = Map.from_floors([np.ones((2, 3)), np.ones((1, 2))])
+        >>> hatch = house.on_floor(1, (0, 1))
+        >>> pathwave.find_paths(house.with_links((0, 2), hatch, 4), (0, 0), hatch).costs
+        array([6.])
+        """
+        return cls._of(_native.Map.from_floors([as_map(floor)._native for floor in floors]))
+
+    @property
+    def floors(self) -> list[tuple[slice, slice]]:
+        """Where each floor lies, as an index of the weights, of a field or of an `Engine`."""
+        return [np.s_[top : top + h, left : left + w] for top, left, h, w in self._native.floors()]
+
+    def on_floor(self, floor: ArrayLike, positions: ArrayLike) -> Indices:
+        """The map's positions for these of one floor, or of a floor each.
+
+        One that its floor does not have becomes one far off the map.
+        """
+        floors, own = np.array(self._native.floors()), _arrays.positions(positions, "positions")
+        numbers = _arrays.whole(floor, "floor").reshape(-1)
+        if ((numbers < 0) | (numbers >= len(floors))).any():
+            raise IndexError(f"the floors of this map are 0 to {len(floors) - 1}")
+        is_inside = ((own >= 0) & (own < floors[numbers, 2:])).all(axis=1, keepdims=True)
+        return np.where(is_inside, own + floors[numbers, :2], _NOWHERE)
+
+    def floor_of(self, positions: ArrayLike) -> tuple[Indices, Indices]:
+        """The floor of each position, or -1 if it has none, and its position on that."""
+        given = _arrays.positions(positions, "positions")
+        numbers, own = np.full(len(given), -1, np.int64), given.copy()
+        for number, floor in enumerate(np.array(self._native.floors())):
+            is_inside = ((given >= floor[:2]) & (given < floor[:2] + floor[2:])).all(axis=1)
+            numbers[is_inside] = number
+            own[is_inside] -= floor[:2]
+        return numbers, own
+
+    def with_links(
+        self, starts: ArrayLike, ends: ArrayLike, costs: ArrayLike, *, kinds: ArrayLike = 0
+    ) -> Map:
+        """This map with further links: one-way moves between any two cells.
+
+        Args:
+            starts: Positions. One serves all ends.
+            ends: Likewise. A unit can take a link if it fits at both.
+            costs: All that each move costs, in cells times weight. That may be 0.
+            kinds: From 0 to 255. A `Profile` says which a unit may take.
+        """
+        return self._of(self._native.with_links(new_links(starts, ends, costs, kinds)))
+
+    @cached_property
+    def links(self) -> Links:
+        """Those that it has. A new one gets the id after the highest, so one may come again."""
+        links = Links(*self._native.links())
+        for column in links:
+            column.flags.writeable = False
+        return links
+
     @property
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and of columns."""
@@ -131,6 +196,7 @@ class Profile(Stored):
         diagonal: When a diagonal step is allowed, by the two cells beside it. The default cuts no
             corners; "always" is the rule of tcod and scikit-image.
         step_costs: The ratio of a straight step to a diagonal one.
+        link_kinds: The kinds of link that the unit may take. The default is all.
 
     >>> boat = Profile({0: 1, 1: 0}, diagonal="never")
     >>> pathwave.find_paths([[0, 0], [1, 0]], (0, 0), (1, 1), profile=boat).costs
@@ -143,6 +209,7 @@ class Profile(Stored):
     inflation: tuple[float, float] | None = None
     diagonal: Literal["both-free", "one-free", "always", "never"] = "both-free"
     step_costs: tuple[int, int] = (169, 239)
+    link_kinds: Collection[int] | None = None
     _native: _native.Profile = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -165,7 +232,10 @@ class Profile(Stored):
         object.__setattr__(self, "step_costs", tuple(self.step_costs))
         if self.inflation is not None:
             object.__setattr__(self, "inflation", tuple(self.inflation))
-        object.__setattr__(self, "_native", _native.Profile(bytes(table), *self._state()[1:]))
+        if self.link_kinds is not None:
+            kinds = link_kinds(list(self.link_kinds), "link_kinds")
+            object.__setattr__(self, "link_kinds", tuple(np.unique(kinds).tolist()))
+        object.__setattr__(self, "_native", _native.Profile(bytes(table), *super()._state()[1:]))
 
     def _state(self) -> tuple[Any, ...]:
         return (dict(self.weights), *super()._state()[1:])

@@ -4,16 +4,19 @@ use std::sync::Arc;
 
 use numpy::{IntoPyArray, PyReadonlyArray1, PyUntypedArrayMethods};
 use pathwave::{
-    Cell, CostScale, CostTable, Edit, Error, FieldSpec, HexLayout, LayerId, Length, MapId,
-    OverlayEdit, Request, Side, Terrain,
+    Cell, CostScale, CostTable, Edit, Error, FieldSpec, Flow, HexLayout, LayerId, Length, LinkId,
+    MapId, OverlayEdit, Request, Side, Terrain,
 };
 use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{Positions, Table, Vector, cells, every_cell, positions, shape_of, table};
+use crate::arrays::{
+    Positions, Table, Vector, cells, every_cell, position, positions, shape_of, table,
+};
 use crate::engine::{Engine, Id, LONG, Owner, Shared};
 use crate::error::{choose, raise, spell};
+use crate::links::{NewLinks, additions};
 use crate::map::{Map, Profile, weight_at};
 use crate::mesh::MeshSpace;
 use crate::options::{self, FOR_MATRICES, FOR_PATHS, Keywords};
@@ -38,7 +41,7 @@ pub struct Layer {
     scale: CostScale,
 }
 
-type FieldPlanes<'py> = (Table<'py, f64>, Table<'py, i8>, Table<'py, i32>);
+type FieldPlanes<'py> = (Table<'py, f64>, Table<'py, i8>, Table<'py, i32>, Table<'py, i32>);
 
 impl Layer {
     fn add(
@@ -210,6 +213,30 @@ impl Layer {
         self.edit(py, cells(&at)?.zip(cells(&neighbours)?).map(|(at, to)| edit(at, to)).collect())
     }
 
+    /// Returns the id of the first.
+    fn add_links(&self, py: Python<'_>, new: NewLinks<'_>) -> PyResult<u32> {
+        let (map, links) = (self.map, new.each()?);
+        self.call(py, move |engine, _| {
+            let (first, edits) =
+                (engine.map(map)?.next_link_id(), additions(engine.map(map)?, links));
+            engine.edit_map(map, &edits).map(|_| first.0)
+        })
+    }
+
+    fn set_link_costs(
+        &self,
+        py: Python<'_>,
+        ids: PyReadonlyArray1<'_, u32>,
+        costs: PyReadonlyArray1<'_, f64>,
+    ) -> PyResult<()> {
+        let rows = ids.as_slice()?.iter().zip(costs.as_slice()?);
+        self.edit(py, rows.map(|(&id, &cost)| Edit::set_link_cost(LinkId(id), cost)).collect())
+    }
+
+    fn remove_links(&self, py: Python<'_>, ids: PyReadonlyArray1<'_, u32>) -> PyResult<()> {
+        self.edit(py, ids.as_slice()?.iter().map(|&id| Edit::remove_link(LinkId(id))).collect())
+    }
+
     /// Like `fill`, for an overlay. Infinity blocks, and without weights the rectangles are cleared.
     fn raise_weights(
         &self,
@@ -314,10 +341,23 @@ impl Layer {
         let values = |cell| {
             let sample = grid.sample(cell);
             let cost = sample.cost.map_or(f64::INFINITY, |cost| scale.value_of(cost));
-            (cost, sample.flow.number(cell), sample.goal.map_or(-1, |ix| ix as i32))
+            (cost, sample.flow_number(cell), sample.goal.map_or(-1, |ix| ix as i32))
         };
-        let (costs, moves, goals) = py.detach(|| every_cell(shape).map(values).collect());
-        Ok((table(py, costs, shape)?, table(py, moves, shape)?, table(py, goals, shape)?))
+        let (costs, moves, goals): (_, Vec<_>, _) =
+            py.detach(|| every_cell(shape).map(values).collect());
+        let mut links = Vec::new();
+        for (cell, _) in every_cell(shape).zip(&moves).filter(|&(_, &it)| it == Flow::LINK_NUMBER) {
+            if let Flow::Toward(beyond) = grid.sample(cell).flow {
+                links.extend([position(cell), position(beyond)].as_flattened());
+            }
+        }
+        let (n_links, moves) = (links.len() / 4, table(py, moves, shape)?);
+        Ok((
+            table(py, costs, shape)?,
+            moves,
+            table(py, goals, shape)?,
+            table(py, links, [n_links, 4])?,
+        ))
     }
 
     fn regions<'py>(&self, py: Python<'py>) -> PyResult<Table<'py, i32>> {

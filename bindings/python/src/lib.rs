@@ -8,6 +8,7 @@ mod files;
 mod graph;
 mod hex;
 mod layer;
+mod links;
 mod map;
 mod mesh;
 mod options;

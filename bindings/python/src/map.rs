@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use numpy::{Element, PyReadonlyArray2, PyUntypedArrayMethods};
 use pathwave::{
-    Cell, Charge, CostScale, DiagonalRule, HexLayout, Inflation, Length, ModelError, StepCosts,
-    Terrain, Weight, WeightOptions,
+    Cell, Charge, CostScale, DiagonalRule, HexLayout, Inflation, Length, LinkKind, ModelError,
+    StepCosts, Terrain, Weight, WeightOptions,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -13,6 +13,7 @@ use pyo3::prelude::*;
 use crate::arrays::{Table, every_cell, shape_of, table};
 use crate::error::{choose, raise};
 use crate::hex::layout_of;
+use crate::links::{self, LinkColumns, NewLinks};
 
 #[pyclass(frozen, eq, module = "pathwave._native")]
 #[derive(PartialEq)]
@@ -101,6 +102,30 @@ impl Map {
         map.map(|it| Self(Arc::new(it))).map_err(|_| PyValueError::new_err("the map is damaged"))
     }
 
+    #[staticmethod]
+    fn from_floors(py: Python<'_>, floors: Vec<PyRef<'_, Self>>) -> PyResult<Self> {
+        let floors = Vec::from_iter(floors.iter().map(|floor| &*floor.0));
+        py.detach(|| pathwave::Map::from_floors(floors)).map(|it| Self(it.into())).map_err(raise)
+    }
+
+    /// The first row and column of each, and its numbers of those.
+    fn floors(&self) -> Vec<[i64; 4]> {
+        let floors = (0..).map_while(|ix| self.0.floor(ix));
+        floors
+            .map(|it| [it.origin.y.into(), it.origin.x.into(), it.height.into(), it.width.into()])
+            .collect()
+    }
+
+    fn with_links(&self, new: NewLinks<'_>) -> PyResult<Self> {
+        let mut map = (*self.0).clone();
+        new.each()?.into_iter().try_for_each(|link| map.add_link(link).map(drop)).map_err(raise)?;
+        Ok(Self(map.into()))
+    }
+
+    fn links<'py>(&self, py: Python<'py>) -> PyResult<LinkColumns<'py>> {
+        links::columns(py, &self.0)
+    }
+
     fn save(&self, py: Python<'_>) -> Vec<u8> {
         py.detach(|| postcard::to_allocvec(&*self.0)).expect("memory takes any map")
     }
@@ -136,7 +161,8 @@ pub fn weight_at(map: &pathwave::Map, cell: Cell) -> f64 {
 pub struct Profile(pub pathwave::Profile);
 
 /// The arguments of [`Profile::new`].
-pub type ProfileParts = (Vec<u8>, u32, f64, Option<(f64, f64)>, &'static str, (u32, u32));
+pub type ProfileParts =
+    (Vec<u8>, u32, f64, Option<(f64, f64)>, &'static str, (u32, u32), Option<Vec<u32>>);
 
 #[pymethods]
 impl Profile {
@@ -148,6 +174,7 @@ impl Profile {
         inflation: Option<(f64, f64)>,
         diagonal: &str,
         step_costs: (u32, u32),
+        link_kinds: Option<Vec<u8>>,
     ) -> PyResult<Self> {
         let rule = choose("diagonal", diagonal, DiagonalRule::NAMED)?;
         let build = || -> Result<_, ModelError> {
@@ -158,6 +185,8 @@ impl Profile {
                 .with_inflation(inflation.map(inflate).transpose()?)
                 .with_diagonal_rule(rule)
                 .with_step_costs(StepCosts::new(step_costs.0, step_costs.1)?);
+            let kinds = link_kinds.map(|kinds| kinds.into_iter().map(LinkKind));
+            let profile = kinds.into_iter().fold(profile, pathwave::Profile::with_link_kinds);
             Ok(if radius == 0.0 {
                 profile
             } else {
@@ -178,5 +207,6 @@ pub fn parts_of(profile: &pathwave::Profile) -> ProfileParts {
         profile.inflation().map(|it| (it.radius().in_cells(), it.scaling())),
         rule.expect("every rule has a name").0,
         (profile.step_costs().straight(), profile.step_costs().diagonal()),
+        profile.link_kinds().map(|kinds| kinds.iter().map(|kind| kind.0.into()).collect()),
     )
 }

@@ -1,8 +1,9 @@
 //! The answers to a batch on a grid, which stay in the engine's own array until they are asked for.
 
 use numpy::{Element, IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
-use pathwave::{Cost, Map, Path, Status};
-use pathwave_model::{Extent, PathsWriter};
+use pathwave::{Cost, LinkId, Map, Path, Status};
+use pathwave_model::links::LinkArc;
+use pathwave_model::{Extent, PathBuilder, PathsWriter};
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 
@@ -12,6 +13,27 @@ use crate::hex::layout_of;
 
 /// The cost that Python gets where there is no path.
 pub const NO_COST: u32 = u32::MAX;
+
+/// Among stored points, this and the id of a link stand between the two ends of that.
+const LINK_MARK: i32 = -1;
+
+/// Makes `path` that of some stored `points`, unless they are damaged.
+fn restore_path(points: &[[i32; 2]], path: &mut PathBuilder) -> Option<()> {
+    let any_map = Extent { width: Map::MAX_SIDE, height: Map::MAX_SIDE };
+    let (on_map, mut rest) =
+        (|at: &[i32; 2]| any_map.point(cell(at.map(i64::from))), points.iter());
+    path.restart(on_map(rest.next()?)?);
+    while let Some(at) = rest.next() {
+        match *at {
+            [LINK_MARK, id] => {
+                let (from, to) = (path.end(), on_map(rest.next()?)?);
+                path.take(LinkArc { id: LinkId(id as u32), from, to, cost: 0 });
+            }
+            _ => path.go_to(on_map(at)?),
+        }
+    }
+    Some(())
+}
 
 #[pyclass(frozen, module = "pathwave._native")]
 pub struct Paths(pub pathwave::Paths);
@@ -47,18 +69,23 @@ impl Paths {
         let (statuses, costs) = (statuses.as_slice()?, costs.as_slice()?);
         let (is_whole, offsets) = (is_whole.as_slice()?, offsets.as_slice()?);
         let (points, _) = points.as_slice()?.as_chunks::<2>();
-        let any_map = Extent { width: Map::MAX_SIDE, height: Map::MAX_SIDE };
         let restore = || {
-            let on_map = |at: &[i32; 2]| any_map.point(cell(at.map(i64::from)));
-            let points = points.iter().map(on_map).collect::<Option<Vec<_>>>()?;
-            let mut paths = pathwave::Paths::new();
+            let (mut paths, mut path) = (pathwave::Paths::new(), PathBuilder::default());
             let mut writer = PathsWriter::start(&mut paths, statuses.len());
             writer.set_hex(layout);
             for (ix, &code) in statuses.iter().enumerate() {
                 let status = *Status::ALL.get(usize::from(code))?;
                 let cost = Cost(if status.has_path() { *costs.get(ix)? } else { 0 });
                 let own = points.get(*offsets.get(ix)? as usize..*offsets.get(ix + 1)? as usize)?;
-                writer.answer(ix, status, cost, own);
+                if status.has_path() {
+                    restore_path(own, &mut path)?;
+                    writer.answer_built(ix, cost, &path);
+                } else {
+                    writer.refuse(ix, status);
+                }
+                if status == Status::Partial {
+                    writer.mark_partial(ix);
+                }
                 if !*is_whole.get(ix)? {
                     writer.mark_unfinished(ix);
                 }
@@ -122,6 +149,28 @@ impl Paths {
             }
         }
         Ok((offsets.into_pyarray(py), pairs(py, points)?))
+    }
+
+    /// Like `flatten` for the turning points, with a mark for each link.
+    fn stored<'py>(&self, py: Python<'py>) -> PyResult<(Vector<'py, i64>, Table<'py, i32>)> {
+        let (mut offsets, mut points) = (vec![0], Vec::new());
+        py.detach(|| {
+            for path in self.0.iter() {
+                let mut links = path.links().peekable();
+                for (ix, cell) in path.turning_points().enumerate() {
+                    points.push(position(cell));
+                    points.extend(
+                        links.next_if(|it| it.point_ix == ix).map(|it| [LINK_MARK, it.id.0 as i32]),
+                    );
+                }
+                offsets.push(points.len() as i64);
+            }
+        });
+        Ok((offsets.into_pyarray(py), pairs(py, points)?))
+    }
+
+    fn links<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Table<'py, i64>> {
+        pairs(py, self.get(index)?.links().map(|it| [it.cell_ix as i64, it.id.0.into()]).collect())
     }
 
     /// Whole numbers are the centres of squares.

@@ -37,6 +37,7 @@ impl From<pathwave::Error> for Failure {
             pathwave::Error::Jumps(_)
             | pathwave::Error::Labels(_)
             | pathwave::Error::LabelsTooLarge
+            | pathwave::Error::TooManyLinks { .. }
             | pathwave::Error::BatchSettings(_)
             | pathwave::Error::NotAnyAngle(_)
             | pathwave::Error::NeedsGrid(_) => Self::BadInput(error.to_string()),

@@ -22,8 +22,9 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
     let (scale, limit) = (map.scale(), args.rules.cost_limit(&units));
     let (role, places) =
         if args.from.is_empty() { ("goal", &args.to) } else { ("source", &args.from) };
-    let seeds =
-        places.iter().map(|&(place, length)| Ok((units.cell(place)?, units.nearest_cost(length))));
+    let seeds = places
+        .iter()
+        .map(|&(place, length)| Ok((units.cell(&map, place)?, units.nearest_cost(length))));
     let mut seeds = seeds.collect::<Result<Vec<_>, Failure>>()?;
     // Costs beyond a limit are meant to be left out, unless the limit itself does not fit.
     let is_unlimited = limit.is_none_or(|limit| limit >= Cost::MAX);
@@ -41,7 +42,9 @@ pub fn run(args: &FieldArgs) -> Result<(), Failure> {
     for ((cell, _), (place, _)) in seeds.iter_mut().zip(places) {
         *cell = engine.snap(layer, *cell, units.distance(args.rules.snap))?;
         let map = engine.map(map)?;
-        if map.terrain(*cell).is_none() {
+        if map.n_floors() > 1 && map.floor_of(*cell).is_none() {
+            return Err(Failure::BadInput(format!("the {role} {place} is outside its floor")));
+        } else if map.terrain(*cell).is_none() {
             return Err(Failure::BadInput(format!(
                 "the {role} {place} is outside the {} x {} map",
                 map.width(),

@@ -1,9 +1,11 @@
 //! `pathwave solve` and `pathwave bench` on a graph.
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use pathwave::{Algorithm, Backend, Engine, Route, Routes};
+use pathwave_io::Picture;
 
 use crate::args::{BenchArgs, LabelsArgs, SolveArgs, SolveFormat};
 use crate::bench::{DEFAULT_RANDOM_QUERIES, SetUp, time_runs};
@@ -20,8 +22,14 @@ pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
     refuse("--length", args.length)?;
     refuse("--speed", args.speed.is_some())?;
     refuse("--explain", args.explain)?;
-    refuse("--image", args.image.is_some())?;
+    refuse("--show-clusters", args.show_clusters)?;
     let (graph, scene) = GraphScene::load(&args.map, &args.rules)?;
+    let begin_picture = |path: &PathBuf| {
+        output::check(path, scene.inputs.iter().chain(&args.queries).chain(&args.engine.labels))?;
+        let cause = "--image needs a grid, or a .gr graph with the positions of its nodes";
+        Picture::of_graph(&graph).ok_or_else(|| Failure::BadInput(cause.into()))
+    };
+    let mut picture = args.image.as_ref().map(begin_picture).transpose()?;
     let goals = args.to.iter().map(|it| scene.name(it)).collect::<Result<Vec<_>, _>>()?;
     let own = args.from.as_ref().map(|it| scene.name(it)).transpose()?.map(|start| (start, goals));
     let (listed, n_requests) = open_queries(args, |path| scene.queries(path))?;
@@ -46,7 +54,11 @@ pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
             &mut routes,
         )?;
         summary.add(routes.iter().map(Route::status), report, began.elapsed());
-        progress.aside(|| {
+        if let Some(picture) = &mut picture {
+            let graph = engine.graph(graph)?;
+            routes.iter().for_each(|route| picture.draw_route(graph, route));
+        }
+        let printed = progress.aside(|| {
             header(args.format)
                 .filter(|_| n_done == 0)
                 .map_or(Ok(()), |header| writeln!(out, "{header}"))?;
@@ -54,10 +66,18 @@ pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
                 writeln!(out, "{}", row(args, &scene, query, route))
             })?;
             out.flush()
-        })?;
+        });
+        match printed.map_err(Failure::from) {
+            // The picture is still wanted when nobody reads the text any more.
+            Err(Failure::OutputClosed) if picture.is_some() => {}
+            outcome => outcome?,
+        }
         n_done += batch.len().max(1);
     }
     drop(progress);
+    if let Some((picture, path)) = picture.zip(args.image.as_ref()) {
+        output::write(|| picture.save(path))?;
+    }
     Ok(summary.print(args.format)?)
 }
 

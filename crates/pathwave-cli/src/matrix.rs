@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pathwave::{Cost, CostTable};
-use pathwave_io::{FileError, read_nodes, read_points, write_matrix};
+use pathwave_io::{FileError, read_nodes, read_points, read_points_on, write_matrix};
 
 use crate::args::MatrixArgs;
 use crate::failure::Failure;
@@ -17,8 +17,10 @@ const MAX_ENTRIES: usize = 1 << 30;
 pub fn on_grid(args: &MatrixArgs) -> Result<(), Failure> {
     args.refuse_what_needs_paths()?;
     let Scene { map, profile, units, inputs, .. } = Scene::load(&args.map, &args.rules)?;
-    let [mut starts, mut goals] =
-        args.read_ends(&inputs, |path| read_points(path, units.placement))?;
+    let [mut starts, mut goals] = args.read_ends(&inputs, |path| match units.placement {
+        Some(_) => read_points(path, units.placement),
+        None => read_points_on(path, &map),
+    })?;
     let (scale, limit) = (map.scale(), args.rules.cost_limit(&units));
     let mut engine = args.engine.start()?;
     let map = engine.add_map(map);

@@ -107,6 +107,7 @@ fn row<'a>(
         None => Box::new(path.points().map(spell)),
     };
     Ok(Row {
+        links: Vec::new(),
         start: units.spell_point(request.start()),
         goal: Some(units.spell_point(request.goals()[path.goal_index().unwrap_or(0)])),
         status: path.status(),

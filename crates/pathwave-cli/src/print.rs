@@ -34,6 +34,8 @@ pub struct Row<'a> {
     pub is_whole: bool,
     /// Positions, with their headings if they are spaced evenly.
     pub points: Box<dyn Iterator<Item = (Position, Option<f64>)> + 'a>,
+    /// The places among those at which a link starts.
+    pub links: Vec<usize>,
     pub why: Option<Explanation>,
 }
 
@@ -42,6 +44,11 @@ impl SolveArgs {
     fn measures(&self) -> &'static [&'static str] {
         &["length", "time"][..if self.speed.is_some() { 2 } else { self.length.into() }]
     }
+
+    /// Points that are spaced evenly need not lie on the ends of links.
+    fn lists_links(&self) -> bool {
+        !self.rules.links.is_empty() && self.spacing.is_none()
+    }
 }
 
 impl<'a> Row<'a> {
@@ -49,12 +56,12 @@ impl<'a> Row<'a> {
     pub fn new(
         args: &SolveArgs,
         units: Units,
-        map: &Map,
+        map: &'a Map,
         request: &Request,
         path: Path<'a>,
     ) -> Result<Self, Failure> {
         let cell_size = units.cell_size();
-        let of_cell = move |cell| (units.spell(cell).into(), None);
+        let of_cell = move |cell| (units.spell(map, cell), None);
         let points: Box<dyn Iterator<Item = _>> = match args.spacing {
             Some(spacing) => {
                 let poses = path.poses(spacing / cell_size)?.map(move |it| units.spell_pose(it));
@@ -69,14 +76,18 @@ impl<'a> Row<'a> {
             [path.length() * cell_size, time].map(tidy)
         });
         Ok(Self {
-            start: units.spell(request.start()).into(),
-            goal: goal_of(args, request, path).map(|goal| units.spell(goal).into()),
+            start: units.spell(map, request.start()),
+            goal: goal_of(args, map, request, path).map(|goal| units.spell(map, goal)),
             status: path.status(),
             cost,
             measures,
             n_steps: Box::new(move || path.cells().count() - 1),
             is_whole: path.is_whole(),
             points,
+            links: path
+                .links()
+                .map(|it| if args.cells { it.cell_ix } else { it.point_ix })
+                .collect(),
             why: None,
         })
     }
@@ -87,14 +98,14 @@ impl<'a> Row<'a> {
 }
 
 /// The goal that was reached, or else the first. The first turns do not tell which of several it is.
-fn goal_of(args: &SolveArgs, request: &Request, path: Path<'_>) -> Option<Cell> {
+fn goal_of(args: &SolveArgs, map: &Map, request: &Request, path: Path<'_>) -> Option<Cell> {
     let (goals, has_arrived) = (request.goals(), path.is_whole() && path.status() == Status::Found);
+    let floor = |cell: Cell| map.floor_of(cell).map_or(0, |(floor, _)| floor);
     // A snap or a radius can end a path beside its goal.
     let reached = path.turning_points().next_back().and_then(|end| {
-        let nearest = goals
-            .iter()
-            .copied()
-            .min_by_key(|goal| internals::squared_gap(path.hex_layout(), *goal, end));
+        let nearest = goals.iter().copied().min_by_key(|&goal| {
+            (floor(goal) != floor(end), internals::squared_gap(path.hex_layout(), goal, end))
+        });
         nearest.filter(|&goal| has_arrived || goal == end)
     });
     let is_unknown = args.engine.turns.is_some() && !path.is_whole() && goals.len() > 1;
@@ -112,10 +123,12 @@ impl<'a, W: Write> Printer<'a, W> {
             }
             SolveFormat::Csv => {
                 let others = names.chain(["end", "cause"].iter().filter(|_| args.explain));
+                let others = others.chain(["links"].iter().filter(|_| args.lists_links()));
                 let others = String::from_iter(others.flat_map(|&name| [",", name]));
                 let ends = match has_heights {
                     true => "start_x,start_y,start_z,goal_x,goal_y,goal_z",
-                    false => "start_x,start_y,goal_x,goal_y",
+                    false if args.rules.floor.is_empty() => "start_x,start_y,goal_x,goal_y",
+                    false => "start_x,start_y,start_floor,goal_x,goal_y,goal_floor",
                 };
                 Some(format!("{ends},status,cost,path{others}"))
             }
@@ -175,7 +188,11 @@ impl<'a, W: Write> Printer<'a, W> {
             self.write_point(point, ",")?;
             write!(self.out, "]")?;
         }
-        writeln!(self.out, "]{}}}", if row.is_whole { "" } else { r#","whole":false"# })
+        write!(self.out, "]")?;
+        if self.args.lists_links() {
+            write!(self.out, r#","links":[{}]"#, joined(&row.links, ","))?;
+        }
+        writeln!(self.out, "{}}}", if row.is_whole { "" } else { r#","whole":false"# })
     }
 
     fn csv(&mut self, mut row: Row<'_>) -> io::Result<()> {
@@ -185,6 +202,9 @@ impl<'a, W: Write> Printer<'a, W> {
             match self.has_heights {
                 true => write!(self.out, "{x},{},{z},", number(end.and_then(|it| it.height)))?,
                 false => write!(self.out, "{x},{z},")?,
+            }
+            if !self.args.rules.floor.is_empty() {
+                write!(self.out, "{},", number(end.and_then(|it| it.floor).map(f64::from)))?;
             }
         }
         write!(self.out, "{},{},", row.status, number(row.cost))?;
@@ -200,13 +220,17 @@ impl<'a, W: Write> Printer<'a, W> {
                 row.why.map(|it| (it.end.name(), it.cause.name())).unwrap_or_default();
             write!(self.out, ",{end},{cause}")?;
         }
+        if self.args.lists_links() {
+            write!(self.out, ",{}", joined(&row.links, ";"))?;
+        }
         writeln!(self.out)
     }
 
     fn table(&mut self, mut row: Row<'_>) -> io::Result<()> {
         let (units, n_decimals) = (self.units, self.units.position_decimals());
         let position = |at: Position| {
-            Vec::from_iter(at.axes().map(|at| format!("{at:.n_decimals$}"))).join(",")
+            let axes = Position { floor: None, ..at }.axes().map(|at| format!("{at:.n_decimals$}"));
+            Vec::from_iter(axes).join(",") + &at.floor.map_or(String::new(), |it| format!("@{it}"))
         };
         let number = |it: Option<f64>| {
             it.map_or("-".into(), |it| format!("{it:.0$}", units.length_decimals(it)))
@@ -214,6 +238,9 @@ impl<'a, W: Write> Printer<'a, W> {
         let mut points = Vec::from_iter(row.points.by_ref().map(|(at, heading)| {
             position(at) + &heading.map_or(String::new(), |heading| format!(",{heading:.2}"))
         }));
+        for &ix in row.links.iter().filter(|_| self.args.lists_links()) {
+            points[ix] += " =>";
+        }
         if !self.args.cells && self.args.spacing.is_none() {
             abridge(&mut points);
         }
@@ -231,6 +258,10 @@ impl<'a, W: Write> Printer<'a, W> {
         ]);
         writeln!(self.out, "{}", line.trim_end())
     }
+}
+
+fn joined(numbers: &[usize], separator: &str) -> String {
+    Vec::from_iter(numbers.iter().map(usize::to_string)).join(separator)
 }
 
 /// Leaves out the middle of a long path.

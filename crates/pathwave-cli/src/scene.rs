@@ -1,14 +1,15 @@
 //! Turns the arguments that all commands share into an engine, a layer and requests.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use pathwave::{
-    Algorithm, Backend, Cell, Charge, Cost, Engine, Inflation, LayerId, Length, Map, Options,
-    Placement, Profile, Refinement, Request,
+    Algorithm, Backend, Cell, Charge, Cost, Engine, Inflation, LayerId, Length, LinkKind, Map,
+    ModelError, Options, Placement, Profile, Refinement, Request,
 };
 use pathwave_io::{
-    FileError, Georeference, MapFile, MapReader, Query, read_closed_moves, read_queries,
-    read_world_queries,
+    FileError, Georeference, MapFile, MapReader, Query, read_closed_moves, read_links,
+    read_queries, read_world_queries,
 };
 
 use crate::args::{EngineArgs, FormatArgs, LabelsArgs, RuleArgs};
@@ -111,9 +112,21 @@ impl Scene {
         reader = rules.cost_scale.into_iter().fold(reader.charge(charge), MapReader::cost_scale);
         reader = rules.keepout.iter().fold(reader, MapReader::keep_out);
         reader = rules.speed_mask.iter().fold(reader, MapReader::speed_mask);
-        reader = rules.inflate.iter().fold(reader, |reader, _| reader.headroom());
+        if rules.inflate.is_some() || !rules.links.is_empty() {
+            reader = reader.headroom();
+        }
+        let is_placed =
+            rules.format.world || !rules.keepout.is_empty() || !rules.speed_mask.is_empty();
+        if is_placed && !rules.floor.is_empty() {
+            let cause = "--world and masks do not work with --floor, as a map has only one place in the world";
+            return Err(Failure::BadInput(cause.into()));
+        }
         let MapFile { map, mut profile, placement, georeference, companions: mut inputs, .. } =
             reader.read(path)?;
+        let map = with_floors(map, &profile, &reader, &rules.floor, &mut inputs)?;
+        if !rules.link_kinds.is_empty() {
+            profile = profile.with_link_kinds(rules.link_kinds.iter().copied().map(LinkKind));
+        }
         profile = rules.diagonal.into_iter().fold(profile, Profile::with_diagonal_rule);
         profile = rules.step_costs.into_iter().fold(profile, Profile::with_step_costs);
         profile = rules.unit_size.into_iter().try_fold(profile, Profile::with_unit_size)?;
@@ -126,7 +139,7 @@ impl Scene {
             profile = profile.with_inflation(Inflation::new(radius, scaling * cell_size)?);
         }
         if map.hex_layout().is_some() && rules.diagonal.is_some() {
-            return Err(pathwave::ModelError::NeedsSquares("--diagonal").into());
+            return Err(ModelError::NeedsSquares("--diagonal").into());
         }
         if let Some(scale) = map.scale() {
             let percent = 100.0 * map.rounding_error();
@@ -137,7 +150,7 @@ impl Scene {
         }
 
         let is_raster = georeference.is_some();
-        let georeference = georeference.unwrap_or_else(|| {
+        let georeference = georeference.filter(|_| map.n_floors() == 1).unwrap_or_else(|| {
             let at_origin = Placement::new_f64([0.0; 2], 1.0).with_y_up(map.height());
             Georeference::from_placement(placement.unwrap_or(at_origin), map.height())
         });
@@ -153,8 +166,11 @@ impl Scene {
         inputs.extend(
             [Some(path.into()), rules.closed.clone(), rules.profile.clone()].into_iter().flatten(),
         );
+        inputs.extend(rules.links.iter().cloned());
         let map =
             rules.closed.iter().try_fold(map, |map, closed| read_closed_moves(closed, map))?;
+        let map =
+            rules.links.iter().try_fold(map, |map, links| read_links(links, map, placement))?;
         let units = Units::new(&map, &profile, placement, is_raster);
         Ok(Self { map, profile, units, georeference, inputs })
     }
@@ -168,6 +184,48 @@ impl Scene {
             None => read_queries(path, &self.map),
         }
     }
+}
+
+/// `ground`, with the maps at `paths` as further floors. `profile` is the one that it came with.
+fn with_floors(
+    ground: Map,
+    profile: &Profile,
+    reader: &MapReader,
+    paths: &[PathBuf],
+    inputs: &mut Vec<PathBuf>,
+) -> Result<Map, Failure> {
+    if paths.is_empty() {
+        return Ok(ground);
+    }
+    let refusal = |path: &Path, cause: &dyn Display| {
+        Failure::BadInput(format!("{}: {cause}", path.display()))
+    };
+    let mut floors = vec![ground];
+    for path in paths {
+        let floor = reader.read(path)?;
+        if floor.profile != *profile {
+            return Err(refusal(
+                path,
+                &"its terrains mean other weights than those of floor 0; give all floors in one format",
+            ));
+        }
+        floors.push(floor.map);
+        inputs.extend(floor.companions.into_iter().chain([path.clone()]));
+    }
+    let map = Map::from_floors(&floors).map_err(|error| match error {
+        ModelError::Floor { floor: floor @ 1.., .. } => refusal(&paths[floor - 1], &error),
+        _ => error.into(),
+    })?;
+    if map.rounding_error() > floors.iter().map(Map::rounding_error).fold(0.001, f64::max) {
+        let percent = 100.0 * map.rounding_error();
+        log::warn!(
+            "the weights of the floors lie so far apart that a cost may be off by {percent:.2}%"
+        );
+    }
+    for (ix, floor) in (0..).map_while(|ix| map.floor(ix)).enumerate() {
+        log::info!("floor {ix} begins at cell {} of a field or a picture", floor.origin);
+    }
+    Ok(map)
 }
 
 /// `pathwave labels` on a grid.

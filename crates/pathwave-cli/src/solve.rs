@@ -46,12 +46,20 @@ pub fn run(args: &SolveArgs) -> Result<(), Failure> {
     }
     let (queries, n_requests) = open_queries(args, |path| scene.queries(path))?;
     let Scene { map, profile, units, .. } = scene;
-    let goals =
-        args.to.iter().map(|goal| units.cell(goal.place()?)).collect::<Result<Vec<_>, _>>()?;
-    let start = args.from.as_ref().map(|start| units.cell(start.place()?)).transpose()?;
+    let goals = args
+        .to
+        .iter()
+        .map(|goal| units.cell(&map, goal.place()?))
+        .collect::<Result<Vec<_>, _>>()?;
+    let start = args.from.as_ref().map(|start| units.cell(&map, start.place()?)).transpose()?;
     if args.spacing.is_some() && units.placement.is_some() && map.hex_layout().is_some() {
         return Err(Failure::BadInput(
             "--spacing does not work with --world on hexagons, which counts tiles".into(),
+        ));
+    }
+    if args.spacing.is_some() && map.n_floors() > 1 {
+        return Err(Failure::BadInput(
+            "--spacing does not work with --floor, as its points lie in one plane".into(),
         ));
     }
     let mut unnamed_scale = map.scale();

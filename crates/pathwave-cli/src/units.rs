@@ -36,26 +36,33 @@ pub enum Coordinate {
 pub struct Position {
     pub plan: [Coordinate; 2],
     pub height: Option<f64>,
+    /// If the map has several. It is -1, as are both axes, for a cell that is on none.
+    pub floor: Option<i32>,
 }
 
 impl Position {
-    /// With the height in the middle.
+    /// With the height in the middle, and the floor last.
     pub fn axes(self) -> impl Iterator<Item = Coordinate> {
-        [Some(self.plan[0]), self.height.map(Coordinate::Metres), Some(self.plan[1])]
-            .into_iter()
-            .flatten()
+        [
+            Some(self.plan[0]),
+            self.height.map(Coordinate::Metres),
+            Some(self.plan[1]),
+            self.floor.map(Coordinate::Cells),
+        ]
+        .into_iter()
+        .flatten()
     }
 }
 
 impl From<[Coordinate; 2]> for Position {
     fn from(plan: [Coordinate; 2]) -> Self {
-        Self { plan, height: None }
+        Self { plan, height: None, floor: None }
     }
 }
 
 impl From<MeshPoint> for Position {
     fn from(point: MeshPoint) -> Self {
-        Self { plan: point.plan().map(Coordinate::Metres), height: point.y.map(tidy) }
+        Self { plan: point.plan().map(Coordinate::Metres), height: point.y.map(tidy), floor: None }
     }
 }
 
@@ -83,12 +90,31 @@ impl Units {
         Self { per_step, placement, n_parts, may_be_tiny }
     }
 
-    pub fn cell(&self, place: Place) -> Result<Cell, Failure> {
+    /// Without a floor, a place is on floor 0.
+    pub fn cell(&self, map: &Map, place: Place) -> Result<Cell, Failure> {
+        let (cell, floor) = match place {
+            Place::OnFloor([x, y], floor) => {
+                (self.on_one_floor(Place::Pair([x.into(), y.into()]))?, floor)
+            }
+            _ => (self.on_one_floor(place)?, 0),
+        };
+        match map.n_floors() {
+            n_floors if floor >= n_floors => Err(Failure::BadInput(format!(
+                "{place} is on no floor: the last is {}, and --floor adds more",
+                n_floors - 1
+            ))),
+            1 => Ok(cell),
+            _ => Ok(map.cell_on(floor, cell)),
+        }
+    }
+
+    fn on_one_floor(&self, place: Place) -> Result<Cell, Failure> {
         let refuse = |found| {
             Failure::BadInput(format!("a cell is two whole numbers, such as 12,7, not {found}"))
         };
         match (place, self.placement) {
-            (Place::Node(_) | Place::Triple(_), _) => Err(refuse(place.to_string())),
+            (Place::Triple(_), _) => Err(refuse(format!("{place}; one on a floor is X,Y@FLOOR"))),
+            (Place::Node(_) | Place::OnFloor(..), _) => Err(refuse(place.to_string())),
             (Place::Pair(position), Some(placement)) => Ok(placement.cell_at_f64(position)),
             // A coordinate beyond 32 bits is off the map like any other, which is a status and no error.
             (Place::Pair([x, y]), None) if x.fract() == 0.0 && y.fract() == 0.0 => {
@@ -100,7 +126,16 @@ impl Units {
         }
     }
 
-    pub fn spell(&self, cell: Cell) -> [Coordinate; 2] {
+    pub fn spell(&self, map: &Map, cell: Cell) -> Position {
+        if map.n_floors() == 1 {
+            return self.axes_of(cell).into();
+        }
+        let (floor, cell) =
+            map.floor_of(cell).map_or((-1, Cell::new(-1, -1)), |(ix, it)| (ix as i32, it));
+        Position { floor: Some(floor), ..self.axes_of(cell).into() }
+    }
+
+    fn axes_of(&self, cell: Cell) -> [Coordinate; 2] {
         match self.placement {
             Some(placement) => {
                 placement.position_of_f64(cell).map(|at| Coordinate::Metres(tidy(at)))

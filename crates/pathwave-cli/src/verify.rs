@@ -37,6 +37,7 @@ pub fn compare_published_lengths(
         && step_costs == StepCosts::default()
         && rules.profile.is_none()
         && rules.closed.is_none()
+        && rules.links.is_empty()
         && rules.inflate.is_none()
         && rules.keepout.is_empty()
         && rules.speed_mask.is_empty()

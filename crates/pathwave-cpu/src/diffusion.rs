@@ -305,8 +305,8 @@ mod tests {
                 for start in starts {
                     let escapes = if layer.fits(start) { Moves::NONE } else { layer.exits(start) };
                     let [found, expected] = [&field, &full].map(|field| {
-                        let mut points = Vec::new();
-                        (follow(&layer, field, start, escapes, &mut points), points)
+                        let mut path = Default::default();
+                        (follow(&layer, field, start, escapes, &mut path), path)
                     });
                     assert_eq!(found, expected);
                 }
@@ -322,10 +322,13 @@ mod tests {
         let layer = Layer::new(&map.unwrap(), Profile::default());
         let (start, goals) = (Point::new(19, 1), [Point::new(25, 1)]);
         let full = run(&layer, &settling(&goals), &mut vec![Scent::NONE; 45 * 150]).0;
-        let (mut found, mut expected) = (Vec::new(), Vec::new());
+        let (mut found, mut expected) = Default::default();
         follow(&layer, &settle_for(&layer, &goals, &[start]), start, Moves::NONE, &mut found);
         follow(&layer, &full, start, Moves::NONE, &mut expected);
-        assert!(found == expected && found.iter().any(|point| point.y() >= 19), "{found:?}");
+        assert!(
+            found == expected && found.points().iter().any(|point| point.y() >= 19),
+            "{found:?}"
+        );
     }
 
     #[test]

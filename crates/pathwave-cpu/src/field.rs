@@ -7,9 +7,10 @@
 
 use std::cmp::Reverse;
 
+use pathwave_model::links::work_out_flows;
 use pathwave_model::{
     Agent, Batch, Cost, Direction, FieldContents, FieldLayout, FieldPlan, FieldWords, FlowCode,
-    Layer, Moves, Orientation, PathTree, Point, Query, Rect, Search, Status,
+    Layer, Moves, Orientation, PathBuilder, PathTree, Point, Query, Rect, Search, Status,
 };
 use rayon::prelude::*;
 
@@ -27,7 +28,7 @@ pub fn build(cpu: &Cpu, layer: &Layer, plans: &[FieldPlan]) -> Vec<FieldWords> {
     })
 }
 
-/// Brings `field` up to date with a layer that has changed inside `changed`.
+/// Brings `field` up to date with a layer that has changed inside `changed`. Neither may have links.
 pub fn repair(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed: &[Rect]) {
     let n_changed: usize =
         changed.iter().map(|rect| rect.columns().len() * rect.rows().len()).sum();
@@ -48,11 +49,11 @@ pub fn follow(
     batch: &Batch,
 ) {
     let (queries, group_ixs) = flattened(groups);
-    cpu.answer_each(&queries, &batch.sink, |points: &mut Vec<Point>, ix, (writer, place)| {
+    cpu.answer_each(&queries, &batch.sink, |path: &mut PathBuilder, ix, (writer, place)| {
         let Search { start, escapes, bound, .. } = batch.search(&queries[ix]);
-        let cost = pathwave_model::follow(layer, &fields[group_ixs[ix]], start, escapes, points);
+        let cost = pathwave_model::follow(layer, &fields[group_ixs[ix]], start, escapes, path);
         if let Some(cost) = cost.filter(|&cost| cost <= bound) {
-            writer.answer(place, Status::Found, cost, points);
+            writer.answer_built(place, cost, path);
         }
         0
     });
@@ -105,8 +106,10 @@ impl FieldSolver {
         let mut field = FieldWords::blank(FieldLayout::working(extent, plan), plan.bound);
         self.changed.clear();
         self.lower(layer, plan, &mut field, Vec::new());
-        if plan.contents == FieldContents::Flows {
-            update_flows(layer, plan, &mut field, &self.changed);
+        match plan.contents {
+            FieldContents::Flows if plan.follows_links => work_out_flows(layer, plan, &mut field),
+            FieldContents::Flows => update_flows(layer, plan, &mut field, &self.changed),
+            FieldContents::Costs => {}
         }
         field.cut_to(FieldLayout::kept(extent, plan), plan.bound);
         field
@@ -180,7 +183,7 @@ impl FieldSolver {
         &mut self,
         layer: &Layer,
         pruning: impl Pruning,
-        &FieldPlan { bound: Cost(bound), orientation, .. }: &FieldPlan,
+        &FieldPlan { bound: Cost(bound), orientation, follows_links, .. }: &FieldPlan,
         field: &mut FieldWords,
         mut sources: Vec<(u32, Point)>,
     ) {
@@ -196,6 +199,19 @@ impl FieldSolver {
                     continue;
                 }
                 self.changed.push(point);
+                let links =
+                    if follows_links { layer.links_at(orientation.end(), point) } else { &[] };
+                for link in links {
+                    let (point, cost) =
+                        (link.end(orientation.end().other()), cost.saturating_add(link.cost));
+                    if cost <= bound && cost < field.cost(point) {
+                        field.set_cost(point, cost);
+                        self.open.push(
+                            cost,
+                            Open { point, cost, onward: orientation.onward(layer, point) },
+                        );
+                    }
+                }
                 for heading in onward.iter() {
                     let next = point.step(heading);
                     let [parent_ix, cell_ix] = [point, next].map(|it| layer.extent().index(it));

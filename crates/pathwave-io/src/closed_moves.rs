@@ -3,18 +3,23 @@ use std::path::Path;
 use pathwave_model::{Cell, Map};
 
 use crate::FileError;
+use crate::floors::Floors;
 use crate::lines::excerpt;
 use crate::numbers::whole_number;
 use crate::table::Table;
 
-/// `map`, with the moves closed that a CSV file lists under the columns `x,y,direction`.
+/// `map`, with the moves closed that a CSV file lists under the columns `x,y,direction`, and if the map
+/// has floors perhaps `floor`.
 ///
 /// # Errors
 /// If the file cannot be read, or names a cell off the map or a direction other than E, S, W or N. Among
 /// hexagons a direction is a move in offset coordinates, and may be SE, SW, NW or NE where the cell has that.
 pub fn read_closed_moves(path: impl AsRef<Path>, mut map: Map) -> Result<Map, FileError> {
-    let rows = Table::open(path.as_ref(), ["x", "y", "direction"])?.rows(|[x, y, direction]| {
+    let (table, floors) = (Table::open(path.as_ref(), ["x", "y", "direction"])?, Floors::of(&map));
+    let optional = floors.columns(&table, ["floor"]);
+    let rows = table.rows_with(optional, |[x, y, direction], [floor]| {
         let cell = Cell::new(whole_number("x", x)?, whole_number("y", y)?);
+        let cell = floors.require(cell, "floor", floor)?;
         let (dx, dy) = match (direction.to_lowercase().as_str(), map.hex_layout()) {
             ("e" | "east", _) => (1, 0),
             ("s" | "south", _) => (0, 1),

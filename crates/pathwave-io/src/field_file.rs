@@ -15,7 +15,7 @@ use crate::output::write_whole;
 pub enum Plane<'a> {
     /// A number of the caller's for each cell, row by row, such as its cost to go.
     Numbers(&'a [f64]),
-    /// The next move: 0 to 7 for E, S, W, N, SE, SW, NW, NE; 8 at a goal; −1 where none is reached.
+    /// The next move: 0 to 7 for E, S, W, N, SE, SW, NW, NE; 8 at a goal; 9 for a link; −1 where none is reached.
     Direction,
     /// The index of the goal that the moves lead to, or −1.
     Goal,
@@ -36,7 +36,7 @@ impl Plane<'_> {
                 Number::Real(number.copied().unwrap_or(f64::NAN))
             }
             Self::Goal => Number::Whole(sample.goal.map_or(-1, |goal| goal as i32)),
-            Self::Direction => Number::Whole(sample.flow.number(cell).into()),
+            Self::Direction => Number::Whole(sample.flow_number(cell).into()),
         }
     }
 }

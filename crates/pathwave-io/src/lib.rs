@@ -1,4 +1,4 @@
-//! Reads maps, meshes, graphs, profiles and queries for Pathwave, writes fields and cost matrices, and draws both paths and fields.
+//! Reads maps, meshes, graphs, links, profiles and queries for Pathwave, writes fields and cost matrices, and draws both paths and fields.
 //!
 //! Every error names its file and, where there is one, its line. What is read but may not be meant, such as
 //! a map without any wall, is a warning through the `log` crate.
@@ -9,11 +9,13 @@ mod edge_attributes;
 mod edge_list;
 mod error;
 mod field_file;
+mod floors;
 mod geo_tags;
 mod georeference;
 mod label_file;
 mod lattice;
 mod lines;
+mod links;
 mod maps;
 mod matrix;
 mod mesh_queries;
@@ -34,8 +36,9 @@ pub use error::FileError;
 pub use field_file::{Plane, write_field};
 pub use georeference::Georeference;
 pub use label_file::{read_labels, write_labels};
+pub use links::read_links;
 pub use maps::{MapFile, MapReader, read_map};
-pub use matrix::{read_nodes, read_points, write_matrix};
+pub use matrix::{read_nodes, read_points, read_points_on, write_matrix};
 pub use mesh_queries::{MeshQuery, read_mesh_points, read_mesh_queries};
 pub use meshes::{read_mesh, read_mesh_with};
 pub use node_names::{GraphFile, NodeNames};

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use pathwave_model::graph::NodeId;
-use pathwave_model::{Cell, Placement};
+use pathwave_model::{Cell, Map, Placement};
 
 use crate::field_file::{Number, write_table};
+use crate::floors::Floors;
 use crate::numbers::{real_number, whole_number};
 use crate::table::Table;
 use crate::{FileError, NodeNames};
@@ -23,6 +24,20 @@ pub fn read_points(
         None => Ok(Cell::new(whole_number("x", x)?, whole_number("y", y)?)),
     };
     Table::open(path.as_ref(), ["x", "y"])?.rows(cell).collect()
+}
+
+/// Reads cells of `map` from CSV with the columns `x,y`, and if it has floors perhaps `floor`.
+///
+/// # Errors
+/// If the file cannot be read, or a row has no such numbers.
+pub fn read_points_on(path: impl AsRef<Path>, map: &Map) -> Result<Vec<Cell>, FileError> {
+    let floors = Floors::of(map);
+    let cell = |[x, y]: [&str; 2], [floor]: [&str; 1]| {
+        floors.place(Cell::new(whole_number("x", x)?, whole_number("y", y)?), "floor", floor)
+    };
+    let table = Table::open(path.as_ref(), ["x", "y"])?;
+    let optional = floors.columns(&table, ["floor"]);
+    table.rows_with(optional, cell).collect()
 }
 
 /// Reads CSV with the column `node`, which holds some of these `names`.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use pathwave_model::{DiagonalRule, Profile, StepCosts, Terrain, Weight};
+use pathwave_model::{DiagonalRule, LinkKind, Profile, StepCosts, Terrain, Weight};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
@@ -22,6 +22,8 @@ struct Description {
     diagonal: Option<Spanned<String>>,
     #[serde(alias = "step-costs")]
     step_costs: Option<Spanned<[Value; 2]>>,
+    #[serde(alias = "link-kinds")]
+    link_kinds: Option<Spanned<Vec<Value>>>,
     #[serde(default)]
     weights: BTreeMap<String, Spanned<Value>>,
 }
@@ -32,6 +34,7 @@ struct Description {
 /// unit_size = 2
 /// diagonal = "one-free"
 /// step_costs = [10, 14]
+/// link_kinds = [0, 2]
 ///
 /// [weights]
 /// W = 3
@@ -104,6 +107,15 @@ impl Description {
                     .map_err(|error| error.to_string())
             };
             profile = profile.with_step_costs(located(costs, read)?);
+        }
+        if let Some(kinds) = &self.link_kinds {
+            let kind = |value| {
+                let number = whole(value).ok().and_then(|it| it.try_into().ok());
+                number.map(LinkKind).ok_or_else(|| "a kind of link must be 0 to 255".into())
+            };
+            profile = profile.with_link_kinds(located(kinds, |_| {
+                kinds.get_ref().iter().map(kind).collect::<Result<Vec<_>, _>>()
+            })?);
         }
         if let Some(first) = self.weights.values().map(|it| it.span().start).min()
             && map.map.scale().is_some()

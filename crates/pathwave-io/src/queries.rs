@@ -3,6 +3,7 @@ use std::path::Path;
 use pathwave_model::{Cell, Map, Placement};
 
 use crate::FileError;
+use crate::floors::Floors;
 use crate::lines::{Lines, extension};
 use crate::numbers::{real_number, whole_number};
 use crate::table::{Table, until_an_error};
@@ -20,7 +21,7 @@ pub struct Query {
 }
 
 /// Reads a Moving AI `.scen` for `map`, or else CSV with the columns
-/// `start_x,start_y,goal_x,goal_y`.
+/// `start_x,start_y,goal_x,goal_y`. If the map has floors, `start_floor` and `goal_floor` may say which.
 ///
 /// The rows are read as they are needed, and end with the first that is faulty, such as one for a map
 /// of another size.
@@ -30,7 +31,14 @@ pub struct Query {
 pub fn read_queries(path: impl AsRef<Path>, map: &Map) -> Result<Box<Queries>, FileError> {
     let path = path.as_ref();
     if extension(path) != "scen" {
-        return Ok(Box::new(Table::open(path, COORDINATES)?.rows(|row| query(row, None))));
+        let (table, floors) = (Table::open(path, COORDINATES)?, Floors::of(map));
+        let optional = floors.columns(&table, FLOORS);
+        return Ok(Box::new(table.rows_with(optional, move |row, on| {
+            let Query { start, goal, published_length } = query(row, None)?;
+            let [start, goal] =
+                [floors.place(start, FLOORS[0], on[0])?, floors.place(goal, FLOORS[1], on[1])?];
+            Ok(Query { start, goal, published_length })
+        })));
     }
     scenario(path, Some(map), |fields, length| query(fields, Some(length)))
 }
@@ -98,6 +106,7 @@ pub fn read_world_queries(
 type Queries = dyn Iterator<Item = Result<Query, FileError>> + Send;
 
 const COORDINATES: [&str; 4] = ["start_x", "start_y", "goal_x", "goal_y"];
+const FLOORS: [&str; 2] = ["start_floor", "goal_floor"];
 
 fn query(fields: [&str; 4], published_length: Option<f64>) -> Result<Query, String> {
     let number = |ix: usize| whole_number(COORDINATES[ix], fields[ix]);

@@ -29,18 +29,41 @@ impl<const N: usize> Table<N> {
         find_layout(&mut lines, columns).map(|layout| Self { lines, layout })
     }
 
+    /// Logs a warning unless it has one of `columns`.
+    pub fn warn_without(&self, columns: &[&str], consequence: &str) {
+        if !columns.iter().any(|name| self.layout.names.contains(&simplified(name))) {
+            let cause = format!("there is no column {}, so {consequence}", columns.join(" or "));
+            log::warn!("{}", self.lines.file_error(cause));
+        }
+    }
+
     /// What `read` makes of the wanted fields of each row.
     pub fn rows<T, R>(
-        mut self,
+        self,
         mut read: R,
     ) -> impl Iterator<Item = Result<T, FileError>> + use<N, T, R>
     where
         R: FnMut([&str; N]) -> Result<T, String>,
     {
+        self.rows_with([], move |fields, []| read(fields))
+    }
+
+    /// The same, with the fields of some `optional` columns too. Those are empty if the file has no such column.
+    pub fn rows_with<const M: usize, T, R>(
+        mut self,
+        optional: [Option<&str>; M],
+        mut read: R,
+    ) -> impl Iterator<Item = Result<T, FileError>> + use<N, M, T, R>
+    where
+        R: FnMut([&str; N], [&str; M]) -> Result<T, String>,
+    {
+        let place_of = |name: &str| self.layout.names.iter().position(|it| *it == simplified(name));
+        let mut further = optional.map(|name| name.and_then(place_of));
         until_an_error(move || {
             let Self {
                 lines,
-                layout: Layout { splitter, places, n_columns, starts_with_data, may_lack_a_name },
+                layout:
+                    Layout { splitter, places, n_columns, starts_with_data, may_lack_a_name, .. },
             } = &mut self;
             while std::mem::take(starts_with_data) || lines.advance()? {
                 if splitter.has_open_quote(lines.text()) {
@@ -55,6 +78,7 @@ impl<const N: usize> Table<N> {
                         log::warn!("{}", lines.error("the row has a field more than the header; its first is not taken for a label"));
                     } else {
                         (*places, *n_columns) = (places.map(|place| place + 1), *n_columns + 1);
+                        further = further.map(|place| place.map(|it| it + 1));
                     }
                 }
                 if fields.iter().skip(*n_columns).any(|field| !field.is_empty()) {
@@ -64,8 +88,10 @@ impl<const N: usize> Table<N> {
                     )));
                 }
                 if fields.iter().any(|field| !field.is_empty()) {
-                    let row = places.map(|place| fields.get(place).map_or("", String::as_str));
-                    return read(row).map(Some).map_err(|cause| lines.error(cause));
+                    let field = |place| fields.get(place).map_or("", String::as_str);
+                    return read(places.map(field), further.map(|place| place.map_or("", field)))
+                        .map(Some)
+                        .map_err(|cause| lines.error(cause));
                 }
             }
             Ok(None)
@@ -109,6 +135,8 @@ struct Layout<const N: usize> {
     splitter: Splitter,
     /// Where each wanted column is.
     places: [usize; N],
+    /// Those of all columns, simplified, if there is a header.
+    names: Vec<String>,
     n_columns: usize,
     starts_with_data: bool,
     /// Until the first row, whether the header is quoted as R's is. That has no name for the rows' labels.
@@ -145,6 +173,7 @@ fn find_layout<const N: usize>(
                 return Ok(Layout {
                     splitter,
                     places,
+                    names,
                     n_columns,
                     starts_with_data: false,
                     may_lack_a_name: lines.text().starts_with('"'),
@@ -169,6 +198,7 @@ fn find_layout<const N: usize>(
                 return Ok(Layout {
                     splitter,
                     places,
+                    names: Vec::new(),
                     n_columns: N,
                     starts_with_data: true,
                     may_lack_a_name: false,

@@ -23,8 +23,18 @@ pub(crate) struct Area {
 }
 
 impl Span {
-    /// The cells that are within `radius` of a cell of `rect`. No two spans overlap.
+    /// The cells that are within `radius` of a cell of `rect`, on the floor of its top left one. No two spans overlap.
     pub fn around(rect: Rect, radius: Length, layer: &Layer) -> Vec<Self> {
+        let floor = layer.floors().around(Point::new(rect.left, rect.top));
+        let mut spans = Self::on_any_floor(rect, radius, layer);
+        spans.retain_mut(|Self { y, left, right }| {
+            (*left, *right) = (floor.left.max(*left), floor.right.min(*right));
+            left < right && floor.rows().contains(y)
+        });
+        spans
+    }
+
+    fn on_any_floor(rect: Rect, radius: Length, layer: &Layer) -> Vec<Self> {
         let extent = layer.extent();
         if let Some(layout) = layer.hex() {
             return Self::among_hexagons(rect, radius, extent, layout);
@@ -108,8 +118,14 @@ impl Area {
         self.span_at(point.x(), point.y()).is_some()
     }
 
-    /// Its cells that have a neighbour outside it and on the map. Any path into it enters by one.
-    pub fn border(&self) -> Vec<Point> {
+    /// The cells by which a path can enter it: those of its border, and the ends of links.
+    pub fn entrances(&self, layer: &Layer) -> Vec<Point> {
+        let ends = layer.links().all().iter().map(|link| link.to);
+        self.border().into_iter().chain(ends.filter(|&end| self.contains(end))).collect()
+    }
+
+    /// Its cells that have a neighbour outside it and on the map.
+    fn border(&self) -> Vec<Point> {
         let mut border = Vec::new();
         for &Span { y, left, right } in &self.spans {
             let (rows, mut x) = (y.saturating_sub(1)..self.extent.height.min(y + 2), left);

@@ -35,7 +35,9 @@ impl<'a> Damage<'a> {
     pub fn breaks(&self, path: Path<'_>) -> bool {
         let is_broken =
             |line: Segment| self.touches(line) && !line.is_passable_after(0, self.layer);
-        path.is_stranded(self.layer) || path.lines().any(is_broken)
+        path.is_stranded(self.layer)
+            || path.lacks_link_from(0, self.layer)
+            || path.lines().any(is_broken)
     }
 
     fn touches(&self, Segment { from, to }: Segment) -> bool {

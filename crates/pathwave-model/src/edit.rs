@@ -1,5 +1,7 @@
+use std::collections::BTreeMap;
+
 use crate::map::Ground;
-use crate::{Cell, Map, ModelError, Rect, Side, Terrain};
+use crate::{Cell, Link, LinkId, Map, ModelError, Rect, Side, Terrain};
 
 /// A fill of this many cells is as quick to paint as to subdivide.
 const SMALL_FILL: u64 = 256;
@@ -27,6 +29,9 @@ enum Change {
     ThinWall(Side),
     CloseTo(Cell),
     OpenTo(Cell),
+    SetLink(LinkId, Link),
+    PriceLink(LinkId, u64),
+    RemoveLink(LinkId),
 }
 
 impl Edit {
@@ -78,10 +83,55 @@ impl Edit {
         Self { cell: cell.into(), change: Change::ThinWall(side) }
     }
 
-    /// The cells that the edit may change.
-    fn rect(self, map: &Map) -> Result<Rect, ModelError> {
+    /// Adds a link, or replaces the one that has this number. See [`Map::set_link`].
+    pub fn set_link(id: LinkId, link: Link) -> Self {
+        Self { cell: Cell::default(), change: Change::SetLink(id, link) }
+    }
+
+    /// Gives a link that is there another cost, in cells times weight.
+    pub fn set_link_cost(id: LinkId, cost: f64) -> Self {
+        Self { cell: Cell::default(), change: Change::PriceLink(id, cost.to_bits()) }
+    }
+
+    /// Removes a link that is there.
+    pub fn remove_link(id: LinkId) -> Self {
+        Self { cell: Cell::default(), change: Change::RemoveLink(id) }
+    }
+
+    /// Notes in `edited` what it makes of a link, which is `None` if that is removed.
+    fn note_link(
+        self,
+        map: &Map,
+        edited: &mut BTreeMap<LinkId, Option<Link>>,
+    ) -> Result<(), ModelError> {
+        let known = |id: LinkId| {
+            let link = edited.get(&id).copied().unwrap_or_else(|| map.link(id));
+            link.ok_or(ModelError::UnknownLink(id.0))
+        };
+        let (id, link) = match self.change {
+            Change::SetLink(id, link) => (id, map.check_link(id, link).map(|()| Some(link))?),
+            Change::PriceLink(id, cost) => {
+                let old = known(id)?;
+                (
+                    id,
+                    Some(
+                        Link::new(old.from(), old.to(), f64::from_bits(cost))?
+                            .with_kind(old.kind()),
+                    ),
+                )
+            }
+            Change::RemoveLink(id) => (id, known(id).map(|_| None)?),
+            _ => return Ok(()),
+        };
+        edited.insert(id, link);
+        Ok(())
+    }
+
+    /// The cells that the edit may change, unless it is of a link.
+    fn rect(self, map: &Map) -> Result<Option<Rect>, ModelError> {
         let here = Rect::at(map.extent().locate(self.cell)?);
-        Ok(match self.change {
+        Ok(Some(match self.change {
+            Change::SetLink(..) | Change::PriceLink(..) | Change::RemoveLink(_) => return Ok(None),
             Change::Fill { opposite, .. } | Change::FillWeight { opposite, .. } => {
                 here.hull(Rect::at(map.extent().locate(opposite)?))
             }
@@ -90,7 +140,7 @@ impl Edit {
                 map.move_between(self.cell, to).map(|_| here)?
             }
             Change::ThinWall(_) => here.grown(1, map.extent()),
-        })
+        }))
     }
 
     /// What it puts on those cells, if it is a fill.
@@ -108,16 +158,26 @@ impl Edit {
 /// Makes `edits` in order, and returns the rectangles that they may have changed.
 ///
 /// # Errors
-/// If any edit names a cell off the map, or ground that the map cannot hold. None is then made.
+/// If any edit names a cell off the map, a link that is not there, or ground that the map cannot hold.
+/// None is then made.
 pub fn apply_edits(map: &mut Map, edits: &[Edit]) -> Result<Vec<Rect>, ModelError> {
     let rects = edits.iter().map(|edit| edit.rect(map)).collect::<Result<Vec<_>, _>>()?;
-    let mut fills = Vec::new();
+    let (mut fills, mut links) = (Vec::new(), BTreeMap::new());
     for (edit, &rect) in edits.iter().zip(&rects) {
-        fills.extend(edit.ground(map)?.map(|ground| (rect, ground)));
+        fills.extend(rect.zip(edit.ground(map)?));
+        edit.note_link(map, &mut links)?;
+    }
+    let mut rects = Vec::from_iter(rects.into_iter().flatten());
+    for (id, new) in links {
+        let old = map.remove_link(id);
+        map.links.extend(new.map(|link| (id, link)));
+        let ends = old.into_iter().chain(new).flat_map(|link| [link.from(), link.to()]);
+        rects.extend(ends.filter_map(|cell| map.extent().point(cell)).map(Rect::at));
     }
     for &Edit { cell, change } in edits {
         match change {
             Change::Fill { .. } | Change::FillWeight { .. } => {}
+            Change::SetLink(..) | Change::PriceLink(..) | Change::RemoveLink(_) => {}
             Change::Close(side) => map.close_move(cell, side)?,
             Change::Open(side) => map.open_move(cell, side)?,
             Change::CloseTo(to) => map.close_move_to(cell, to)?,

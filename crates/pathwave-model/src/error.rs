@@ -66,6 +66,30 @@ pub enum ModelError {
     /// A move was named by two cells that share no side.
     #[error("cell {0} shares no side with cell {1}")]
     NotNeighbours(Cell, Cell),
+    /// Something that cannot follow links was asked of a unit that has some to take.
+    #[error("{0} cannot follow links, and this unit has some that it can take")]
+    NeedsNoLinks(&'static str),
+    /// The cost of a link is negative or not finite.
+    #[error("the cost of a link must be a finite number that is not negative")]
+    LinkCost,
+    /// The number of a link is too high.
+    #[error("the number of a link must be below {}", limits::MAX_LINKS)]
+    LinkNumber,
+    /// An edit names a link that the map does not have.
+    #[error("the map has no link {0}")]
+    UnknownLink(u32),
+    /// An end of a link is on none of the map's floors.
+    #[error("cell {0} lies between the floors of the map")]
+    BetweenFloors(Cell),
+    /// Some maps cannot be the floors of one.
+    #[error("floor {floor} {fault}")]
+    #[non_exhaustive]
+    Floor {
+        /// Its number, from 0.
+        floor: usize,
+        /// What is wrong with it.
+        fault: &'static str,
+    },
     /// The state of a diffusion does not have one value for each cell.
     #[error("the map has {expected} cells, but {given} values were given")]
     ScentCount {

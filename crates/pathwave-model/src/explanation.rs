@@ -6,7 +6,7 @@ use std::fmt;
 use foldhash::HashMap;
 
 use crate::space::{GoalSet, Memo};
-use crate::{End, Layer, RegionId, RegionMap, Request, Space, Status, Surface, Threads};
+use crate::{End, Layer, LinkKind, RegionId, RegionMap, Request, Space, Status, Surface, Threads};
 
 /// What stands in the way: the first of these without which, and without those before it, the
 /// request would get further.
@@ -23,6 +23,8 @@ pub enum Cause {
     ClosedMove,
     /// Ground that the unit cannot enter.
     Terrain,
+    /// A kind of link that the unit may not take. It counts before terrain.
+    LinkKind,
 }
 
 /// Why a request reaches no goal. It prints as a sentence.
@@ -77,13 +79,17 @@ pub fn explain(
 
     let (map, profile) = (surface.map, layer.profile().clone().with_inflation(None));
     let point_sized = profile.clone().with_radius(0);
-    let relaxations: [(_, _, &dyn Fn() -> Layer); 3] = [
+    let relaxations: [(_, _, &dyn Fn() -> Layer); 4] = [
         (Cause::Overlay, surface.overlay.is_some(), &|| {
             Layer::new_on(threads, map, profile.clone())
         }),
         (Cause::Size, profile != point_sized, &|| Layer::new_on(threads, map, point_sized.clone())),
         (Cause::ClosedMove, map.may_have_closed_moves(), &|| {
             Layer::new_on(threads, &map.with_all_moves_open(), point_sized.clone())
+        }),
+        (Cause::LinkKind, map.links().any(|(_, link)| !profile.allows_link(link.kind())), &|| {
+            let with_all = point_sized.clone().with_link_kinds((0..=u8::MAX).map(LinkKind));
+            Layer::new_on(threads, &map.with_all_moves_open(), with_all)
         }),
     ];
     for (cause, _, compile) in relaxations.into_iter().filter(|&(_, applies, _)| applies) {
@@ -108,6 +114,7 @@ impl Cause {
             Self::Size => "size",
             Self::ClosedMove => "closed_move",
             Self::Terrain => "terrain",
+            Self::LinkKind => "link_kind",
         }
     }
 }
@@ -122,6 +129,7 @@ impl fmt::Display for Explanation {
             (Cause::Overlay, true) => "is cut off by the overlay",
             (Cause::Size, true) => "is cut off by gaps that are too narrow for the unit",
             (Cause::ClosedMove, true) => "is cut off by one-way moves or thin walls",
+            (Cause::LinkKind, _) => "is cut off by links that the unit may not take",
             (Cause::Terrain, true) => "is cut off by ground that the unit cannot enter",
         };
         write!(f, "the {} {what}", self.end.name())

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::{Cell, Direction, ModelError, Point};
+use crate::{Cell, Direction, ModelError, Point, limits};
 
 /// The most cells that [`Rect::coalesce`] covers for each that it must.
 const MAX_OVERDRAW: u64 = 4;
@@ -15,6 +15,15 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// The size of a map, unless that is beyond the limits.
+    pub(crate) fn checked(width: u32, height: u32) -> Result<Self, ModelError> {
+        let (extent, sides) = (Self { width, height }, 1..=limits::MAX_MAP_SIDE);
+        let fits = sides.contains(&width)
+            && sides.contains(&height)
+            && extent.area() <= limits::MAX_MAP_CELLS;
+        fits.then_some(extent).ok_or(ModelError::MapSize { width, height })
+    }
+
     /// A few thousand cells from all over, for estimates.
     pub fn sample(self) -> impl ExactSizeIterator<Item = Point> + Clone {
         // A prime stride repeats no cell, and keeps out of step with a map's own patterns.

@@ -20,6 +20,7 @@ mod error;
 mod explanation;
 mod extent;
 mod field;
+mod floors;
 pub mod graph;
 mod heuristic;
 mod hex;
@@ -31,6 +32,7 @@ pub mod landmarks;
 mod layer;
 mod length;
 mod limits;
+pub mod links;
 mod lock;
 mod map;
 pub mod mesh;
@@ -74,18 +76,22 @@ pub use field::{
     FieldContents, FieldDetail, FieldGrid, FieldLayout, FieldPlan, FieldSample, FieldSpec,
     FieldWords, Flow, FlowCode, Orientation, PathTree, Seed, follow,
 };
+pub use floors::{Floor, PathPart};
 pub use heuristic::{Guidance, Heuristic};
 pub use hex::{HexLayout, squared_gap};
 pub use inflation::Inflation;
 pub use labels::Shortcut;
 pub use layer::{Layer, Surface};
 pub use length::Length;
+pub use links::{Link, LinkId, LinkKind};
 pub use lock::lock;
 pub use map::{Map, Terrain};
 pub use move_costs::{AnyCosts, ByteCosts, MoveCosts, Reversed, WideCosts};
 pub use node::Node;
 pub use overlay::{Overlay, OverlayEdit};
-pub use paths::{Found, OwnedPath, Path, Paths, PathsShare, PathsWriter, Pose};
+pub use paths::{
+    Found, OwnedPath, Path, PathBuilder, Paths, PathsShare, PathsWriter, Pose, TakenLink,
+};
 pub use placement::Placement;
 pub use profile::{DiagonalRule, Profile, Weight};
 pub use query::{Goals, GroupKey, Query, Search};

@@ -1,10 +1,12 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use crate::floors::Floors;
 use crate::wide::WideWeights;
 use crate::{
-    Cell, Charge, CostScale, Direction, Extent, HexLayout, ModelError, Moves, Point, Rect, Side,
-    WeightOptions, WideWeight, limits,
+    Cell, Charge, CostScale, Direction, Extent, HexLayout, Link, LinkId, ModelError, Moves, Point,
+    Rect, Side, WeightOptions, WideWeight, limits,
 };
 
 /// In percent.
@@ -44,7 +46,8 @@ impl From<WideWeight> for Ground {
     }
 }
 
-/// A grid of terrain or of [wide weights](Self::from_weights), with the moves that are closed on it.
+/// A grid of terrain or of [wide weights](Self::from_weights), with the moves that are closed on it, and its
+/// [links](Link).
 #[derive(Clone)]
 pub struct Map {
     extent: Extent,
@@ -55,6 +58,8 @@ pub struct Map {
     speed_limits: Vec<u8>,
     wide: Option<WideWeights>,
     hex: Option<HexLayout>,
+    pub(crate) links: BTreeMap<LinkId, Link>,
+    pub(crate) floors: Floors,
 }
 
 impl Map {
@@ -71,7 +76,7 @@ impl Map {
     where
         T: Copy + Into<Terrain>,
     {
-        let extent = checked_extent(width, height)?;
+        let extent = Extent::checked(width, height)?;
         if terrain.len() != extent.area() {
             return Err(ModelError::TerrainCount { expected: extent.area(), given: terrain.len() });
         }
@@ -88,7 +93,7 @@ impl Map {
         height: u32,
         terrain_at: impl FnMut(Cell) -> Terrain,
     ) -> Result<Self, ModelError> {
-        let extent = checked_extent(width, height)?;
+        let extent = Extent::checked(width, height)?;
         let mut terrain = Vec::with_capacity(extent.area());
         terrain.extend(extent.rect().points().map(Point::cell).map(terrain_at));
         Ok(Self::of(extent, terrain, None))
@@ -127,7 +132,7 @@ impl Map {
         weights: &[T],
         options: WeightOptions,
     ) -> Result<Self, ModelError> {
-        let extent = checked_extent(width, height)?;
+        let extent = Extent::checked(width, height)?;
         if weights.len() != extent.area() {
             return Err(ModelError::TerrainCount { expected: extent.area(), given: weights.len() });
         }
@@ -167,7 +172,7 @@ impl Map {
     /// If it is beyond the limits.
     #[doc(hidden)]
     pub fn check_size(width: u32, height: u32) -> Result<(), ModelError> {
-        checked_extent(width, height).map(drop)
+        Extent::checked(width, height).map(drop)
     }
 
     /// The number of columns.
@@ -336,9 +341,54 @@ impl Map {
         Ok(())
     }
 
-    /// Without closed moves or speed limits.
+    /// Without closed moves, speed limits or links.
     pub(crate) fn of(extent: Extent, terrain: Vec<Terrain>, wide: Option<WideWeights>) -> Self {
-        Self { extent, terrain, closed: Vec::new(), speed_limits: Vec::new(), wide, hex: None }
+        let (closed, speed_limits, links) = Default::default();
+        let floors = Floors::one(extent);
+        Self { extent, terrain, closed, speed_limits, wide, hex: None, links, floors }
+    }
+
+    /// The cells of each of `parts` in its rectangle of a map of walls. They have one shape and one charge.
+    pub(crate) fn side_by_side(
+        extent: Extent,
+        parts: &[(&Self, Rect)],
+    ) -> Result<Self, ModelError> {
+        let cells = || {
+            parts.iter().flat_map(|&(part, rect)| {
+                let places = rect.points().zip(part.extent.rect().points());
+                places.map(move |(to, from)| (part, from, extent.index(to)))
+            })
+        };
+        let (first, wide) = (
+            parts[0].0,
+            Vec::from_iter(parts.iter().filter_map(|&(part, rect)| Some((part.wide()?, rect)))),
+        );
+        let mut map = if wide.is_empty() {
+            let mut terrain = vec![Terrain::WALL; extent.area()];
+            cells().for_each(|(part, from, ix)| terrain[ix] = part.terrain_at(from));
+            Self::of(extent, terrain, None)
+        } else if wide.len() == parts.len()
+            && let Some(weights) = WideWeights::side_by_side(extent, &wide)
+        {
+            Self::of_wide(extent, weights)
+        } else {
+            let mut weights = vec![0.0; extent.area()];
+            for (part, from, ix) in cells() {
+                weights[ix] = part.weight(from.cell()).unwrap_or(part.terrain_at(from).0.into());
+            }
+            let options = WeightOptions::default().charge(first.charge()).headroom(true);
+            Self::of_wide(extent, WideWeights::new(extent, &weights, options)?)
+        };
+        map.hex = first.hex;
+        if parts.iter().any(|(part, _)| part.may_have_closed_moves()) {
+            map.closed.resize(extent.area(), Moves::NONE);
+            cells().for_each(|(part, from, ix)| map.closed[ix] = part.closed_at(from));
+        }
+        if parts.iter().any(|(part, _)| part.may_have_speed_limits()) {
+            map.speed_limits.resize(extent.area(), FULL_SPEED);
+            cells().for_each(|(part, from, ix)| map.speed_limits[ix] = part.speed_limit_at(from));
+        }
+        Ok(map)
     }
 
     pub(crate) fn of_wide(extent: Extent, wide: WideWeights) -> Self {
@@ -436,6 +486,7 @@ impl PartialEq for Map {
         let rules = |map: &Self, point| (map.closed_at(point), map.speed_limit_at(point));
         (self.extent, self.hex, &self.terrain, &self.wide)
             == (other.extent, other.hex, &other.terrain, &other.wide)
+            && (&self.links, &self.floors) == (&other.links, &other.floors)
             && self.extent.rect().points().all(|point| rules(self, point) == rules(other, point))
     }
 }
@@ -445,15 +496,6 @@ impl Eq for Map {}
 impl fmt::Debug for Map {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Map({} x {})", self.width(), self.height())
-    }
-}
-
-fn checked_extent(width: u32, height: u32) -> Result<Extent, ModelError> {
-    let (extent, sides) = (Extent { width, height }, 1..=Map::MAX_SIDE);
-    if sides.contains(&width) && sides.contains(&height) && extent.area() <= Map::MAX_CELLS {
-        Ok(extent)
-    } else {
-        Err(ModelError::MapSize { width, height })
     }
 }
 

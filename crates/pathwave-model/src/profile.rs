@@ -1,6 +1,6 @@
 use std::num::NonZeroU8;
 
-use crate::{CostScale, Inflation, Length, Map, ModelError, StepCosts, Terrain};
+use crate::{CostScale, Inflation, Length, LinkKind, Map, ModelError, StepCosts, Terrain};
 
 /// What a terrain costs a unit: a factor of 1 to 255 on each step into it, or blocked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,10 +46,10 @@ impl DiagonalRule {
     ];
 }
 
-/// One kind of unit: what each terrain costs it, how large it is and how it steps.
+/// One kind of unit: what each terrain costs it, how large it is, how it steps and which links it takes.
 ///
-/// The default is a unit of one cell that cuts no corners, and for which a terrain's number is
-/// its weight.
+/// The default is a unit of one cell that cuts no corners and takes any link, and for which a terrain's
+/// number is its weight.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Profile {
     weights: [Weight; 256],
@@ -58,6 +58,7 @@ pub struct Profile {
     inflation: Option<Inflation>,
     diagonal_rule: DiagonalRule,
     step_costs: StepCosts,
+    allowed_links: [bool; 256],
 }
 
 impl Profile {
@@ -117,6 +118,25 @@ impl Profile {
     pub fn with_step_costs(mut self, costs: StepCosts) -> Self {
         self.step_costs = costs;
         self
+    }
+
+    /// Lets the unit take links of these kinds alone.
+    #[must_use]
+    pub fn with_link_kinds(mut self, kinds: impl IntoIterator<Item = LinkKind>) -> Self {
+        self.allowed_links = [false; 256];
+        kinds.into_iter().for_each(|kind| self.allowed_links[usize::from(kind.0)] = true);
+        self
+    }
+
+    /// Whether the unit may take links of `kind`.
+    pub fn allows_link(&self, kind: LinkKind) -> bool {
+        self.allowed_links[usize::from(kind.0)]
+    }
+
+    /// The kinds of link that the unit may take, unless it may take all.
+    pub fn link_kinds(&self) -> Option<Vec<LinkKind>> {
+        let allowed = (0..=u8::MAX).map(LinkKind).filter(|&kind| self.allows_link(kind));
+        self.allowed_links.contains(&false).then(|| allowed.collect())
     }
 
     /// The weight of `terrain`.
@@ -197,6 +217,7 @@ impl Default for Profile {
             inflation: None,
             diagonal_rule: DiagonalRule::default(),
             step_costs: StepCosts::default(),
+            allowed_links: [true; 256],
         }
     }
 }

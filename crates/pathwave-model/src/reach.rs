@@ -58,6 +58,16 @@ impl Dag {
         (component, Self { arcs: Digraph::new(n_vertices, &arcs), ..Self::default() })
     }
 
+    /// 0 if it has no arcs.
+    pub fn n_vertices(&self) -> u32 {
+        self.arcs.n_vertices() as u32
+    }
+
+    pub fn arcs(&self) -> impl Iterator<Item = (u32, u32)> {
+        let from = |from| self.arcs.successors(from).iter().map(move |&to| (from, to));
+        (0..self.n_vertices()).flat_map(from)
+    }
+
     pub fn has_no_arcs(&self) -> bool {
         self.arcs.n_vertices() == 0
     }

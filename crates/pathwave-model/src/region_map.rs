@@ -12,7 +12,7 @@ pub struct RegionId(pub u32);
 
 /// The region of each cell of a layer, as it was when this was made.
 ///
-/// A path can leave a region only by a one-way move.
+/// A path can leave a region only by a one-way move or a link.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RegionMap {
     extent: Extent,
@@ -25,7 +25,7 @@ impl RegionMap {
     pub fn new(layer: &Layer) -> Self {
         let (extent, mut known, mut sizes) = (layer.extent(), HashMap::default(), Vec::new());
         let number = |point| {
-            let Some(region) = layer.regions().of(point) else { return NO_REGION };
+            let Some(region) = layer.regions().with_links(point) else { return NO_REGION };
             let number = *known.entry(region).or_insert_with(|| {
                 sizes.push(0);
                 sizes.len() - 1

@@ -19,6 +19,14 @@ impl End {
             Self::Goal => "goal",
         }
     }
+
+    #[doc(hidden)]
+    pub const fn other(self) -> Self {
+        match self {
+            Self::Start => Self::Goal,
+            Self::Goal => Self::Start,
+        }
+    }
 }
 
 /// A start, and one goal, a set of goals or an area.

@@ -6,11 +6,13 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::paths::Cursor;
+use crate::floors::Floors;
+use crate::paths::{Cursor, LinkStart};
 use crate::wide::WideWeights;
 use crate::{
-    Cell, Charge, Cost, CostScale, DiagonalRule, Extent, HexLayout, Inflation, Length, Map, Moves,
-    OwnedPath, Profile, Status, StepCosts, Terrain, Weight, WideWeight,
+    Cell, Charge, Cost, CostScale, DiagonalRule, Extent, HexLayout, Inflation, Length, Link,
+    LinkId, LinkKind, Map, Moves, OwnedPath, Profile, Status, StepCosts, Terrain, Weight,
+    WideWeight,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -20,6 +22,8 @@ const CHARGES: [Charge; 2] = [Charge::Entered, Charge::Mean];
 
 /// A path's layout of hexagons, counted from 1, is stored in its status from this bit on.
 const LAYOUT_SHIFT: u8 = 4;
+/// Among a path's points, this and the number of a link stand between the two ends of that.
+const LINK_MARK: i32 = -1;
 
 /// The earliest that can hold a value is written, so that earlier releases read all that they can.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -27,15 +31,31 @@ const LAYOUT_SHIFT: u8 = 4;
 enum Version {
     First = 1,
     WithHexagons = 2,
+    WithLinks = 3,
 }
 
 impl Version {
-    fn of(hex: Option<HexLayout>) -> Self {
-        if hex.is_some() { Self::WithHexagons } else { Self::First }
+    fn of_map(map: &Map) -> Self {
+        Self::of(map.hex_layout(), map.links().len() > 0 || map.n_floors() > 1)
     }
 
-    fn check(self, hex: Option<HexLayout>) -> Result<()> {
-        ensure(self == Self::of(hex), "format 2 is that of hexagons, and format 1 of all else")
+    fn of_profile(profile: &Profile) -> Self {
+        Self::of(None, profile.link_kinds().is_some())
+    }
+
+    fn of_path(path: &OwnedPath) -> Self {
+        Self::of(path.hex, !path.links.is_empty())
+    }
+
+    fn of(hex: Option<HexLayout>, has_links: bool) -> Self {
+        if has_links { Self::WithLinks } else { hex.map_or(Self::First, |_| Self::WithHexagons) }
+    }
+
+    fn check(self, needed: Self) -> Result<()> {
+        ensure(
+            self == needed,
+            "format 3 is that of links and floors, format 2 is that of hexagons, and format 1 of all else",
+        )
     }
 }
 
@@ -52,8 +72,9 @@ impl TryFrom<u32> for Version {
         match version {
             1 => Ok(Self::First),
             2 => Ok(Self::WithHexagons),
+            3 => Ok(Self::WithLinks),
             _ => Err(format!(
-                "it was saved in format {version}, and this Pathwave reads formats 1 and 2"
+                "it was saved in format {version}, and this Pathwave reads formats 1 to 3"
             )),
         }
     }
@@ -77,6 +98,29 @@ enum StoredCells {
     Weights(StoredWeights),
     HexTerrains(u8, Vec<u8>),
     HexWeights(u8, StoredWeights),
+    Linked(StoredLinked),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Linked", deny_unknown_fields)]
+struct StoredLinked {
+    hex: Option<u8>,
+    /// Empty if there are weights.
+    terrains: Vec<u8>,
+    weights: Option<StoredWeights>,
+    /// The width and the height of each.
+    floors: Vec<(u32, u32)>,
+    links: Vec<StoredLink>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Link", deny_unknown_fields)]
+struct StoredLink {
+    id: u32,
+    from: (i32, i32),
+    to: (i32, i32),
+    cost: u64,
+    kind: u8,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -92,6 +136,7 @@ struct StoredWeights {
 #[serde(rename = "Profile", deny_unknown_fields)]
 struct StoredProfile {
     version: Version,
+    /// In format 3, the kinds of link that the unit may take follow its 256 weights.
     weights: Vec<u8>,
     unit_size: u32,
     radius: u32,
@@ -155,13 +200,17 @@ impl StoredMap {
         };
         let terrains = || map.extent().rect().points().map(|it| map.terrain_at(it).0).collect();
         let cells = match (map.hex_layout(), map.wide().map(StoredWeights::of)) {
+            (_, weights) if Version::of_map(map) == Version::WithLinks => {
+                let terrains = if weights.is_none() { terrains() } else { Vec::new() };
+                StoredCells::Linked(StoredLinked::of(map, terrains, weights))
+            }
             (None, None) => StoredCells::Terrains(terrains()),
             (None, Some(weights)) => StoredCells::Weights(weights),
             (Some(layout), None) => StoredCells::HexTerrains(layout as u8, terrains()),
             (Some(layout), Some(weights)) => StoredCells::HexWeights(layout as u8, weights),
         };
         Self {
-            version: Version::of(map.hex_layout()),
+            version: Version::of_map(map),
             width: map.width(),
             height: map.height(),
             cells,
@@ -183,8 +232,9 @@ impl StoredMap {
             StoredCells::HexWeights(layout, weights) => {
                 weights.restore(extent)?.with_hexagons(layout_of(layout)?)
             }
+            StoredCells::Linked(linked) => linked.restore(extent)?,
         };
-        version.check(map.hex_layout())?;
+        version.check(Version::of_map(&map))?;
         let is_whole = |plane: &[u8]| [0, extent.area()].contains(&plane.len());
         ensure(is_whole(&closed), "the closed moves do not fill the map")?;
         ensure(is_whole(&speed_limits), "the speed limits do not fill the map")?;
@@ -194,6 +244,43 @@ impl StoredMap {
         }
         for (point, percent) in extent.rect().points().zip(speed_limits) {
             map.set_speed_limit(point.cell(), percent)?;
+        }
+        Ok(map)
+    }
+}
+
+impl StoredLinked {
+    fn of(map: &Map, terrains: Vec<u8>, weights: Option<StoredWeights>) -> Self {
+        let link = |(LinkId(id), link): (_, Link)| {
+            let [from, to] = [link.from(), link.to()].map(|it| (it.x, it.y));
+            StoredLink { id, from, to, cost: link.cost().to_bits(), kind: link.kind().0 }
+        };
+        let floors = (0..).map_while(|ix| map.floor(ix)).map(|it| (it.width, it.height)).collect();
+        let hex = map.hex_layout().map(|layout| layout as u8);
+        Self { hex, terrains, weights, floors, links: map.links().map(link).collect() }
+    }
+
+    fn restore(self, extent: Extent) -> Result<Map> {
+        ensure(
+            self.weights.is_none() || self.terrains.is_empty(),
+            "a map has terrains or weights",
+        )?;
+        let map = match self.weights {
+            Some(weights) => weights.restore(extent)?,
+            None => Map::new(extent.width, extent.height, &self.terrains)?,
+        };
+        let mut map =
+            self.hex.map(layout_of).transpose()?.into_iter().fold(map, Map::with_hexagons);
+        self.floors.iter().try_for_each(|&(width, height)| Map::check_size(width, height))?;
+        let sizes =
+            Vec::from_iter(self.floors.into_iter().map(|(width, height)| Extent { width, height }));
+        let (floors, whole) = Floors::arrange(&sizes)?;
+        ensure(whole == extent, "the floors do not fill the map")?;
+        map.floors = floors;
+        ensure(self.links.is_sorted_by(|a, b| a.id < b.id), "the links are out of order")?;
+        for StoredLink { id, from, to, cost, kind } in self.links {
+            let link = Link::new(from, to, f64::from_bits(cost))?;
+            map.set_link(LinkId(id), link.with_kind(LinkKind(kind)))?;
         }
         Ok(map)
     }
@@ -232,9 +319,10 @@ impl StoredWeights {
 impl StoredProfile {
     fn of(profile: &Profile) -> Self {
         let weight = |kind| profile.weight(Terrain(kind)).factor().map_or(0, u8::from);
+        let kinds = profile.link_kinds().into_iter().flatten();
         Self {
-            version: Version::First,
-            weights: (0..=u8::MAX).map(weight).collect(),
+            version: Version::of_profile(profile),
+            weights: (0..=u8::MAX).map(weight).chain(kinds.map(|it| it.0)).collect(),
             unit_size: profile.unit_size(),
             radius: profile.radius().0,
             inflation: profile.inflation().map(|it| (it.radius().0, it.scaling().to_bits())),
@@ -244,8 +332,9 @@ impl StoredProfile {
     }
 
     fn restore(self) -> Result<Profile> {
-        self.version.check(None)?;
-        ensure(self.weights.len() == 256, "a profile has 256 weights")?;
+        let has_kinds = self.version == Version::WithLinks;
+        let kinds = self.weights.get(256..).filter(|it| has_kinds || it.is_empty());
+        let kinds = kinds.ok_or("a profile has 256 weights")?.iter().copied().map(LinkKind);
         ensure(self.unit_size == 1 || self.radius == 0, "a unit is either square or round")?;
         let inflation = |(radius, scaling)| Inflation::new(Length(radius), f64::from_bits(scaling));
         let profile = Profile::default()
@@ -256,18 +345,27 @@ impl StoredProfile {
                 decode(self.diagonal_rule, &DiagonalRule::NAMED, "diagonal rule")?.1,
             )
             .with_step_costs(StepCosts::new(self.step_costs.0, self.step_costs.1)?);
+        let profile = if has_kinds { profile.with_link_kinds(kinds) } else { profile };
+        self.version.check(Version::of_profile(&profile))?;
         Ok(if self.radius == 0 { profile } else { profile.with_radius(Length(self.radius)) })
     }
 }
 
 impl StoredPath {
     fn of(path: &OwnedPath) -> Self {
+        let (mut points, mut links) = (Vec::new(), path.links.iter().peekable());
+        for (cell, ix) in path.as_path().turning_points().zip(0..) {
+            points.push((cell.x, cell.y));
+            points.extend(
+                links.next_if(|it| it.point_ix == ix).map(|it| (LINK_MARK, it.id.0 as i32)),
+            );
+        }
         Self {
-            version: Version::of(path.hex),
+            version: Version::of_path(path),
             status: path.status.code() | path.hex.map_or(0, |it| (it as u8 + 1) << LAYOUT_SHIFT),
             cost: path.cost.0,
             is_whole: path.is_whole,
-            points: path.as_path().turning_points().map(|cell| (cell.x, cell.y)).collect(),
+            points,
             line: path.cursor.line_ix as u32,
             along: path.cursor.along.to_bits(),
         }
@@ -275,21 +373,39 @@ impl StoredPath {
 
     fn restore(self) -> Result<OwnedPath> {
         let any_map = Extent { width: Map::MAX_SIDE, height: Map::MAX_SIDE };
-        let points = self.points.into_iter().map(|it| any_map.locate(Cell::from(it)));
-        let points = points.collect::<std::result::Result<Vec<_>, _>>()?;
+        let (mut points, mut links) = (Vec::new(), Vec::new());
+        for (x, y) in self.points {
+            match (points.len() as u32).checked_sub(1) {
+                Some(point_ix) if x == LINK_MARK && self.version == Version::WithLinks => {
+                    links.push(LinkStart { point_ix, id: LinkId(y as u32) });
+                }
+                _ => points.push(any_map.locate(Cell::new(x, y))?),
+            }
+        }
+        let has_ends = |it: &LinkStart| {
+            points
+                .get(it.point_ix as usize + 1)
+                .is_some_and(|&to| to != points[it.point_ix as usize])
+        };
+        ensure(
+            links.is_sorted_by(|a, b| a.point_ix < b.point_ix) && links.iter().all(has_ends),
+            "a link lacks an end",
+        )?;
         let n_layout = if self.version == Version::First { 0 } else { self.status >> LAYOUT_SHIFT };
         let hex = n_layout.checked_sub(1).map(layout_of).transpose()?;
-        self.version.check(hex)?;
         let status = decode(self.status - (n_layout << LAYOUT_SHIFT), &Status::ALL, "status")?;
         ensure(status.has_path() != points.is_empty(), "the points do not suit the status")?;
         let cursor = Cursor { line_ix: self.line as usize, along: f64::from_bits(self.along) };
         let (cost, is_whole) = (Cost(self.cost), self.is_whole);
-        let owned = OwnedPath { status, cost, points: points.into(), is_whole, hex, cursor };
+        let (points, links) = (points.into(), links.into());
+        let owned = OwnedPath { status, cost, points, links, is_whole, hex, cursor };
+        self.version.check(Version::of_path(&owned))?;
         let path = owned.as_path();
-        let is_on_path = cursor.line_ix <= path.points.len().saturating_sub(2)
+        let is_past_link = cursor.line_ix.checked_sub(1).is_some_and(|ix| path.takes_link_at(ix));
+        let is_on_path = (is_past_link || cursor.line_ix <= path.points.len().saturating_sub(2))
             && (0.0..=cursor.line(path).map_or(0.0, |it| path.length_of(it)))
                 .contains(&cursor.along)
-            && cursor.advanced(path, 0.0) == cursor;
+            && (path.takes_link_at(cursor.line_ix) || cursor.advanced(path, 0.0) == cursor);
         ensure(is_on_path, "the unit is not on its path")?;
         Ok(owned)
     }

@@ -22,7 +22,7 @@
 //! the two into a *layer*, on which it answers batches of [`Request`]s with [`Paths`]. When many
 //! units share a goal, one [`Field`] serves them all. In a game, a [`Scheduler`] runs the engine
 //! beside the renderer, within a budget for each frame. On a [`NavMesh`], or [on a layer](Engine::any_angle), paths can
-//! take any angle.
+//! take any angle. [`Link`]s join any two cells, also of different [floors](Map::from_floors).
 //!
 //! # Which path
 //! Of the cheapest paths there is one right one. From the start, it always takes the first move,
@@ -78,9 +78,10 @@ pub use pathwave_model::mesh::{
 };
 pub use pathwave_model::{
     Agent, Cause, Cell, Charge, Cost, CostScale, DiagonalRule, DiffusionRun, Edit, End,
-    Explanation, FieldDetail, FieldGrid, FieldSample, FieldSpec, Flow, HexLayout, Inflation,
-    Length, Map, ModelError, OverlayEdit, OwnedPath, Path, Paths, Placement, Pose, Profile,
-    RegionId, RegionMap, Request, Scent, Side, Status, StepCosts, Terrain, Weight, WeightOptions,
+    Explanation, FieldDetail, FieldGrid, FieldSample, FieldSpec, Floor, Flow, HexLayout, Inflation,
+    Length, Link, LinkId, LinkKind, Map, ModelError, OverlayEdit, OwnedPath, Path, PathPart, Paths,
+    Placement, Pose, Profile, RegionId, RegionMap, Request, Scent, Side, Status, StepCosts,
+    TakenLink, Terrain, Weight, WeightOptions,
 };
 pub use scheduler::{Answer, Priority, Scheduler, Submission, Ticket};
 pub use types::{

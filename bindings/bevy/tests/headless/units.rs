@@ -243,3 +243,39 @@ fn a_unit_walks_between_the_centres_of_hexagons() {
     assert!(visited.into_iter().eq(app.world().get::<NavPath>(unit).unwrap().as_path().cells()));
     assert!(app.world().get::<Transform>(unit).unwrap().translation.distance(goal) < 1e-4);
 }
+
+#[test]
+fn a_unit_takes_links_and_finds_another_when_one_is_removed() {
+    #[derive(Resource, Default)]
+    struct Taken(Vec<LinkId>);
+
+    let (mut app, floor) = (logging(PathwavePlugin::default()), Map::new(9, 1, &[1; 9]).unwrap());
+    app.init_resource::<Taken>()
+        .add_observer(|it: On<TookLink>, mut taken: ResMut<Taken>| taken.0.push(it.link.id));
+    let mut house = Map::from_floors([&floor, &floor, &floor]).unwrap();
+    let cells = [0, 1, 2].map(|floor| [0, 6, 8].map(|x| house.cell_on(floor, (x, 0))));
+    for (from, to) in
+        [(cells[0][0], cells[1][0]), (cells[1][1], cells[2][1]), (cells[1][2], cells[2][2])]
+    {
+        house.add_link(Link::new(from, to, 1.0).unwrap()).unwrap();
+    }
+    let (grid, map) = (
+        WorldGrid::new(&Transform::IDENTITY),
+        app.world_mut().spawn(NavMap::new(house.clone())).id(),
+    );
+    let goal = grid.position_of(cells[2][0]);
+    let unit =
+        app.world_mut().spawn((standing_on(cells[0][0]), Goal::at(goal), Follow::new(20.0))).id();
+    run_until(&mut app, |world| !world.resource::<Taken>().0.is_empty());
+    app.world_mut().get_mut::<NavMap>(map).unwrap().edit(&[Edit::remove_link(LinkId(1))]).unwrap();
+    run_until(&mut app, |world| {
+        assert!(
+            house
+                .floor_of(grid.cell_at(world.get::<Transform>(unit).unwrap().translation))
+                .is_some()
+        );
+        has_arrived(world)
+    });
+    assert_eq!(app.world().resource::<Taken>().0, [0, 2].map(LinkId));
+    assert!(app.world().get::<Transform>(unit).unwrap().translation.distance(goal) < 1e-4);
+}

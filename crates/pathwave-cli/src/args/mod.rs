@@ -64,7 +64,7 @@ pub struct SolveArgs {
     pub map: PathBuf,
     /// A Moving AI .scen, or CSV with the columns start_x,start_y,goal_x,goal_y (for a graph: start,goal, or a .p2p file)
     pub queries: Option<PathBuf>,
-    /// The start of one request: a cell; on a graph a node; for an any-angle path a point, and on a mesh also X,Y,Z
+    /// The start of one request: a cell, or X,Y@FLOOR; on a graph a node; for an any-angle path a point, and on a mesh also X,Y,Z
     #[arg(long, value_name = "X,Y", value_parser = end, allow_hyphen_values = true, requires = "to")]
     pub from: Option<End>,
     /// Its goal. Give several, and the cheapest to reach wins
@@ -214,7 +214,7 @@ pub enum FieldKind {
 pub enum FieldPlane {
     /// The cost to go, or inf; in a raster, no data
     Cost,
-    /// 0 to 7 for E, S, W, N, SE, SW, NW, NE; 8 at a goal; -1 where none is reached
+    /// 0 to 7 for E, S, W, N, SE, SW, NW, NE; 8 at a goal; 9 for a link; -1 where none is reached
     Direction,
     /// Which --to or --from the moves lead to, from 0; or -1
     Goal,
@@ -272,6 +272,15 @@ pub struct RuleArgs {
     /// Closed moves, as CSV with the columns x,y,direction
     #[arg(long, value_name = "FILE")]
     pub closed: Option<PathBuf>,
+    /// One-way links, as CSV with the columns from_x,from_y,to_x,to_y,cost, and perhaps from_floor, to_floor and kind. Give several, and all apply
+    #[arg(long, value_name = "FILE")]
+    pub links: Vec<PathBuf>,
+    /// The kinds of link that the unit may take [default: all]
+    #[arg(long, value_name = "K,...", value_delimiter = ',')]
+    pub link_kinds: Vec<u8>,
+    /// A further map of the same world, which links lead to. MAP is floor 0, and each of these is the next
+    #[arg(long, value_name = "MAP")]
+    pub floor: Vec<PathBuf>,
     /// Move an end where the unit does not fit to the nearest cell within D where it does
     #[arg(long, value_name = "D", value_parser = cost, allow_negative_numbers = true)]
     pub snap: Option<f64>,
@@ -318,6 +327,9 @@ impl RuleArgs {
             ("--mean-weights", self.mean_weights),
             ("--cost-scale", self.cost_scale.is_some()),
             ("--closed", self.closed.is_some()),
+            ("--links", !self.links.is_empty()),
+            ("--link-kinds", !self.link_kinds.is_empty()),
+            ("--floor", !self.floor.is_empty()),
         ];
         options.into_iter().filter_map(|(option, is_given)| is_given.then_some(option))
     }

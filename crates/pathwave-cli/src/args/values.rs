@@ -17,6 +17,8 @@ pub enum Place {
     Pair([f64; 2]),
     /// On a mesh, a position with its height.
     Triple([f64; 3]),
+    /// A cell of the floor of this number.
+    OnFloor([i32; 2], usize),
     Node(i64),
 }
 
@@ -25,6 +27,7 @@ impl fmt::Display for Place {
         match self {
             Self::Pair([x, y]) => write!(f, "{x},{y}"),
             Self::Triple([x, y, z]) => write!(f, "{x},{y},{z}"),
+            Self::OnFloor([x, y], floor) => write!(f, "{x},{y}@{floor}"),
             Self::Node(name) => name.fmt(f),
         }
     }
@@ -89,6 +92,11 @@ fn pair<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<(T, T)> {
 }
 
 fn place(text: &str) -> Result<Place, &'static str> {
+    if let Some((cell, floor)) = text.split_once('@') {
+        let place = pair(cell, |it| it.parse().ok()).zip(floor.trim().parse().ok());
+        let place = place.map(|(cell, floor)| Place::OnFloor(cell.into(), floor));
+        return place.ok_or("expected a cell and the number of its floor, such as 12,7@1");
+    }
     let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
     let place = text
         .trim()

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use pathwave::{
     Agent, Algorithm, Backend, Cell, ClusterSize, Cost, Crowd, DeviceKind, DiffusionRun, Edit,
-    Engine, Error, FieldSpec, Graph, GraphEdit, GraphRequest, HexLayout, LayerId, Map, MapId,
+    Engine, Error, FieldSpec, Graph, GraphEdit, GraphRequest, HexLayout, LayerId, Link, Map, MapId,
     MeshPaths, MeshPoint, MeshRequest, NodeId, Options, Paths, Profile, Request, Routes, Side,
     Terrain, internals,
 };
@@ -187,7 +187,30 @@ fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
     engine.solve_graph_into(graph, &requests, Algorithm::Labels, &mut routes)?;
     findings.note("repaired labels on a graph", routes);
     any_angle(&mut engine, &mut dice, n_requests, &mut findings)?;
+    links(&mut engine, &mut dice, n_requests, &mut findings)?;
     Ok(findings)
+}
+
+/// The requests have one goal, as the GPU takes a field for each.
+fn links(
+    engine: &mut Engine,
+    dice: &mut fastrand::Rng,
+    n_requests: usize,
+    findings: &mut Findings,
+) -> Result<(), Error> {
+    let mut map = Weights::Equal.map(dice)?;
+    let mut cell = || Cell::new(dice.i32(0..SIDE), dice.i32(0..SIDE));
+    for cost in 0..12 {
+        map.add_link(Link::new(cell(), cell(), cost.into())?)?;
+    }
+    let (map, goal) = (engine.add_map(map), cell());
+    let (layer, mut paths) = (engine.add_layer(map, Profile::default())?, Paths::new());
+    let requests = Vec::from_iter((0..n_requests).map(|_| Request::new(cell(), goal).with_snap(9)));
+    for algorithm in [Algorithm::Field, Algorithm::Landmarks, Algorithm::Labels] {
+        engine.solve_into(layer, &requests, algorithm, &mut paths)?;
+        findings.note(format!("{algorithm:?} with links"), paths.clone());
+    }
+    Ok(())
 }
 
 /// Ends on the corners of cells give many paths of one length.

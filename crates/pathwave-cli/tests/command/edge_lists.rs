@@ -80,3 +80,19 @@ fn a_bad_row_is_named() {
         assert!(outcome.status == 2 && is_named, "{}", outcome.stderr);
     }
 }
+
+#[test]
+fn a_graph_is_drawn_if_it_has_positions() {
+    let desk = Desk::new();
+    desk.save("road.gr", "a 1 2 5\na 2 3 5\na 1 3 4\n");
+    desk.save("works.csv", "from,to,weight\n1,3,closed\n");
+    let line = "solve road.gr --from 1 --to 3 --image road.png";
+    let outcome = desk.run(line);
+    assert!(outcome.status == 2 && outcome.stderr.contains("positions"), "{}", outcome.stderr);
+    desk.save("road.co", "v 1 0 0\nv 2 2 1\nv 3 4 0\n");
+    let [open, closed] = ["", " --edits works.csv"].map(|flags| {
+        desk.output(&format!("{line}{flags}"));
+        std::fs::read(desk.0.path().join("road.png")).unwrap()
+    });
+    assert!(open.starts_with(b"\x89PNG") && open != closed);
+}

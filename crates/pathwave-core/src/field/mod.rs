@@ -1,6 +1,7 @@
 //! The host side of the field kernels in `shaders/field/`.
 
 mod build;
+mod links;
 mod resident;
 mod rounds;
 

@@ -4,6 +4,7 @@
 //! Cost Paths", 1968). It stores no parents: it settles ties too, and the tie rule traces the path.
 
 mod bidirectional;
+pub mod links;
 
 use std::cmp::Reverse;
 
@@ -27,7 +28,7 @@ struct Rules<'a> {
     uniform_pruning: Option<UniformPruning<'a>>,
 }
 
-/// Answers `batch`. `landmarks` tighten the heuristic.
+/// Answers `batch` with walks, which take no link. `landmarks` tighten the heuristic.
 pub fn solve(
     cpu: &Cpu,
     layer: &Layer,
@@ -79,21 +80,32 @@ impl Searcher {
                 });
                 return path(layer, search, |ix| both.cost_to_go(ix), &mut self.points);
             }
-            Some(active) => self.settle(rules, |point, ix| active.from_start(point, ix), search),
-            None => self.settle(rules, |point, _| rules.heuristic.between(point, ends[0]), search),
+            Some(active) => {
+                self.settle::<false>(rules, |point, ix| active.from_start(point, ix), search)
+            }
+            None => self.settle::<false>(
+                rules,
+                |point, _| rules.heuristic.between(point, ends[0]),
+                search,
+            ),
         }
         path(layer, search, |ix| self.costs.get(ix), &mut self.points)
     }
 
     /// Makes the cost to go exact on every cheapest path, as the tie rule needs.
-    fn settle(&mut self, rules: &Rules<'_>, to_start: impl Estimate, search: &Search<'_>) {
+    fn settle<const HAS_LINKS: bool>(
+        &mut self,
+        rules: &Rules<'_>,
+        to_start: impl Estimate,
+        search: &Search<'_>,
+    ) {
         self.reset(rules, to_start, search);
         with_pruning!(rules.layer, &rules.uniform_pruning, |pruning| {
-            self.expand_all(rules, (pruning, to_start), search);
+            self.expand_all::<HAS_LINKS>(rules, (pruning, to_start), search);
         });
     }
 
-    fn expand_all(
+    fn expand_all<const HAS_LINKS: bool>(
         &mut self,
         rules: &Rules<'_>,
         strategy: (impl Pruning, impl Estimate),
@@ -117,7 +129,7 @@ impl Searcher {
             }
             for open in due.drain(..) {
                 if self.costs.is(extent.index(open.point), open.cost) {
-                    self.expand(rules, strategy, search, open);
+                    self.expand::<HAS_LINKS>(rules, strategy, search, open);
                 }
             }
         }
@@ -135,7 +147,7 @@ impl Searcher {
 
     /// Makes each onward move out of `open`.
     #[inline]
-    fn expand(
+    fn expand<const HAS_LINKS: bool>(
         &mut self,
         rules: &Rules<'_>,
         (pruning, to_start): (impl Pruning, impl Estimate),
@@ -143,6 +155,9 @@ impl Searcher {
         open: Open,
     ) {
         let open_ix = rules.layer.extent().index(open.point);
+        if HAS_LINKS {
+            self.follow_links(rules.layer, to_start, search, open);
+        }
         for heading in open.onward.iter() {
             let index_offset = rules.layer.extent().index_offset(heading);
             let (mut point, mut cell_ix, mut cost) = (open.point, open_ix, open.cost);
@@ -160,7 +175,8 @@ impl Searcher {
                     onward = onward | move_to_blocked_start(search, point);
                 }
                 let estimate = cost.saturating_add(to_start(point, cell_ix));
-                if onward != Moves::only(heading) || !self.open.is_due(estimate) {
+                let is_at_link = HAS_LINKS && rules.layer.links().touch(cell_ix);
+                if onward != Moves::only(heading) || !self.open.is_due(estimate) || is_at_link {
                     self.open.push(estimate, Open { point, cost, onward });
                     break;
                 }

@@ -1,4 +1,4 @@
-use crate::{Cell, Cost, Direction, FieldWords, FlowCode, Layer, Moves, Orientation};
+use crate::{Cell, Cost, Direction, FieldWords, FlowCode, Layer, LinkId, Moves, Orientation};
 
 /// What a unit on a cell of a field does next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -8,17 +8,18 @@ pub enum Flow {
     Unreached,
     /// It stops, at a goal.
     Arrived,
-    /// It steps to this neighbour, which the tie rule picks. In an [outward](crate::FieldSpec::outward)
+    /// It steps to this neighbour, or takes a [link](FieldSample::link) to this cell. The tie rule picks it. In an [outward](crate::FieldSpec::outward)
     /// field, it has come from there.
     Toward(Cell),
 }
 
 impl Flow {
     const ARRIVED_NUMBER: i8 = 8;
+    #[doc(hidden)]
+    pub const LINK_NUMBER: i8 = 9;
 
     /// As field files and the bindings give it for `cell`: a place in the tie order, 8 or −1.
-    #[doc(hidden)]
-    pub fn number(self, cell: Cell) -> i8 {
+    fn number(self, cell: Cell) -> i8 {
         match self {
             Self::Unreached => -1,
             Self::Arrived => Self::ARRIVED_NUMBER,
@@ -50,6 +51,16 @@ pub struct FieldSample {
     pub cost: Option<Cost>,
     /// The index of the goal that the moves lead to. `None` where `cost` is.
     pub goal: Option<usize>,
+    /// The link that the next move takes, if it is no step.
+    pub link: Option<LinkId>,
+}
+
+impl FieldSample {
+    /// The number of its flow at `cell`, or 9 for a link.
+    #[doc(hidden)]
+    pub fn flow_number(self, cell: Cell) -> i8 {
+        self.link.map_or_else(|| self.flow.number(cell), |_| Flow::LINK_NUMBER)
+    }
 }
 
 /// A whole field in host memory. Equal grids are equal bit for bit.
@@ -92,7 +103,11 @@ impl FieldGrid {
     /// `layer` is the one that `words` are right for, if that is at hand.
     #[doc(hidden)]
     pub fn new(words: FieldWords, layer: Option<&Layer>, orientation: Orientation) -> Self {
-        let layer = layer.filter(|layer| words.may_overflow(layer.costliest_step()));
+        let costliest = |layer: &Layer| {
+            layer.links().all().iter().map(|link| link.cost).fold(layer.costliest_step(), u32::max)
+        };
+        let (layer, far) =
+            (layer.filter(|layer| words.may_overflow(costliest(layer))), orientation.end());
         let overflow = layer.and_then(|layer| {
             let is_reached = |point| words.flow(point) != FlowCode::UNREACHED;
             let mut missed =
@@ -100,6 +115,7 @@ impl FieldGrid {
             missed.find(|&point| {
                 let follows = |&it: &_| orientation.step_cost(layer, point, it).is_some();
                 Moves::ALL.iter().filter(follows).any(|it| is_reached(point.step(it)))
+                    || layer.links_at(far.other(), point).iter().any(|it| is_reached(it.end(far)))
             })
         });
         Self { words, overflow: overflow.map(|point| point.cell()) }
@@ -113,10 +129,15 @@ impl FieldWords {
         let Some(point) = point.filter(|&point| self.flow(point) != FlowCode::UNREACHED) else {
             return FieldSample::default();
         };
-        let toward = |direction| Flow::Toward(point.step(direction).cell());
+        let (link, step) = (self.link(point), self.flow(point).direction());
+        let beyond = link.map(|it| if it.from == point { it.to } else { it.from });
         let has_costs = self.layout().costs_base != 0;
         FieldSample {
-            flow: self.flow(point).direction().map_or(Flow::Arrived, toward),
+            flow: step
+                .map(|it| point.step(it))
+                .or(beyond)
+                .map_or(Flow::Arrived, |it| Flow::Toward(it.cell())),
+            link: link.map(|it| it.id),
             cost: has_costs.then(|| Cost(self.cost(point))),
             goal: has_costs.then(|| self.goal(point) as usize),
         }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::area::Span;
-use crate::{Cell, Cost, Direction, Layer, Length, ModelError, Moves, Point, Rect};
+use crate::{Cell, Cost, Direction, End, Layer, Length, ModelError, Moves, Point, Rect};
 
 /// How much a field keeps for each cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -93,6 +93,11 @@ pub enum Orientation {
 }
 
 impl Orientation {
+    /// Which end of its paths the seeds are.
+    pub fn end(self) -> End {
+        if self == Self::ToGoals { End::Goal } else { End::Start }
+    }
+
     /// The neighbours of `point` whose costs can follow from its own.
     #[inline]
     pub fn onward(self, layer: &Layer, point: Point) -> Moves {
@@ -150,9 +155,18 @@ pub struct FieldPlan {
     pub detail: FieldDetail,
     /// Whether each cell records its goal. With one goal there is no need.
     pub has_goal_plane: bool,
+    /// If not, its costs are those of walks.
+    pub follows_links: bool,
 }
 
 impl FieldPlan {
+    /// For the costs of the walks between `place` and each cell, which take no link.
+    pub fn of_walks(layer: &Layer, place: Option<Point>, orientation: Orientation) -> Self {
+        let spec = FieldSpec { orientation, ..FieldSpec::to_any(place.map(Point::cell)) };
+        let plan = Self::new(layer, &spec).expect("a point is on the map");
+        Self { contents: FieldContents::Costs, follows_links: false, ..plan }
+    }
+
     /// Drops the goals where the unit does not fit.
     ///
     /// # Errors
@@ -177,6 +191,7 @@ impl FieldPlan {
             contents: FieldContents::Flows,
             detail: spec.detail,
             has_goal_plane,
+            follows_links: layer.has_links(),
         })
     }
 }

@@ -1,6 +1,7 @@
 //! A field as an array of words, the same on the GPU and on the CPU. `docs/fields.md` has the
 //! layout. All zeroes after the header is a field in which no cell is reached.
 
+use crate::links::LinkArc;
 use crate::tiling::{TILE_AREA, TILE_SIDE, tiled_index};
 use crate::{Cost, Direction, Extent, FieldDetail, FieldPlan, Point};
 
@@ -13,6 +14,8 @@ impl FlowCode {
     pub const UNREACHED: Self = Self(0);
     /// A move east. The other directions follow it, clockwise.
     pub const FIRST_MOVE: Self = Self(1);
+    /// The unit takes a link. Only a field in host memory has this.
+    pub const LINK: Self = Self(14);
     /// The cell is a goal, and the unit stops.
     pub const ARRIVED: Self = Self(15);
 
@@ -88,6 +91,8 @@ impl FieldLayout {
 pub struct FieldWords {
     layout: FieldLayout,
     words: Vec<u32>,
+    /// The cells whose flow is a link, in order, each with that.
+    links: Vec<(Point, LinkArc)>,
 }
 
 impl FieldWords {
@@ -95,12 +100,12 @@ impl FieldWords {
     pub fn blank(layout: FieldLayout, bound: Cost) -> Self {
         let mut words = vec![0; layout.n_words];
         words[..FieldLayout::HEADER_WORDS].copy_from_slice(&layout.header(bound));
-        Self { layout, words }
+        Self::from_words(layout, words)
     }
 
     /// A field that was read back.
     pub fn from_words(layout: FieldLayout, words: Vec<u32>) -> Self {
-        Self { layout, words }
+        Self { layout, words, links: Vec::new() }
     }
 
     /// Drops the planes that `layout` does not have.
@@ -140,6 +145,25 @@ impl FieldWords {
         let ix = self.index(point);
         let (word, shift) = (&mut self.words[FieldLayout::HEADER_WORDS + ix / 8], 4 * (ix % 8));
         *word = *word & !(15 << shift) | flow.0 << shift;
+    }
+
+    /// The link that is the next move from `point`, if one is.
+    pub fn link(&self, point: Point) -> Option<LinkArc> {
+        self.links.binary_search_by_key(&point, |it| it.0).ok().map(|ix| self.links[ix].1)
+    }
+
+    pub(crate) fn set_links(&mut self, mut links: Vec<(Point, LinkArc)>) {
+        links.sort_unstable_by_key(|it| it.0);
+        self.links = links;
+    }
+
+    /// Forgets all but the costs, which there must be.
+    pub(crate) fn clear_flows(&mut self) {
+        let FieldLayout { costs_base, goals_base, .. } = self.layout;
+        self.words[FieldLayout::HEADER_WORDS..costs_base].fill(0);
+        if goals_base != 0 {
+            self.words[goals_base..].fill(0);
+        }
     }
 
     /// The cost to go, or `u32::MAX`. There must be costs.

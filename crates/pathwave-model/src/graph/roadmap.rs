@@ -159,6 +159,11 @@ impl Graph {
             .flat_map(|from| self.exits.of(from).iter().map(move |it| (from, it.node, it.weight)))
     }
 
+    #[doc(hidden)]
+    pub fn closed_arcs(&self) -> impl Iterator<Item = (NodeId, NodeId)> {
+        self.closed.keys().copied()
+    }
+
     /// The number of arcs that were kept, and are open.
     pub fn n_arcs(&self) -> usize {
         self.exits.links.len()

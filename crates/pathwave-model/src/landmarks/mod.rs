@@ -13,11 +13,13 @@ pub use baseline::Baseline;
 pub use potential::{ActiveLandmarks, N_ACTIVE};
 pub use tables::{LandmarkCosts, MIN_TABLES, N_LANDMARKS, Scale, Tables};
 
+use crate::floors::Floors;
 use crate::{Cell, Layer, Point};
 
 /// Where `count` landmarks lie: evenly around the edge of the largest region, which most queries are
 /// in. `count` must be a multiple of four.
 pub fn places(layer: &Layer, count: usize) -> Vec<Option<Point>> {
+    let whole = Floors::one(layer.extent());
     let (extent, regions, per_side) = (layer.extent(), layer.regions(), count as u32 / 4);
     let largest = regions.largest(extent);
     let place = |nth: u32| {
@@ -29,6 +31,7 @@ pub fn places(layer: &Layer, count: usize) -> Vec<Option<Point>> {
         let mut nearest = Vec::new();
         regions.nearest(
             [aim],
+            &whole,
             u64::MAX,
             |region| largest.is_none_or(|it| it == region),
             &mut nearest,

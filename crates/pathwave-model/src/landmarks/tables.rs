@@ -1,7 +1,7 @@
 //! How many costs are stored, and at what scale.
 
 use crate::tiling::{TILE_AREA, TILE_SIDE};
-use crate::{FieldContents, FieldPlan, FieldSpec, Layer, Point};
+use crate::{FieldPlan, Layer, Orientation, Point};
 
 /// The landmarks of a graph.
 pub const N_LANDMARKS: usize = 8;
@@ -89,12 +89,9 @@ impl Tables {
     /// A field for each, of the landmarks at `places`.
     pub fn plans(self, layer: &Layer, places: &[Option<Point>]) -> Vec<FieldPlan> {
         let plan = |ix: usize| {
-            let spec = FieldSpec::to_any(places[ix % self.n_landmarks].map(Point::cell));
-            let spec = if ix < self.n_landmarks { spec } else { spec.outward() };
-            FieldPlan {
-                contents: FieldContents::Costs,
-                ..FieldPlan::new(layer, &spec).expect("a landmark is on the map")
-            }
+            let orientation =
+                if ix < self.n_landmarks { Orientation::ToGoals } else { Orientation::FromSources };
+            FieldPlan::of_walks(layer, places[ix % self.n_landmarks], orientation)
         };
         (0..self.n_tables).map(plan).collect()
     }

@@ -15,6 +15,7 @@ pub(super) struct Footprints {
 }
 
 impl Footprints {
+    /// `rect` lies on one floor.
     pub fn new(surface: Surface<'_>, profile: &Profile, rect: Rect) -> Self {
         let map = surface.map;
         // A unit of this size overhangs the map from every cell, and so stands for any larger one.
@@ -22,7 +23,8 @@ impl Footprints {
         let size = Extent { width: limit(map.width()), height: limit(map.height()) };
         let Extent { width, height } = size;
         let covered = rect.grown(profile.unit_size() / 2, map.extent());
-        let adjusted = CellWeights::new(surface, profile, covered);
+        let floor = map.floors.around(Point::new(rect.left, rect.top));
+        let adjusted = CellWeights::new(surface, profile, floor, covered);
         let mut weights_less_one = match &adjusted {
             Some(cells) => {
                 Plane::sample(map, rect, size, BLOCKED, |it| cells.byte(it).wrapping_sub(1))

@@ -6,10 +6,13 @@ mod weights;
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
+use crate::floors::Floors;
+use crate::links::{LinkArc, Links};
 use crate::regions::{Regions, Traffic};
 use crate::{
-    AnyCosts, ByteCosts, Cell, Charge, DiagonalRule, Direction, Extent, HexLayout, Length, Map,
-    MoveCosts, Moves, Node, Point, Profile, Rect, StepCosts, Threads, WideCosts, WideWeight,
+    AnyCosts, ByteCosts, Cell, Charge, DiagonalRule, Direction, End, Extent, HexLayout, Length,
+    Map, ModelError, MoveCosts, Moves, Node, Point, Profile, Rect, StepCosts, Threads, WideCosts,
+    WideWeight,
 };
 use footprint::Footprints;
 pub use surface::Surface;
@@ -38,6 +41,8 @@ pub struct Layer {
     histogram: Histogram,
     weight_range: RangeInclusive<u8>,
     wide: Option<Wide>,
+    floors: Floors,
+    links: Links,
     regions: Regions,
     obstacles: Lazy,
 }
@@ -84,6 +89,8 @@ impl Layer {
             n_closed: 0,
             histogram: Histogram::of_walls(extent.area()),
             weight_range: 1..=1,
+            floors: map.floors.clone(),
+            links: Links::default(),
             regions: Regions::new(extent, hex),
             obstacles: Lazy::default(),
         };
@@ -115,7 +122,8 @@ impl Layer {
             (surface.map, self.profile.unit_size() / 2 + self.profile.wall_reach());
         let mut changed = Rect::coalesce(edited.iter().map(|it| it.grown(unit_reach, self.extent)));
         for rect in &mut changed {
-            let bands = self.bands(*rect);
+            let parts = self.floors.rects().iter().filter_map(|floor| floor.intersection(*rect));
+            let bands = Vec::from_iter(parts.flat_map(|part| self.bands(part)));
             let footprints = threads
                 .map(&bands, FEW_BANDS, |&band| Footprints::new(surface, &self.profile, band));
             bands
@@ -131,6 +139,8 @@ impl Layer {
         self.weight_range = self.histogram.range();
         let traffic = if self.has_closed_moves() { Traffic::MaybeOneWay } else { Traffic::TwoWay };
         self.regions.refresh(&self.nodes, self.diagonal_rule(), traffic, &changed, threads);
+        self.links = Links::new(map, &self.profile, |point| self.fits(point));
+        self.regions.merge(self.links.all());
         self.obstacles = Lazy::default();
         changed
     }
@@ -145,6 +155,35 @@ impl Layer {
     #[inline]
     pub fn hex(&self) -> Option<HexLayout> {
         self.hex
+    }
+
+    /// The links that the unit can take.
+    #[inline]
+    pub fn links(&self) -> &Links {
+        &self.links
+    }
+
+    /// Those that have `end` at `point`, in the order of their ids.
+    #[inline]
+    pub fn links_at(&self, end: End, point: Point) -> &[LinkArc] {
+        if self.links.touch(self.extent.index(point)) { self.links.at(end, point) } else { &[] }
+    }
+
+    /// Whether there are any.
+    pub fn has_links(&self) -> bool {
+        !self.links.all().is_empty()
+    }
+
+    /// Refuses `what`, if there are any.
+    ///
+    /// # Errors
+    /// In that case.
+    pub fn check_no_links(&self, what: &'static str) -> Result<(), ModelError> {
+        if self.has_links() { Err(ModelError::NeedsNoLinks(what)) } else { Ok(()) }
+    }
+
+    pub(crate) fn floors(&self) -> &Floors {
+        &self.floors
     }
 
     /// The profile's, but hexagons have no corners to cut.
@@ -344,8 +383,14 @@ impl Layer {
 
     fn nearest_fit_within(&self, cell: Cell, squared_gap: u64) -> Option<Cell> {
         let mut nearest = Vec::new();
-        self.regions.nearest([cell], squared_gap, |_| true, &mut nearest);
+        self.regions.nearest([cell], &self.floors, squared_gap, |_| true, &mut nearest);
         nearest.first().map(|point| point.cell())
+    }
+
+    /// False if the unit surely cannot walk between two cells where it fits. With one-way moves it is true.
+    #[inline]
+    pub fn may_walk(&self, start: Point, goal: Point) -> bool {
+        self.has_closed_moves() || self.regions.of(start) == self.regions.of(goal)
     }
 
     /// The number of the component of `point` within its tile, or `u16::MAX` where the unit does not fit.

@@ -30,19 +30,31 @@ impl Surface<'_> {
 pub(super) struct CellWeights<'a> {
     surface: Surface<'a>,
     profile: &'a Profile,
+    /// All beyond this counts as off the map.
+    floor: Rect,
     clearance: Option<Clearance>,
 }
 
 impl<'a> CellWeights<'a> {
     /// `None` if all are as the map and the profile give them.
-    pub fn new(surface: Surface<'a>, profile: &'a Profile, rect: Rect) -> Option<Self> {
+    pub fn new(
+        surface: Surface<'a>,
+        profile: &'a Profile,
+        floor: Rect,
+        rect: Rect,
+    ) -> Option<Self> {
         let (map, reach) = (surface.map, profile.wall_reach());
         let is_wall = |point| {
-            profile.weight(map.terrain_at(point)).factor().and(surface.added_at(point)).is_none()
+            let weight = profile.weight(map.terrain_at(point)).factor();
+            weight.and(surface.added_at(point)).is_none() && floor.contains(point)
         };
         let clearance = (reach > 0).then(|| Clearance::new(rect, reach, map.extent(), is_wall));
-        (clearance.is_some() || surface.overlay.is_some() || map.may_have_speed_limits())
-            .then_some(Self { surface, profile, clearance })
+        let overhangs = profile.unit_size() > 1 && map.n_floors() > 1;
+        (clearance.is_some()
+            || overhangs
+            || surface.overlay.is_some()
+            || map.may_have_speed_limits())
+        .then_some(Self { surface, profile, floor, clearance })
     }
 
     /// 0 for a wall, and where a round unit does not fit.
@@ -71,12 +83,13 @@ impl<'a> CellWeights<'a> {
         weight().unwrap_or(WideWeight::WALL)
     }
 
-    /// The squared distance to the nearest wall, unless the unit touches one or the map's edge.
+    /// The squared distance to the nearest wall, unless the unit touches one or the floor's edge.
     #[inline]
     fn squared_gap(&self, point: Point) -> Option<u64> {
+        let Rect { left, top, right, bottom } = Some(self.floor).filter(|it| it.contains(point))?;
         let Some(clearance) = &self.clearance else { return Some(u64::MAX) };
-        let (map, radius, x, y) = (self.surface.map, self.profile.radius(), point.x(), point.y());
-        let to_edge = (x + 1).min(y + 1).min(map.width() - x).min(map.height() - y);
+        let (radius, x, y) = (self.profile.radius(), point.x(), point.y());
+        let to_edge = (x + 1 - left).min(y + 1 - top).min(right - x).min(bottom - y);
         Some(clearance.squared_gap(point))
             .filter(|&gap| gap > radius.squared() && to_edge > radius.whole_cells())
     }

@@ -40,6 +40,9 @@ pub enum MeshError {
     /// The layer has hexagons.
     #[error("any-angle search needs square cells, and this map has hexagons")]
     Hexagons,
+    /// The layer has links or several floors.
+    #[error("any-angle search on a grid cannot run with links or floors")]
+    Links,
     /// There is no obstacle of this number.
     #[error("the mesh has no obstacle {0}")]
     UnknownObstacle(u64),

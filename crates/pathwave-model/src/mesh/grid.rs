@@ -15,6 +15,8 @@ pub(super) fn check(layer: &Layer) -> Result<(), MeshError> {
         Err(MeshError::Layer("unequal weights"))
     } else if layer.has_closed_moves() {
         Err(MeshError::Layer("closed moves"))
+    } else if layer.has_links() || layer.floors().rects().len() > 1 {
+        Err(MeshError::Links)
     } else {
         Ok(())
     }

@@ -1,6 +1,8 @@
 use std::fmt;
 
-use crate::{Cell, Cost, Direction, HexLayout, Layer, Point, Segment, Status};
+use bytemuck::{Pod, Zeroable};
+
+use crate::{Cell, Cost, Direction, HexLayout, Layer, LinkId, Point, Segment, Status};
 
 /// The answers to a batch, in the order of its requests.
 ///
@@ -16,14 +18,46 @@ pub struct Paths {
 pub(super) struct Record {
     pub first_point: usize,
     pub n_points: u32,
+    /// They lie before its points, and each takes the room of two.
+    pub n_links: u32,
     pub cost: Cost,
     pub status: Status,
     pub is_whole: bool,
 }
 
 impl Record {
-    pub const BLANK: Self =
-        Self { first_point: 0, n_points: 0, cost: Cost(0), status: Status::NoPath, is_whole: true };
+    pub const BLANK: Self = Self {
+        first_point: 0,
+        n_points: 0,
+        n_links: 0,
+        cost: Cost(0),
+        status: Status::NoPath,
+        is_whole: true,
+    };
+}
+
+/// Where a path takes a link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct LinkStart {
+    pub point_ix: u32,
+    pub id: LinkId,
+}
+
+/// A link that a path takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct TakenLink {
+    /// Its number on the map.
+    pub id: LinkId,
+    /// Where it begins.
+    pub from: Cell,
+    /// Where it ends.
+    pub to: Cell,
+    /// The place of `from` among the path's [turning points](Path::turning_points). The next is `to`.
+    pub point_ix: usize,
+    /// Its place among the path's [cells](Path::cells).
+    pub cell_ix: usize,
 }
 
 impl Paths {
@@ -52,9 +86,15 @@ impl Paths {
         self.records.iter().map(|record| self.view(record))
     }
 
+    #[inline]
     pub(super) fn view(&self, record: &Record) -> Path<'_> {
         let points = &self.points[record.first_point..][..record.n_points as usize];
+        let before =
+            &self.points[record.first_point - 2 * record.n_links as usize..record.first_point];
+        let links: &[LinkStart] = bytemuck::cast_slice(before);
         Path {
+            // The points may have been cut short.
+            links: &links[..links.partition_point(|it| it.point_ix + 1 < record.n_points)],
             status: record.status,
             cost: record.cost,
             points,
@@ -84,6 +124,7 @@ pub struct Path<'a> {
     pub(crate) status: Status,
     pub(crate) cost: Cost,
     pub(crate) points: &'a [Point],
+    pub(crate) links: &'a [LinkStart],
     pub(crate) is_whole: bool,
     pub(crate) hex: Option<HexLayout>,
 }
@@ -94,6 +135,9 @@ impl fmt::Debug for Path<'_> {
         fields.field("status", &self.status).field("cost", &self.cost);
         fields.field("points", &self.points).field("is_whole", &self.is_whole);
         self.hex.iter().for_each(|layout| _ = fields.field("hex", layout));
+        if !self.links.is_empty() {
+            fields.field("links", &self.links);
+        }
         fields.finish()
     }
 }
@@ -121,7 +165,7 @@ impl<'a> Path<'a> {
     }
 
     /// The start, each cell where the path turns, and the end. Among hexagons a turn is a change of the move
-    /// in offset coordinates.
+    /// in offset coordinates. Both ends of a link are among them.
     ///
     /// A path that ends where it starts has one point. Without a path there are none.
     pub fn turning_points(
@@ -131,9 +175,25 @@ impl<'a> Path<'a> {
     }
 
     /// Every cell of the path, the start and the end included. For a smoothed path, those that it
-    /// passes through.
+    /// passes through. A link shows as its two ends.
     pub fn cells(self) -> impl Iterator<Item = Cell> + Clone + use<'a> {
-        self.turning_points().take(1).chain(self.crossings().map(|(point, _)| point.cell()))
+        // Only the line of a link ends short of the next point.
+        let entered = self.lines().zip(self.points.iter().skip(1)).flat_map(|(line, &next)| {
+            line.crossings().map(|(point, _)| point).chain((line.to != next).then_some(next))
+        });
+        self.turning_points().take(1).chain(entered.map(Point::cell))
+    }
+
+    /// The links that it takes, in order.
+    pub fn links(self) -> impl Iterator<Item = TakenLink> + Clone + use<'a> {
+        let (mut lines, mut cell_ix) = (self.lines().enumerate(), 0);
+        self.links.iter().zip(0..).map(move |(&LinkStart { point_ix, id }, n_before)| {
+            let point_ix = point_ix as usize;
+            let walked = lines.by_ref().take_while(|&(ix, _)| ix < point_ix);
+            cell_ix += walked.map(|(_, line)| line.n_steps() as usize).sum::<usize>();
+            let [from, to] = [point_ix, point_ix + 1].map(|ix| self.points[ix].cell());
+            TakenLink { id, from, to, point_ix, cell_ix: cell_ix + n_before }
+        })
     }
 
     #[doc(hidden)]
@@ -142,7 +202,27 @@ impl<'a> Path<'a> {
     }
 
     pub(crate) fn lines(self) -> impl Iterator<Item = Segment> + Clone + use<'a> {
-        self.points.windows(2).map(|ends| Segment { from: ends[0], to: ends[1] })
+        (0..self.points.len().saturating_sub(1)).filter_map(move |ix| self.line(ix))
+    }
+
+    /// The line from a point on. That of a link has no length, and nor has that from the last point.
+    #[inline]
+    pub(crate) fn line(self, point_ix: usize) -> Option<Segment> {
+        let (from, next) = (*self.points.get(point_ix)?, self.points.get(point_ix + 1));
+        Some(Segment { from, to: *next.filter(|_| !self.takes_link_at(point_ix)).unwrap_or(&from) })
+    }
+
+    #[inline]
+    pub(crate) fn takes_link_at(self, point_ix: usize) -> bool {
+        self.links.binary_search_by_key(&point_ix, |it| it.point_ix as usize).is_ok()
+    }
+
+    /// Whether the unit of `layer` can no longer take a link that begins at this point or a later one.
+    pub(crate) fn lacks_link_from(self, point_ix: usize, layer: &Layer) -> bool {
+        self.links.iter().filter(|it| it.point_ix as usize >= point_ix).any(|it| {
+            let ends = &self.points[it.point_ix as usize..][..2];
+            layer.links().get(it.id).is_none_or(|link| [link.from, link.to] != ends)
+        })
     }
 
     /// Whether it leaves the map of `layer`, or ends where the unit does not fit.

@@ -30,7 +30,7 @@ impl Pose {
     }
 }
 
-/// A place on a path. It is at the end of a line only if that is the last.
+/// A place on a path. It is at the end of a line only if that is the last, or is a link not yet taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Cursor {
     pub line_ix: usize,
@@ -39,17 +39,25 @@ pub(crate) struct Cursor {
 }
 
 impl Cursor {
-    /// The line that it is on. A path of one point has one of no length.
-    pub fn line(self, Path { points, .. }: Path<'_>) -> Option<Segment> {
-        let from = *points.get(self.line_ix)?;
-        Some(Segment { from, to: points.get(self.line_ix + 1).copied().unwrap_or(from) })
+    /// The line that it is on.
+    pub fn line(self, path: Path<'_>) -> Option<Segment> {
+        path.line(self.line_ix)
     }
 
     /// It moves neither back nor past the end.
-    pub fn advanced(mut self, path: Path<'_>, distance: f64) -> Self {
+    pub fn advanced(self, path: Path<'_>, distance: f64) -> Self {
+        self.advanced_up_to(path, distance, usize::MAX)
+    }
+
+    /// The same, but not past the point `last_ix`.
+    pub fn advanced_up_to(mut self, path: Path<'_>, distance: f64, last_ix: usize) -> Self {
         self.along += distance.max(0.0);
         while let Some(length) = self.line(path).map(|line| path.length_of(line)) {
-            if self.along < length || self.line_ix + 2 >= path.points.len() {
+            let is_last =
+                self.line_ix + 2 >= path.points.len() && !path.takes_link_at(self.line_ix);
+            if self.line_ix == last_ix {
+                return Self { along: 0.0, ..self };
+            } else if self.along < length || is_last {
                 return Self { along: self.along.min(length), ..self };
             }
             self = Self { line_ix: self.line_ix + 1, along: self.along - length };
@@ -89,7 +97,8 @@ impl Cursor {
 }
 
 impl<'a> Path<'a> {
-    /// The distance along its points, in cells. Unlike the cost, it takes no account of weights.
+    /// The distance along its points, in cells. Unlike the cost, it takes no account of weights, and links
+    /// have no length.
     pub fn length(self) -> f64 {
         self.lines().fold(0.0, |sum, line| sum + self.length_of(line))
     }

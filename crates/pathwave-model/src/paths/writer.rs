@@ -5,7 +5,8 @@ use std::ops::Range;
 use rayon::iter::repeat_n;
 use rayon::prelude::*;
 
-use super::answers::{Path, Paths, Record};
+use super::answers::{LinkStart, Path, Paths, Record};
+use super::builder::PathBuilder;
 use crate::{Cost, HexLayout, Point, Query, Status, Threads};
 
 /// Fewer than these are written sooner than threads wake.
@@ -37,6 +38,7 @@ impl<'a> PathsShare<'a> {
         self.records[request_ix - self.first_request] = Record {
             first_point: self.first_point,
             n_points: n_points as u32,
+            n_links: 0,
             cost,
             status: Status::Found,
             is_whole: true,
@@ -93,7 +95,28 @@ impl<'a> PathsWriter<'a> {
         let first_point = self.0.points.len();
         self.0.points.extend_from_slice(points);
         let n_points = points.len() as u32;
-        self.0.records[request_ix] = Record { first_point, n_points, cost, status, is_whole: true };
+        self.0.records[request_ix] =
+            Record { first_point, n_points, cost, status, ..Record::BLANK };
+    }
+
+    /// Answers a request as found, with a path that may take links.
+    #[inline]
+    pub fn answer_built(&mut self, request_ix: usize, cost: Cost, path: &PathBuilder) {
+        self.answer_linked(request_ix, Status::Found, cost, &path.points, &path.links);
+    }
+
+    #[inline]
+    fn answer_linked(
+        &mut self,
+        request_ix: usize,
+        status: Status,
+        cost: Cost,
+        points: &[Point],
+        links: &[LinkStart],
+    ) {
+        self.0.points.extend(bytemuck::cast_slice::<_, Point>(links));
+        self.answer(request_ix, status, cost, points);
+        self.0.records[request_ix].n_links = links.len() as u32;
     }
 
     /// Notes how the cells of all the answers lie.
@@ -185,8 +208,14 @@ impl<'a> PathsWriter<'a> {
             for Found { request_ix, cost, points, is_whole } in found.clone() {
                 if let Some(record) = records.get_mut(request_ix.wrapping_sub(first_ix)) {
                     let (first_point, n_points) = (base + points.start, points.len() as u32);
-                    *record =
-                        Record { first_point, n_points, cost, status: Status::Found, is_whole };
+                    *record = Record {
+                        first_point,
+                        n_points,
+                        n_links: 0,
+                        cost,
+                        status: Status::Found,
+                        is_whole,
+                    };
                 }
             }
         };
@@ -251,7 +280,8 @@ impl<'a> PathsWriter<'a> {
         paths: impl Iterator<Item = Path<'p>>,
     ) {
         for (request_ix, path) in request_ixs.into_iter().zip(paths) {
-            self.answer(request_ix, path.status(), path.cost().unwrap_or(Cost(0)), path.points);
+            let cost = path.cost().unwrap_or(Cost(0));
+            self.answer_linked(request_ix, path.status(), cost, path.points, path.links);
             self.0.records[request_ix].is_whole = path.is_whole();
             self.0.hex = path.hex;
         }

@@ -3,11 +3,15 @@
 //! The map is cut into tiles. Within a tile, two-way moves join cells into connected components.
 //! Those make a small directed graph, whose strongly connected components are the *regions*. The
 //! part of that graph that has no link to another tile is kept with its tile, so an edit redoes only
-//! its own tiles and the part that they share.
+//! its own tiles and the part that they share. Links then merge the graphs that they join into one more.
 
+mod merged;
 mod nearest;
 mod row;
 mod tiles;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::reach::{Dag, Region};
 use crate::{DiagonalRule, Extent, HexLayout, Moves, Node, Point, Rect, Threads};
@@ -20,11 +24,20 @@ pub(crate) struct Regions {
     hex: Option<HexLayout>,
     /// For each tile, where its shared components begin in `of_shared`.
     first_shared: Vec<u32>,
-    /// The vertex of each shared component in the last graph of `downstream`.
+    /// The vertex of each shared component in the shared graph of `downstream`.
     of_shared: Vec<u32>,
-    /// The moves from one region into another: a graph for each tile, and then the shared one.
-    /// Only one-way moves make any.
+    /// The moves from one region into another: a graph for each tile, the shared one, and the merged one.
+    /// Only one-way moves and links make any.
     pub downstream: Vec<Dag>,
+    merged: Merged,
+}
+
+/// The graphs that hold the end of a link, as parts of one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Merged {
+    /// For each of those, where its vertices are in `components`. Any further ones have no arcs.
+    parts: BTreeMap<u32, Range<u32>>,
+    components: Vec<u32>,
 }
 
 impl Regions {
@@ -34,7 +47,8 @@ impl Regions {
         Self {
             first_shared: vec![0; tiles.grid.area()],
             of_shared: Vec::new(),
-            downstream: vec![Dag::default(); tiles.grid.area() + 1],
+            downstream: vec![Dag::default(); tiles.grid.area() + 2],
+            merged: Merged::default(),
             tiles,
             hex,
         }
@@ -94,7 +108,7 @@ impl Regions {
         self.downstream.iter().all(Dag::has_no_arcs).then_some(table)
     }
 
-    /// The region of `point`, or `None` where the unit does not fit.
+    /// The region of `point` if there were no links, or `None` where the unit does not fit.
     #[inline]
     pub fn of(&self, point: Point) -> Option<Region> {
         let component = self.tiles.component_at(point)?;

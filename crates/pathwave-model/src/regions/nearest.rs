@@ -1,6 +1,7 @@
 //! The cells nearest to a target, in straight-line distance, among those of chosen regions.
 
 use super::Regions;
+use crate::floors::Floors;
 use crate::hex::{squared_gap, squared_gaps};
 use crate::reach::Region;
 use crate::tiling::TILE_SIDE;
@@ -8,10 +9,11 @@ use crate::{Cell, Extent, Point, Rect};
 
 impl Regions {
     /// Fills `nearest`, in reading order, with the cells of `wanted` regions that are nearest to
-    /// any of `targets`, unless their squared distance is above `most_gap`.
+    /// any of `targets` and on its floor, unless their squared distance is above `most_gap`.
     pub fn nearest(
         &self,
         targets: impl IntoIterator<Item = Cell>,
+        floors: &Floors,
         most_gap: u64,
         mut wanted: impl FnMut(Region) -> bool,
         nearest: &mut Vec<Point>,
@@ -22,6 +24,7 @@ impl Regions {
         nearest.clear();
         for target in targets {
             let on_map = clamp(target, extent.rect());
+            let floor = floors.around(on_map);
             let centre = Point::new(on_map.x() / TILE_SIDE, on_map.y() / TILE_SIDE);
             for radius in 0..tile_grid.width.max(tile_grid.height) {
                 let apart = radius.saturating_sub(1) * TILE_SIDE;
@@ -29,8 +32,10 @@ impl Regions {
                     break;
                 }
                 for tile in ring(centre, radius, tile_grid) {
-                    let (rect, tile_ix) =
-                        (extent.tile_rect(tile, TILE_SIDE), tile_grid.index(tile));
+                    let Some(rect) = extent.tile_rect(tile, TILE_SIDE).intersection(floor) else {
+                        continue;
+                    };
+                    let tile_ix = tile_grid.index(tile);
                     let mut vertices = self.tiles.each[tile_ix].vertices.iter();
                     let Cell { x, y } = clamp(target, rect).cell();
                     if at_least([target.x.abs_diff(x), target.y.abs_diff(y)]) > least_gap

@@ -48,14 +48,14 @@ impl Layer {
             .ok_or(Status::OutOfBounds)
     }
 
-    /// The goals after any snap, or for an area those of its border.
+    /// The goals after any snap, or for an area its entrances.
     pub(crate) fn goals_of(
         &self,
         request: &Request,
         memo: &mut Memo,
     ) -> Result<Vec<Point>, Status> {
         match self.area_of(request, memo)? {
-            Some(area) => Ok(area.border()),
+            Some(area) => Ok(area.entrances(self)),
             None => self.listed_goals(request).collect(),
         }
     }
@@ -71,7 +71,8 @@ impl Layer {
             (self.fits(start) || request.allows_escape(), request.allows_partial());
         let escapes = if self.fits(start) { Moves::NONE } else { self.exits(start) };
         let first_steps = escapes.iter().map(|direction| start.step(direction));
-        let origins = first_steps.clone().chain([start]).filter_map(|point| regions.of(point));
+        let origins =
+            first_steps.clone().chain([start]).filter_map(|point| regions.with_links(point));
         let is_large = area.is_some() || request.goals().len() >= LEAST_SHARED_GOALS;
         let key = (is_large && !starts_inside).then(|| SharedSet {
             goals: GoalSet::of(request),
@@ -80,8 +81,8 @@ impl Layer {
         });
         let targets = memo.targets(key, |reach, goals| {
             if let Some(area) = &area {
-                // Only a step off a blocked cell inside it can reach an area other than by its border.
-                goals.extend(area.border());
+                // Only a step off a blocked cell inside it can reach an area other than by an entrance.
+                goals.extend(area.entrances(self));
                 goals.extend(first_steps.filter(|&it| starts_inside && area.contains(it)));
             } else {
                 self.listed_goals(request).try_for_each(|goal| goal.map(|it| goals.push(it)))?;
@@ -96,13 +97,14 @@ impl Layer {
             }
             let mut reach = reach.from(&regions.downstream, origins);
             let mut is_reached =
-                |&goal: &Point| regions.of(goal).is_some_and(|it| reach.includes(it));
+                |&goal: &Point| regions.with_links(goal).is_some_and(|it| reach.includes(it));
             if !allows_partial || goals.iter().any(&mut is_reached) {
                 goals.retain(is_reached);
                 return Targets::of(goals);
             }
             let (cells, mut nearest) = (goals.iter().map(|goal| goal.cell()), Vec::new());
-            regions.nearest(cells, u64::MAX, |region| reach.includes(region), &mut nearest);
+            let is_wanted = |region| reach.includes(regions.merged(region));
+            regions.nearest(cells, self.floors(), u64::MAX, is_wanted, &mut nearest);
             (!nearest.is_empty()).then(|| Targets::Nearest(nearest.into())).ok_or(Status::NoPath)
         })?;
         Ok(Ends { start, escapes, targets })

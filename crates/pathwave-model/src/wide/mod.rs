@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 pub use scale::CostScale;
 pub use weight::WideWeight;
 
-use crate::{Cell, Extent, ModelError};
+use crate::{Cell, Extent, ModelError, Rect};
 
 /// Within this range, no product of a weight and a scale leaves that of `f64`.
 const ANY_WEIGHT: RangeInclusive<f64> = 1e-100..=1e100;
@@ -122,6 +122,18 @@ impl WideWeights {
         let least = summary.least().min(rounded).min(scale.least_weight());
         let each = (0..values.len()).map(encode).collect();
         Ok(Self { each, scale, charge: options.charge, least })
+    }
+
+    /// The weights of `parts` in their rectangles of a map of walls, if they all have one scale.
+    pub fn side_by_side(extent: Extent, parts: &[(&Self, Rect)]) -> Option<Self> {
+        let &(first, _) =
+            parts.first().filter(|first| parts.iter().all(|it| it.0.scale == first.0.scale))?;
+        let mut each = vec![WideWeight::WALL; extent.area()];
+        for (part, rect) in parts {
+            rect.points().zip(&part.each).for_each(|(point, &it)| each[extent.index(point)] = it);
+        }
+        let least = parts.iter().map(|it| it.0.least).fold(first.least, f64::min);
+        Some(Self { each, least, ..*first })
     }
 
     pub fn range(&self) -> RangeInclusive<f64> {

@@ -1,4 +1,4 @@
-use pathwave_model::Agent;
+use pathwave_model::{Agent, ModelError};
 
 use super::engine::Engine;
 use super::field::{Field, Storage};
@@ -69,8 +69,8 @@ impl Engine {
     /// Moves each agent one step along `field`. Those whose cells it does not reach stand still.
     ///
     /// # Errors
-    /// If the field or the crowd belongs to another engine, the memory budget cannot hold the
-    /// crowd, or the GPU fails.
+    /// If the field or the crowd belongs to another engine, the field follows links, the memory budget cannot
+    /// hold the crowd, or the GPU fails.
     pub fn move_crowd(&mut self, crowd: &mut Crowd, field: &Field) -> Result<()> {
         block_on(self.move_crowd_async(crowd, field))
     }
@@ -78,6 +78,9 @@ impl Engine {
     /// The [`async`](crate#async) form of [`move_crowd`](Self::move_crowd).
     pub async fn move_crowd_async(&mut self, crowd: &mut Crowd, field: &Field) -> Result<()> {
         self.world.layer(field.layer)?;
+        if field.has_links {
+            return Err(ModelError::NeedsNoLinks("a crowd").into());
+        }
         match (&crowd.0, &field.storage) {
             (Agents::Gpu(owner, _), _) if *owner != self.id => return Err(Error::ForeignCrowd),
             (Agents::Host(agents), Storage::Gpu(_)) if !agents.is_empty() => {

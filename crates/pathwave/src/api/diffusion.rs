@@ -81,7 +81,8 @@ impl Engine {
             (Scents::Host(vec![Scent::NONE; extent.area()]), Storage::Host(blank))
         });
         let spec = FieldSpec::to_any(None::<Cell>);
-        Ok(Diffusion { scents, field: Field { engine: self.id, layer, version, spec, storage } })
+        let field = Field { engine: self.id, layer, version, spec, storage, has_links: false };
+        Ok(Diffusion { scents, field })
     }
 
     /// Runs `diffusion` on its map as that is now, and returns the number of steps taken.
@@ -101,6 +102,7 @@ impl Engine {
     ) -> Result<u32> {
         let Diffusion { scents, field } = diffusion;
         let live = self.world.layer(field.layer)?;
+        solvers::diffusion::check(&live.space)?;
         let (layer, plan) = (&*live.space, DiffusionPlan::new(&live.space, run)?);
         let n_steps = match (scents, std::mem::replace(&mut field.storage, Storage::Lost)) {
             (Scents::Host(scents), _) => {

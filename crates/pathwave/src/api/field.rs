@@ -4,13 +4,14 @@ use pathwave_model::{Cell, FieldGrid, FieldPlan, FieldSample, FieldSpec, FieldWo
 use super::engine::Engine;
 use crate::runtime::Work;
 use crate::runtime::gpu::{ResidentField, block_on, on_gpu};
-use crate::solvers::{self, FIELDS};
+use crate::solvers;
 use crate::types::{EngineId, Error, LayerId, MapVersion, Result};
 
 /// A distance and flow field: for each cell the cost to a goal, the next move, and which goal.
 ///
 /// It stays where it was made, on the GPU or in host memory, and is read through its engine. On
-/// the GPU it counts against the memory budget until it is dropped.
+/// the GPU it counts against the memory budget until it is dropped. One that follows [links](crate::Link)
+/// is always kept in host memory.
 ///
 /// ```
 /// use pathwave::{Cell, Edit, Engine, FieldSpec, Flow, Map, Profile, Terrain};
@@ -33,6 +34,8 @@ pub struct Field {
     pub(crate) version: MapVersion,
     pub(crate) spec: FieldSpec,
     pub(crate) storage: Storage,
+    /// Whether its layer had any when it was made.
+    pub(crate) has_links: bool,
 }
 
 #[derive(Debug)]
@@ -98,30 +101,34 @@ impl Engine {
         specs: &[FieldSpec],
     ) -> Result<Vec<Field>> {
         let (live, version) = (self.world.layer(layer)?, self.world.version_of(layer)?);
-        let space = &*live.space;
+        let (space, has_links) = (&*live.space, live.space.has_links());
         let plans =
             specs.iter().map(|spec| FieldPlan::new(space, spec)).collect::<Result<Vec<_>, _>>()?;
         let on_gpu = on_gpu!(|cx| {
             let resident =
                 solvers::astar::gpu::layer_for(cx, ResidentField::least_bytes(space, &plans))
                     .await?;
-            Vec::from_iter(
-                ResidentField::build(cx.backend, space, &resident, &plans)
-                    .await?
-                    .into_iter()
-                    .map(Storage::Gpu),
-            )
+            if has_links {
+                let fields = solvers::field::gpu::on_host(cx, &resident, &plans).await?;
+                Vec::from_iter(fields.into_iter().map(Storage::Host))
+            } else {
+                let fields = ResidentField::build(cx.backend, space, &resident, &plans).await?;
+                Vec::from_iter(fields.into_iter().map(Storage::Gpu))
+            }
         });
         let on_cpu = async |cpu: &_| {
             Vec::from_iter(field::build(cpu, space, &plans).into_iter().map(Storage::Host))
         };
-        let work = (&FIELDS, Work::of(plans.len(), solvers::field::cells(space)));
-        let storage = self.runtime.either(live, work, self.has_lent_device, on_gpu, on_cpu).await?;
-        let field = |(spec, storage)| Field { engine: self.id, layer, version, spec, storage };
+        let work = (solvers::fields_on(space), Work::of(plans.len(), solvers::field::cells(space)));
+        let prefers_gpu = self.has_lent_device && !has_links;
+        let storage = self.runtime.either(live, work, prefers_gpu, on_gpu, on_cpu).await?;
+        let field =
+            |(spec, storage)| Field { engine: self.id, layer, version, spec, storage, has_links };
         Ok(specs.iter().cloned().zip(storage).map(field).collect())
     }
 
-    /// Brings `field` up to date with its map, in time that follows the part affected.
+    /// Brings `field` up to date with its map, in time that follows the part affected. Where there are
+    /// links it is made again.
     ///
     /// The result equals a fresh field, bit for bit.
     ///
@@ -138,7 +145,12 @@ impl Engine {
         let live = self.world.layer(field.layer)?;
         let (layer, changed) = (&*live.space, live.changes_since(field.version.number));
         let plan = FieldPlan::new(layer, &field.spec)?;
+        if (field.has_links || layer.has_links()) && !changed.is_empty() {
+            *field = self.field_async(field.layer, &field.spec).await?;
+            return Ok(());
+        }
         match std::mem::replace(&mut field.storage, Storage::Lost) {
+            Storage::Host(words) if field.has_links => field.storage = Storage::Host(words),
             Storage::Host(mut words) => {
                 field::repair(layer, &plan, &mut words, &changed);
                 field.storage = Storage::Host(words);

@@ -240,6 +240,7 @@ impl Engine {
     ) -> Result<GpuBatch> {
         spec.check()?;
         let (live, version) = (self.world.layer(layer)?, self.world.version_of(layer)?);
+        live.space.check_no_links("a batch on the GPU")?;
         self.runtime.open_gpu(false).await?;
         let mut cx = spec.context(&mut self.runtime, live)?;
         let index = spec.index(&mut cx).await;
@@ -270,6 +271,7 @@ impl Engine {
         if live.version == batch.version.number {
             return Ok(());
         }
+        live.space.check_no_links("a batch on the GPU")?;
         let GpuBatch { version, spec, search, .. } = batch;
         let mut cx = spec.context(&mut self.runtime, live)?;
         let changed = live.changes_since(version.number);

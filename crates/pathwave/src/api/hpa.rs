@@ -39,6 +39,7 @@ impl Engine {
     pub async fn store_routes_async(&mut self, layer: LayerId, size: ClusterSize) -> Result<bool> {
         let (live, settings) =
             (self.world.layer(layer)?, Settings { cluster_size: size, ..Settings::default() });
+        live.space.check_no_links("HPA*")?;
         if self.runtime.side_for_building().await? == Side::Gpu
             && let (_, Some(mut cx)) = self.runtime.contexts(live, settings, Concurrency::Alone)
         {

@@ -14,7 +14,7 @@ use super::graph;
 use crate::runtime::gpu::{Gpu, block_on, on_gpu};
 use crate::runtime::{Live, Method, Role, Runtime, Sample, Table, Work, spread};
 use crate::solvers::labels::{Kind, Labels};
-use crate::solvers::{self, COST_ROWS, FIELDS, ON_GRAPHS, ON_LAYERS};
+use crate::solvers::{self, COST_ROWS, ON_GRAPHS, table_for};
 use crate::types::{Algorithm, GraphId, LayerId, Options, Result, Settings, SpaceId};
 
 /// Turning a graph round takes about as long as this many trees.
@@ -92,15 +92,17 @@ impl Engine {
         }
         let (live, runtime) = (self.world.layer(layer)?, &mut self.runtime);
         let (layer, settings) = (&*live.space, options.settings);
-        let mut algorithm = settings.algorithm;
+        let (table, mut algorithm) = (table_for(layer, settings)?, settings.algorithm);
         let typical = some_pairs(layer, starts, goals);
         if algorithm == Algorithm::Auto && !typical.is_empty() {
             let no_sets = Goals::default();
             let mut sample = Sample::new(&typical, &no_sets, Role::Search);
             sample.n_queries = starts.len() as f64 * goals.len() as f64;
-            let fields =
-                (&FIELDS, Work::of(starts.len().min(goals.len()), solvers::field::cells(layer)));
-            match runtime.faster_than(ON_LAYERS, live, settings, &sample, fields).await {
+            let fields = (
+                solvers::fields_on(layer),
+                Work::of(starts.len().min(goals.len()), solvers::field::cells(layer)),
+            );
+            match runtime.faster_than(table, live, settings, &sample, fields).await {
                 Some(fastest) => algorithm = fastest,
                 None => match from_fields(runtime, live, starts, goals).await {
                     // A search needs less room than a field.
@@ -109,7 +111,7 @@ impl Engine {
                 },
             }
         }
-        if algorithm == Algorithm::Labels {
+        if algorithm == Algorithm::Labels && !layer.has_links() {
             let place = |cell| layer.extent().point(cell).filter(|&point| layer.fits(point));
             if let Some(table) =
                 from_labels(runtime, live, settings, [starts, goals], place).await?
@@ -117,7 +119,7 @@ impl Engine {
                 return Ok(table);
             }
         }
-        from_requests(runtime, ON_LAYERS, live, options, [starts, goals], Request::new).await
+        from_requests(runtime, table, live, options, [starts, goals], Request::new).await
     }
 
     /// Each of these takes a whole path.
@@ -305,6 +307,12 @@ async fn from_fields(
         let (resident, mut columns) = (cx.index().await?, Vec::new());
         while let left @ [_, ..] = &plans[columns.len()..] {
             let some = &left[..ResidentField::n_at_once(cx.backend, layer, left)];
+            if layer.has_links() {
+                for field in solvers::field::gpu::on_host(cx, &resident, some).await? {
+                    columns.push(probes.iter().map(|&cell| cost(field.sample(cell))).collect());
+                }
+                continue;
+            }
             for field in ResidentField::build(cx.backend, layer, &resident, some).await? {
                 columns
                     .push(field.sample(cx.backend, probes).await?.into_iter().map(cost).collect());
@@ -322,7 +330,7 @@ async fn from_fields(
         }
         columns
     };
-    let work = (&FIELDS, Work::of(seeds.len(), solvers::field::cells(layer)));
+    let work = (solvers::fields_on(layer), Work::of(seeds.len(), solvers::field::cells(layer)));
     let lines: Vec<_> = runtime.either(live, work, false, on_gpu, on_cpu).await?;
     Ok(if is_outward {
         CostTable::from_rows(&lines, goals.len())

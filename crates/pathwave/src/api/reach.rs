@@ -63,7 +63,7 @@ impl Engine {
 
     /// For each of `requests` that can reach no goal, whatever the cost: why not.
     ///
-    /// This may compile the layer up to three times over, so ask of many requests at once.
+    /// This may compile the layer up to four times over, so ask of many requests at once.
     ///
     /// ```
     /// # use pathwave::*;

@@ -5,7 +5,7 @@ use pathwave_model::{Cost, Paths, PathsWriter, Point, Query, Request};
 use super::engine::Engine;
 use super::sight;
 use crate::runtime::gpu::block_on;
-use crate::solvers::ON_LAYERS;
+use crate::solvers::table_for;
 use crate::types::{LayerId, Options, Report, Result, Settings};
 
 impl Engine {
@@ -31,7 +31,8 @@ impl Engine {
         let (start, goal) =
             (Point::new(0, 0), Point::new(live.space.extent().area().isqrt() as u32 / 2, 0));
         let across_half = Query { start, goal, bound: Cost::MAX.0, request_ix: 0 };
-        self.runtime.prepare(ON_LAYERS, live, options.into().settings, across_half).await
+        let settings = options.into().settings;
+        self.runtime.prepare(table_for(&live.space, settings)?, live, settings, across_half).await
     }
 
     /// Answers each of `requests`, in order, with a status and the path that goes with it.
@@ -95,8 +96,8 @@ impl Engine {
         if options.settings.is_smoothed {
             sight::check(&live.space, "smoothing")?;
         }
-        let mut report =
-            self.runtime.solve(ON_LAYERS, live, requests, options, &mut answers).await?;
+        let table = table_for(&live.space, options.settings)?;
+        let mut report = self.runtime.solve(table, live, requests, options, &mut answers).await?;
         PathsWriter::resume(&mut answers).set_hex(live.space.hex());
         if options.settings.is_smoothed {
             self.smooth(layer, &mut answers).await?;

@@ -11,7 +11,7 @@ use pathwave_model::{Length, Map, Paths, PathsWriter, Request};
 use crate::api::engine::Engine;
 use crate::api::{graph, mesh};
 use crate::runtime::{Pace, spread};
-use crate::solvers::{ON_GRAPHS, ON_LAYERS, ON_MESHES};
+use crate::solvers::{ON_GRAPHS, ON_MESHES, table_for};
 use crate::types::{
     Algorithm, GraphId, LayerId, MapVersion, MeshId, Options, Report, Result, Settings, SpaceId,
 };
@@ -124,7 +124,14 @@ impl Requests {
         let Engine { world, runtime, .. } = engine;
         match self {
             Self::Layer(id, some) => {
-                runtime.forecast(ON_LAYERS, world.layer(*id).ok()?, settings, some, n_requests)
+                let live = world.layer(*id).ok()?;
+                runtime.forecast(
+                    table_for(&live.space, settings).ok()?,
+                    live,
+                    settings,
+                    some,
+                    n_requests,
+                )
             }
             Self::Graph(id, some) => runtime.forecast(
                 ON_GRAPHS,

@@ -25,7 +25,7 @@ pub(super) fn area(layer: &Layer, search: &Search<'_>) -> f64 {
 }
 
 impl<const IS_GUIDED: bool> BestFirst<IS_GUIDED> {
-    const GUIDANCE: Guidance = if IS_GUIDED { Guidance::Distance } else { Guidance::Blind };
+    pub const GUIDANCE: Guidance = if IS_GUIDED { Guidance::Distance } else { Guidance::Blind };
 }
 
 impl<const IS_GUIDED: bool> Method<Layer> for BestFirst<IS_GUIDED> {

@@ -14,6 +14,7 @@ pub(super) struct Diffusion;
 
 /// How much a cell lets through follows from a weight of one byte.
 pub(crate) fn check(layer: &Layer) -> Result<()> {
+    layer.check_no_links("diffusion")?;
     if layer.is_wide() { Err(ModelError::NeedsTerrains("diffusion").into()) } else { Ok(()) }
 }
 

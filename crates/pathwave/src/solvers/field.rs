@@ -89,19 +89,50 @@ impl Solver<Layer, Cpu> for Field {
 }
 
 #[cfg(feature = "any-wgpu")]
-mod gpu {
+pub(crate) mod gpu {
     use pathwave_core::{Gpu, ResidentField, ResidentLayer};
+    use pathwave_model::FieldLayout;
+    use pathwave_model::links::work_out_flows;
 
     use super::*;
     use crate::runtime::gpu::OnGpu;
     use crate::types::Settings;
 
+    /// Makes a field for each of `plans`, and reads it back. Where there are links the host finds its moves.
+    pub(crate) async fn on_host(
+        cx: &mut OnGpu<'_>,
+        resident: &ResidentLayer,
+        plans: &[FieldPlan],
+    ) -> Result<Vec<FieldWords>> {
+        let (layer, mut fields) = (cx.space(), Vec::new());
+        if !layer.has_links() {
+            for field in ResidentField::build(cx.backend, layer, resident, plans).await? {
+                fields.push(field.read(cx.backend).await?);
+            }
+            return Ok(fields);
+        }
+        let mut finishing = Vec::new();
+        for plan in plans.iter().cloned() {
+            let mut field =
+                ResidentField::costs_across_links(cx.backend, layer, resident, &plan).await?;
+            finishing.push(cx.spawn(move |_, layer| {
+                work_out_flows(layer, &plan, &mut field);
+                field.cut_to(FieldLayout::kept(layer.extent(), &plan), plan.bound);
+                field
+            }));
+        }
+        for field in finishing {
+            fields.push(field.await?);
+        }
+        Ok(fields)
+    }
+
     impl Solver<Layer, Gpu> for Field {
         type Index = ResidentLayer;
 
         fn least_bytes(&self, layer: &Layer, _: Settings, most_goals: usize) -> u64 {
-            let goals =
-                layer.extent().rect().points().filter(|&it| layer.fits(it)).take(most_goals);
+            let n_seeds = most_goals + layer.links().all().len();
+            let goals = layer.extent().rect().points().filter(|&it| layer.fits(it)).take(n_seeds);
             let spec = FieldSpec::to_any(goals.map(|goal| goal.cell()))
                 .with_detail(FieldDetail::Directions);
             FieldPlan::new(layer, &spec)
@@ -121,10 +152,7 @@ mod gpu {
                 let mut plans =
                     self.plans(layer, &batch, &left[..left.len().min(ResidentField::MOST_AT_ONCE)]);
                 plans.truncate(ResidentField::n_at_once(cx.backend, layer, &plans));
-                let mut fields = Vec::new();
-                for field in ResidentField::build(cx.backend, layer, &resident, &plans).await? {
-                    fields.push(field.read(cx.backend).await?);
-                }
+                let fields = on_host(cx, &resident, &plans).await?;
                 self.answer(
                     &cx.cpu,
                     layer,

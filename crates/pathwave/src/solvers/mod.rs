@@ -9,6 +9,7 @@ pub(crate) mod hpa;
 mod jps;
 pub(crate) mod labels;
 mod landmarks;
+mod links;
 mod mesh;
 mod pairs;
 
@@ -20,7 +21,7 @@ use pathwave_model::mesh::NavMesh;
 use crate::runtime::Role::{Baseline, Inexact, InexactShared, Search, Shared, Variant};
 use crate::runtime::gpu::Gpu;
 use crate::runtime::{Row, Table, Task};
-use crate::types::Algorithm;
+use crate::types::{Algorithm, Result, Settings};
 
 // The numbers are the cost model's priors, in nanoseconds: for a unit of work and for an item on one
 // core, and then the same on the GPU, with each step that a front advances there.
@@ -40,6 +41,28 @@ pub(crate) static ON_LAYERS: Table<Layer, Gpu> = &[
 ];
 
 #[rustfmt::skip]
+static WITH_LINKS: Table<Layer, Gpu> = &[
+    Row::new(Algorithm::AStar,     "linked astar",     Search,       &links::A_STAR,      [25.0, 30_000.0], [1.0, 5e6, 0.0]),
+    Row::new(Algorithm::Dijkstra,  "linked dijkstra",  Baseline,     &links::DIJKSTRA,    [20.0, 3000.0],   [1.0, 5e6, 0.0]),
+    Row::new(Algorithm::Landmarks, "linked landmarks", Search,       &links::LANDMARKS,   [35.0, 10_000.0], [0.12, 2000.0, 18_000.0]),
+    Row::new(Algorithm::Labels,    "linked labels",    Search,       &links::LABELS,      [70.0, 2000.0],   [3.0, 2000.0, 10_000.0]),
+    Row::new(Algorithm::Field,     "linked field",     Shared(Goal), &field::Field(Goal), [80.0, 12.0],     [40.0, 0.75, 20_000.0]),
+];
+
+/// The table for `layer`, unless that has links and `settings` ask for what cannot follow them.
+pub(crate) fn table_for(layer: &Layer, settings: Settings) -> Result<Table<Layer, Gpu>> {
+    let is_asked = |row: &&Row<_, _>| row.algorithm == settings.algorithm;
+    match ON_LAYERS.iter().find(is_asked) {
+        _ if settings.is_smoothed => layer.check_no_links("smoothing")?,
+        Some(row) if !WITH_LINKS.iter().any(|it| is_asked(&it)) => {
+            layer.check_no_links(row.method.title().unwrap_or(row.task.name))?
+        }
+        _ => {}
+    }
+    Ok(if layer.has_links() { WITH_LINKS } else { ON_LAYERS })
+}
+
+#[rustfmt::skip]
 pub(crate) static ON_GRAPHS: Table<Graph, Gpu> = &[
     Row::new(Algorithm::AStar,     "astar",     Search,       &graph::A_STAR,    [70.0, 500.0], [0.3, 150.0, 30_000.0]),
     Row::new(Algorithm::Dijkstra,  "dijkstra",  Baseline,     &graph::DIJKSTRA,  [70.0, 500.0], [0.3, 150.0, 20_000.0]),
@@ -56,8 +79,13 @@ pub(crate) static ON_MESHES: Table<NavMesh, Gpu> = &[
 ];
 
 /// A unit is a cell.
-pub(crate) static FIELDS: Task =
-    Task { name: "fields", cpu: [50.0, 0.0], gpu: [0.1, 30_000.0, 1000.0] };
+pub(crate) fn fields_on(layer: &Layer) -> &'static Task {
+    static FIELDS: Task = Task { name: "fields", cpu: [50.0, 0.0], gpu: [0.1, 30_000.0, 1000.0] };
+    static LINKED: Task =
+        Task { name: "linked fields", cpu: [80.0, 0.0], gpu: [30.0, 5e6, 1000.0] };
+    if layer.has_links() { &LINKED } else { &FIELDS }
+}
+
 /// A unit is a step of one cell.
 pub(crate) static DIFFUSING: Task =
     Task { name: "diffusing", cpu: [10.0, 0.0], gpu: [0.015, 0.0, 0.0] };

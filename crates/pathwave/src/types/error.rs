@@ -51,6 +51,17 @@ pub enum Error {
     /// The labels of the layer or the graph would be larger than any budget can hold.
     #[error("the labels would have over 2^32 entries, or be for over 2^23 nodes")]
     LabelsTooLarge,
+    /// Labels and landmarks cannot run with so many links.
+    #[error(
+        "this algorithm follows at most {most} links, and this unit can take {n_links}: take auto or astar"
+    )]
+    #[non_exhaustive]
+    TooManyLinks {
+        /// Those that the unit can take.
+        n_links: usize,
+        /// The limit.
+        most: usize,
+    },
     /// Saved labels are damaged, or are not those of the layer or the graph.
     #[error(transparent)]
     LabelFile(#[from] LabelFileError),

@@ -1,3 +1,5 @@
+mod graph;
+
 use image::codecs::png::PngEncoder;
 use image::{Rgb, RgbImage};
 use pathwave_model::mesh::{MeshPath, MeshPoint, NavMesh};
@@ -17,9 +19,12 @@ const WALL: Rgb<u8> = Rgb([30, 36, 50]);
 const CHEAPEST_GROUND: [u8; 3] = [246, 243, 235];
 const COSTLIEST_GROUND: [u8; 3] = [136, 156, 128];
 const HIGHEST_GROUND: [u8; 3] = [176, 200, 226];
-/// The pixels round a mesh.
+/// The pixels round a mesh or a graph.
 const MARGIN: f64 = 8.0;
 const CLOSED_SIDE: Rgb<u8> = Rgb([110, 60, 50]);
+const LINK: Rgb<u8> = Rgb([150, 110, 190]);
+/// More links than this would hide the map, so only their ends are marked.
+const MOST_LINKS_DRAWN: usize = 256;
 const PARTIAL_PATH: Rgb<u8> = Rgb([120, 120, 120]);
 const PATHS: [Rgb<u8>; 6] = [
     Rgb([0, 114, 178]),
@@ -58,11 +63,12 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Draws `map` with its wide weights or those of `profile`, raised by inflation and speed limits, and a bar on each closed side of a cell.
+    /// Draws `map` with its wide weights or those of `profile`, raised by inflation and speed limits, a bar on each closed side of a cell,
+    /// and a dashed line for each link that the unit may take.
     pub fn new(map: &Map, profile: &Profile) -> Self {
         let scale = (TARGET_SIDE / map.width().max(map.height())).clamp(1, MAX_SCALE);
         let cells = cells(map.width(), map.height());
-        let factor_at = |cell| profile.weight(map.terrain(cell)?).factor();
+        let factor_at = |cell| profile.weight(map.floor_of(cell).and(map.terrain(cell))?).factor();
         let own_at = |cell| map.weight(cell).or_else(|| Some(factor_at(cell)?.get().into()));
         let inflated =
             profile.inflation().map(|_| inflated(map, profile, |it| own_at(it).is_some()));
@@ -102,19 +108,19 @@ impl Picture {
                 picture.draw_closed_side(cell, neighbour);
             }
         }
+        for (_, link) in map.links().filter(|(_, link)| profile.allows_link(link.kind())) {
+            let ends = [link.from(), link.to()].map(|cell| picture.centre(cell));
+            if map.links().len() <= MOST_LINKS_DRAWN {
+                picture.dashed_line(ends, 1, LINK);
+            }
+            ends.into_iter().for_each(|end| picture.dot(end, (picture.scale / 2).max(3), LINK));
+        }
         picture
     }
 
     /// Draws `mesh` from above, with z downwards. Higher ground is bluer, and hides the floors below.
     pub fn of_mesh(mesh: &NavMesh) -> Self {
-        let [low, high] = mesh.bounds();
-        let zoom = f64::from(TARGET_SIDE) / (high[0] - low[0]).max(high[1] - low[1]).max(1e-9);
-        let [width, height] =
-            [0, 1].map(|axis| ((high[axis] - low[axis]) * zoom + 2.0 * MARGIN) as u32);
-        let (image, origin) =
-            (RgbImage::from_pixel(width, height, WALL), low.map(|it| it - MARGIN / zoom));
-        let mut picture =
-            Self { image, scale: 8, origin, zoom, hex: None, size: [0; 2], n_paths: 0 };
+        let mut picture = Self::of_plane(mesh.bounds(), WALL);
         let height = |triangle: &[MeshPoint; 3]| triangle.iter().filter_map(|it| it.y).sum::<f64>();
         let mut triangles = Vec::from_iter(mesh.triangles());
         triangles.sort_by(|a, b| height(a).total_cmp(&height(b)));
@@ -132,7 +138,17 @@ impl Picture {
         picture
     }
 
-    /// Draws `path` as a line from a small mark to a large one. A partial path is grey.
+    /// A blank one for the points between two corners.
+    fn of_plane([low, high]: [[f64; 2]; 2], background: Rgb<u8>) -> Self {
+        let zoom = f64::from(TARGET_SIDE) / (high[0] - low[0]).max(high[1] - low[1]).max(1e-9);
+        let [width, height] =
+            [0, 1].map(|axis| (((high[axis] - low[axis]) * zoom).max(0.0) + 2.0 * MARGIN) as u32);
+        let (image, origin) =
+            (RgbImage::from_pixel(width, height, background), low.map(|it| it - MARGIN / zoom));
+        Self { image, scale: 8, origin, zoom, hex: None, size: [0; 2], n_paths: 0 }
+    }
+
+    /// Draws `path` as a line from a small mark to a large one. A partial path is grey, and a link is dashed.
     pub fn draw(&mut self, path: Path<'_>) {
         // A run of one move in offset coordinates may zigzag among hexagons.
         let cells = if self.hex.is_some() {
@@ -140,15 +156,19 @@ impl Picture {
         } else {
             path.turning_points().collect()
         };
-        self.draw_line(&Vec::from_iter(cells.into_iter().map(|it| self.centre(it))), path.status());
+        let links =
+            path.links().map(|it| if self.hex.is_some() { it.cell_ix } else { it.point_ix });
+        let points = Vec::from_iter(cells.into_iter().map(|it| self.centre(it)));
+        self.draw_line(&points, &Vec::from_iter(links), path.status());
     }
 
     /// The same for an any-angle path, on the picture of its mesh or its map.
     pub fn draw_mesh_path(&mut self, path: MeshPath<'_>) {
-        self.draw_line(&Vec::from_iter(path.points().map(|it| self.pixel(it))), path.status());
+        self.draw_line(&Vec::from_iter(path.points().map(|it| self.pixel(it))), &[], path.status());
     }
 
-    fn draw_line(&mut self, points: &[(i32, i32)], status: Status) {
+    /// `links` are the places in `points` at which one starts.
+    fn draw_line(&mut self, points: &[(i32, i32)], links: &[usize], status: Status) {
         let colour = if status == Status::Partial {
             PARTIAL_PATH
         } else {
@@ -156,7 +176,12 @@ impl Picture {
         };
         self.n_paths += 1;
         let thickness = (self.scale + 3) / 4;
-        points.windows(2).for_each(|ends| self.line(ends[0], ends[1], thickness, colour));
+        for (ix, ends) in points.windows(2).enumerate() {
+            match links.binary_search(&ix) {
+                Ok(_) => self.dashed_line([ends[0], ends[1]], (thickness + 1) / 2, colour),
+                Err(_) => self.line(ends[0], ends[1], thickness, colour),
+            }
+        }
         for (end, size) in [(points.first(), 2), (points.last(), 3)] {
             if let Some(&end) = end {
                 self.dot(end, size * thickness + 2, colour);
@@ -231,6 +256,9 @@ impl Picture {
         let every = (ARROW_SPACING + self.scale - 1) / self.scale;
         for cell in cells(width, height) {
             match flow_at(cell) {
+                Flow::Toward(next) if cell.squared_gap(next) > 2 => {
+                    self.dot(self.centre(cell), (self.scale / 2).max(5), LINK);
+                }
                 Flow::Toward(next)
                     if cell.x % every == every / 2 && cell.y % every == every / 2 =>
                 {
@@ -370,6 +398,14 @@ impl Picture {
         let (dx, dy) = (to.0 - from.0, to.1 - from.1);
         let length = dx.abs().max(dy.abs()).max(1);
         for step in 0..=length {
+            self.dot((from.0 + dx * step / length, from.1 + dy * step / length), thickness, colour);
+        }
+    }
+
+    fn dashed_line(&mut self, [from, to]: [(i32, i32); 2], thickness: i32, colour: Rgb<u8>) {
+        let (dx, dy) = (to.0 - from.0, to.1 - from.1);
+        let (length, dash) = (dx.abs().max(dy.abs()).max(1), 2 + 2 * thickness);
+        for step in (0..=length).filter(|step| step / dash % 2 == 0) {
             self.dot((from.0 + dx * step / length, from.1 + dy * step / length), thickness, colour);
         }
     }
