@@ -188,24 +188,26 @@ fn ends_of_links(layer: &Layer) -> (Vec<Point>, Vec<Point>) {
     layer.links().all().iter().map(|link| (link.from, link.to)).unzip()
 }
 
-impl<B: Send + 'static, W: Walker<B>> Solver<Layer, B> for ByWalks<W> {
+impl<W: Walker<Cpu>> Solver<Layer, Cpu> for ByWalks<W> {
     type Index = W::Index;
 
-    async fn solve(
-        &self,
-        cx: &mut Context<'_, Layer, B>,
-        _pinned: Arc<W::Index>,
-        batch: Batch,
-    ) -> Result<()> {
-        let (table, n_ends) = (cx.index::<Table<W>>().await?, 2 * cx.space().links().all().len());
-        let parts = batch.queries().chunks(MOST_COSTS / n_ends);
-        for queries in parts.take_while(|_| !batch.sink.is_closed()) {
-            let choices = choices(cx, table.clone(), queries).await?;
-            let n_expansions = answer::<B, W>(cx, queries, choices, &batch.sink).await?;
-            batch.sink.advance(queries.len(), n_expansions + (queries.len() * n_ends) as u64);
-        }
-        Ok(())
+    async fn solve(&self, cx: &mut OnCpu<'_>, _pinned: Arc<W::Index>, batch: Batch) -> Result<()> {
+        by_walks::<_, W>(cx, batch).await
     }
+}
+
+async fn by_walks<B: Send + 'static, W: Walker<B>>(
+    cx: &mut Context<'_, Layer, B>,
+    batch: Batch,
+) -> Result<()> {
+    let (table, n_ends) = (cx.index::<Table<W>>().await?, 2 * cx.space().links().all().len());
+    let parts = batch.queries().chunks(MOST_COSTS / n_ends);
+    for queries in parts.take_while(|_| !batch.sink.is_closed()) {
+        let choices = choices(cx, table.clone(), queries).await?;
+        let n_expansions = answer::<B, W>(cx, queries, choices, &batch.sink).await?;
+        batch.sink.advance(queries.len(), n_expansions + (queries.len() * n_ends) as u64);
+    }
+    Ok(())
 }
 
 /// For each of `queries`, its best paths by way of links.
@@ -319,6 +321,19 @@ mod gpu {
             batch: Batch,
         ) -> Result<()> {
             Solver::solve(&Field(End::Goal), cx, resident, batch).await
+        }
+    }
+
+    impl<W: Walker<Gpu>> Solver<Layer, Gpu> for ByWalks<W> {
+        type Index = W::Index;
+
+        async fn solve(
+            &self,
+            cx: &mut OnGpu<'_>,
+            _pinned: Arc<W::Index>,
+            batch: Batch,
+        ) -> Result<()> {
+            by_walks::<_, W>(cx, batch).await
         }
     }
 
