@@ -110,8 +110,8 @@ impl Map {
 
     /// The first row and column of each, and its numbers of those.
     fn floors(&self) -> Vec<[i64; 4]> {
-        let floors = (0..).map_while(|ix| self.0.floor(ix));
-        floors
+        self.0
+            .floors()
             .map(|it| [it.origin.y.into(), it.origin.x.into(), it.height.into(), it.width.into()])
             .collect()
     }

@@ -222,7 +222,7 @@ fn with_floors(
             "the weights of the floors lie so far apart that a cost may be off by {percent:.2}%"
         );
     }
-    for (ix, floor) in (0..).map_while(|ix| map.floor(ix)).enumerate() {
+    for (ix, floor) in map.floors().enumerate() {
         log::info!("floor {ix} begins at cell {} of a field or a picture", floor.origin);
     }
     Ok(map)

@@ -10,7 +10,7 @@ pub(crate) struct Floors(Vec<Floor>);
 
 impl Floors {
     pub fn of(map: &Map) -> Self {
-        Self((0..).map_while(|ix| map.floor(ix)).filter(|_| map.n_floors() > 1).collect())
+        Self(map.floors().filter(|_| map.n_floors() > 1).collect())
     }
 
     /// `columns` for `table`, unless there is one floor: such columns are then passed over, like any other.

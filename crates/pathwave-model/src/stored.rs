@@ -255,7 +255,7 @@ impl StoredLinked {
             let [from, to] = [link.from(), link.to()].map(|it| (it.x, it.y));
             StoredLink { id, from, to, cost: link.cost().to_bits(), kind: link.kind().0 }
         };
-        let floors = (0..).map_while(|ix| map.floor(ix)).map(|it| (it.width, it.height)).collect();
+        let floors = map.floors().map(|it| (it.width, it.height)).collect();
         let hex = map.hex_layout().map(|layout| layout as u8);
         Self { hex, terrains, weights, floors, links: map.links().map(link).collect() }
     }

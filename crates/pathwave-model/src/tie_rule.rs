@@ -13,14 +13,9 @@ pub fn trace(
 ) {
     let (mut here, mut to_go, mut heading) = (start, cost, None);
     while to_go > 0 {
-        let on_cheapest_path = |direction: Direction| {
-            let next = layer.extent().neighbour(here, direction)?;
-            let rest = cost_to_go(next);
-            let adds_up = rest < to_go && to_go - rest == layer.cost_into(next, direction);
-            (adds_up && layer.allows(here, direction)).then_some((direction, next, rest))
-        };
-        let (direction, next, rest) = (Direction::TIE_ORDER.into_iter())
-            .find_map(on_cheapest_path)
+        let tight = |it| Some((it, tight_move(layer, (here, to_go), it, &cost_to_go)?));
+        let (direction, (next, rest)) = (Direction::TIE_ORDER.into_iter())
+            .find_map(tight)
             .expect("an exact cost comes from a neighbour");
         if heading.replace(direction) != Some(direction) {
             points.push(here);
@@ -28,4 +23,18 @@ pub fn trace(
         (here, to_go) = (next, rest);
     }
     points.push(here);
+}
+
+/// The next cell and its cost to go, if the move in `direction` lies on a cheapest path from `here`.
+#[inline]
+pub(crate) fn tight_move(
+    layer: &Layer,
+    (here, to_go): (Point, u32),
+    direction: Direction,
+    cost_to_go: impl Fn(Point) -> u32,
+) -> Option<(Point, u32)> {
+    let next = layer.extent().neighbour(here, direction)?;
+    let rest = cost_to_go(next);
+    let adds_up = rest < to_go && to_go - rest == layer.cost_into(next, direction);
+    (adds_up && layer.allows(here, direction)).then_some((next, rest))
 }

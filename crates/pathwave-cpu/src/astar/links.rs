@@ -1,11 +1,11 @@
 //! The same search where there are links, which have a heuristic and a tie rule of their own.
 
 use pathwave_model::links::{CheapLinks, LinkBound, LinkTracer};
-use pathwave_model::{Batch, Cost, End, Guidance, Heuristic, Layer, PathBuilder, Search};
+use pathwave_model::{Batch, Cost, End, Guidance, Layer, PathBuilder, Search};
 
 use super::{Estimate, Rules, Searcher, move_to_blocked_start};
 use crate::cpu::Cpu;
-use crate::pruning::{Open, UniformPruning};
+use crate::pruning::Open;
 
 /// One thread's search state.
 #[derive(Debug, Default)]
@@ -18,9 +18,8 @@ struct State {
 
 /// Answers `batch` with paths that may take links.
 pub fn solve(cpu: &Cpu, layer: &Layer, guidance: Guidance, batch: &Batch) {
-    let (heuristic, uniform_pruning) = (Heuristic::new(layer, guidance), UniformPruning::of(layer));
-    let (rules, queries) =
-        (&Rules { layer, heuristic, landmarks: None, uniform_pruning }, batch.queries());
+    let (rules, queries) = (&Rules::new(layer, guidance, None), batch.queries());
+    let heuristic = rules.heuristic;
     let cheap = CheapLinks::new(layer, heuristic);
     cpu.answer_each(queries, &batch.sink, |state: &mut State, ix, (writer, place)| {
         let (State { searcher, bound, tracer, path }, search) = (state, batch.search(&queries[ix]));

@@ -28,6 +28,13 @@ struct Rules<'a> {
     uniform_pruning: Option<UniformPruning<'a>>,
 }
 
+impl<'a> Rules<'a> {
+    fn new(layer: &'a Layer, guidance: Guidance, landmarks: Option<&'a LandmarkTable>) -> Self {
+        let heuristic = Heuristic::new(layer, guidance);
+        Self { layer, heuristic, landmarks, uniform_pruning: UniformPruning::of(layer) }
+    }
+}
+
 /// Answers `batch` with walks, which take no link. `landmarks` tighten the heuristic.
 pub fn solve(
     cpu: &Cpu,
@@ -36,9 +43,7 @@ pub fn solve(
     landmarks: Option<&LandmarkTable>,
     batch: &Batch,
 ) {
-    let (heuristic, uniform_pruning) = (Heuristic::new(layer, guidance), UniformPruning::of(layer));
-    let (rules, queries) =
-        (Rules { layer, heuristic, landmarks, uniform_pruning }, batch.queries());
+    let (rules, queries) = (Rules::new(layer, guidance, landmarks), batch.queries());
     cpu.answer_each(queries, &batch.sink, |searcher: &mut Searcher, ix, (writer, place)| {
         if let Some((cost, points)) = searcher.find_path(&rules, &batch.search(&queries[ix])) {
             writer.answer(place, Status::Found, cost, points);

@@ -395,18 +395,13 @@ impl Picture {
     }
 
     fn line(&mut self, from: (i32, i32), to: (i32, i32), thickness: i32, colour: Rgb<u8>) {
-        let (dx, dy) = (to.0 - from.0, to.1 - from.1);
-        let length = dx.abs().max(dy.abs()).max(1);
-        for step in 0..=length {
-            self.dot((from.0 + dx * step / length, from.1 + dy * step / length), thickness, colour);
-        }
+        pixels_along(from, to).for_each(|pixel| self.dot(pixel, thickness, colour));
     }
 
     fn dashed_line(&mut self, [from, to]: [(i32, i32); 2], thickness: i32, colour: Rgb<u8>) {
-        let (dx, dy) = (to.0 - from.0, to.1 - from.1);
-        let (length, dash) = (dx.abs().max(dy.abs()).max(1), 2 + 2 * thickness);
-        for step in (0..=length).filter(|step| step / dash % 2 == 0) {
-            self.dot((from.0 + dx * step / length, from.1 + dy * step / length), thickness, colour);
+        let dash = 2 + 2 * thickness;
+        for (pixel, _) in pixels_along(from, to).zip(0..).filter(|(_, step)| step / dash % 2 == 0) {
+            self.dot(pixel, thickness, colour);
         }
     }
 
@@ -423,6 +418,12 @@ impl Picture {
             }
         }
     }
+}
+
+fn pixels_along(from: (i32, i32), to: (i32, i32)) -> impl Iterator<Item = (i32, i32)> {
+    let (dx, dy) = (to.0 - from.0, to.1 - from.1);
+    let length = dx.abs().max(dy.abs()).max(1);
+    (0..=length).map(move |step| (from.0 + dx * step / length, from.1 + dy * step / length))
 }
 
 fn cell_at(hex: Option<HexLayout>, scale: i32, (x, y): (i32, i32)) -> Cell {

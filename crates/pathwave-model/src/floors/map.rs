@@ -69,6 +69,11 @@ impl Map {
         })
     }
 
+    /// Where each floor lies, in order.
+    pub fn floors(&self) -> impl Iterator<Item = Floor> {
+        (0..self.n_floors()).filter_map(|floor| self.floor(floor))
+    }
+
     /// The cell of the map that is `cell` of `floor`. If there is none, it is one far off the map.
     pub fn cell_on(&self, floor: usize, cell: impl Into<Cell>) -> Cell {
         self.floor(floor).map_or(NOWHERE, |it| it.cell_of(cell))

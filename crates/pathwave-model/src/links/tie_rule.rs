@@ -7,6 +7,7 @@
 use foldhash::HashSet;
 
 use super::LinkArc;
+use crate::tie_rule::tight_move;
 use crate::{Direction, End, Layer, PathBuilder, Point};
 
 /// How a cell was reached.
@@ -91,14 +92,10 @@ impl LinkTracer {
             let Visit { point: here, to_go, .. } = self.visits[origin_ix];
             found = Direction::TIE_ORDER[*n_tried..].iter().find_map(|&direction| {
                 *n_tried += 1;
-                let point = layer.extent().neighbour(here, direction)?;
-                let rest = cost_to_go(point);
-                let is_tight = rest < to_go
-                    && to_go - rest == layer.cost_into(point, direction)
-                    && layer.allows(here, direction);
+                let (point, rest) = tight_move(layer, (here, to_go), direction, cost_to_go)?;
                 let visit =
                     Visit { point, to_go: rest, arrival: Arrival::Move(direction), origin_ix };
-                (is_tight && self.seen.insert(point)).then_some(visit)
+                self.seen.insert(point).then_some(visit)
             });
             if found.is_none() {
                 self.stack.pop();
