@@ -45,20 +45,19 @@ fn begin_tile(tile_ref: TileRef, lane: u32) {
     }
 }
 
-// What a straight and a diagonal step between the cells at two places add to the cost.
-fn costs_between(place: u32, other: u32) -> vec2u {
-    if IS_UNIFORM {
-        return vec2u(params.cheapest_straight, params.cheapest_diagonal);
+// What the step from `place` in `direction` adds to the cost.
+fn step_cost(place: u32, direction: u32, is_diagonal: bool) -> u32 {
+    var steps = vec2u(params.cheapest_straight, params.cheapest_diagonal);
+    if !IS_UNIFORM {
+        steps = step_costs(place, place_toward(place, direction), IS_OUTWARD);
     }
-    return step_costs(place, other, IS_OUTWARD);
+    return select(steps.x, steps.y, is_diagonal);
 }
 
 // Without a branch, a cell's three offers do not wait for each other.
-fn offer(place: u32, direction: u32, is_diagonal: bool, is_open: bool, cost: u32) -> bool {
-    let other = place_toward(place, direction);
-    let steps = costs_between(place, other);
-    let offered = select(UNREACHED, saturating_add(cost, select(steps.x, steps.y, is_diagonal)), is_open);
-    return offered < atomicMin(&values[other], offered);
+fn offer(place: u32, direction: u32, is_open: bool, cost: u32) -> bool {
+    let offered = select(UNREACHED, cost, is_open);
+    return offered < atomicMin(&values[place_toward(place, direction)], offered);
 }
 
 fn update(place: u32, heading: u32, nth: u32) -> bool {
@@ -71,11 +70,17 @@ fn update(place: u32, heading: u32, nth: u32) -> bool {
             leads_on(place, directions.z, IS_OUTWARD),
         );
     }
+    // These come before any atomic, after which a compiler would load the weights again.
+    let steps = vec3u(
+        step_cost(place, directions.x, false),
+        step_cost(place, directions.y, true),
+        step_cost(place, directions.z, true),
+    );
     let known = atomicLoad(&values[place]);
     let cost = select(known, UNREACHED, known > bound);
-    return offer(place, directions.x, false, is_open.x, cost)
-        | offer(place, directions.y, true, is_open.y, cost)
-        | offer(place, directions.z, true, is_open.z, cost);
+    return offer(place, directions.x, is_open.x, saturating_add(cost, steps.x))
+        | offer(place, directions.y, is_open.y, saturating_add(cost, steps.y))
+        | offer(place, directions.z, is_open.z, saturating_add(cost, steps.z));
 }
 
 // A neighbouring tile may be lowering the same cells, and only a real improvement activates it.

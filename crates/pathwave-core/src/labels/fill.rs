@@ -88,7 +88,8 @@ pub(super) fn least_bytes(hierarchy: &Hierarchy) -> u64 {
 
 fn parts(Shortcuts { hierarchy, regions }: &Shortcuts) -> Vec<Part<'_>> {
     let mut parts = Vec::<Part<'_>>::new();
-    for (region, RegionShortcuts { all, ends, .. }) in hierarchy.regions.iter().zip(regions) {
+    for (region, shortcuts) in hierarchy.regions.iter().zip(regions) {
+        let RegionShortcuts { all, ends, .. } = &**shortcuts;
         let (first_part, mut part_start, mut start) = (parts.len(), 0, 0);
         for (&vertex, &end) in hierarchy.members(region).iter().zip(ends) {
             let is_full = |it: &Part<'_>| {

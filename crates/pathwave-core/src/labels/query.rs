@@ -136,12 +136,16 @@ impl ResidentLabels {
         while left.len() > 0 {
             let (mut lists, mut queries, mut n_lasts) = (GoalSets::default(), Vec::new(), 1);
             while size_of_val(&lists.words[..]) <= room
-                && let Some(&JoinedQuery { query, firsts, lasts }) = left.next()
+                && let Some(&JoinedQuery { query, firsts, lasts, has_goal_set }) = left.next()
             {
                 let start = lists.push(&[firsts.len() as u32], cast_slice(firsts));
                 // The kernel needs no goals but those of the last vertices.
-                let goal =
-                    lists.add(lasts, || [&[0, lasts.len() as u32], cast_slice(lasts)].concat());
+                let (counts, words) = ([0, lasts.len() as u32], cast_slice(lasts));
+                let goal = if has_goal_set {
+                    lists.add(lasts, || [&counts, words].concat())
+                } else {
+                    lists.push(&counts, words)
+                };
                 queries.push(Query { start, goal, ..query });
                 n_lasts = n_lasts.max(lasts.len() as u64);
             }

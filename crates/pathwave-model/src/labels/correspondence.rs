@@ -37,7 +37,7 @@ impl Correspondence {
     pub fn new(old: &Hierarchy, new: &Hierarchy) -> Self {
         let changes = new.network.changes_from(&old.network);
         let mut old_numbers = vec![None; new.vertices.len()];
-        for ((old_number, was), number) in (0..).zip(&old.vertices).zip(&changes.new_numbers) {
+        for ((old_number, was), number) in (0..).zip(&*old.vertices).zip(&changes.new_numbers) {
             let Some(number) = number.map(|it| it as usize) else { continue };
             // These two decide its order among the hubs.
             let is_in_place = (was.branch, was.n_exits)

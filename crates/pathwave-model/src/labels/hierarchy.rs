@@ -64,15 +64,15 @@ pub struct Hierarchy {
     /// What was cut.
     pub network: Arc<Network>,
     /// In the network's order.
-    pub vertices: Vec<Vertex>,
+    pub vertices: Arc<[Vertex]>,
     /// The arcs of each vertex in turn.
     pub exits: Vec<Exit>,
     /// For each region a zero, and then the number of hubs down to each ancestor and to itself.
-    pub hub_counts: Vec<u32>,
+    pub hub_counts: Arc<[u32]>,
     /// Level by level, from the root.
-    pub regions: Vec<Region>,
+    pub regions: Arc<[Region]>,
     /// The vertices, region by region.
-    pub order: Vec<u32>,
+    pub order: Arc<[u32]>,
     /// The entries of all labels. Past [`Self::MAX_ENTRIES`], the vertices' `label`s mean nothing.
     pub n_entries: u64,
     /// The length of the longest label.
@@ -86,6 +86,17 @@ impl Vertex {
     pub fn exits_of_rank(&self, rank: u32) -> Range<u32> {
         let count = self.n_exits.div_ceil(N_RANKS);
         self.first_exit + rank * count..self.first_exit + self.n_exits.min((rank + 1) * count)
+    }
+}
+
+impl Exit {
+    fn all(network: &Network, vertices: &[Vertex]) -> Vec<Self> {
+        let exits = network.exits.links.iter().map(|link| Self {
+            head: link.node.0,
+            label: vertices[link.node.ix()].label,
+            weight: link.weight,
+        });
+        exits.collect()
     }
 }
 
@@ -147,23 +158,37 @@ impl Hierarchy {
             order.extend(members);
             regions.push(region);
         }
-        let exits = network.exits.links.iter().map(|link| Exit {
-            head: link.node.0,
-            label: vertices[link.node.ix()].label,
-            weight: link.weight,
-        });
         let most_hubs = regions.iter().map(Region::label_length).fold(0, u32::max);
         Self {
-            exits: exits.collect(),
+            exits: Exit::all(&network, &vertices),
             network,
-            vertices,
-            hub_counts,
-            regions,
-            order,
+            vertices: vertices.into(),
+            hub_counts: hub_counts.into(),
+            regions: regions.into(),
+            order: order.into(),
             n_entries,
             most_hubs,
             ageing: Ageing::default(),
         }
+    }
+
+    /// The same layout for `network`, which has the same arcs at other weights.
+    pub(super) fn reweighted(&self, network: Arc<Network>) -> Self {
+        Self {
+            exits: Exit::all(&network, &self.vertices),
+            network,
+            vertices: self.vertices.clone(),
+            hub_counts: self.hub_counts.clone(),
+            regions: self.regions.clone(),
+            order: self.order.clone(),
+            ageing: self.ageing.clone(),
+            ..*self
+        }
+    }
+
+    /// Whether one is the other, [`reweighted`](Self::reweighted).
+    pub(super) fn has_layout_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.vertices, &other.vertices)
     }
 
     /// The corners, on a layer.

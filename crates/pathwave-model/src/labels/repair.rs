@@ -15,11 +15,11 @@ use crate::Threads;
 impl Hierarchy {
     /// The hierarchy of `network`, which is that of a later version of the same space.
     pub fn repaired(&self, network: Arc<Network>, threads: &Threads) -> Self {
-        let branches = || Vec::from_iter(self.vertices.iter().map(|it| it.branch));
-        // New weights leave the cuts of a graph as good as they were.
+        // New weights leave the cuts of a graph as good as they were, and each label where it was.
         if network.corners.is_none() && network.exits.has_links_of(&self.network.exits) {
-            return Self { ageing: self.ageing.clone(), ..Self::new(network, &branches()) };
+            return self.reweighted(network);
         }
+        let branches = || Vec::from_iter(self.vertices.iter().map(|it| it.branch));
         let fresh = self.ageing.fresh_cuts.as_deref().and_then(OnceLock::get);
         let (mut new, n_changes) = threads.install(|| {
             let (branches, n_changes) = match fresh {

@@ -52,7 +52,7 @@ pub struct Shortcuts {
     /// Whose they are.
     pub hierarchy: Arc<Hierarchy>,
     /// For each of its regions.
-    pub regions: Vec<RegionShortcuts>,
+    pub regions: Vec<Arc<RegionShortcuts>>,
 }
 
 /// An arc, as the lower of its ends sees it.
@@ -71,15 +71,17 @@ struct Elimination<'a> {
     past: Option<Past<'a>>,
 }
 
-/// Older shortcuts, and what their hubs have become, by their old labels.
+/// Older shortcuts.
 struct Past<'a> {
     shortcuts: &'a Shortcuts,
-    correspondence: Correspondence,
-    hubs: HashMap<u32, Hub>,
+    /// For each region that is intact, its old index.
+    intact: Vec<Option<usize>>,
+    /// What the hubs have become, by their old labels. `None` if each is where it was.
+    hubs: Option<HashMap<u32, Hub>>,
 }
 
 /// The shortcuts of some regions, each with its index.
-type Found = Vec<(usize, RegionShortcuts)>;
+type Found = Vec<(usize, Arc<RegionShortcuts>)>;
 
 fn hub_of(vertex: &Vertex) -> Hub {
     Hub { ix: vertex.hub_ix, label: vertex.label }
@@ -91,15 +93,15 @@ impl Shortcuts {
         let elimination = Elimination::new(&hierarchy, older);
         let narrow = hierarchy.corners().and_then(|_| elimination.run::<u32>());
         let found = narrow.or_else(|| elimination.run::<u64>()).expect("any way fits 64 bits");
-        let mut regions = vec![RegionShortcuts::default(); hierarchy.regions.len()];
+        let mut regions = vec![Arc::default(); hierarchy.regions.len()];
         found.into_iter().for_each(|(region_ix, shortcuts)| regions[region_ix] = shortcuts);
         Self { hierarchy, regions }
     }
 
     /// Their size, without the hierarchy.
     pub fn n_bytes(&self) -> u64 {
-        let bytes = |it: &RegionShortcuts| {
-            size_of_val(it)
+        let bytes = |it: &Arc<RegionShortcuts>| {
+            size_of::<RegionShortcuts>()
                 + size_of_val(&it.all[..])
                 + size_of_val(&it.ends[..])
                 + it.front.as_ref().map_or(0, Front::n_bytes)
@@ -113,6 +115,18 @@ impl RegionShortcuts {
     pub fn iter(&self) -> impl Iterator<Item = &[Shortcut]> {
         let starts = [0].into_iter().chain(self.ends.iter().copied());
         starts.zip(&self.ends).map(|(start, &end)| &self.all[start as usize..end as usize])
+    }
+
+    fn renumber(&mut self, hubs: &HashMap<u32, Hub>) {
+        let around = self.front.iter_mut().flat_map(|front| &mut front.hubs);
+        around.for_each(|hub| *hub = hubs[&hub.label]);
+        for shortcut in &mut self.all {
+            Hub { ix: shortcut.hub_ix, label: shortcut.label } = hubs[&shortcut.label];
+        }
+        // The hubs around it may be in another order.
+        for (&start, &end) in [0].iter().chain(&self.ends).zip(&self.ends) {
+            self.all[start as usize..end as usize].sort_unstable_by_key(|it| it.hub_ix);
+        }
     }
 
     /// Those of the hubs of `front` from `first` on, unless a way is too long for it.
@@ -201,7 +215,7 @@ impl<'a> Elimination<'a> {
         if n_vertices >= LEAST_TO_KEEP && self.hierarchy.network.cells.is_none() {
             shortcuts.front = front.convert();
         }
-        found.push((region_ix, shortcuts));
+        found.push((region_ix, Arc::new(shortcuts)));
         Some((front, n_vertices))
     }
 
@@ -247,19 +261,22 @@ impl<'a> Elimination<'a> {
 
 impl<'a> Past<'a> {
     fn new(shortcuts: &'a Shortcuts, hierarchy: &Hierarchy) -> Self {
-        let correspondence = Correspondence::new(&shortcuts.hierarchy, hierarchy);
-        let pairs = shortcuts.hierarchy.vertices.iter().zip(&correspondence.new_numbers);
+        let old = &*shortcuts.hierarchy;
+        if hierarchy.has_layout_of(old) {
+            return Self { shortcuts, intact: with_same_weights(old, hierarchy), hubs: None };
+        }
+        let Correspondence { counterparts, new_numbers, .. } = Correspondence::new(old, hierarchy);
+        let pairs = old.vertices.iter().zip(new_numbers);
         let mut hubs = HashMap::with_capacity_and_hasher(pairs.len(), Default::default());
-        hubs.extend(pairs.filter_map(|(old, &new)| {
+        hubs.extend(pairs.filter_map(|(old, new)| {
             Some((old.label, hub_of(&hierarchy.vertices[new? as usize])))
         }));
-        Self { shortcuts, correspondence, hubs }
+        let intact = counterparts.into_iter().map(|it| Some(it.filter(|it| it.is_intact)?.region_ix));
+        Self { shortcuts, intact: intact.collect(), hubs: Some(hubs) }
     }
 
-    fn intact(&self, region_ix: usize) -> Option<&RegionShortcuts> {
-        let counterpart =
-            self.correspondence.counterparts[region_ix].as_ref().filter(|it| it.is_intact)?;
-        Some(&self.shortcuts.regions[counterpart.region_ix])
+    fn intact(&self, region_ix: usize) -> Option<&Arc<RegionShortcuts>> {
+        Some(&self.shortcuts.regions[self.intact[region_ix]?])
     }
 
     /// Adds the old shortcuts of all below an intact region to `found`, and then its own.
@@ -269,17 +286,29 @@ impl<'a> Past<'a> {
             .clone()
             .for_each(|child_ix| self.renumber(hierarchy, child_ix, found));
         let mut own = self.intact(region_ix).expect("all below an intact region is intact").clone();
-        own.front
-            .iter_mut()
-            .flat_map(|front| &mut front.hubs)
-            .for_each(|hub| *hub = self.hubs[&hub.label]);
-        for shortcut in &mut own.all {
-            Hub { ix: shortcut.hub_ix, label: shortcut.label } = self.hubs[&shortcut.label];
-        }
-        // The hubs around it may be in another order.
-        for (&start, &end) in [0].iter().chain(&own.ends).zip(&own.ends) {
-            own.all[start as usize..end as usize].sort_unstable_by_key(|it| it.hub_ix);
+        if let Some(hubs) = &self.hubs {
+            Arc::make_mut(&mut own).renumber(hubs);
         }
         found.push((region_ix, own));
     }
+}
+
+/// For two hierarchies of one layout, the index of each region whose shortcuts rest on no new weight.
+fn with_same_weights(old: &Hierarchy, new: &Hierarchy) -> Vec<Option<usize>> {
+    let mut is_touched = vec![false; new.vertices.len()];
+    for (ix, tail) in new.vertices.iter().enumerate() {
+        let arcs = tail.first_exit as usize..(tail.first_exit + tail.n_exits) as usize;
+        for (arc, was) in new.exits[arcs.clone()].iter().zip(&old.exits[arcs]) {
+            if arc.weight != was.weight {
+                (is_touched[ix], is_touched[arc.head as usize]) = (true, true);
+            }
+        }
+    }
+    let mut intact = vec![None; new.regions.len()];
+    for (region_ix, region) in new.regions.iter().enumerate().rev() {
+        let is_intact = intact[region.children.clone()].iter().all(Option::is_some)
+            && !new.members(region).iter().any(|&it| is_touched[it as usize]);
+        intact[region_ix] = is_intact.then_some(region_ix);
+    }
+    intact
 }

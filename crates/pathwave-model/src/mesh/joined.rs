@@ -41,6 +41,8 @@ pub struct JoinedQuery<'a> {
     pub query: Query,
     pub firsts: &'a [First],
     pub lasts: &'a [Last],
+    /// Whether other queries may have the same `lasts`.
+    pub has_goal_set: bool,
 }
 
 impl Joined {
@@ -77,14 +79,14 @@ impl Joined {
 
     /// Those that need a search.
     pub fn queries(&self) -> impl Iterator<Item = JoinedQuery<'_>> {
-        let each = self.entries().map(|(query, (entry, chunk))| JoinedQuery {
-            query: Query { bound: entry.bound, ..*query },
-            firsts: &chunk.firsts[entry.firsts.clone()],
-            lasts: self
-                .batch
-                .goals
-                .shared_lasts(query)
-                .unwrap_or(&chunk.lasts[entry.lasts.clone()]),
+        let each = self.entries().map(|(query, (entry, chunk))| {
+            let shared = self.batch.goals.shared_lasts(query);
+            JoinedQuery {
+                query: Query { bound: entry.bound, ..*query },
+                firsts: &chunk.firsts[entry.firsts.clone()],
+                lasts: shared.unwrap_or(&chunk.lasts[entry.lasts.clone()]),
+                has_goal_set: shared.is_some(),
+            }
         });
         each.filter(|it| !it.firsts.is_empty() && !it.lasts.is_empty())
     }
@@ -118,7 +120,7 @@ impl Joined {
         let mut positions =
             Vec::from_iter((0..mesh.n_corners()).map(|it| mesh.corner_position(it)));
         let mut queries = Vec::new();
-        for (request_ix, JoinedQuery { query, firsts, lasts }) in (0..).zip(self.queries()) {
+        for (request_ix, JoinedQuery { query, firsts, lasts, .. }) in (0..).zip(self.queries()) {
             let (start, goal) = (positions.len() as u32, positions.len() as u32 + 1);
             arcs.extend(firsts.iter().map(|it| (start, it.corner, Cost(it.cost))));
             arcs.extend(lasts.iter().map(|it| (it.vertex, goal, Cost(it.cost))));
