@@ -1,5 +1,6 @@
 //! What the benchmarks share: their workloads, their stopwatch and the peers.
 
+pub mod orca;
 pub mod peer;
 pub mod renderer;
 pub mod workload;

@@ -27,3 +27,23 @@ struct Shortcut {
     to_hub: vec2u,
     from_hub: vec2u,
 }
+
+struct Aim {
+    cell: u32,
+    route_ix: u32,
+}
+
+struct Body {
+    position: vec2i,
+    velocity: vec2i,
+    radius: i32,
+    speed: i32,
+    mass: i32,
+    phase: u32,
+    anchor: vec2i,
+    effort: i32,
+    goal: u32,
+    spread: i32,
+    guide: u32,
+    aim: Aim,
+}

@@ -15,6 +15,7 @@
 struct Manual;
 
 pub mod application;
+pub mod crowd;
 pub mod generate;
 pub mod gpu_batch;
 pub mod ground;

@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+mod crowd;
 mod devices;
 mod failure;
 mod field;
@@ -69,6 +70,7 @@ pub fn run(words: Vec<OsString>) -> u8 {
         Command::Field(args) => field::run(args),
         Command::Matrix(args) if graph_scene::is_graph(&args.map) => matrix::on_graph(args),
         Command::Matrix(args) => matrix::on_grid(args),
+        Command::Crowd(args) => crowd::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Devices { check } => {
             devices::list().and_then(|()| if *check { self_test::run() } else { Ok(()) })

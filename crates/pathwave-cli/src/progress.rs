@@ -14,14 +14,22 @@ impl Progress {
             Some(_) => "{wide_bar} {human_pos}/{human_len} requests, {eta} left",
             None => "{human_pos} requests",
         };
+        Self::with(template, n_requests.unwrap_or(0) as u64)
+    }
+
+    pub fn of_steps(n_steps: u32) -> Self {
+        Self::with("{wide_bar} {human_pos}/{human_len} steps, {eta} left", n_steps.into())
+    }
+
+    fn with(template: &str, length: u64) -> Self {
         let style = ProgressStyle::with_template(template).expect("the template is well formed");
-        let bar = ProgressBar::new(n_requests.unwrap_or(0) as u64).with_style(style);
+        let bar = ProgressBar::new(length).with_style(style);
         Self(bar.with_finish(ProgressFinish::AndClear))
     }
 
-    pub fn show(&self, n_answered: usize) {
+    pub fn show(&self, n_done: usize) {
         if self.0.elapsed() > PATIENCE {
-            self.0.set_position(n_answered as u64);
+            self.0.set_position(n_done as u64);
         }
     }
 

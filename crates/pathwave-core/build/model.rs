@@ -1,5 +1,6 @@
 //! The constants that the model crate owns, which shaders import from `model`.
 
+use pathwave_model::crowd::{self, Guide, Phase};
 use pathwave_model::hpa::ClusterSize;
 use pathwave_model::{
     DIAGONAL_SHARE, FieldLayout, FlowCode, HexLayout, Map, WideWeight, jps, labels, tiling,
@@ -30,6 +31,30 @@ pub fn source() -> String {
         ("RANK_BITS", labels::RANK_BITS),
         ("N_RANKS", labels::N_RANKS),
         ("AT_HUB", labels::AT_HUB),
+        ("FINE_BITS", crowd::FINE_BITS),
+        ("COARSE_SHIFT", crowd::COARSE_SHIFT),
+        ("UNIT_BITS", crowd::UNIT_BITS),
+        ("SLOT_BITS", crowd::SLOT_BITS),
+        ("NO_KEY", crowd::NO_KEY),
+        ("ROW_SPREAD", crowd::ROW_SPREAD),
+        ("FIRST_FIELD", crowd::FIRST_FIELD),
+        ("NO_POINT", crowd::NO_POINT),
+        ("HORIZON", crowd::HORIZON),
+        ("SIGHT", crowd::SIGHT),
+        ("NEAR", crowd::NEAR),
+        ("LONGEST_STRIDE", crowd::LONGEST_STRIDE),
+        ("AIM_EVERY", crowd::AIM_EVERY),
+        ("MOST_CLEARANCE", crowd::MOST_CLEARANCE as u32),
+        ("MOST_MOVE", crowd::MOST_MOVE as u32),
+        ("STILL_SUBSTEPS", crowd::STILL_SUBSTEPS as u32),
+        ("PHASE_VACANT", Phase::VACANT.0),
+        ("PHASE_NO_PATH", Phase::NO_PATH.0),
+        ("PHASE_ARRIVED", Phase::ARRIVED.0),
+        ("PHASE_MOVING", Phase::MOVING.0),
+        ("PHASE_STUCK", Phase::STUCK.0),
+        ("PHASE_LOST", Phase::LOST.0),
+        ("GUIDE_PATH", Guide::PATH.0),
+        ("GUIDE_FIELD", Guide::FIELD.0),
     ];
     constants.map(|(name, value)| format!("const {name} = {value}u;\n")).concat()
 }

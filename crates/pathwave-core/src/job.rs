@@ -17,6 +17,7 @@ pub(crate) enum Load {
     Continuation,
     Fields,
     Diffusion,
+    Crowds,
     Indexes,
 }
 

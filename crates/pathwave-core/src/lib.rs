@@ -11,6 +11,7 @@ pub extern crate wgpu_31 as wgpu;
 
 mod adapter;
 pub mod astar;
+mod avoidance;
 mod batch;
 mod budget;
 mod crowd;
@@ -39,6 +40,7 @@ mod transfer;
 mod tuning;
 
 pub use adapter::{Adapter, AdapterKind, Identity};
+pub use avoidance::ResidentBodies;
 pub use batch::{InPlaceBatch, InPlaceIndex};
 pub use crowd::ResidentCrowd;
 pub use diffusion::ResidentScents;

@@ -6,6 +6,7 @@ pub mod astar;
 mod buckets;
 mod costs;
 mod cpu;
+pub mod crowd;
 pub mod diffusion;
 pub mod field;
 pub mod graph;

@@ -65,7 +65,7 @@ pub(crate) fn write_table(
     write_whole(path, |out| {
         if is_numpy {
             let is_whole = !shape.contains(&0) && matches!(number_at(0, 0), Number::Whole(_));
-            write_numpy_header(out, shape, if is_whole { "<i4" } else { "<f8" })?;
+            write_numpy_header(out, &shape, if is_whole { "<i4" } else { "<f8" })?;
         }
         for (row, column) in (0..n_rows).flat_map(|row| (0..n_columns).map(move |it| (row, it))) {
             let end = if column == n_columns - 1 { '\n' } else { ',' };
@@ -81,10 +81,14 @@ pub(crate) fn write_table(
 }
 
 /// Version 1.0 of the format, padded so that the data begins at byte 128.
-fn write_numpy_header(out: &mut impl Write, shape: [usize; 2], kind: &str) -> io::Result<()> {
+pub(crate) fn write_numpy_header(
+    out: &mut impl Write,
+    shape: &[usize],
+    kind: &str,
+) -> io::Result<()> {
     const TEXT_LENGTH: u16 = 118;
-    let shape = (shape[0], shape[1]);
-    let text = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape:?}}}");
+    let shape = Vec::from_iter(shape.iter().map(usize::to_string)).join(", ");
+    let text = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape})}}");
     out.write_all(b"\x93NUMPY\x01\x00")?;
     out.write_all(&TEXT_LENGTH.to_le_bytes())?;
     writeln!(out, "{text:<0$}", usize::from(TEXT_LENGTH) - 1)

@@ -1,9 +1,10 @@
-//! Reads maps, meshes, graphs, links, profiles and queries for Pathwave, writes fields and cost matrices, and draws both paths and fields.
+//! Reads maps, meshes, graphs, links, profiles and queries and agents for Pathwave, writes fields and cost matrices, and draws paths, fields and crowds.
 //!
 //! Every error names its file and, where there is one, its line. What is read but may not be meant, such as
 //! a map without any wall, is a warning through the `log` crate.
 
 mod closed_moves;
+mod crowd;
 mod dimacs;
 mod edge_attributes;
 mod edge_list;
@@ -30,6 +31,7 @@ mod raster_file;
 mod table;
 
 pub use closed_moves::read_closed_moves;
+pub use crowd::{read_agents, write_positions};
 pub use dimacs::{read_graph, read_graph_queries};
 pub use edge_list::{EdgeListReader, read_graph_edits, read_named_queries};
 pub use error::FileError;
@@ -43,6 +45,6 @@ pub use mesh_queries::{MeshQuery, read_mesh_points, read_mesh_queries};
 pub use meshes::{read_mesh, read_mesh_with};
 pub use node_names::{GraphFile, NodeNames};
 pub use output::abandon_writes_and_exit;
-pub use picture::Picture;
+pub use picture::{Animation, Picture};
 pub use profile::read_profile;
 pub use queries::{Query, read_queries, read_world_queries};

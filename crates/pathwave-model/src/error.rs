@@ -7,6 +7,9 @@ pub enum ModelError {
     /// A mesh cannot be made, or changed so.
     #[error(transparent)]
     Mesh(#[from] crate::mesh::MeshError),
+    /// A crowd cannot be made, changed or restored so.
+    #[error(transparent)]
+    Crowd(#[from] crate::crowd::CrowdError),
     /// The map would be empty, or larger than the engine supports.
     #[error(
         "a map of {width} x {height} cells is not supported: \

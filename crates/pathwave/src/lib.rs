@@ -23,6 +23,7 @@
 //! units share a goal, one [`Field`] serves them all. In a game, a [`Scheduler`] runs the engine
 //! beside the renderer, within a budget for each frame. On a [`NavMesh`], or [on a layer](Engine::any_angle), paths can
 //! take any angle. [`Link`]s join any two cells, also of different [floors](Map::from_floors).
+//! The agents of a [`CrowdSimulation`] walk to their goals, and keep apart.
 //!
 //! # Which path
 //! Of the cheapest paths there is one right one. From the start, it always takes the first move,
@@ -66,8 +67,12 @@ pub use api::hpa::AbstractGraph;
 #[doc(hidden)]
 pub use api::internals;
 pub use api::matrix::CostTable;
+pub use api::simulation::CrowdSimulation;
 #[cfg(feature = "any-wgpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
+pub use pathwave_model::crowd::{
+    AgentId, AgentSpec, AgentState, AgentStatus, CrowdError, Destination, Formation,
+};
 pub use pathwave_model::graph::{Graph, GraphEdit, GraphRequest, NodeId, Route, Routes};
 pub use pathwave_model::hpa::{ClusterSize, Refinement};
 pub use pathwave_model::jps::JumpRefusal;

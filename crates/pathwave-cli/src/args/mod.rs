@@ -41,6 +41,8 @@ pub enum Command {
     Field(FieldArgs),
     /// Write the cost from each of some points to each of some targets
     Matrix(MatrixArgs),
+    /// Let agents walk to their goals and keep apart, and write where they are after each step
+    Crowd(CrowdArgs),
     /// Time a batch of requests, and check the answers
     Bench(BenchArgs),
     /// Save the distance labels of a map, for --labels
@@ -174,6 +176,28 @@ pub struct MatrixArgs {
     /// A .csv or .npy table, with a row for each point and a column for each target
     #[arg(long, value_name = "FILE", value_parser = |text: &str| output_path(text, &["csv", "npy"]))]
     pub out: PathBuf,
+    #[command(flatten)]
+    pub rules: RuleArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Debug, Args)]
+#[command(args_override_self = true)]
+pub struct CrowdArgs {
+    /// A grid of squares, in any format that `solve` reads
+    pub map: PathBuf,
+    /// CSV with the columns x,y,goal_x,goal_y,radius,speed, and perhaps mass. A position is a point, and a goal a cell
+    pub agents: PathBuf,
+    /// The steps to take
+    #[arg(long, value_name = "N")]
+    pub steps: u32,
+    /// The positions, as floats in the shape (N + 1, agents, 2)
+    #[arg(long, value_name = "FILE.npy", value_parser = |text: &str| output_path(text, &["npy"]))]
+    pub out: Option<PathBuf>,
+    /// An animated .gif or .png
+    #[arg(long, value_name = "FILE", value_parser = |text: &str| output_path(text, &["gif", "png"]))]
+    pub image: Option<PathBuf>,
     #[command(flatten)]
     pub rules: RuleArgs,
     #[command(flatten)]

@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use std::time::Instant;
 
 use pathwave::{
-    Agent, Algorithm, Backend, Cell, ClusterSize, Cost, Crowd, DeviceKind, DiffusionRun, Edit,
-    Engine, Error, FieldSpec, Graph, GraphEdit, GraphRequest, HexLayout, LayerId, Link, Map, MapId,
-    MeshPaths, MeshPoint, MeshRequest, NodeId, Options, Paths, Profile, Request, Routes, Side,
-    Terrain, internals,
+    Agent, AgentSpec, Algorithm, Backend, Cell, ClusterSize, Cost, Crowd, DeviceKind, DiffusionRun,
+    Edit, Engine, Error, FieldSpec, Graph, GraphEdit, GraphRequest, HexLayout, LayerId, Link, Map,
+    MapId, MeshPaths, MeshPoint, MeshRequest, NodeId, Options, Paths, Profile, Request, Routes,
+    Side, Terrain, internals,
 };
 
 use crate::failure::Failure;
@@ -188,7 +188,40 @@ fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
     findings.note("repaired labels on a graph", routes);
     any_angle(&mut engine, &mut dice, n_requests, &mut findings)?;
     links(&mut engine, &mut dice, n_requests, &mut findings)?;
+    crowds(&mut engine, &mut dice, n_requests, &mut findings)?;
     Ok(findings)
+}
+
+/// A third of the agents start on one point, so their bucket overflows.
+fn crowds(
+    engine: &mut Engine,
+    dice: &mut fastrand::Rng,
+    n_agents: usize,
+    findings: &mut Findings,
+) -> Result<(), Error> {
+    for (weights, kind) in [("varied", Weights::Varied), ("wide", Weights::Wide)] {
+        let map = engine.add_map(kind.map(dice)?);
+        let layer = engine.add_layer(map, Profile::default())?;
+        let mut place = || engine.snap(layer, (dice.i32(0..SIDE), dice.i32(0..SIDE)), 99);
+        let (gate, market) = (place()?, FieldSpec::new(place()?));
+        let agent = |ix: usize| {
+            let agent = AgentSpec::at(if ix % 3 == 0 { gate } else { place()? }).with_speed(0.3);
+            Ok(if ix % 8 == 0 {
+                agent.with_destination(gate)
+            } else {
+                agent.with_destination(market.clone())
+            })
+        };
+        let agents = (0..5 * n_agents).map(agent).collect::<Result<Vec<_>, Error>>()?;
+        let mut crowd = engine.crowd_simulation(layer)?;
+        engine.add_agents(&mut crowd, &agents)?;
+        engine.step_crowd(&mut crowd, 40)?;
+        findings.note(
+            format!("a crowd that keeps apart, on {weights} weights"),
+            engine.save_crowd(&crowd)?,
+        );
+    }
+    Ok(())
 }
 
 /// The requests have one goal, as the GPU takes a field for each.

@@ -15,13 +15,13 @@ pub enum FieldDetail {
 }
 
 /// The goals or the sources of a distance field, and its options.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FieldSpec {
-    goals: Arc<[(Cell, Cost)]>,
-    cost_limit: Option<Cost>,
+    pub(crate) goals: Arc<[(Cell, Cost)]>,
+    pub(crate) cost_limit: Option<Cost>,
     detail: FieldDetail,
     orientation: Orientation,
-    radius: Length,
+    pub(crate) radius: Length,
 }
 
 impl FieldSpec {
@@ -84,7 +84,7 @@ impl FieldSpec {
 }
 
 /// Which way the paths of a field run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Orientation {
     /// From each cell to the seeds.
     ToGoals,

@@ -132,6 +132,11 @@ impl FieldWords {
         self.words[FieldLayout::BOUND_WORD] >= Cost::MAX.0 && (costs_base == 0 || room() < step)
     }
 
+    /// The words that hold the moves.
+    pub(crate) fn flows(&self) -> &[u32] {
+        &self.words[FieldLayout::HEADER_WORDS..FieldLayout::directions(self.layout.extent).n_words]
+    }
+
     /// The next move from `point`.
     #[inline]
     pub fn flow(&self, point: Point) -> FlowCode {

@@ -271,7 +271,8 @@ impl<'a> Past<'a> {
         hubs.extend(pairs.filter_map(|(old, new)| {
             Some((old.label, hub_of(&hierarchy.vertices[new? as usize])))
         }));
-        let intact = counterparts.into_iter().map(|it| Some(it.filter(|it| it.is_intact)?.region_ix));
+        let intact =
+            counterparts.into_iter().map(|it| Some(it.filter(|it| it.is_intact)?.region_ix));
         Self { shortcuts, intact: intact.collect(), hubs: Some(hubs) }
     }
 

@@ -214,13 +214,7 @@ impl Engine {
 
     /// The [`async`](crate#async) form of [`read_field`](Self::read_field).
     pub async fn read_field_async(&mut self, field: &Field) -> Result<FieldGrid> {
-        let live = self.world.layer(field.layer)?;
-        let outcome = match &field.storage {
-            Storage::Host(words) => Ok(words.clone()),
-            Storage::Gpu(it) => on_gpu!(it.read(self.runtime.on_gpu(live)?.backend).await?),
-            Storage::Lost => Err(Error::Lost),
-        };
-        let words = self.runtime.unless_lost(outcome).await?;
+        let (words, live) = (self.words_of(field).await?, self.world.layer(field.layer)?);
         let is_current = live.changes_since(field.version.number).is_empty();
         let grid =
             FieldGrid::new(words, is_current.then_some(&live.space), field.spec.orientation());
@@ -228,6 +222,16 @@ impl Engine {
             log::warn!("the field's costs overflow, so it has none for cells such as {cell}");
         }
         Ok(grid)
+    }
+
+    pub(super) async fn words_of(&mut self, field: &Field) -> Result<FieldWords> {
+        let live = self.world.layer(field.layer)?;
+        let outcome = match &field.storage {
+            Storage::Host(words) => Ok(words.clone()),
+            Storage::Gpu(it) => on_gpu!(it.read(self.runtime.on_gpu(live)?.backend).await?),
+            Storage::Lost => Err(Error::Lost),
+        };
+        self.runtime.unless_lost(outcome).await
     }
 
     /// The device and the queue that fields' buffers belong to, once a GPU is open.

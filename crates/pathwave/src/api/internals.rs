@@ -6,6 +6,7 @@ use pathwave_model::End;
 pub use pathwave_model::{apply_edits, squared_gap};
 
 use super::engine::Engine;
+use super::simulation::CrowdSimulation;
 use crate::runtime::{Role, Row};
 use crate::solvers::{ON_GRAPHS, ON_LAYERS};
 use crate::types::{Algorithm, Backend};
@@ -42,6 +43,11 @@ pub fn algorithms() -> impl Iterator<Item = Listing> + Clone {
 /// time: no field serves two repeats, and HPA* stores no routes of its own accord.
 pub fn isolate_repeats(engine: &mut Engine, period: Option<NonZeroUsize>) {
     engine.runtime.period = period;
+}
+
+/// Has `crowd` find its paths by `algorithm`, which must be exact.
+pub fn find_ways_by(crowd: &mut CrowdSimulation, algorithm: Algorithm) {
+    crowd.algorithm = algorithm;
 }
 
 /// The GPU backend, if one is open.

@@ -16,5 +16,6 @@ pub(crate) mod mesh;
 mod overlay;
 mod reach;
 mod sight;
+pub(crate) mod simulation;
 mod solve;
 mod world;

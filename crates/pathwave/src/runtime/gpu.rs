@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use pathwave_core::{Adapter, AdapterKind, Allowance, Evict, GpuError, Identity, Throttle, wgpu};
-pub(crate) use pathwave_core::{Gpu, ResidentCrowd, ResidentField, ResidentScents};
+pub(crate) use pathwave_core::{Gpu, ResidentBodies, ResidentCrowd, ResidentField, ResidentScents};
 pub(crate) use pathwave_model::block_on;
 use pathwave_model::{Layer, Threads};
 

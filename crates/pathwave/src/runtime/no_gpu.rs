@@ -26,7 +26,9 @@ pub(crate) use on_gpu;
 pub(crate) enum Gpu {}
 
 pub(crate) type OnGpu<'a, S> = Context<'a, S, Gpu>;
-pub(crate) use {Gpu as ResidentCrowd, Gpu as ResidentField, Gpu as ResidentScents};
+pub(crate) use {
+    Gpu as ResidentBodies, Gpu as ResidentCrowd, Gpu as ResidentField, Gpu as ResidentScents,
+};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Source {

@@ -1,0 +1,200 @@
+//! Measures crowds that keep apart, beside ORCA: how well they do in five scenes, and how long a step takes.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+use pathwave::{AgentSpec, Backend, Engine, EngineBuilder, FieldSpec, Profile};
+use pathwave_benches::orca::Orca;
+use pathwave_io::{Animation, Picture};
+use pathwave_tests::crowd::{
+    CrowdScene, Overlaps, RADIUS, centre, crowd_on, is_at_rest, town_hash,
+};
+use pathwave_tests::generate::{self, Dice};
+use rayon::prelude::*;
+
+/// A scene that takes longer has not finished.
+const MOST_STEPS: u32 = 6000;
+const N_TO_WARM_UP: u32 = 64;
+const N_TIMED: u32 = 64;
+
+#[derive(Debug, Parser)]
+#[command(about)]
+struct Args {
+    /// What to measure
+    #[arg(value_enum, default_values = ["scenes", "speed", "hash"])]
+    parts: Vec<Part>,
+    /// Leave the GPU out
+    #[arg(long)]
+    cpu: bool,
+    /// The sizes of the crowds that are timed. One core takes only the first
+    #[arg(long, value_delimiter = ',', default_values = ["100000", "1000000"])]
+    agents: Vec<usize>,
+    /// A folder for an animated picture of each scene
+    #[arg(long)]
+    pictures: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Part {
+    Scenes,
+    Speed,
+    Hash,
+}
+
+/// How a scene went.
+#[derive(Clone, Copy, Default)]
+struct Outcome {
+    finished: Option<u32>,
+    overlaps: Overlaps,
+}
+
+impl Outcome {
+    fn note(&mut self, scene: &CrowdScene, step: u32, positions: &[[f64; 2]]) {
+        if self.finished.is_none() {
+            self.overlaps.add(&Vec::from_iter(positions.iter().map(|&it| (it, RADIUS))));
+            self.finished = scene.is_finished(positions).then_some(step);
+        }
+    }
+
+    fn cells(self) -> String {
+        let (deep, deepest) = (self.overlaps.percent_deep(), 100.0 * self.overlaps.deepest);
+        format!("{} | {deep:.2}% | {deepest:.0}%", steps(self.finished))
+    }
+}
+
+fn steps(count: Option<u32>) -> String {
+    count.map_or("never".into(), |it| it.to_string())
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let on = |backend| Engine::builder().backend(backend).gpu_memory(2 << 30);
+    let (on_cpu, on_gpu) = (on(Backend::Cpu), Some(on(Backend::Gpu)).filter(|_| !args.cpu));
+    if args.parts.contains(&Part::Scenes) {
+        println!(
+            "| scene | agents | steps | deep | deepest | at rest | ORCA: steps | deep | deepest |\n|{}",
+            " --- |".repeat(9)
+        );
+        for scene in CrowdScene::all() {
+            let engine = &mut on_gpu.clone().unwrap_or(on_cpu.clone()).build()?;
+            let (ours, at_rest) = play(&scene, engine, args.pictures.as_deref())?;
+            let (name, n_agents, theirs) = (scene.name, scene.agents.len(), by_orca(&scene));
+            println!(
+                "| {name} | {n_agents} | {} | {} | {} |",
+                ours.cells(),
+                steps(at_rest),
+                theirs.cells()
+            );
+        }
+    }
+    if args.parts.contains(&Part::Speed) {
+        println!(
+            "\n| agents | GPU | sixteen at once | all cores | one core | `dodgy_2d` |\n|{}",
+            " --- |".repeat(6)
+        );
+        for (nth, &n_agents) in args.agents.iter().enumerate() {
+            let (scene, mut times) = (plain(n_agents), [None; 5]);
+            if let Some(builder) = &on_gpu {
+                times[0] = Some(time_steps(&scene, builder, 1)?);
+                times[1] = Some(time_steps(&scene, builder, 16)?);
+            }
+            times[2] = Some(time_steps(&scene, &on_cpu, 1)?);
+            if nth == 0 {
+                times[3] = Some(time_steps(&scene, &on_cpu.clone().threads(NonZeroUsize::MIN), 1)?);
+                times[4] = Some(time_orca(&scene));
+            }
+            let times = times.map(|it| it.map_or(String::new(), |it| format!("{it:.2?}")));
+            println!("| {n_agents} | {} |", times.join(" | "));
+        }
+    }
+    if args.parts.contains(&Part::Hash) {
+        for n_agents in [100, 2000] {
+            let hash = |builder: &EngineBuilder| {
+                town_hash(&mut builder.clone().build()?, n_agents, 10_000)
+            };
+            let expected = hash(&on_cpu)?;
+            ensure!(
+                on_gpu.as_ref().map(hash).transpose()?.is_none_or(|it| it == expected),
+                "the backends differ"
+            );
+            println!("\n{n_agents} agents after 10,000 steps: {expected}");
+        }
+    }
+    Ok(())
+}
+
+/// Also returns the step from which all are at rest.
+fn play(
+    scene: &CrowdScene,
+    engine: &mut Engine,
+    pictures: Option<&Path>,
+) -> Result<(Outcome, Option<u32>)> {
+    let (mut crowd, mut outcome, mut at_rest) = (scene.start(engine), Outcome::default(), None);
+    let mut animation = Animation::new(Picture::new(&scene.map(), &Profile::default()));
+    for step in 1..=MOST_STEPS {
+        engine.step_crowd(&mut crowd, 1)?;
+        let agents = engine.read_agents(&crowd)?;
+        outcome.note(scene, step, &Vec::from_iter(agents.iter().map(|it| it.position)));
+        if pictures.is_some() && step % 10 == 1 {
+            animation.add_frame(&agents);
+        }
+        if is_at_rest(&agents) {
+            at_rest = Some(step);
+            break;
+        }
+    }
+    pictures
+        .into_iter()
+        .try_for_each(|it| animation.save(it.join(format!("{}.gif", scene.name))))?;
+    Ok((outcome, at_rest))
+}
+
+/// The soonest to finish of three time horizons.
+fn by_orca(scene: &CrowdScene) -> Outcome {
+    let play = |time_horizon| {
+        let (mut orca, mut outcome) = (Orca::new(scene, time_horizon), Outcome::default());
+        for step in 1..=MOST_STEPS {
+            orca.step();
+            outcome.note(scene, step, &orca.positions());
+            if outcome.finished.is_some() {
+                break;
+            }
+        }
+        outcome
+    };
+    let outcomes = [5.0, 10.0, 20.0].into_par_iter().map(play);
+    outcomes.min_by_key(|it| it.finished.unwrap_or(u32::MAX)).expect("there are three")
+}
+
+/// An agent to four cells, on ground with 1% walls. Each goes to one of eight goals. The peer meets no walls.
+fn plain(n_agents: usize) -> CrowdScene {
+    let (side, mut dice) = (2 * n_agents.isqrt() as u32 + 2, Dice::new(1));
+    let map = generate::noise(side, side, 1, 1, 1);
+    let goals = [(); 8].map(|()| dice.open_cell(&map));
+    let agents = (0..n_agents).map(|_| (centre(dice.open_cell(&map)), dice.pick(&goals))).collect();
+    CrowdScene { name: "plain", size: [side; 2], walls: Vec::new(), agents }
+}
+
+fn time_steps(scene: &CrowdScene, builder: &EngineBuilder, n_at_once: u32) -> Result<Duration> {
+    let agent = |&(at, goal): &([f64; 2], _)| {
+        AgentSpec::new(at).with_destination(FieldSpec::to_any([goal]))
+    };
+    let (mut engine, [side, _]) = (builder.clone().build()?, scene.size);
+    let agents = Vec::from_iter(scene.agents.iter().map(agent));
+    let mut crowd = crowd_on(&mut engine, generate::noise(side, side, 1, 1, 1), &agents);
+    engine.step_crowd(&mut crowd, N_TO_WARM_UP)?;
+    let began = Instant::now();
+    (0..N_TIMED / n_at_once).try_for_each(|_| engine.step_crowd(&mut crowd, n_at_once))?;
+    Ok(began.elapsed() / N_TIMED)
+}
+
+fn time_orca(scene: &CrowdScene) -> Duration {
+    let mut orca = Orca::new(scene, 10.0);
+    (0..N_TO_WARM_UP).for_each(|_| orca.step());
+    let began = Instant::now();
+    (0..N_TIMED).for_each(|_| orca.step());
+    began.elapsed() / N_TIMED
+}

@@ -1,0 +1,561 @@
+//! Crowds that keep apart.
+
+use std::collections::HashSet;
+use std::process::ExitCode;
+
+use pathwave::{
+    AgentId, AgentSpec, AgentState, AgentStatus, Backend, Cell, CrowdError, CrowdSimulation,
+    Destination, DiagonalRule, Edit, Engine, Error, FieldSpec, Formation, HexLayout, Link, Map,
+    ModelError, Profile, Request, Side, Terrain,
+};
+use pathwave_tests::crowd::{
+    CrowdScene, Overlaps, centre, crowd_on, distance, is_at_rest, town_hash,
+};
+use pathwave_tests::generate::Dice;
+use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
+use pathwave_tests::scene::{Scene, random_edit};
+use pathwave_tests::solver::{engine, for_seeds};
+use pathwave_tests::trials;
+
+fn main() -> ExitCode {
+    let on_both =
+        trials![on_both_backends: a_town_has_its_golden_hash, a_saved_crowd_of_version_1_goes_on];
+    let on_cpu = trials![test:
+        small_scenes_finish_without_deep_overlaps,
+        nothing_passes_a_wall_or_a_closed_move,
+        a_lone_agent_arrives_wherever_there_is_a_path,
+        terrain_slows_an_agent_and_it_keeps_to_roads,
+        an_own_path_is_walked_point_by_point,
+        edits_are_followed,
+        a_pile_on_one_point_parts,
+        the_light_and_those_at_rest_make_way,
+        a_jam_without_a_way_out_is_stuck,
+        ids_stay_valid_and_bad_batches_change_nothing,
+        a_formation_has_a_place_for_each,
+        no_saved_file_can_break_a_step,
+        what_cannot_work_is_refused,
+    ];
+    let on_gpu = trials![gpu_test: the_backends_agree_and_hand_over, a_small_budget_loses_nothing];
+    harness::run(on_both.into_iter().flatten().chain(on_cpu).chain(on_gpu))
+}
+
+fn open(width: u32, height: u32) -> Map {
+    Map::from_fn(width, height, |_| Terrain::OPEN).unwrap()
+}
+
+fn step(engine: &mut Engine, crowd: &mut CrowdSimulation, n_steps: u32) -> Vec<AgentState> {
+    engine.step_crowd(crowd, n_steps).unwrap();
+    engine.read_agents(crowd).unwrap()
+}
+
+/// The agents after each step, until none is moving any more.
+fn play(
+    engine: &mut Engine,
+    crowd: &mut CrowdSimulation,
+    most_steps: usize,
+) -> Vec<Vec<AgentState>> {
+    let mut frames = Vec::new();
+    let is_done = |it: &AgentState| it.status != AgentStatus::Moving && it.velocity == [0.0; 2];
+    while frames.last().is_none_or(|it: &Vec<_>| !it.iter().all(is_done)) {
+        frames.push(step(engine, crowd, 1));
+        assert!(
+            frames.len() <= most_steps,
+            "{:?}",
+            frames.last().unwrap().iter().find(|it| !is_done(it))
+        );
+    }
+    frames
+}
+
+fn crowd_error<T: std::fmt::Debug>(outcome: Result<T, Error>) -> CrowdError {
+    match outcome {
+        Err(Error::Model(ModelError::Crowd(error))) => error,
+        other => panic!("{other:?}"),
+    }
+}
+
+/// Any map of squares, with agents of any size and speed that crowd a few cells, and have any destination.
+struct Random {
+    engine: Engine,
+    map: pathwave::MapId,
+    crowd: CrowdSimulation,
+    dice: Dice,
+}
+
+impl Random {
+    fn new(backend: Backend, seed: u64) -> Self {
+        let (scene, mut engine) = (Scene::of_squares(seed, 40), engine(backend));
+        let rule =
+            if seed.is_multiple_of(3) { DiagonalRule::Never } else { DiagonalRule::BothFree };
+        let map = engine.add_map(scene.map);
+        let layer = engine.add_layer(map, scene.profile.with_diagonal_rule(rule)).unwrap();
+        let crowd = engine.crowd_simulation(layer).unwrap();
+        Self { engine, map, crowd, dice: Dice::new(!seed) }
+    }
+
+    fn cell(&mut self) -> Cell {
+        self.dice.cell(self.engine.map(self.map).unwrap())
+    }
+
+    fn destination(&mut self) -> Destination {
+        match self.dice.roll(0..=5) {
+            0 => Destination::Stay,
+            1 => FieldSpec::to_any([self.cell(), self.cell()])
+                .with_goal_radius(self.dice.pick(&[0, 2]))
+                .into(),
+            2 => Destination::Path([(); 3].map(|()| self.cell()).into()),
+            _ => self.cell().into(),
+        }
+    }
+
+    /// Adds, removes and sends some agents.
+    fn stir(&mut self, most_radii_a_step: f64) {
+        for _ in 0..3 {
+            let (cell, destination) = (self.cell(), self.destination());
+            let Some(cell) = self.engine.nearest_fit(self.crowd.layer(), cell).unwrap() else {
+                return;
+            };
+            let (count, radius) =
+                (self.dice.pick(&[1, 3, 40]), self.dice.pick(&[0.04, 0.3, 0.4, 0.5, 1.5]));
+            let agent = |_| {
+                let at = [cell.x, cell.y]
+                    .map(|it| f64::from(it) + self.dice.pick(&[0.0, 0.5, 0.5, 0.99999]));
+                let speed =
+                    f64::min(radius, 0.5) * most_radii_a_step * self.dice.pick(&[0.0, 0.3, 0.99]);
+                let agent = AgentSpec::new(at).with_radius(radius).with_speed(speed);
+                agent
+                    .with_mass(self.dice.pick(&[1, 100, u16::MAX]))
+                    .with_destination(destination.clone())
+            };
+            let agents = Vec::from_iter((0..count).map(agent));
+            self.engine.add_agents(&mut self.crowd, &agents).unwrap();
+        }
+        for agent in self.engine.read_agents(&self.crowd).unwrap() {
+            match self.dice.roll(0..=19) {
+                0 => self.crowd.remove(&[agent.id]).unwrap(),
+                1 => {
+                    let order = (agent.id, self.destination());
+                    self.crowd.send(&[order]).unwrap();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn edit(&mut self) {
+        let edit = random_edit(&mut self.dice, self.engine.map(self.map).unwrap());
+        if self.engine.edit_map(self.map, &[edit]).is_ok() {
+            let links = Vec::from_iter(
+                self.engine.map(self.map).unwrap().links().map(|it| Edit::remove_link(it.0)),
+            );
+            self.engine.edit_map(self.map, &links).unwrap();
+        }
+    }
+}
+
+fn a_town_has_its_golden_hash(backend: Backend) {
+    assert_eq!(town_hash(&mut engine(backend), 100, 10_000).unwrap(), "GOLD1");
+}
+
+fn a_saved_crowd_of_version_1_goes_on(backend: Backend) {
+    let (mut engine, scene) = (engine(backend), CrowdScene::door(24));
+    let mut crowd = scene.start(&mut engine);
+    let ids = Vec::from_iter(engine.read_agents(&crowd).unwrap().iter().map(|it| it.id));
+    let (field, path) = (
+        FieldSpec::new((60, 9)).with_goal_radius(1),
+        Destination::Path([(9, 9), (9, 20)].map(Cell::from).into()),
+    );
+    crowd.send(&[(ids[0], field.into()), (ids[1], path), (ids[2], Destination::Stay)]).unwrap();
+    engine.step_crowd(&mut crowd, 50).unwrap();
+    crowd.remove(&ids[3..4]).and(crowd.send(&[(ids[4], (3, 3).into())])).unwrap();
+    if std::env::var("WRITE_V1").is_ok() {
+        std::fs::write("files/version-1.crowd", engine.save_crowd(&crowd).unwrap()).unwrap();
+    }
+    let stored = std::fs::read("files/version-1.crowd").unwrap();
+    assert_eq!(engine.save_crowd(&crowd).unwrap(), stored);
+    let mut restored = engine.restore_crowd(crowd.layer(), &stored).unwrap();
+    assert_eq!(step(&mut engine, &mut restored, 100), step(&mut engine, &mut crowd, 100));
+}
+
+fn the_backends_agree_and_hand_over() {
+    for_seeds(14, |seed| {
+        let mut both = [Backend::Cpu, Backend::Gpu].map(|backend| Random::new(backend, seed));
+        for round in 0..4 {
+            let files = both.each_mut().map(|it| {
+                it.stir(if seed % 4 == 0 { 3.0 } else { 0.5 });
+                it.engine.step_crowd(&mut it.crowd, 21).unwrap();
+                it.edit();
+                it.stir(0.5);
+                it.engine.save_crowd(&it.crowd).unwrap()
+            });
+            assert!(files[0] == files[1], "round {round}");
+            // One goes on from the other's file, and the other as it is.
+            let it = &mut both[round % 2];
+            it.crowd = it.engine.restore_crowd(it.crowd.layer(), &files[1 - round % 2]).unwrap();
+        }
+    });
+}
+
+fn a_small_budget_loses_nothing() {
+    let scene = CrowdScene::gathering(50);
+    let mut engines = [Backend::Gpu, Backend::Cpu]
+        .map(|it| Engine::builder().backend(it).gpu_memory(2 << 20).build().unwrap());
+    let outcomes = engines.each_mut().map(|engine| {
+        let mut crowd = scene.start(engine);
+        engine.step_crowd(&mut crowd, 5).unwrap();
+        let many = engine.add_agents(&mut crowd, &vec![AgentSpec::at((1, 1)); 20_000]).unwrap();
+        if crowd.buffer().is_some() {
+            assert!(matches!(engine.step_crowd(&mut crowd, 1), Err(Error::BudgetTooSmall { .. })));
+        }
+        crowd.remove(&many).unwrap();
+        (crowd.buffer().is_some(), engine.save_crowd(&crowd).unwrap())
+    });
+    assert_eq!([outcomes[0].0, outcomes[1].0], [true, false]);
+    assert!(outcomes[0].1 == outcomes[1].1);
+}
+
+fn small_scenes_finish_without_deep_overlaps() {
+    let scenes = [
+        CrowdScene::ring(60),
+        CrowdScene::corridor(6),
+        CrowdScene::crossing(6),
+        CrowdScene::door(120),
+        CrowdScene::gathering(250),
+    ];
+    for scene in scenes {
+        let (mut engine, mut overlaps) = (engine(Backend::Cpu), Overlaps::default());
+        let mut crowd = scene.start(&mut engine);
+        let frames = play(&mut engine, &mut crowd, 1200);
+        frames.iter().for_each(|it| overlaps.add_agents(it));
+        assert!(
+            overlaps.percent_deep() < 1.0 && overlaps.deepest < 0.5,
+            "{}: {overlaps:?}",
+            scene.name
+        );
+        let last = frames.last().unwrap();
+        assert!(
+            is_at_rest(last)
+                && scene.is_finished(&Vec::from_iter(last.iter().map(|it| it.position))),
+            "{}",
+            scene.name
+        );
+        assert_eq!(&step(&mut engine, &mut crowd, 50), last, "{} jitters", scene.name);
+    }
+}
+
+fn nothing_passes_a_wall_or_a_closed_move() {
+    for_seeds(40, |seed| {
+        let mut it = Random::new(Backend::Cpu, seed);
+        it.stir(if seed.is_multiple_of(4) { 32.0 } else { 0.5 });
+        let (layer, mut before) = (it.crowd.layer(), it.engine.read_agents(&it.crowd).unwrap());
+        let mut moves = HashSet::new();
+        for _ in 0..if seed.is_multiple_of(4) { 6 } else { 100 } {
+            let after = step(&mut it.engine, &mut it.crowd, 1);
+            for (from, to) in before.iter().zip(&after) {
+                let at = |nth: u32| {
+                    [0, 1].map(|axis| {
+                        (from.position[axis]
+                            + (to.position[axis] - from.position[axis]) * f64::from(nth) / 128.0)
+                            as i32
+                    })
+                };
+                moves
+                    .extend((0..128).map(|nth| [at(nth), at(nth + 1)]).filter(|it| it[0] != it[1]));
+                assert!(it.engine.fits(layer, to.cell()).unwrap());
+            }
+            before = after;
+        }
+        // A line of sight between neighbours is a move that is open, and for a diagonal both ways round.
+        let lines = Vec::from_iter(moves.into_iter().map(|[from, to]| (from.into(), to.into())));
+        let costs = it.engine.lines_of_sight(layer, &lines).unwrap();
+        for (&(from, to), _) in lines.iter().zip(costs).filter(|it| it.1.is_none()) {
+            // Two samples may lie on either side of a cell that was crossed at its corner.
+            let by = [Cell::new(from.x, to.y), Cell::new(to.x, from.y)]
+                .map(|by| it.engine.lines_of_sight(layer, &[(from, by), (by, to)]).unwrap());
+            assert!(
+                from.x != to.x && from.y != to.y && by.iter().any(|it| !it.contains(&None)),
+                "{from} to {to}"
+            );
+        }
+    });
+}
+
+fn a_lone_agent_arrives_wherever_there_is_a_path() {
+    for_seeds(150, |seed| {
+        let mut it = Random::new(Backend::Cpu, seed);
+        let (layer, start, goal) = (it.crowd.layer(), it.cell(), it.cell());
+        let Some(start) = it.engine.nearest_fit(layer, start).unwrap() else { return };
+        let paths = it.engine.solve(layer, &[Request::new(start, goal)]).unwrap();
+        let (path, map) = (paths.get(0).unwrap(), it.engine.map(it.map).unwrap());
+        let steps = path.cost().map(|cost| {
+            let scale = map.scale().map_or(169.0, |it| it.get());
+            (f64::from(cost.0) / scale * 20.0) as usize
+        });
+        let destination: Destination = match seed % 3 {
+            0 => goal.into(),
+            1 if steps.is_some() => path.into(),
+            _ => FieldSpec::new(goal).into(),
+        };
+        let agent =
+            AgentSpec::at(start).with_radius(it.dice.pick(&[0.2, 0.4, 2.0])).with_speed(0.1);
+        it.engine.add_agents(&mut it.crowd, &[agent.with_destination(destination)]).unwrap();
+        let mut agent = step(&mut it.engine, &mut it.crowd, 1)[0];
+        if steps.is_none() {
+            return assert_eq!((agent.status, agent.cell()), (AgentStatus::NoPath, start));
+        }
+        while agent.status != AgentStatus::Arrived && it.crowd.n_steps() < 40_000 {
+            assert_eq!(agent.status, AgentStatus::Moving);
+            agent = step(&mut it.engine, &mut it.crowd, 64)[0];
+        }
+        // On heavy ground that takes too long, but it must then be nearer.
+        let rest = it.engine.solve(layer, &[Request::new(agent.cell(), goal)]).unwrap();
+        let is_slow =
+            steps.is_some_and(|it| it > 2000) && rest.get(0).unwrap().cost() <= path.cost();
+        assert!(
+            agent.position == centre(goal) || is_slow,
+            "{agent:?} after {} steps",
+            it.crowd.n_steps()
+        );
+    });
+}
+
+fn terrain_slows_an_agent_and_it_keeps_to_roads() {
+    let mut engine = engine(Backend::Cpu);
+    let mut n_steps_on = |map: Map| {
+        let mut crowd = crowd_on(
+            &mut engine,
+            map,
+            &[AgentSpec::at((0, 0)).with_speed(0.125).with_destination((30, 0))],
+        );
+        play(&mut engine, &mut crowd, 2000).len() as f64
+    };
+    let is_about = |n_steps: f64, cost: f64| (0.97..1.05).contains(&(n_steps * 0.125 / cost));
+    assert!(is_about(n_steps_on(open(31, 4)), 30.0));
+    assert!(is_about(n_steps_on(Map::from_fn(31, 4, |_| Terrain(4)).unwrap()), 120.0));
+    assert!(is_about(n_steps_on(Map::from_weights(31, 4, &[2.5; 124]).unwrap()), 75.0));
+    assert!(is_about(n_steps_on(Map::from_weights(31, 4, &[0.5; 124]).unwrap()), 30.0));
+    // Two cells of swamp lead to a road, and two back.
+    let with_road = Map::from_fn(31, 4, |it| Terrain(if it.y == 3 { 1 } else { 4 })).unwrap();
+    assert!(n_steps_on(with_road) * 0.125 < 56.0);
+}
+
+fn an_own_path_is_walked_point_by_point() {
+    let points = [(10, 2), (17, 15), (2, 9), (10, 2)].map(Cell::from);
+    let mut map = open(20, 20);
+    (8..16).for_each(|y| map.set_terrain((9, y), Terrain::WALL).unwrap());
+    let mut engine = engine(Backend::Cpu);
+    let mut crowd = crowd_on(
+        &mut engine,
+        map,
+        &[AgentSpec::at((1, 1)).with_destination(Destination::Path(points.into()))],
+    );
+    let frames = play(&mut engine, &mut crowd, 700);
+    let mut positions = frames.iter().map(|it| it[0].position);
+    for point in points {
+        assert!(positions.any(|it| distance(it, centre(point)) < 2.2), "{point}");
+    }
+    assert_eq!(positions.next_back(), Some(centre(points[3])));
+}
+
+fn edits_are_followed() {
+    for destination in [
+        Destination::from((28, 2)),
+        FieldSpec::new((28, 2)).into(),
+        Destination::Path([Cell::new(28, 2)].into()),
+    ] {
+        let mut engine = engine(Backend::Cpu);
+        let map = engine.add_map(open(30, 12));
+        let layer = engine.add_layer(map, Profile::default()).unwrap();
+        let mut crowd = engine.crowd_simulation(layer).unwrap();
+        engine
+            .add_agents(&mut crowd, &[AgentSpec::at((1, 2)).with_destination(destination)])
+            .unwrap();
+        let cell = step(&mut engine, &mut crowd, 20)[0].cell();
+
+        engine
+            .edit_map(
+                map,
+                &[
+                    Edit::set_terrain(cell, Terrain::WALL),
+                    Edit::fill((15, 0), (15, 11), Terrain::WALL),
+                ],
+            )
+            .unwrap();
+        let shut_in = step(&mut engine, &mut crowd, 1)[0];
+        assert_eq!(
+            (shut_in.status, shut_in.cell().x.abs_diff(cell.x) + shut_in.cell().y.abs_diff(cell.y)),
+            (AgentStatus::NoPath, 1)
+        );
+        engine.edit_map(map, &[Edit::set_terrain((15, 10), Terrain::OPEN)]).unwrap();
+        assert_eq!(step(&mut engine, &mut crowd, 30)[0].status, AgentStatus::Moving);
+        engine
+            .edit_map(
+                map,
+                &[
+                    Edit::add_thin_wall((15, 10), Side::West),
+                    Edit::set_terrain((15, 0), Terrain::OPEN),
+                ],
+            )
+            .unwrap();
+        assert_eq!(play(&mut engine, &mut crowd, 500).last().unwrap()[0].position, [28.5, 2.5]);
+    }
+}
+
+fn a_pile_on_one_point_parts() {
+    let (mut engine, mut overlaps) = (engine(Backend::Cpu), Overlaps::default());
+    let mut crowd = crowd_on(&mut engine, open(80, 80), &vec![AgentSpec::at((40, 40)); 1000]);
+    overlaps.add_agents(&step(&mut engine, &mut crowd, 400));
+    assert!(overlaps.deepest < 0.1, "{overlaps:?}");
+}
+
+fn the_light_and_those_at_rest_make_way() {
+    let mut engine = engine(Backend::Cpu);
+    let head_on = [(2, 17, 20), (17, 2, 2000)]
+        .map(|(from, to, mass)| AgentSpec::at((from, 5)).with_mass(mass).with_destination((to, 5)));
+    let mut crowd = crowd_on(&mut engine, open(20, 11), &head_on);
+    let frames = play(&mut engine, &mut crowd, 150);
+    let [light, heavy] = [0, 1]
+        .map(|ix| frames.iter().map(|it| (it[ix].position[1] - 5.5).abs()).fold(0.0, f64::max));
+    assert!(light > 3.0 * heavy, "{light} and {heavy}");
+
+    // A rank fills a corridor, lets one through, and closes again.
+    let rank = (0..4).map(|y| AgentSpec::at((10, y)).with_destination((10, y)));
+    let agents = Vec::from_iter(rank.chain([AgentSpec::at((1, 1)).with_destination((18, 1))]));
+    let mut crowd = crowd_on(&mut engine, open(20, 4), &agents);
+    let last = play(&mut engine, &mut crowd, 250).pop().unwrap();
+    assert_eq!(
+        Vec::from_iter(last.iter().map(AgentState::cell)),
+        [(10, 0), (10, 1), (10, 2), (10, 3), (18, 1)].map(Cell::from)
+    );
+}
+
+fn a_jam_without_a_way_out_is_stuck() {
+    let mut engine = engine(Backend::Cpu);
+    let head_on =
+        [(0, 9), (9, 0)].map(|(from, to)| AgentSpec::at((from, 0)).with_destination((to, 0)));
+    let mut crowd = crowd_on(&mut engine, open(10, 1), &head_on);
+    assert!(step(&mut engine, &mut crowd, 100).iter().all(|it| it.status == AgentStatus::Moving));
+    let jammed = step(&mut engine, &mut crowd, 900);
+    assert!(jammed.iter().all(|it| it.status == AgentStatus::Stuck), "{jammed:?}");
+    crowd.remove(&[AgentId::from_bits(1)]).unwrap();
+    assert_eq!(step(&mut engine, &mut crowd, 60)[0].status, AgentStatus::Arrived);
+}
+
+fn ids_stay_valid_and_bad_batches_change_nothing() {
+    let (mut engine, good) = (engine(Backend::Cpu), AgentSpec::at((1, 1)));
+    let mut crowd = crowd_on(&mut engine, Map::new(3, 2, &[0, 1, 1, 1, 1, 1]).unwrap(), &[]);
+    let ids = engine.add_agents(&mut crowd, &vec![good.clone(); 3]).unwrap();
+    crowd.remove(&ids[1..2]).unwrap();
+    let newcomer = engine.add_agents(&mut crowd, std::slice::from_ref(&good)).unwrap()[0];
+    assert!(newcomer.index() == 1 && crowd.contains(newcomer) && !crowd.contains(ids[1]));
+    assert_eq!(
+        Vec::from_iter(step(&mut engine, &mut crowd, 1).iter().map(|it| it.id)),
+        [ids[0], newcomer, ids[2]]
+    );
+
+    let before = engine.save_crowd(&crowd).unwrap();
+    assert_eq!(crowd_error(crowd.remove(&ids)), CrowdError::UnknownAgent(ids[1]));
+    let orders = [(ids[0], FieldSpec::new((2, 0)).into()), (ids[2], (3, 0).into())];
+    assert!(
+        crowd_error(crowd.send(&orders))
+            .to_string()
+            .starts_with("agent 1: its destination's cell (3, 0)")
+    );
+    for (bad, word) in [
+        (AgentSpec::new([f64::NAN, 1.0]), "outside"),
+        (AgentSpec::new([-1e-9, 1.0]), "outside"),
+        (AgentSpec::new([0.99, 0.99]), "wall"),
+        (good.clone().with_radius(0.0), "radius"),
+        (good.clone().with_radius(f64::INFINITY), "radius"),
+        (good.clone().with_speed(13.0), "12.8"),
+        (good.clone().with_speed(-1e-9), "speed"),
+        (good.clone().with_speed(f64::NAN), "speed"),
+        (good.clone().with_mass(0), "mass"),
+        (good.clone().with_destination(Destination::Path([].into())), "no cells"),
+        (good.clone().with_destination(FieldSpec::from_source((1, 1))), "outward"),
+    ] {
+        let message = crowd_error(engine.add_agents(&mut crowd, &[good.clone(), bad])).to_string();
+        assert!(message.starts_with("agent 1") && message.contains(word), "{message}");
+    }
+    assert!(engine.save_crowd(&crowd).unwrap() == before);
+}
+
+fn a_formation_has_a_place_for_each() {
+    let (mut engine, scene) = (engine(Backend::Cpu), CrowdScene::door(60));
+    let mut crowd = scene.start(&mut engine);
+    let agents = engine.read_agents(&crowd).unwrap();
+    let ids = Vec::from_iter(agents.iter().map(|it| it.id));
+    let places = engine.send_formation(&mut crowd, &ids, &Formation::around((48, 10))).unwrap();
+    assert_eq!(HashSet::<&Cell>::from_iter(&places).len(), 60);
+    assert!(places.iter().all(|it| it.x < 50 && distance(centre(*it), [48.5, 10.5]) < 6.0));
+    for (a, b) in (0..60).flat_map(|a| (0..a).map(move |b| (a, b))) {
+        let along = |axis: usize| {
+            (agents[a].position[axis] - agents[b].position[axis])
+                * (centre(places[a])[axis] - centre(places[b])[axis])
+        };
+        assert!(along(0) + along(1) >= 0.0, "{a} and {b} cross");
+    }
+    assert!(
+        play(&mut engine, &mut crowd, 600).pop().unwrap().iter().map(AgentState::cell).eq(places)
+    );
+
+    // One place of the line is in the wall, and so is replaced.
+    let line = Formation::around((48, 10)).with_shape([(-4, 0), (-2, 0), (2, 0)]);
+    let places = engine.send_formation(&mut crowd, &ids[..3], &line).unwrap();
+    assert_eq!(HashSet::from_iter(places), HashSet::from([44, 46, 48].map(|x| Cell::new(x, 10))));
+
+    let mut crowd = crowd_on(&mut engine, open(3, 3), &vec![AgentSpec::at((1, 1)); 10]);
+    let outcome = engine.send_formation(&mut crowd, &ids[..10], &Formation::around((1, 1)));
+    assert!(matches!(crowd_error(outcome), CrowdError::NoRoom { n_places: 9, .. }));
+}
+
+fn no_saved_file_can_break_a_step() {
+    let (mut n_refused, mut n_taken) = (0, 0);
+    for_seeds(12, |seed| {
+        let mut it = Random::new(Backend::Cpu, seed);
+        it.stir(0.5);
+        it.engine.step_crowd(&mut it.crowd, 20).unwrap();
+        let (layer, whole) = (it.crowd.layer(), it.engine.save_crowd(&it.crowd).unwrap());
+        assert_eq!(
+            crowd_error(it.engine.restore_crowd(layer, &whole[..whole.len() - 1])),
+            CrowdError::Damaged
+        );
+        for _ in 0..60 {
+            let mut bytes = whole[..whole.len() - 8].to_vec();
+            let at = 4 * it.dice.roll(3..=bytes.len() as u32 / 4 - 1) as usize;
+            let word = it.dice.pick(&[0, 1, 2, 3, 4, 6, 1 << 16, 1 << 30, 1 << 31, u32::MAX]);
+            bytes[at..at + 4].copy_from_slice(&word.to_le_bytes());
+            bytes.extend(twox_hash::XxHash64::oneshot(0, &bytes).to_le_bytes());
+            match it.engine.restore_crowd(layer, &bytes) {
+                Ok(mut crowd) => n_taken += it.engine.step_crowd(&mut crowd, 9).map_or(0, |()| 1),
+                Err(_) => n_refused += 1,
+            }
+        }
+    });
+    assert!(n_refused > 50 && n_taken > 50, "{n_refused} refused and {n_taken} taken");
+}
+
+fn what_cannot_work_is_refused() {
+    let (mut engine, mut linked) = (engine(Backend::Cpu), open(4, 4));
+    linked.add_link(Link::new((0, 0), (3, 3), 1.0).unwrap()).unwrap();
+    for (map, rule, word) in [
+        (open(4, 4).with_hexagons(HexLayout::OddR), DiagonalRule::BothFree, "hexagons"),
+        (linked, DiagonalRule::BothFree, "links"),
+        (open(4, 4), DiagonalRule::OneFree, "corners"),
+    ] {
+        let map = engine.add_map(map);
+        let layer = engine.add_layer(map, Profile::default().with_diagonal_rule(rule)).unwrap();
+        assert!(engine.crowd_simulation(layer).unwrap_err().to_string().contains(word));
+    }
+    let [small, large] = [4, 5].map(|side| crowd_on(&mut engine, open(side, side), &[]));
+    let bytes = engine.save_crowd(&small).unwrap();
+    assert_eq!(
+        crowd_error(engine.restore_crowd(large.layer(), &bytes)),
+        CrowdError::OtherMap(4, 4)
+    );
+    assert_eq!(crowd_error(engine.restore_crowd(small.layer(), b"PWLABELS")), CrowdError::NotCrowd);
+    assert_eq!(
+        pathwave_tests::solver::engine(Backend::Cpu).read_agents(&small),
+        Err(Error::UnknownLayer(small.layer()))
+    );
+}
