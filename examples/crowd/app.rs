@@ -15,16 +15,18 @@ use crate::common::gpu::Gpu;
 use crate::fields::Fields;
 use crate::renderer::{Motion, Renderer};
 use crate::town::{self, N_TEAMS};
+use crate::townsfolk::Townsfolk;
 use crate::travellers::Travellers;
 
 const BUDGET: FrameBudget = FrameBudget::Time(Duration::from_millis(4));
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Mode {
-    #[default]
     Field,
     Diffusion,
     Hpa,
+    #[default]
+    Apart,
 }
 
 /// The map and the goals, and the engine that works on them.
@@ -54,6 +56,7 @@ impl World {
 enum Guide {
     Fields(Box<Fields>),
     Paths(Box<Travellers>),
+    Crowd(Box<Townsfolk>),
 }
 
 pub struct App {
@@ -124,6 +127,9 @@ impl Demo for App {
             Guide::Fields(fields) => {
                 fields.update(&self.world)?.map_or(Motion::None, Motion::Along)
             }
+            Guide::Crowd(townsfolk) => {
+                townsfolk.update(&self.world)?.map_or(Motion::None, Motion::Like)
+            }
             Guide::Paths(travellers) => Motion::To(travellers.update(&self.world)?),
         };
         self.renderer.draw(motion, self.world.goals, target);
@@ -145,6 +151,7 @@ impl Demo for App {
             "1" => Mode::Field,
             "2" => Mode::Diffusion,
             "3" => Mode::Hpa,
+            "4" => Mode::Apart,
             _ => return,
         };
         self.guide = Guide::new(self.mode, &self.world, self.n_agents);
@@ -152,7 +159,7 @@ impl Demo for App {
 
     fn title(&self) -> String {
         format!(
-            "Pathwave: {:?}. Left button: goal. Right button: wall (Shift: clear). 1: field, 2: diffusion, 3: HPA*",
+            "Pathwave: {:?}. Left button: goal. Right button: wall (Shift: clear). 1: field, 2: diffusion, 3: HPA*, 4: apart",
             self.mode
         )
     }
@@ -165,6 +172,7 @@ impl Demo for App {
 impl Guide {
     fn new(mode: Mode, world: &World, n_agents: u32) -> Self {
         match mode {
+            Mode::Apart => Self::Crowd(Box::new(Townsfolk::new(n_agents))),
             Mode::Hpa => Self::Paths(Box::new(Travellers::new(world, n_agents))),
             Mode::Field | Mode::Diffusion => Self::Fields(Box::new(Fields::new(mode))),
         }

@@ -4,9 +4,9 @@
 //! | --- | --- |
 //! | left mouse button | moves the nearest goal |
 //! | right mouse button | draws walls, or with Shift clears them |
-//! | 1, 2, 3 | flow fields, diffusion, HPA* |
+//! | 1, 2, 3, 4 | flow fields, diffusion, HPA*, a crowd that keeps apart |
 //!
-//! `fields.rs` and `travellers.rs` are the parts that use the engine.
+//! `townsfolk.rs`, `fields.rs` and `travellers.rs` are the parts that use the engine.
 
 mod app;
 #[path = "../common/mod.rs"]
@@ -14,6 +14,7 @@ mod common;
 mod fields;
 mod renderer;
 mod town;
+mod townsfolk;
 mod travellers;
 
 use clap::Parser;
@@ -22,7 +23,7 @@ use app::{App, Mode};
 use common::headless::{self, Canvas};
 use common::window;
 
-/// 100,000 agents. The left button moves goals, the right draws walls, and 1, 2 and 3 switch modes
+/// 100,000 agents. The left button moves goals, the right draws walls, and 1 to 4 switch modes
 #[derive(Debug, Parser)]
 #[command(name = "crowd")]
 struct Args {

@@ -1,4 +1,4 @@
-//! The example's own pipelines. All that they take from Pathwave is the fields' buffers.
+//! The example's own pipelines. All that they take from Pathwave is the buffers of the fields or the crowd.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
@@ -33,6 +33,8 @@ pub enum Motion<'a> {
     /// Along a field for each team, on the GPU.
     Along(&'a [wgpu::Buffer; N_TEAMS]),
     To(&'a [Agent]),
+    /// As in the buffer of a crowd.
+    Like(&'a wgpu::Buffer),
 }
 
 pub struct Renderer {
@@ -42,6 +44,7 @@ pub struct Renderer {
     terrain: wgpu::TextureView,
     trails: wgpu::TextureView,
     steer: [wgpu::ComputePipeline; N_TEAMS],
+    copy: wgpu::ComputePipeline,
     /// To fade the trails, to add the agents to them, and to lay them over the map.
     passes: [wgpu::RenderPipeline; 3],
     frame: u32,
@@ -59,6 +62,11 @@ impl Renderer {
             terrain: gpu.terrain(map),
             trails: trails(&gpu, [1, 1]),
             steer: steering_pipelines(&gpu),
+            copy: gpu.compute_pipeline(
+                &gpu.shader("copy", &[SCENE_WGSL, include_str!("copy.wgsl")]),
+                "main",
+                &[],
+            ),
             passes: drawing_pipelines(&gpu, format),
             frame: 0,
             n_agents,
@@ -88,6 +96,7 @@ impl Renderer {
         match motion {
             Motion::None => {}
             Motion::Along(fields) => self.steer(&mut encoder, fields),
+            Motion::Like(bodies) => self.copy(&mut encoder, bodies),
             Motion::To(agents) => {
                 self.gpu.queue.write_buffer(&self.agents, 0, bytemuck::cast_slice(agents))
             }
@@ -115,6 +124,14 @@ impl Renderer {
             );
             pass.dispatch_workgroups(self.n_agents.div_ceil(64 * N_TEAMS as u32), 1, 1);
         }
+    }
+
+    fn copy(&self, encoder: &mut wgpu::CommandEncoder, bodies: &wgpu::Buffer) {
+        let (mut pass, layout) =
+            (encoder.begin_compute_pass(&Default::default()), self.copy.get_bind_group_layout(0));
+        pass.set_pipeline(&self.copy);
+        pass.set_bind_group(0, &self.bind(layout, &[0, 2, 3], bodies.as_entire_binding()), &[]);
+        pass.dispatch_workgroups(self.n_agents.div_ceil(64), 1, 1);
     }
 
     fn pass(

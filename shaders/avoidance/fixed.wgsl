@@ -57,7 +57,7 @@ fn length_of(vector: vec2i) -> i32 {
 }
 
 fn direction_of(vector: vec2i, length: i32) -> vec2i {
-    return vector * ((UNIT << UNIT_BITS) / max(length, 1)) / UNIT;
+    return vector * UNIT / max(length, 1);
 }
 
 fn heading_between(a: vec2i, b: vec2i) -> vec2i {

@@ -34,7 +34,7 @@ fn walk(body: ptr<function, Body>, heading: vec2i, course: Course, outlook: Outl
     let to_goal = within_spread(*body, course);
     let moved = offset_between((*body).anchor, position);
     let coarse_radius = radius >> COARSE_SHIFT;
-    let has_headway = dot(moved, heading) / UNIT > coarse_radius / 2 || reach_of(moved) > 3 * coarse_radius;
+    let has_headway = dot(moved, heading) / UNIT > coarse_radius / 2 || reach_of(moved) > min(16 * coarse_radius, 16 << 10u);
     if has_headway && to_goal < 0 && !outlook.sees_mate {
         (*body).anchor = position;
         (*body).effort = 0;

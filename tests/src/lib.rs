@@ -4,6 +4,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/any-angle.md")]
+#[doc = include_str!("../../docs/crowds.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/hexagons.md")]
 #[doc = include_str!("../../docs/hpa.md")]

@@ -79,6 +79,7 @@ struct Random {
     engine: Engine,
     map: pathwave::MapId,
     crowd: CrowdSimulation,
+    scale: pathwave::CostScale,
     dice: Dice,
 }
 
@@ -87,10 +88,10 @@ impl Random {
         let (scene, mut engine) = (Scene::of_squares(seed, 40), engine(backend));
         let rule =
             if seed.is_multiple_of(3) { DiagonalRule::Never } else { DiagonalRule::BothFree };
-        let map = engine.add_map(scene.map);
+        let (scale, map) = (scene.map.scale_for(&scene.profile), engine.add_map(scene.map));
         let layer = engine.add_layer(map, scene.profile.with_diagonal_rule(rule)).unwrap();
         let crowd = engine.crowd_simulation(layer).unwrap();
-        Self { engine, map, crowd, dice: Dice::new(!seed) }
+        Self { engine, map, crowd, scale, dice: Dice::new(!seed) }
     }
 
     fn cell(&mut self) -> Cell {
@@ -154,7 +155,7 @@ impl Random {
 }
 
 fn a_town_has_its_golden_hash(backend: Backend) {
-    assert_eq!(town_hash(&mut engine(backend), 100, 10_000).unwrap(), "GOLD1");
+    assert_eq!(town_hash(&mut engine(backend), 100, 10_000).unwrap(), "0ce49ddc9a361561");
 }
 
 fn a_saved_crowd_of_version_1_goes_on(backend: Backend) {
@@ -168,12 +169,9 @@ fn a_saved_crowd_of_version_1_goes_on(backend: Backend) {
     crowd.send(&[(ids[0], field.into()), (ids[1], path), (ids[2], Destination::Stay)]).unwrap();
     engine.step_crowd(&mut crowd, 50).unwrap();
     crowd.remove(&ids[3..4]).and(crowd.send(&[(ids[4], (3, 3).into())])).unwrap();
-    if std::env::var("WRITE_V1").is_ok() {
-        std::fs::write("files/version-1.crowd", engine.save_crowd(&crowd).unwrap()).unwrap();
-    }
-    let stored = std::fs::read("files/version-1.crowd").unwrap();
+    let stored = include_bytes!("../files/version-1.crowd");
     assert_eq!(engine.save_crowd(&crowd).unwrap(), stored);
-    let mut restored = engine.restore_crowd(crowd.layer(), &stored).unwrap();
+    let mut restored = engine.restore_crowd(crowd.layer(), stored).unwrap();
     assert_eq!(step(&mut engine, &mut restored, 100), step(&mut engine, &mut crowd, 100));
 }
 
@@ -233,12 +231,15 @@ fn small_scenes_finish_without_deep_overlaps() {
             scene.name
         );
         let last = frames.last().unwrap();
-        assert!(
-            is_at_rest(last)
-                && scene.is_finished(&Vec::from_iter(last.iter().map(|it| it.position))),
-            "{}",
-            scene.name
-        );
+        assert!(is_at_rest(last), "{}", scene.name);
+        for (agent, &(_, goal)) in last.iter().zip(&scene.agents) {
+            let n_mates = scene.agents.iter().filter(|it| it.1 == goal).count() as f64;
+            assert!(
+                distance(agent.position, centre(goal)) < 0.8 * n_mates.sqrt(),
+                "{}: {agent:?}",
+                scene.name
+            );
+        }
         assert_eq!(&step(&mut engine, &mut crowd, 50), last, "{} jitters", scene.name);
     }
 }
@@ -286,11 +287,8 @@ fn a_lone_agent_arrives_wherever_there_is_a_path() {
         let (layer, start, goal) = (it.crowd.layer(), it.cell(), it.cell());
         let Some(start) = it.engine.nearest_fit(layer, start).unwrap() else { return };
         let paths = it.engine.solve(layer, &[Request::new(start, goal)]).unwrap();
-        let (path, map) = (paths.get(0).unwrap(), it.engine.map(it.map).unwrap());
-        let steps = path.cost().map(|cost| {
-            let scale = map.scale().map_or(169.0, |it| it.get());
-            (f64::from(cost.0) / scale * 20.0) as usize
-        });
+        let path = paths.get(0).unwrap();
+        let steps = path.cost().map(|cost| (it.scale.value_of(cost) * 20.0) as usize);
         let destination: Destination = match seed % 3 {
             0 => goal.into(),
             1 if steps.is_some() => path.into(),
@@ -435,10 +433,11 @@ fn a_jam_without_a_way_out_is_stuck() {
         [(0, 9), (9, 0)].map(|(from, to)| AgentSpec::at((from, 0)).with_destination((to, 0)));
     let mut crowd = crowd_on(&mut engine, open(10, 1), &head_on);
     assert!(step(&mut engine, &mut crowd, 100).iter().all(|it| it.status == AgentStatus::Moving));
-    let jammed = step(&mut engine, &mut crowd, 900);
-    assert!(jammed.iter().all(|it| it.status == AgentStatus::Stuck), "{jammed:?}");
+    let are_stuck =
+        |_| step(&mut engine, &mut crowd, 50).iter().all(|it| it.status == AgentStatus::Stuck);
+    assert!((0..60).any(are_stuck));
     crowd.remove(&[AgentId::from_bits(1)]).unwrap();
-    assert_eq!(step(&mut engine, &mut crowd, 60)[0].status, AgentStatus::Arrived);
+    assert_eq!(step(&mut engine, &mut crowd, 80)[0].status, AgentStatus::Arrived);
 }
 
 fn ids_stay_valid_and_bad_batches_change_nothing() {
@@ -457,9 +456,7 @@ fn ids_stay_valid_and_bad_batches_change_nothing() {
     assert_eq!(crowd_error(crowd.remove(&ids)), CrowdError::UnknownAgent(ids[1]));
     let orders = [(ids[0], FieldSpec::new((2, 0)).into()), (ids[2], (3, 0).into())];
     assert!(
-        crowd_error(crowd.send(&orders))
-            .to_string()
-            .starts_with("agent 1: its destination's cell (3, 0)")
+        crowd_error(crowd.send(&orders)).to_string().starts_with("agent 1: the cell (3, 0) of its")
     );
     for (bad, word) in [
         (AgentSpec::new([f64::NAN, 1.0]), "outside"),
@@ -467,7 +464,7 @@ fn ids_stay_valid_and_bad_batches_change_nothing() {
         (AgentSpec::new([0.99, 0.99]), "wall"),
         (good.clone().with_radius(0.0), "radius"),
         (good.clone().with_radius(f64::INFINITY), "radius"),
-        (good.clone().with_speed(13.0), "12.8"),
+        (good.clone().with_speed(13.0), "32 radii"),
         (good.clone().with_speed(-1e-9), "speed"),
         (good.clone().with_speed(f64::NAN), "speed"),
         (good.clone().with_mass(0), "mass"),

@@ -57,9 +57,14 @@ fn populate(_: On<Add, NavMap>, mut commands: Commands, island: Single<(&NavMap,
             Sprite::from_color(Color::hsl(360.0 * fastrand::f32(), 0.7, 0.8), Vec2::splat(3.0)),
             Transform::from_translation(grid.position_of(any_open_cell(map)) + Vec3::Z),
             Goal::cell(any_open_cell(map)).smooth(),
-            Follow::new(CELL_SIZE * (5.0 + 5.0 * fastrand::f32())),
         ));
-        villager.insert_if(ShowGizmos, || ix < N_SHOWN_PATHS);
+        // A few show their paths and keep to them. The rest keep apart.
+        let speed = CELL_SIZE * (5.0 + 5.0 * fastrand::f32());
+        if ix < N_SHOWN_PATHS {
+            villager.insert((Follow::new(speed), ShowGizmos));
+        } else {
+            villager.insert(CrowdAgent::new(1.5, speed));
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{Goal, NavMap, NavPath, Search, UnitProfile, WorldGrid};
 /// A unit joins a new path at one of the points that are this far apart along it.
 const JOIN_SPACING: f64 = 0.125;
 
-/// Moves an entity along its [`NavPath`], at its height above the map. Units do not avoid each other.
+/// Moves an entity along its [`NavPath`], at its height above the map. It avoids no other, unlike a [`CrowdAgent`](crate::CrowdAgent).
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Follow {

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use pathwave::{Backend, Engine, EngineBuilder, FrameBudget};
 
 use crate::engine::{self, Pathwave};
-use crate::{any_angle, asset, cuts, field, follow, map, mesh_map, search};
+use crate::{any_angle, asset, crowd, cuts, field, follow, map, mesh_map, search};
 
 /// Finds a path for each entity that has a [`Goal`](crate::Goal).
 ///
@@ -82,8 +82,10 @@ impl Plugin for PathwavePlugin {
             cuts::submit,
             any_angle::submit,
             field::submit,
+            crowd::submit,
         );
         app.init_resource::<search::Batches>()
+            .init_resource::<crowd::Crowds>()
             .init_resource::<cuts::Check>()
             .init_resource::<any_angle::Check>()
             .add_observer(search::cancel)
@@ -93,7 +95,9 @@ impl Plugin for PathwavePlugin {
             .add_systems(early, deliver.chain().in_set(PathwaveSystems::Deliver))
             .add_systems(
                 early,
-                (follow::walk, any_angle::walk).chain().in_set(PathwaveSystems::Follow),
+                (follow::walk, any_angle::walk, crowd::deliver)
+                    .chain()
+                    .in_set(PathwaveSystems::Follow),
             )
             .add_systems(late, submit.chain().in_set(PathwaveSystems::Submit));
     }

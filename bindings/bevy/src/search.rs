@@ -7,7 +7,7 @@ use pathwave::{Answer, Cell, Options, Submission};
 use crate::engine::{Pathwave, Pending, logged};
 use crate::map::{Maps, Root, Space, View};
 use crate::path::State;
-use crate::{AnyAnglePath, Goal, NavPath, OnMap, UnitProfile};
+use crate::{AnyAnglePath, CrowdAgent, Goal, NavPath, OnMap, UnitProfile};
 
 /// Small enough that a crowd's first paths come early, and that despawning cancels most of the work.
 const BATCH_SIZE: usize = 4096;
@@ -90,7 +90,7 @@ pub(crate) fn submit(
     pathwave: Res<Pathwave>,
     mut batches: ResMut<Batches>,
     mut maps: Maps,
-    mut units: Query<Unit>,
+    mut units: Query<Unit, Without<CrowdAgent>>,
 ) {
     let mut groups = HashMap::<_, (View, Vec<(Entity, Goal, Vec3)>)>::new();
     for (entity, goal, transform, on, profile, mut search) in &mut units {

@@ -7,6 +7,7 @@
 #![expect(clippy::missing_safety_doc, reason = "the header states the rules once, for all calls")]
 
 pub mod costs;
+pub mod crowd;
 pub mod engine;
 pub mod failure;
 pub mod graph;
@@ -26,6 +27,7 @@ pub mod ticket;
 const _: fn() = || {
     fn is_thread_safe<T: Send + Sync>() {}
     is_thread_safe::<(
+        crowd::PathwaveCrowd,
         graph::PathwaveGraph,
         layer::PathwaveLayer,
         mesh::PathwaveMesh,

@@ -375,6 +375,43 @@ static void routes_follow_the_edits_of_a_graph(void) {
     pathwave_routes_free(routes), pathwave_graph_free(graph);
 }
 
+static void a_crowd_walks_and_is_restored(void) {
+    PathwaveMap *map;
+    PathwaveLayer *layer;
+    PathwaveCrowd *crowd, *restored;
+    uint8_t ground[5 * 12], saved[1024];
+    memset(ground, 1, sizeof ground);
+    OK(pathwave_map_new(engine, 12, 5, ground, sizeof ground, &map));
+    OK(pathwave_layer_new(map, NULL, &layer));
+    OK(pathwave_crowd_new(layer, NULL, 0, &crowd));
+    const PathwaveNewAgent newcomers[] = {{0.5, 2.5, 0.4, 0.15, 0}, {11.5, 2.5, 0.4, 0.15, 0}, {6.5, 0.5, 0.4, 0.15, 7}, {5, 5, 0.4, 0.15, 0}};
+    uint64_t ids[4];
+    REFUSED(pathwave_crowd_add(crowd, newcomers, 4, ids), "agent 3: the position (5, 5) is outside");
+    OK(pathwave_crowd_add(crowd, newcomers, 3, ids));
+    OK(pathwave_crowd_send(crowd, ids, 1, &(PathwaveCell){11, 2}));
+    OK(pathwave_crowd_send_to_any(crowd, ids + 1, 1, (PathwaveCell[]){{0, 2}, {0, 4}}, 2, 0));
+    OK(pathwave_crowd_send_along(crowd, ids + 2, 1, (PathwaveCell[]){{9, 0}, {3, 0}}, 2));
+    OK(pathwave_crowd_step(crowd, 30));
+    size_t count;
+    REFUSED(pathwave_crowd_save(crowd, saved, 8, &count), "room for 8");
+    OK(pathwave_crowd_save(crowd, saved, sizeof saved, &count));
+    REFUSED(pathwave_crowd_new(layer, saved, count - 1, &restored), "damaged");
+    OK(pathwave_crowd_new(layer, saved, count, &restored));
+    pathwave_crowd_free(crowd), pathwave_layer_free(layer), pathwave_map_free(map);
+
+    PathwaveAgent agents[3];
+    OK(pathwave_crowd_step(restored, 70));
+    OK(pathwave_crowd_read(restored, agents, 3, &count));
+    EXPECT(count == 3 && agents[0].position[0] == 11.5 && agents[1].position[0] == 0.5 && agents[2].position[0] == 3.5);
+    EXPECT(agents[2].id == ids[2] && agents[2].status == PATHWAVE_AGENT_STATUS_ARRIVED);
+    PathwaveCell places[2];
+    OK(pathwave_crowd_remove(restored, ids + 2, 1));
+    REFUSED(pathwave_crowd_send(restored, ids + 2, 1, NULL), "no agent 2");
+    OK(pathwave_crowd_send_formation(restored, ids, 2, (PathwaveCell){6, 2}, (PathwaveCell[]){{-1, 0}, {1, 0}}, 2, places));
+    EXPECT(places[0].x == 7 && places[1].x == 5);
+    pathwave_crowd_free(restored);
+}
+
 static void a_ticket_outlives_the_other_handles(void) {
     PathwaveMap *map;
     PathwaveLayer *layer;
@@ -416,5 +453,6 @@ int main(int argc, char **argv) {
     hexagons_have_six_neighbours();
     links_lead_between_floors();
     routes_follow_the_edits_of_a_graph();
+    a_crowd_walks_and_is_restored();
     a_ticket_outlives_the_other_handles();
 }

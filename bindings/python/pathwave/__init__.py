@@ -15,6 +15,7 @@ To ask more than once, or to change the map, keep it in an `Engine`.
 from . import _native
 from ._answers import AnyAnglePaths, Paths, Routes, Status
 from ._any_angle import AnyAngle
+from ._crowd import Agents, AgentStatus, Crowd
 from ._engine import Engine, Layer, MeshEngine, Overlay, find_paths, gpus
 from ._field import Field
 from ._files import MapFile, Placement, read_graph, read_map, read_queries
@@ -38,11 +39,14 @@ from ._picture import Picture
 __version__ = _native.VERSION
 
 __all__ = [
+    "AgentStatus",
+    "Agents",
     "Algorithm",
     "AnyAngle",
     "AnyAngleOptions",
     "AnyAnglePaths",
     "Backend",
+    "Crowd",
     "Engine",
     "EngineSettings",
     "Field",

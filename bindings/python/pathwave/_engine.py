@@ -15,6 +15,7 @@ from . import _arrays, _native
 from ._answers import AnyAnglePaths, Paths
 from ._any_angle import AnyAngle
 from ._arrays import Floats
+from ._crowd import Crowd
 from ._field import Field
 from ._links import link_costs, link_ids, new_links
 from ._map import Map, Profile, as_map, as_profile
@@ -222,6 +223,10 @@ class Layer:
     def overlay(self) -> Overlay:
         """A layer that is like this one until it is changed, and follows the map's edits."""
         return Overlay(self._native.overlay(), self.profile)
+
+    def crowd(self, saved: bytes | None = None) -> Crowd:
+        """A crowd that keeps apart: without agents, or from the bytes of `Crowd.save`."""
+        return Crowd(_native.Crowd(self._native, saved), self.shape)
 
     def any_angle(self) -> AnyAngle:
         """For the shortest paths at any angle. It needs equal weights, and follows the edits."""

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 
-use pathwave::{Cell, Error, GpuFault, ModelError};
+use pathwave::{AgentFault, Cell, CrowdError, Error, GpuFault, ModelError};
 use pathwave_io::FileError;
 use pyo3::exceptions::{PyIndexError, PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -21,6 +21,25 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
         ),
         Error::Model(ModelError::NotNeighbours(from, to)) => {
             PyValueError::new_err(format!("{} and {} share no side", spell(*from), spell(*to)))
+        }
+        Error::Model(ModelError::Crowd(CrowdError::Agent { index, fault, .. })) => {
+            let turned = match *fault {
+                AgentFault::OffMap([x, y]) => AgentFault::OffMap([y, x]),
+                AgentFault::InWall([x, y]) => AgentFault::InWall([y, x]),
+                AgentFault::DestinationOffMap(Cell { x, y }) => {
+                    AgentFault::DestinationOffMap(Cell::new(y, x))
+                }
+                other => other,
+            };
+            PyValueError::new_err(format!("agent {index}: {turned}"))
+        }
+        Error::Model(ModelError::Crowd(CrowdError::NoRoom {
+            centre, n_places, n_agents, ..
+        })) => {
+            let centre = spell(*centre);
+            PyValueError::new_err(format!(
+                "there is room for only {n_places} of the {n_agents} agents around {centre}"
+            ))
         }
         Error::BudgetTooSmall { needed, .. } => {
             PyMemoryError::new_err(format!("{error} (gpu_memory={needed})"))

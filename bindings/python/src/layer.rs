@@ -30,7 +30,7 @@ const SIDES: [(&str, Side); 4] =
 #[pyclass(frozen, module = "pathwave._native")]
 #[derive(Clone)]
 pub struct Layer {
-    shared: Arc<Shared>,
+    pub shared: Arc<Shared>,
     map: MapId,
     id: LayerId,
     /// Those of the map, of this layer, and of any that it lies on.
@@ -63,7 +63,7 @@ impl Layer {
     }
 
     /// For work that goes over the map once.
-    fn call<T: Send + 'static>(
+    pub fn call<T: Send + 'static>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&mut pathwave::Engine, LayerId) -> Result<T, Error> + Send + 'static,

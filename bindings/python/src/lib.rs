@@ -2,6 +2,7 @@
 //! arrays into the few types and the order that this one takes.
 
 mod arrays;
+mod crowd;
 mod engine;
 mod error;
 mod files;
@@ -27,6 +28,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        crowd::Crowd,
         engine::{Engine, gpus},
         files::{cells_at, positions_of, read_graph, read_map, read_queries},
         graph::Graph,

@@ -1,9 +1,10 @@
 //! The substeps of a crowd that keeps apart. The rules are in the model's `crowd`.
 
+use bytemuck::Zeroable;
 use multiversion::multiversion;
 use pathwave_model::crowd::{
     Body, COARSE_SHIFT, Disc, Grid, Motion, N_ITERATIONS, N_NEIGHBOURS, NO_KEY, Phase, SLOT_BITS,
-    Scene, Substeps, Xy, steer,
+    Scene, Steering, Substeps, Upload, Xy,
 };
 use rayon::prelude::*;
 
@@ -16,21 +17,24 @@ const WINDOW: usize = 8;
 /// Of more candidates in range, the nearest are selected rather than counted out.
 const MOST_TO_RANK: usize = 48;
 
-/// The memory of a step, which is kept for the next.
+/// The bodies of a crowd in host memory. They stay sorted, as few change their buckets in a substep.
 #[derive(Debug, Default)]
-pub struct Scratch {
-    /// For each slot: its bucket, and then its place among the sorted agents.
+pub struct Bodies {
+    /// For each slot, its place.
     places: Vec<u32>,
-    /// For each slot, where its step began.
-    origins: Vec<Xy>,
     /// For each bucket, its first place.
     firsts: Vec<u32>,
-    /// The rest are by place. These four are padded by a window.
+    /// The rest are by place.
+    bodies: Vec<Body>,
+    older: Vec<Body>,
+    /// For each place, the one before the sort.
+    sources: Vec<u32>,
+    buckets: Vec<u32>,
+    /// These four are padded by a window.
     slots: Vec<u32>,
     xs: Vec<i32>,
     ys: Vec<i32>,
     radii: Vec<i32>,
-    bodies: Vec<Body>,
     discs: Vec<Disc>,
     motions: Vec<Motion>,
     ends: [Vec<Xy>; 2],
@@ -47,23 +51,45 @@ struct Sorted<'a> {
     radii: &'a [i32],
 }
 
-impl Scratch {
-    /// Takes `substeps` with `bodies`, and returns the slots of those who are then lost.
-    pub fn step(
-        &mut self,
-        cpu: &Cpu,
-        scene: Scene<'_>,
-        substeps: Substeps,
-        bodies: &mut [Body],
-    ) -> Vec<u32> {
-        let is_small = bodies.len() <= CHUNK;
+impl Bodies {
+    /// From one for each slot.
+    pub fn new(bodies: Vec<Body>) -> Self {
+        let places = Vec::from_iter(0..bodies.len() as u32);
+        Self { slots: places.clone(), places, bodies, ..Self::default() }
+    }
+
+    /// Those in `slots`.
+    pub fn read(&self, slots: &[u32]) -> Vec<Body> {
+        slots.iter().map(|&slot| self.bodies[self.places[slot as usize] as usize]).collect()
+    }
+
+    /// One for each slot.
+    pub fn read_all(&self) -> Vec<Body> {
+        self.places.iter().map(|&place| self.bodies[place as usize]).collect()
+    }
+
+    /// Takes in `upload`.
+    pub fn update(&mut self, upload: &Upload<'_>) {
+        let new = self.places.len() as u32..upload.n_slots as u32;
+        self.slots.truncate(self.places.len());
+        self.slots.extend(new.clone());
+        self.places.extend(new);
+        self.bodies.resize(upload.n_slots, Body::zeroed());
+        for (&slot, &body) in upload.slots.iter().zip(&upload.bodies) {
+            self.bodies[self.places[slot as usize] as usize] = body;
+        }
+    }
+
+    /// Takes `substeps`, and returns the slots of those who are then lost.
+    pub fn step(&mut self, cpu: &Cpu, scene: Scene<'_>, substeps: Substeps) -> Vec<u32> {
+        let is_small = self.bodies.len() <= CHUNK;
         let mut work = || {
             let mut clocks = (0..).map(|nth| substeps.first_clock.wrapping_add(nth));
             for _ in 0..substeps.n_steps {
-                self.origins.clear();
-                self.origins.extend(bodies.iter().map(|it| it.position));
+                let places = self.places.iter().take_while(|_| substeps.n_per_step > 1);
+                let origins = Vec::from_iter(places.map(|&it| self.bodies[it as usize].position));
                 for clock in clocks.by_ref().take(substeps.n_per_step as usize) {
-                    self.substep(scene, substeps, clock, bodies);
+                    self.substep(scene, substeps, clock, &origins);
                 }
             }
         };
@@ -72,26 +98,46 @@ impl Scratch {
         } else {
             cpu.threads.install(work)
         }
-        (0..).zip(bodies).filter(|it| it.1.phase == Phase::LOST).map(|it| it.0).collect()
+        let lost = self.bodies.iter().zip(&self.slots).filter(|it| it.0.phase == Phase::LOST);
+        lost.map(|it| *it.1).collect()
     }
 
-    fn substep(&mut self, scene: Scene<'_>, substeps: Substeps, clock: u32, bodies: &mut [Body]) {
-        let n_agents = self.sort(substeps.grid, clock, bodies);
-        let Self { places, origins, firsts, slots, xs, ys, radii, discs, motions, ends, .. } = self;
-        let sorted_bodies = &mut self.bodies;
-        sorted_bodies.resize(n_agents, bodies[0]);
-        discs.resize(n_agents, Disc::of(&bodies[0]));
+    /// `origins` are where each slot's step began, unless this is its only substep.
+    fn substep(&mut self, scene: Scene<'_>, substeps: Substeps, clock: u32, origins: &[Xy]) {
+        let n_agents = self.sort(substeps.grid, clock);
+        let Self {
+            places,
+            firsts,
+            bodies,
+            older,
+            sources,
+            slots,
+            xs,
+            ys,
+            radii,
+            discs,
+            motions,
+            ends,
+            ..
+        } = self;
+        std::mem::swap(bodies, older);
+        bodies.resize(older.len(), Body::zeroed());
+        discs.resize(older.len(), Disc::zeroed());
         motions.resize(n_agents, Motion::default());
         ends.iter_mut().for_each(|it| it.resize(n_agents, Xy::default()));
 
-        let chunks = sorted_bodies.chunks_mut(CHUNK).zip(discs.chunks_mut(CHUNK));
-        share_out(chunks, |first, (sorted, discs)| {
-            take_aim(scene, clock, bodies, &slots[first..], sorted, discs)
-        });
+        share_out(
+            bodies.chunks_mut(CHUNK).zip(discs.chunks_mut(CHUNK)),
+            |first, (bodies, discs)| {
+                take_aim(scene, clock, older, &sources[first..], bodies, discs)
+            },
+        );
         let sorted = Sorted { grid: substeps.grid, places, firsts, slots, xs, ys, radii };
-        let chunks = sorted_bodies.chunks_mut(CHUNK).zip(motions.chunks_mut(CHUNK));
+        let (steering, bodies) =
+            (Steering { scene, substeps, clock, discs }, &mut bodies[..n_agents]);
+        let chunks = bodies.chunks_mut(CHUNK).zip(motions.chunks_mut(CHUNK));
         share_out(chunks.zip(ends[0].chunks_mut(CHUNK)), |first, ((bodies, motions), ends)| {
-            steer_each(scene, (substeps, clock), (&sorted, discs), first, (bodies, motions, ends))
+            steer(steering, &sorted, first, bodies, motions, ends)
         });
         for _ in 0..N_ITERATIONS {
             let [before, after] = &mut *ends;
@@ -101,48 +147,48 @@ impl Scratch {
             ends.swap(0, 1);
         }
         share_out(bodies.chunks_mut(CHUNK), |first, bodies| {
-            for (body, slot) in
-                bodies.iter_mut().zip(first..).filter(|it| it.0.phase != Phase::VACANT)
-            {
-                let place = places[slot] as usize;
-                *body = sorted_bodies[place];
-                body.finish(scene.ground, origins[slot], ends[0][place]);
+            for (body, place) in bodies.iter_mut().zip(first..) {
+                let origin = origins.get(slots[place] as usize).copied();
+                body.finish(scene.ground, origin.unwrap_or(body.position), ends[0][place]);
             }
         });
     }
 
-    /// The counting sort. Returns the number of agents.
-    fn sort(&mut self, grid: Grid, clock: u32, bodies: &[Body]) -> usize {
-        let Self { places, firsts, slots, xs, ys, radii, .. } = self;
+    /// The counting sort, of all but the bodies themselves. Returns the number of agents, who come first.
+    fn sort(&mut self, grid: Grid, clock: u32) -> usize {
+        let Self { places, firsts, bodies, sources, buckets, slots, xs, ys, radii, .. } = self;
         let (unseen, vacant) = (grid.n_buckets(), grid.n_buckets() + 1);
         let bucket =
             |it: &Body| if it.phase == Phase::VACANT { vacant } else { grid.bucket(it.position) };
-        places.clear();
-        places.extend(bodies.iter().map(bucket));
-        let count = |places: &[u32], counts: &mut Vec<u32>| {
+        buckets.clear();
+        buckets.extend(bodies.iter().map(bucket));
+        let count = |buckets: &[u32], counts: &mut Vec<u32>| {
             counts.clear();
             counts.resize(vacant as usize + 1, 0);
-            places.iter().for_each(|&bucket| counts[bucket as usize] += 1);
+            buckets.iter().for_each(|&bucket| counts[bucket as usize] += 1);
         };
-        count(places, firsts);
+        count(buckets, firsts);
         if firsts[..unseen as usize].iter().fold(0, |most, &it| it.max(most)) > grid.most_seen {
-            for (slot, bucket) in (0..).zip(&mut *places).filter(|it| *it.1 != vacant) {
+            for (bucket, &slot) in buckets.iter_mut().zip(&*slots).filter(|it| *it.0 != vacant) {
                 let is_seen = grid.is_seen(slot, firsts[*bucket as usize], clock);
                 *bucket = if is_seen { *bucket } else { unseen };
             }
-            count(places, firsts);
+            count(buckets, firsts);
         }
         let mut sum = 0;
         firsts.iter_mut().for_each(|it| (sum, *it) = (sum + *it, sum + *it));
 
-        slots.resize(bodies.len() + WINDOW, 0);
-        [&mut *xs, ys, radii].into_iter().for_each(|it| it.resize(bodies.len() + WINDOW, 0));
-        for ((slot, place), body) in (0..).zip(places).zip(bodies) {
-            let first = &mut firsts[*place as usize];
+        let (older_slots, n_padded) = (slots.clone(), bodies.len() + WINDOW);
+        [&mut *slots, sources].into_iter().for_each(|it| it.resize(n_padded, 0));
+        [&mut *xs, ys, radii].into_iter().for_each(|it| it.resize(n_padded, 0));
+        for (source, ((body, &bucket), slot)) in
+            (0..).zip(bodies.iter().zip(&*buckets).zip(older_slots))
+        {
+            let first = &mut firsts[bucket as usize];
             *first -= 1;
-            *place = *first;
-            let ix = *place as usize;
-            (slots[ix], radii[ix]) = (slot, body.radius >> COARSE_SHIFT);
+            places[slot as usize] = *first;
+            let ix = *first as usize;
+            (sources[ix], slots[ix], radii[ix]) = (source, slot, body.radius >> COARSE_SHIFT);
             (xs[ix], ys[ix]) = (body.position.x, body.position.y);
         }
         firsts[vacant as usize] as usize
@@ -163,32 +209,31 @@ fn share_out<T: Send>(chunks: impl Iterator<Item = T>, work: impl Fn(usize, T) +
 fn take_aim(
     scene: Scene<'_>,
     clock: u32,
-    bodies: &[Body],
-    slots: &[u32],
-    sorted: &mut [Body],
+    older: &[Body],
+    sources: &[u32],
+    bodies: &mut [Body],
     discs: &mut [Disc],
 ) {
-    sorted.iter_mut().zip(slots).for_each(|(body, &slot)| *body = bodies[slot as usize]);
-    for (body, disc) in sorted.iter_mut().zip(discs) {
+    bodies.iter_mut().zip(sources).for_each(|(body, &source)| *body = older[source as usize]);
+    for (body, disc) in bodies.iter_mut().zip(discs) {
         scene.take_aim(body, clock);
         *disc = Disc::of(body);
     }
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-fn steer_each(
-    scene: Scene<'_>,
-    time: (Substeps, u32),
-    all: (&Sorted<'_>, &[Disc]),
+fn steer(
+    steering: Steering<'_>,
+    sorted: &Sorted<'_>,
     first: usize,
-    own: (&mut [Body], &mut [Motion], &mut [Xy]),
+    bodies: &mut [Body],
+    motions: &mut [Motion],
+    ends: &mut [Xy],
 ) {
-    let ((substeps, clock), (sorted, discs), (bodies, motions, ends)) = (time, all, own);
     let mut keys = Vec::new();
     for (((body, motion), end), place) in bodies.iter_mut().zip(motions).zip(ends).zip(first..) {
-        let (near, speed) = (sorted.neighbours(place, &mut keys), substeps.speed(body));
-        *end =
-            steer(scene, (body, sorted.slots[place]), (discs, place, near), (speed, clock), motion);
+        let near = sorted.neighbours(place, &mut keys);
+        *end = steering.steer(body, sorted.slots[place], place, near, motion);
     }
 }
 

@@ -44,7 +44,7 @@ pub fn read_agents(
                 .with_mass(number.map_err(|_| format!("mass must be 1 to 65535, not {mass}"))?);
         }
         add(agent).map_err(|error| match error {
-            CrowdError::Agent { fault, .. } => fault,
+            CrowdError::Agent { fault, .. } => fault.to_string(),
             other => other.to_string(),
         })
     };

@@ -89,6 +89,7 @@ impl Extent {
     }
 
     /// The grid of the square tiles that cover this one.
+    #[inline]
     pub const fn in_tiles(self, tile_side: u32) -> Self {
         Self { width: self.width.div_ceil(tile_side), height: self.height.div_ceil(tile_side) }
     }

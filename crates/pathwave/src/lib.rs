@@ -71,7 +71,7 @@ pub use api::simulation::CrowdSimulation;
 #[cfg(feature = "any-wgpu")]
 pub use pathwave_core::{SAMPLE_WGSL, wgpu};
 pub use pathwave_model::crowd::{
-    AgentId, AgentSpec, AgentState, AgentStatus, CrowdError, Destination, Formation,
+    AgentFault, AgentId, AgentSpec, AgentState, AgentStatus, CrowdError, Destination, Formation,
 };
 pub use pathwave_model::graph::{Graph, GraphEdit, GraphRequest, NodeId, Route, Routes};
 pub use pathwave_model::hpa::{ClusterSize, Refinement};

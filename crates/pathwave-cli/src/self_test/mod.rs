@@ -205,8 +205,9 @@ fn crowds(
         let mut place = || engine.snap(layer, (dice.i32(0..SIDE), dice.i32(0..SIDE)), 99);
         let (gate, market) = (place()?, FieldSpec::new(place()?));
         let agent = |ix: usize| {
-            let agent = AgentSpec::at(if ix % 3 == 0 { gate } else { place()? }).with_speed(0.3);
-            Ok(if ix % 8 == 0 {
+            let agent =
+                AgentSpec::at(if ix.is_multiple_of(3) { gate } else { place()? }).with_speed(0.3);
+            Ok(if ix.is_multiple_of(8) {
                 agent.with_destination(gate)
             } else {
                 agent.with_destination(market.clone())

@@ -1,5 +1,6 @@
 //! The `pathwave` command, run as a user would.
 
+mod crowds;
 mod edge_lists;
 mod hexagons;
 mod links;

@@ -14,6 +14,8 @@ use crate::output::write_whole;
 
 /// In hundredths of a second.
 const FRAME_TIME: u16 = 4;
+/// In a GIF, the index of a pixel that is as in the frame before.
+const UNCHANGED: u8 = 255;
 const AT_REST: Rgb<u8> = Rgb([140, 140, 148]);
 const IN_TROUBLE: Rgb<u8> = Rgb([200, 0, 0]);
 
@@ -35,14 +37,14 @@ struct Disc {
     colour: Rgb<u8>,
 }
 
-/// At most 256 colours.
+/// Its colours come before [`UNCHANGED`].
 #[derive(Default)]
 struct Palette(Vec<[u8; 3]>);
 
 impl Palette {
     /// For a new colour. Once it is full, that of the nearest.
     fn index(&mut self, colour: [u8; 3]) -> u8 {
-        if self.0.len() < 256 {
+        if self.0.len() < UNCHANGED.into() {
             self.0.push(colour);
         }
         let gap = |other: &[u8; 3]| {
@@ -130,17 +132,27 @@ fn write_gif(
     frames: impl Iterator<Item = Vec<u8>>,
 ) -> Result<(), Box<dyn Error>> {
     let (width, height) = (width.try_into()?, height.try_into()?);
-    let mut encoder = gif::Encoder::new(file, width, height, palette)?;
+    let mut encoder = gif::Encoder::new(
+        file,
+        width,
+        height,
+        &[palette, &[0; 3 * 256][palette.len()..]].concat(),
+    )?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
+    let mut shown = vec![UNCHANGED; usize::from(width) * usize::from(height)];
     for pixels in frames {
-        let buffer = pixels.into();
+        let changes =
+            pixels.iter().zip(&shown).map(|(&new, &old)| if new == old { UNCHANGED } else { new });
+        let (buffer, transparent) = (changes.collect(), Some(UNCHANGED));
         encoder.write_frame(&gif::Frame {
             width,
             height,
             buffer,
+            transparent,
             delay: FRAME_TIME,
             ..Default::default()
         })?;
+        shown = pixels;
     }
     Ok(encoder.into_inner().map(drop)?)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 
 use super::body::{Body, Phase};
+use super::error::AgentFault;
 use super::fixed::{CELL, Xy};
 use super::grid::SLOT_BITS;
 use crate::{Cell, FieldSpec, Layer, OwnedPath, Path};
@@ -133,32 +134,20 @@ impl AgentSpec {
     }
 
     /// It as yet without a destination, or what is wrong with it.
-    pub(super) fn body(&self, layer: &Layer) -> Result<Body, String> {
+    pub(super) fn body(&self, layer: &Layer) -> Result<Body, AgentFault> {
         let fixed = |cells: f64| (cells * f64::from(CELL)).round() as i32;
         let ([x, y], radius, speed) = (self.position, fixed(self.radius), fixed(self.speed));
         // Rounding must not take it into the next cell.
         let [fine_x, fine_y] = self.position.map(|it| (it * f64::from(CELL)).floor() as i32);
         let (position, extent) = (Xy { x: fine_x, y: fine_y }, layer.extent());
         match extent.point(position.cell()).filter(|_| !x.is_nan() && !y.is_nan()) {
-            None => Err(format!(
-                "the position ({x}, {y}) is outside the {} x {} map",
-                extent.width, extent.height
-            )),
-            Some(point) if !layer.fits(point) => {
-                Err(format!("the position ({x}, {y}) is in a wall, or where the unit does not fit"))
-            }
-            _ if !RADII.contains(&radius) => {
-                Err(format!("the radius must be from 1/32 to 8 cells, not {}", self.radius))
-            }
+            None => Err(AgentFault::OffMap(self.position)),
+            Some(point) if !layer.fits(point) => Err(AgentFault::InWall(self.position)),
+            _ if !RADII.contains(&radius) => Err(AgentFault::Radius(self.radius)),
             _ if !(0.0..).contains(&self.speed) || n_substeps(radius, speed) > MAX_SUBSTEPS => {
-                let most =
-                    f64::from(most_speed(radius)) * f64::from(MAX_SUBSTEPS) / f64::from(CELL);
-                Err(format!(
-                    "at this radius the speed must be from 0 to {most:.3} cells a step, not {}",
-                    self.speed
-                ))
+                Err(AgentFault::Speed(self.speed))
             }
-            _ if self.mass == 0 => Err("the mass must be at least 1".into()),
+            _ if self.mass == 0 => Err(AgentFault::Mass),
             _ => {
                 let (mass, phase) = (self.mass.into(), Phase::IDLE);
                 Ok(Body {
@@ -190,26 +179,26 @@ pub(super) fn n_substeps(radius: i32, speed: i32) -> u32 {
 #[non_exhaustive]
 pub enum AgentStatus {
     /// It has no destination.
-    Idle,
+    Idle = 0,
     /// It is on its way.
-    Moving,
+    Moving = 1,
     /// It is at rest at its goal, or against others who are. If it is pushed away it goes back.
-    Arrived,
+    Arrived = 2,
     /// It goes on trying, but has made no headway in the time that it takes to walk 160 radii.
-    Stuck,
+    Stuck = 3,
     /// Its destination cannot be reached. It stands, and tries again when the map changes.
-    NoPath,
+    NoPath = 4,
 }
 
 impl AgentStatus {
-    /// Its name in lower case, such as `no-path`.
+    /// Its name in lower case, such as `no_path`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Idle => "idle",
             Self::Moving => "moving",
             Self::Arrived => "arrived",
             Self::Stuck => "stuck",
-            Self::NoPath => "no-path",
+            Self::NoPath => "no_path",
         }
     }
 

@@ -17,7 +17,7 @@ pub enum CrowdError {
         /// Which.
         index: usize,
         /// What is wrong with it.
-        fault: String,
+        fault: AgentFault,
     },
     /// The agent has been removed, or was never in this crowd.
     #[error("the crowd has no agent {}", .0.to_bits())]
@@ -54,3 +54,42 @@ pub enum CrowdError {
     #[error("the crowd was saved on a map of {0} x {1} cells")]
     OtherMap(u32, u32),
 }
+
+/// What is wrong with an agent. Its numbers are as they were given.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum AgentFault {
+    /// Its position is not on the map.
+    #[error("the position ({}, {}) is outside the map", .0[0], .0[1])]
+    OffMap([f64; 2]),
+    /// The layer's unit does not fit there.
+    #[error("the position ({}, {}) is in a wall, or where the unit does not fit", .0[0], .0[1])]
+    InWall([f64; 2]),
+    /// Its radius is out of range.
+    #[error("the radius must be from 1/32 to 8 cells, not {0}")]
+    Radius(f64),
+    /// Its speed is.
+    #[error("the speed must be from 0 to 16 cells a step, and at most 32 radii, not {0}")]
+    Speed(f64),
+    /// It has no mass.
+    #[error("the mass must be at least 1")]
+    Mass,
+    /// A cell of its goal, its path or its field is not on the map.
+    #[error("the cell {0} of its destination is outside the map")]
+    DestinationOffMap(Cell),
+    /// Its path has no cells.
+    #[error("its path has no cells")]
+    EmptyPath,
+    /// Its field is [outward](crate::FieldSpec::outward).
+    #[error("its field is outward, and leads to no goal")]
+    OutwardField,
+}
+
+/// Two that read the same are equal, so one with a NaN equals itself.
+impl PartialEq for AgentFault {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+}
+
+impl Eq for AgentFault {}

@@ -1,4 +1,4 @@
-//! Vectors in fixed point. `shaders/crowd/fixed.wgsl` is the twin of this file.
+//! Vectors in fixed point. `shaders/avoidance/fixed.wgsl` is the twin of this file.
 
 use std::ops::{Add, AddAssign, Mul, Neg, Shr, Sub};
 
@@ -26,16 +26,21 @@ pub struct Xy {
     pub y: i32,
 }
 
-/// The quotient, rounded towards zero. Floats give that exactly, and unlike integers several at a time.
+/// The quotient by a positive `divisor`, rounded towards zero, or about 2²⁰ if it is greater.
+///
+/// A float is off by less than one, and the remainder shows which way. Unlike integers, floats are divided eight at a time.
 #[inline(always)]
 pub(super) fn divided(dividend: i32, divisor: i32) -> i32 {
-    to_integer((f64::from(dividend) / f64::from(divisor)).trunc())
+    let guess = nearest(dividend.abs() as f32 / divisor as f32);
+    let quotient = guess - i32::from(dividend.abs().wrapping_sub(guess.wrapping_mul(divisor)) < 0);
+    if dividend < 0 { -quotient } else { quotient }
 }
 
-/// A whole number, without the checks of `as`, which keep a loop from being vectorised.
+/// The whole number nearest to one from 0 to 2²⁰. The checks of `as` would keep a loop from being vectorised.
 #[inline(always)]
-fn to_integer(whole: f64) -> i32 {
-    (whole + (3_u64 << 51) as f64).to_bits() as i32
+fn nearest(number: f32) -> i32 {
+    const MOST: f32 = (1 << 20) as f32;
+    ((if number < MOST { number } else { MOST }) + 8.0 * MOST).to_bits() as i32 & ((1 << 23) - 1)
 }
 
 /// Mixes the bits of a number: Wellons's `lowbias32`.
@@ -102,13 +107,14 @@ impl Xy {
     /// Rounded down.
     #[inline(always)]
     pub(super) fn length(self) -> i32 {
-        to_integer(f64::from(self.dot(self)).sqrt().trunc())
+        let guess = nearest((self.dot(self) as f32).sqrt());
+        guess - i32::from(guess * guess > self.dot(self))
     }
 
     /// The direction of a vector that has `length`, or zero.
     #[inline(always)]
     pub(super) fn direction(self, length: i32) -> Self {
-        (self * divided(UNIT << UNIT_BITS, length.max(1))).map(|it| it / UNIT)
+        Self { x: divided(self.x * UNIT, length.max(1)), y: divided(self.y * UNIT, length.max(1)) }
     }
 
     /// Times `share`, rounded towards zero so that no direction is favoured.
@@ -183,5 +189,30 @@ impl Shr<u32> for Xy {
     #[inline(always)]
     fn shr(self, bits: u32) -> Self {
         self.map(|it| it >> bits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::Dice;
+
+    #[test]
+    fn floats_give_what_integers_would() {
+        let dice = &mut Dice(1);
+        for _ in 0..200_000 {
+            let mut any = |bits: u32| (dice.below(1 << bits) >> dice.below(bits)) as i32;
+            let (divisor, quotient, vector) =
+                (1 + any(19), any(20), Xy { x: any(15), y: -any(15) });
+            for nudge in -1..=1 {
+                let dividend = divisor.saturating_mul(quotient).saturating_add(nudge);
+                assert_eq!(
+                    [dividend, -dividend].map(|it| divided(it, divisor)),
+                    [dividend / divisor, -dividend / divisor]
+                );
+            }
+            assert_eq!(vector.length(), vector.dot(vector).isqrt());
+        }
+        assert!(divided(i32::MAX, 1) >= (1 << 20) - 1);
     }
 }

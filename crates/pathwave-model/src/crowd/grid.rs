@@ -1,4 +1,4 @@
-//! The uniform grid in which agents find their neighbours. `shaders/crowd/grid.wgsl` is the twin of this file.
+//! The uniform grid in which agents find their neighbours. `shaders/avoidance/grid.wgsl` is the twin of this file.
 //!
 //! Its rows are wrapped into a table that is sized by the agents, so a large map costs nothing. Of a bucket
 //! with too many agents, the others see only a sample, which is drawn anew in each substep from the ids alone.

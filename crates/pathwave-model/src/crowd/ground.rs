@@ -1,4 +1,4 @@
-//! The layer as an agent meets it: walls, closed moves and weights. `shaders/crowd/ground.wgsl` is the twin
+//! The layer as an agent meets it: walls, closed moves and weights. `shaders/avoidance/ground.wgsl` is the twin
 //! of this file.
 
 use super::fixed::{CELL, COARSE_SHIFT, UNIT_BITS, Xy};

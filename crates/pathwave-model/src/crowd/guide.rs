@@ -1,4 +1,4 @@
-//! How an agent follows a path or a field. `shaders/crowd/guide.wgsl` is the twin of this file.
+//! How an agent follows a path or a field. `shaders/avoidance/guide.wgsl` is the twin of this file.
 //!
 //! It walks straight at its [`Aim`], which runs ahead as far as the agent can see it. So an agent that is
 //! pushed aside need not go back to where it left its path.

@@ -4,7 +4,7 @@
 //!
 //! 1. An agent [takes aim](Scene::take_aim) along its path or its field.
 //! 2. A counting sort puts the agents into a [`Grid`], where each finds its nearest neighbours.
-//! 3. It [`steer`]s: it steps aside from those that it would meet, and slows down behind those in its way.
+//! 3. It [steers](Steering): it steps aside from those that it would meet, and slows down behind those in its way.
 //! 4. Jacobi iterations [separate](Motion::separate) those who overlap all the same.
 //!
 //! This is position-based dynamics, after Weiss, Litteneker, Jiang and Terzopoulos, "Position-Based Multi-Agent
@@ -25,19 +25,21 @@ mod grid;
 mod ground;
 mod guide;
 mod motion;
+mod neighbours;
 mod plan;
 mod population;
 mod steering;
 
 pub use agent::{AgentId, AgentSpec, AgentState, AgentStatus, Destination};
 pub use body::{Aim, Body, FIRST_FIELD, Guide, Phase};
-pub use error::CrowdError;
+pub use error::{AgentFault, CrowdError};
 pub use fixed::{COARSE_SHIFT, FINE_BITS, UNIT_BITS, Xy};
 pub use formation::Formation;
 pub use grid::{Grid, N_NEIGHBOURS, NO_KEY, ROW_SPREAD, SLOT_BITS};
 pub use ground::{Ground, MOST_CLEARANCE};
 pub use guide::{AIM_EVERY, HORIZON, LONGEST_STRIDE, NEAR, NO_POINT, SIGHT, Scene};
 pub use motion::{MOST_MOVE, Motion, N_ITERATIONS};
+pub use neighbours::{Disc, STILL_SUBSTEPS};
 pub use plan::{Plan, Upload};
 pub use population::{Population, Substeps};
-pub use steering::{Disc, STILL_SUBSTEPS, steer};
+pub use steering::Steering;

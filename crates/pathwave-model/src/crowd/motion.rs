@@ -1,4 +1,4 @@
-//! The end of a substep: overlaps are resolved, and agents move. `shaders/crowd/separate.wgsl` and `finish.wgsl`
+//! The end of a substep: overlaps are resolved, and agents move. `shaders/avoidance/separate.wgsl` and `finish.wgsl`
 //! are the twins of this file.
 
 use super::body::Body;
@@ -18,9 +18,9 @@ pub(super) struct Contact {
     /// Its place among the sorted agents.
     pub place: u32,
     /// The coarse distance to keep between their centres.
-    pub distance: i32,
+    pub distance: u16,
     /// The agent's share in keeping it.
-    pub share: i32,
+    pub share: u16,
 }
 
 /// What holds for one agent through the iterations of a substep.
@@ -40,10 +40,11 @@ impl Motion {
     pub fn separate(&self, end: Xy, ends: &[Xy]) -> Xy {
         let (mut push, mut is_touching) = (Xy::ZERO, false);
         for contact in &self.contacts[..self.n_contacts.into()] {
+            let (distance, share) = (i32::from(contact.distance), i32::from(contact.share));
             let away = ends[contact.place as usize].offset_to(end);
-            if away.dot(away) < contact.distance * contact.distance {
-                let depth = contact.distance - away.length();
-                let amount = ((depth * contact.share) >> (UNIT_BITS - COARSE_SHIFT)).min(4 * CELL);
+            if away.dot(away) < distance * distance {
+                let depth = distance - away.length();
+                let amount = ((depth * share) >> (UNIT_BITS - COARSE_SHIFT)).min(4 * CELL);
                 let away = if away == Xy::ZERO { self.way_out() } else { away };
                 push += away.direction(away.length()).scaled(amount);
                 is_touching = true;

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::agent::{AgentId, AgentSpec, AgentState, AgentStatus, Destination, n_substeps};
 use super::body::{Body, FIRST_FIELD, NO_GOAL, Phase};
-use super::error::CrowdError;
+use super::error::{AgentFault, CrowdError};
 use super::fixed::{CELL, COARSE_SHIFT, Xy};
 use super::grid::Grid;
 use super::guide::NO_POINT;
@@ -389,21 +389,20 @@ impl Population {
         Ok(targets)
     }
 
-    pub(super) fn target(&mut self, destination: &Destination) -> Result<Target, String> {
+    pub(super) fn target(&mut self, destination: &Destination) -> Result<Target, AgentFault> {
         let extent = self.extent;
-        let locate =
-            |&cell| extent.locate(cell).map_err(|error| format!("its destination's {error}"));
+        let locate = |&cell| extent.point(cell).ok_or(AgentFault::DestinationOffMap(cell));
         match destination {
             Destination::Stay => Ok(Target::Stay),
             Destination::Goal(cell) => locate(cell).map(Target::Goal),
-            Destination::Path(cells) if cells.is_empty() => Err("its path has no cells".into()),
+            Destination::Path(cells) if cells.is_empty() => Err(AgentFault::EmptyPath),
             Destination::Path(cells) => {
                 let mut points = cells.iter().map(locate).collect::<Result<Vec<_>, _>>()?;
                 points.dedup();
                 Ok(Target::Path(points.into()))
             }
             Destination::Field(spec) if spec.orientation() != Orientation::ToGoals => {
-                Err("its field is outward, and leads to no goal".into())
+                Err(AgentFault::OutwardField)
             }
             Destination::Field(spec) => {
                 spec.goals.iter().try_for_each(|(cell, _)| locate(cell).map(drop))?;

@@ -1,6 +1,6 @@
 //! Crowds that keep apart.
 
-use pathwave_cpu::crowd::Scratch;
+use pathwave_cpu::crowd::Bodies as HostBodies;
 use pathwave_model::crowd::{
     AgentId, AgentSpec, AgentState, Body, Destination, Formation, Ground, Population, Scene,
     Substeps,
@@ -46,7 +46,7 @@ pub struct CrowdSimulation {
 
 #[derive(Debug)]
 enum Bodies {
-    Host(Vec<Body>, Box<Scratch>),
+    Host(Box<HostBodies>),
     Gpu(Box<ResidentBodies>),
     /// A step on the GPU was cut short.
     Lost,
@@ -96,7 +96,7 @@ impl CrowdSimulation {
     pub fn buffer(&self) -> Option<&pathwave_core::wgpu::Buffer> {
         match &self.bodies {
             Bodies::Gpu(bodies) => Some(bodies.buffer()),
-            Bodies::Host(..) | Bodies::Lost => None,
+            Bodies::Host(_) | Bodies::Lost => None,
         }
     }
 }
@@ -109,7 +109,7 @@ impl Engine {
     pub fn crowd_simulation(&self, layer: LayerId) -> Result<CrowdSimulation> {
         let (space, version) = (&self.world.layer(layer)?.space, self.world.version_of(layer)?);
         Population::check(space)?;
-        let bodies = Bodies::Host(Vec::new(), Box::default());
+        let bodies = Bodies::Host(Box::default());
         let (population, algorithm) = (Population::new(space.extent()), Algorithm::Auto);
         Ok(CrowdSimulation { layer, version, population, bodies, algorithm })
     }
@@ -235,7 +235,7 @@ impl Engine {
     async fn all_bodies(&mut self, crowd: &CrowdSimulation) -> Result<Vec<Body>> {
         let live = self.world.layer(crowd.layer)?;
         let outcome = match &crowd.bodies {
-            Bodies::Host(bodies, _) => Ok(bodies.clone()),
+            Bodies::Host(it) => Ok(it.read_all()),
             Bodies::Gpu(it) => on_gpu!(it.read_all(self.runtime.on_gpu(live)?.backend).await?),
             Bodies::Lost => Err(Error::Lost),
         };
@@ -247,7 +247,7 @@ impl Engine {
     async fn bodies_in(&mut self, crowd: &CrowdSimulation, slots: &[u32]) -> Result<Vec<Body>> {
         let (live, held) = (self.world.layer(crowd.layer)?, crowd.population.held_of(slots));
         let outcome = match &crowd.bodies {
-            Bodies::Host(bodies, _) => Ok(held.iter().map(|&slot| bodies[slot as usize]).collect()),
+            Bodies::Host(it) => Ok(it.read(&held)),
             Bodies::Gpu(it) => on_gpu!(it.read(self.runtime.on_gpu(live)?.backend, &held).await?),
             Bodies::Lost => Err(Error::Lost),
         };
@@ -281,11 +281,13 @@ impl Engine {
     /// Leaves the crowd, up to date, where `substeps` should run. It leaves the GPU only if it must.
     async fn choose_side(&mut self, crowd: &mut CrowdSimulation, substeps: Substeps) -> Result<()> {
         let live = self.world.layer(crowd.layer)?;
-        if let Bodies::Host(bodies, _) = &mut crowd.bodies {
-            crowd.population.overlay(bodies);
+        if let Bodies::Host(bodies) = &mut crowd.bodies {
+            let upload = crowd.population.upload();
+            let n_slots = upload.n_slots;
+            bodies.update(&upload);
             crowd.population.note_upload();
             let n_substeps = (substeps.n_steps * substeps.n_per_step) as usize;
-            let work = (&AVOIDING, Work::of(n_substeps, bodies.len() as f64));
+            let work = (&AVOIDING, Work::of(n_substeps, n_slots as f64));
             let is_faster = self.runtime.side_for(live, work).await? == Side::Gpu;
             let n_words = crowd.population.routes().len();
             if let Some(mut cx) = (is_faster || self.has_lent_device)
@@ -293,9 +295,9 @@ impl Engine {
                 .flatten()
             {
                 let outcome = on_gpu!({
-                    let least = ResidentBodies::least_bytes(&live.space, bodies.len(), n_words);
+                    let least = ResidentBodies::least_bytes(&live.space, n_slots, n_words);
                     let _layer = solvers::astar::gpu::layer_for(&mut cx, least).await?;
-                    ResidentBodies::new(cx.backend, bodies, n_words).await?
+                    ResidentBodies::new(cx.backend, &bodies.read_all(), n_words).await?
                 });
                 match outcome {
                     Ok(resident) => crowd.bodies = Bodies::Gpu(Box::new(resident)),
@@ -321,7 +323,7 @@ impl Engine {
         });
         if let Err(error) = outcome {
             self.runtime.recover(error).await?;
-            crowd.bodies = Bodies::Host(self.all_bodies(crowd).await?, Box::default());
+            crowd.bodies = Bodies::Host(Box::new(HostBodies::new(self.all_bodies(crowd).await?)));
         }
         crowd.population.note_upload();
         Ok(())
@@ -336,10 +338,10 @@ impl Engine {
         let (live, map) = (self.world.layer(crowd.layer)?, self.world.surface(crowd.layer)?.map);
         let ground = Ground::new(&live.space, map.scale_for(live.space.profile()).cost_of(1.0).0);
         let outcome = match std::mem::replace(&mut crowd.bodies, Bodies::Lost) {
-            Bodies::Host(mut bodies, mut scratch) => {
+            Bodies::Host(mut bodies) => {
                 let scene = Scene { ground, routes: crowd.population.routes() };
-                let lost = scratch.step(&self.runtime.cpu, scene, substeps, &mut bodies);
-                Ok((Bodies::Host(bodies, scratch), lost))
+                let lost = bodies.step(&self.runtime.cpu, scene, substeps);
+                Ok((Bodies::Host(bodies), lost))
             }
             Bodies::Gpu(resident) => on_gpu!({
                 let mut cx = self.runtime.on_gpu(live)?;
