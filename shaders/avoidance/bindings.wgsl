@@ -34,7 +34,7 @@ struct Params {
 struct Progress {
     n_substeps: u32,
     n_groups_done: atomic<u32>,
-    n_lost: atomic<u32>,
+    n_astray: atomic<u32>,
     // The agents that others see come first among the sorted ones.
     n_seen: u32,
     n_unseen: atomic<u32>,
@@ -59,7 +59,7 @@ struct Slot {
     origin: vec2i,
     // Its rank in its bucket, and then its place among the sorted agents.
     place: u32,
-    // Its bucket. After a substep, the first entries list the slots of those who are lost.
+    // Its bucket. After a substep, the first entries list the slots of those who are astray.
     listed: u32,
 }
 
@@ -69,7 +69,7 @@ struct Disc {
     velocity: u32,
     heading: u32,
     goal: u32,
-    // The mass, above that the phase, and then whether it is asleep.
+    // The mass, above that the phase, whether it is asleep, and its right of way.
     state: u32,
 }
 

@@ -1,6 +1,6 @@
-// Each agent moves, and lists itself if it is lost.
+// Each agent moves, and lists itself if it is astray.
 
-import model::{MOST_MOVE, PHASE_LOST, PHASE_VACANT};
+import model::{MOST_MOVE, PHASE_ASTRAY, PHASE_VACANT};
 import super::bindings::{LANES, bodies, ends, params, slots, table};
 import super::ground::{HIDDEN, look};
 @publish import super::bindings::layer;
@@ -15,8 +15,8 @@ fn finish(slot: u32) {
     }
     bodies[slot].velocity = clamp(end - start, vec2i(-i32(MOST_MOVE)), vec2i(i32(MOST_MOVE)));
     bodies[slot].position = end;
-    if bodies[slot].phase == PHASE_LOST {
-        slots[atomicAdd(&table.progress.n_lost, 1u)].listed = slot;
+    if bodies[slot].phase == PHASE_ASTRAY {
+        slots[atomicAdd(&table.progress.n_astray, 1u)].listed = slot;
     }
 }
 

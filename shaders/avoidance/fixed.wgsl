@@ -33,12 +33,12 @@ fn coarse(position: vec2i) -> vec2i {
     return position >> vec2u(COARSE_SHIFT);
 }
 
-fn reach_of(vector: vec2i) -> i32 {
+fn span_of(vector: vec2i) -> i32 {
     return max(abs(vector.x), abs(vector.y));
 }
 
 fn steps_between(a: u32, b: u32) -> u32 {
-    return u32(reach_of(vec2i(unpack_cell(a)) - vec2i(unpack_cell(b))));
+    return u32(span_of(vec2i(unpack_cell(a)) - vec2i(unpack_cell(b))));
 }
 
 fn offset_between(a: vec2i, b: vec2i) -> vec2i {
@@ -62,7 +62,7 @@ fn direction_of(vector: vec2i, length: i32) -> vec2i {
 
 fn heading_between(a: vec2i, b: vec2i) -> vec2i {
     let far = clamp(coarse(b) - coarse(a), vec2i(-4 * MOST_COARSE), vec2i(4 * MOST_COARSE));
-    let offset = select(far, far / 4, reach_of(far) > MOST_COARSE);
+    let offset = select(far, far / 4, span_of(far) > MOST_COARSE);
     return direction_of(offset, length_of(offset));
 }
 

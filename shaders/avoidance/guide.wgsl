@@ -2,7 +2,7 @@
 
 import model::{
     AIM_EVERY, FLOW_ARRIVED, FLOW_FIRST_MOVE, FLOW_UNREACHED, GUIDE_FIELD, GUIDE_PATH, HORIZON,
-    LONGEST_STRIDE, NEAR, NO_POINT, PHASE_LOST, PHASE_MOVING, PHASE_NO_PATH, SIGHT,
+    LONGEST_STRIDE, NEAR, NO_POINT, PHASE_ASTRAY, PHASE_MOVING, PHASE_NO_PATH, SIGHT,
 };
 import package::common::grid::{neighbour, pack_cell, tiled_index, unpack_cell};
 import package::common::model_types::{Aim, Body};
@@ -128,14 +128,16 @@ fn must_aim(body: Body, clock: u32) -> bool {
 fn take_aim(body: ptr<function, Body>) {
     let here = cell_of((*body).position);
     let is_field = (*body).guide == GUIDE_FIELD;
-    if is_field && flow_at((*body).aim.route_ix, here) == FLOW_ARRIVED {
-        (*body).aim.cell = here;
+    if is_field {
+        let own = flow_at((*body).aim.route_ix, here);
+        let is_cut_off = flow_at((*body).aim.route_ix, (*body).aim.cell) == FLOW_UNREACHED;
+        (*body).aim.cell = select((*body).aim.cell, here, own == FLOW_ARRIVED || is_cut_off);
+        if is_cut_off && own == FLOW_UNREACHED {
+            (*body).phase = PHASE_NO_PATH;
+            return;
+        }
     }
-    if is_field && flow_at((*body).aim.route_ix, (*body).aim.cell) == FLOW_UNREACHED {
-        (*body).phase = PHASE_NO_PATH;
-        return;
-    }
-    (*body).phase = select((*body).phase, PHASE_MOVING, (*body).phase == PHASE_LOST);
+    (*body).phase = select((*body).phase, PHASE_MOVING, (*body).phase == PHASE_ASTRAY);
     // The second time round it has fallen back. A loop keeps the code short for compilers that inline all calls.
     for (var has_fallen_back = false;; has_fallen_back = true) {
         let first = (*body).aim;
@@ -146,7 +148,7 @@ fn take_aim(body: ptr<function, Body>) {
         let aim = in_sight(*body);
         if aim.cell == NO_POINT || is_same(aim, first) {
             if aim.cell == NO_POINT || (aim.cell == here && after((*body).guide, aim).cell != NO_POINT) {
-                (*body).phase = select(PHASE_LOST, PHASE_NO_PATH, is_field);
+                (*body).phase = select(PHASE_ASTRAY, PHASE_NO_PATH, is_field);
             }
             return;
         }

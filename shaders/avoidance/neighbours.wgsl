@@ -8,6 +8,7 @@ import super::fixed::{
     to_right, unpack_vector,
 };
 import super::grid::{bucket_in, key_of, n_buckets, square_of};
+import super::ground::{HIDDEN, look};
 
 // A `Disc` and its `End`, unpacked.
 struct Seen {
@@ -19,12 +20,14 @@ struct Seen {
     goal: u32,
     phase: u32,
     is_asleep: bool,
+    right_of_way: u32,
 }
 
 struct Course {
     speed: i32,
     is_last: bool,
     distance: i32,
+    may_settle: bool,
 }
 
 struct Outlook {
@@ -33,11 +36,13 @@ struct Outlook {
     repulsion: vec2i,
     opposition: i32,
     squeeze: i32,
-    touches_any: bool,
-    touches_stranger: bool,
-    is_being_passed: bool,
-    sees_mate: bool,
-    has_met_mate: bool,
+    touches: bool,
+    touches_and_is_no_mate: bool,
+    touches_and_is_mate: bool,
+    has_right_of_way: bool,
+    is_passing: bool,
+    is_mate_at_rest_nearby: bool,
+    is_mate_at_rest_in_way: bool,
 }
 
 fn seen_at(place: u32) -> Seen {
@@ -45,7 +50,8 @@ fn seen_at(place: u32) -> Seen {
     let end = ends[place];
     return Seen(
         end.position, unpack_vector(disc.velocity), unpack_vector(disc.heading), end.radius,
-        i32(disc.state & 0xffffu), disc.goal, (disc.state >> 16u) & 0xffu, (disc.state >> 24u) != 0u,
+        i32(disc.state & 0xffffu), disc.goal, (disc.state >> 16u) & 0xffu, ((disc.state >> 24u) & 1u) != 0u,
+        disc.state >> 25u,
     );
 }
 
@@ -80,7 +86,7 @@ fn are_mates(own: Seen, other: Seen) -> bool {
 }
 
 // Adds what `own` makes of the agent at `place` to `outlook`, and returns their contact.
-fn heed(outlook: ptr<function, Outlook>, own: Seen, course: Course, place: u32) -> u32 {
+fn heed(outlook: ptr<function, Outlook>, own: Seen, course: Course, is_beside_wall: bool, place: u32) -> u32 {
     let other = seen_at(place);
     let offset = offset_between(own.position, other.position);
     let reach = own.radius + other.radius;
@@ -91,19 +97,23 @@ fn heed(outlook: ptr<function, Outlook>, own: Seen, course: Course, place: u32) 
     let masses = vec2i(own.mass, other.mass) * select(vec2i(1), vec2i(4), vec2(moves & !is_mate, other_moves & !is_mate));
     let share = (masses.y << 8u) / (masses.x + masses.y) * (UNIT / 256);
     let gap = distance - reach;
-    let ahead = dot(offset, own.heading) / UNIT;
+    let is_hidden = is_beside_wall && look(own.position, other.position) == HIDDEN;
+    let ahead = select(dot(offset, own.heading) / UNIT, 0, is_hidden);
 
     let is_resting_mate = is_mate & !other_moves;
     (*outlook).squeeze = max((*outlook).squeeze, max(-gap, 0) * UNIT / reach);
-    (*outlook).touches_any |= gap < reach / 4;
-    (*outlook).touches_stranger |= (gap < reach / 4) & !is_mate;
-    (*outlook).is_being_passed |= (gap < reach / 2) & other_moves;
-    (*outlook).sees_mate |= is_resting_mate & (gap < reach);
-    (*outlook).has_met_mate |= is_resting_mate & (gap < reach / 8) & (ahead > 0);
+    (*outlook).touches |= gap < reach / 4;
+    (*outlook).touches_and_is_no_mate |= (gap < reach / 4) & !is_mate;
+    (*outlook).touches_and_is_mate |= (gap < reach / 4) & is_mate;
+    (*outlook).is_passing |= (gap < reach / 2) & other_moves;
+    (*outlook).is_mate_at_rest_nearby |= is_resting_mate & (gap < reach);
+    (*outlook).is_mate_at_rest_in_way |= is_resting_mate & (gap < reach / 8) & (ahead > 0);
 
     let facing = -dot(own.heading, other.heading) / UNIT;
     let is_oncoming = facing > 0;
     (*outlook).opposition = max((*outlook).opposition, select(0, facing * min(2 * share, UNIT) / UNIT, ahead > 0));
+    let is_head_on = (facing > UNIT / 2) & (gap < reach / 2) & (ahead > reach / 2);
+    (*outlook).has_right_of_way |= is_head_on & (other.right_of_way > own.right_of_way);
     let closing = course.speed - dot(other.velocity, own.heading) / UNIT;
     let is_past_goal = course.is_last & (ahead > course.distance + reach / 2);
     if (ahead > 0) & (closing > 0) & !is_past_goal {
@@ -119,12 +129,14 @@ fn heed(outlook: ptr<function, Outlook>, own: Seen, course: Course, place: u32) 
         let cosine = dot(normal, own.heading) / UNIT;
         let leaving = max(dot(other.velocity, normal) / UNIT, 0);
         let over = course.speed * cosine / UNIT - leaving - (max(gap, 0) << (COARSE_SHIFT - 1u));
-        let quarters = select(select(8, 1, is_resting_mate), 2, is_oncoming);
-        let excess = max(over, 0) * share / UNIT * quarters / 4;
+        let caution = select(select(8, 1, is_resting_mate), 2, is_oncoming);
+        let excess = max(over, 0) * share / UNIT * caution / 4;
         (*outlook).brake = max((*outlook).brake, excess * cosine / UNIT);
         (*outlook).repulsion += scaled(normal, -excess);
     }
 
     let kind = select(select(BOTH_AT_REST, BOTH_ASLEEP, own.is_asleep & other.is_asleep), ONE_MOVES, moves | other_moves);
-    return select(NO_CONTACT, pack_contact(place, share, kind), gap < reach * 3 / 4);
+    let is_squeezed = (gap < -(reach / 64)) | !(moves | other_moves);
+    let own_share = select(clamp(share, UNIT / 8, UNIT * 7 / 8), UNIT / 2, is_squeezed);
+    return select(NO_CONTACT, pack_contact(place, own_share, kind), gap < reach * 3 / 4);
 }

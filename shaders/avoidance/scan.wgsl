@@ -44,6 +44,6 @@ fn main(
     if group.x == n_groups.x - 1u && lane == LANES - 1u {
         table.progress.n_seen = first;
         table.progress.n_agents = first + atomicExchange(&table.progress.n_unseen, 0u);
-        atomicStore(&table.progress.n_lost, 0u);
+        atomicStore(&table.progress.n_astray, 0u);
     }
 }

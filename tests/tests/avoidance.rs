@@ -27,6 +27,10 @@ fn main() -> ExitCode {
         terrain_slows_an_agent_and_it_keeps_to_roads,
         an_own_path_is_walked_point_by_point,
         edits_are_followed,
+        a_round_trip_is_not_cut_short_by_those_who_are_back,
+        an_agent_whose_goal_was_built_on_takes_another_of_its_field,
+        a_velocity_is_that_of_the_last_step,
+        a_few_that_hinder_each_other_all_arrive,
         a_pile_on_one_point_parts,
         the_light_and_those_at_rest_make_way,
         a_jam_without_a_way_out_is_stuck,
@@ -155,7 +159,7 @@ impl Random {
 }
 
 fn a_town_has_its_golden_hash(backend: Backend) {
-    assert_eq!(town_hash(&mut engine(backend), 100, 10_000).unwrap(), "0ce49ddc9a361561");
+    assert_eq!(town_hash(&mut engine(backend), 100, 10_000).unwrap(), "9036c77bc5860173");
 }
 
 fn a_saved_crowd_of_version_1_goes_on(backend: Backend) {
@@ -396,6 +400,77 @@ fn edits_are_followed() {
             )
             .unwrap();
         assert_eq!(play(&mut engine, &mut crowd, 500).last().unwrap()[0].position, [28.5, 2.5]);
+    }
+}
+
+fn a_round_trip_is_not_cut_short_by_those_who_are_back() {
+    let round_trip = Destination::Path([(10, 10), (40, 10), (10, 10)].map(Cell::from).into());
+    let wave = |x| (0..36).map(move |ix| AgentSpec::at((x + ix % 6, 7 + ix / 6)));
+    let wave = |x| Vec::from_iter(wave(x).map(|it| it.with_destination(round_trip.clone())));
+    let mut engine = engine(Backend::Cpu);
+    let mut crowd = crowd_on(&mut engine, open(50, 20), &wave(0));
+    play(&mut engine, &mut crowd, 1500);
+    engine.add_agents(&mut crowd, &wave(0)).unwrap();
+    let frames = play(&mut engine, &mut crowd, 1500);
+    assert!((36..72).all(|ix| frames.iter().any(|it| it[ix].position[0] > 31.0)));
+}
+
+fn an_agent_whose_goal_was_built_on_takes_another_of_its_field() {
+    let mut engine = engine(Backend::Cpu);
+    let map = engine.add_map(open(30, 9));
+    let layer = engine.add_layer(map, Profile::default()).unwrap();
+    let mut crowd = engine.crowd_simulation(layer).unwrap();
+    let agent = AgentSpec::at((1, 4)).with_destination(FieldSpec::to_any([(6, 4), (25, 4)]));
+    let ids = engine.add_agents(&mut crowd, &[agent.clone(), agent]).unwrap();
+    let resting = play(&mut engine, &mut crowd, 300).pop().unwrap();
+    let nearer = usize::from(resting[1].cell() == Cell::new(6, 4));
+    assert_ne!(resting[1 - nearer].cell(), Cell::new(6, 4));
+    crowd.remove(&[ids[nearer]]).unwrap();
+    engine.edit_map(map, &[Edit::set_terrain((6, 4), Terrain::WALL)]).unwrap();
+    assert_eq!(step(&mut engine, &mut crowd, 300)[0].position, [25.5, 4.5]);
+}
+
+fn a_velocity_is_that_of_the_last_step() {
+    let mut engine = engine(Backend::Cpu);
+    let mut crowd =
+        crowd_on(&mut engine, open(30, 3), &[AgentSpec::at((0, 1)).with_destination((29, 1))]);
+    let before = step(&mut engine, &mut crowd, 20)[0];
+    engine.add_agents(&mut crowd, &[AgentSpec::at((20, 0)).with_speed(12.0)]).unwrap();
+    assert_eq!(engine.read_agents(&crowd).unwrap()[0], before);
+    assert!(
+        [before, step(&mut engine, &mut crowd, 1)[0]]
+            .iter()
+            .all(|it| (it.velocity[0] - 0.15).abs() < 0.002)
+    );
+}
+
+fn a_few_that_hinder_each_other_all_arrive() {
+    let walk = |from: (i32, i32), to: (i32, i32)| AgentSpec::at(from).with_destination(to);
+    let walled =
+        |gap| Map::from_fn(21, 21, |it| Terrain((it.x != 10 || it.y == gap).into())).unwrap();
+    let evenly_round_one_goal =
+        [(4, 7), (16, 7), (10, 17)].map(|it| walk(it, (10, 10)).with_radius(1.0));
+    let both_ways_through_a_door = [walk((4, 10), (16, 10)), walk((16, 10), (4, 10))];
+    let round_the_end_of_a_wall = Vec::from_iter((0..12).map(|y| walk((9, y), (11, y))));
+    let of_all_masses = Vec::from_iter(
+        (0..40)
+            .map(|ix| walk((ix % 8, ix / 8), (16, 10)).with_mass([1, u16::MAX][ix as usize % 2])),
+    );
+    for (map, agents) in [
+        (open(21, 21), &evenly_round_one_goal[..]),
+        (walled(10), &both_ways_through_a_door),
+        (walled(20), &round_the_end_of_a_wall),
+        (walled(10), &of_all_masses),
+    ] {
+        let (mut engine, mut overlaps) = (engine(Backend::Cpu), Overlaps::default());
+        let mut crowd = crowd_on(&mut engine, map, agents);
+        let frames = play(&mut engine, &mut crowd, 2500);
+        frames.iter().for_each(|it| overlaps.add_agents(it));
+        assert!(overlaps.deepest < 0.2, "{overlaps:?}");
+        assert!(
+            frames.last().unwrap().iter().all(|it| it.status == AgentStatus::Arrived),
+            "{agents:?}"
+        );
     }
 }
 

@@ -43,6 +43,8 @@ pub struct CrowdState {
     status: Option<AgentStatus>,
     /// Where the plugin last saw or put the entity. If it is elsewhere, the game has moved it.
     translation: Option<Vec3>,
+    /// The goal that the status is for.
+    goal: Option<Cell>,
 }
 
 impl CrowdState {
@@ -112,7 +114,9 @@ impl Simulation {
         }
         // One bad goal must not hold up the others.
         for (id, goal) in orders {
-            logged(self.crowd.send(&[(id, goal.map_or(Destination::Stay, Destination::Goal))]));
+            if goal.is_none_or(|it| logged(self.crowd.send(&[(id, it.into())])).is_none()) {
+                self.crowd.send(&[(id, Destination::Stay)])?;
+            }
         }
         Ok(())
     }
@@ -216,9 +220,14 @@ pub(crate) fn deliver(
             state.bypass_change_detection().translation = Some(translation);
             // A status is that of the goal that was asked for.
             let is_current = goal.map(|it| it.cell_on(&grid)) == asked;
-            let status = if is_current { agent.status } else { AgentStatus::Moving };
-            if state.status != Some(status) {
-                state.status = Some(status);
+            let status = match agent.status {
+                _ if !is_current => AgentStatus::Moving,
+                // Its goal is off the map.
+                AgentStatus::Idle if asked.is_some() => AgentStatus::NoPath,
+                status => status,
+            };
+            if (state.status, state.goal) != (Some(status), asked) {
+                (state.status, state.goal) = (Some(status), asked);
                 if status == AgentStatus::Arrived {
                     commands.trigger(Arrived { entity });
                 }

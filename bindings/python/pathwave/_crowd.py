@@ -64,7 +64,7 @@ def _goals(given: ArrayLike | None, count: int) -> Indices | None:
 class Crowd:
     """Agents on a layer, whose edits they follow. `Layer.crowd` makes one.
 
-    It is the same, bit for bit, on every backend. A call that fails changes nothing.
+    It is the same, bit for bit, on every backend. A batch with a fault changes nothing.
 
     >>> crowd = pathwave.Engine(np.ones((5, 12))).crowd()
     >>> ids = crowd.add([(2.5, 0.5), (2.5, 11.5)], goals=[(2, 11), (2, 0)])

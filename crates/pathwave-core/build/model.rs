@@ -52,7 +52,7 @@ pub fn source() -> String {
         ("PHASE_ARRIVED", Phase::ARRIVED.0),
         ("PHASE_MOVING", Phase::MOVING.0),
         ("PHASE_STUCK", Phase::STUCK.0),
-        ("PHASE_LOST", Phase::LOST.0),
+        ("PHASE_ASTRAY", Phase::ASTRAY.0),
         ("GUIDE_PATH", Guide::PATH.0),
         ("GUIDE_FIELD", Guide::FIELD.0),
     ];

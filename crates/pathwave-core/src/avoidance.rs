@@ -169,7 +169,8 @@ impl ResidentBodies {
         if self.scratch.is_none() {
             self.scratch = Some(Scratch::new(gpu, capacity).await?);
         }
-        Ok(())
+        // A step ends by reading who is astray.
+        gpu.make_room(READING_BYTES)
     }
 
     /// Puts `bodies` into `slots`, or without any returns what is there.
@@ -214,7 +215,7 @@ impl ResidentBodies {
         Ok(read)
     }
 
-    /// Takes `substeps`, after an [update](Self::update), and returns the slots of those who are then lost.
+    /// Takes `substeps`, after an [update](Self::update), and returns the slots of those who are then astray.
     pub async fn step(
         &self,
         gpu: &mut Gpu,
@@ -263,18 +264,18 @@ impl ResidentBodies {
                 commands.read_back(table, 0..PROGRESS_BYTES, staging, Some(stamp));
             }
         };
-        let mut n_lost = 0;
+        let mut n_astray = 0;
         let absorb = |_, words: &[u32]| {
-            n_lost = from_bytes::<Progress>(cast_slice(words)).n_lost.into();
+            n_astray = from_bytes::<Progress>(cast_slice(words)).n_astray.into();
             Ok(())
         };
         let at_once = (WORK_PER_SUBMISSION / self.n_slots).clamp(1, MOST_SUBSTEPS_AT_ONCE);
         let demand = up_to(at_once, Load::Crowds, 60.0 + self.n_slots as f64 / 500.0);
         gpu.run(&mut Pass::new(n_substeps, demand, record, absorb)).await?;
-        if n_lost == 0 {
+        if n_astray == 0 {
             return Ok(Vec::new());
         }
-        let lost = gpu.read::<Slot>(&arrays[0], 0..n_lost * size_of::<Slot>() as u64).await?;
-        Ok(lost.iter().map(|it| it.listed).collect())
+        let astray = gpu.read::<Slot>(&arrays[0], 0..n_astray * size_of::<Slot>() as u64).await?;
+        Ok(astray.iter().map(|it| it.listed).collect())
     }
 }

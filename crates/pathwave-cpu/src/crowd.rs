@@ -80,7 +80,7 @@ impl Bodies {
         }
     }
 
-    /// Takes `substeps`, and returns the slots of those who are then lost.
+    /// Takes `substeps`, and returns the slots of those who are then astray.
     pub fn step(&mut self, cpu: &Cpu, scene: Scene<'_>, substeps: Substeps) -> Vec<u32> {
         let is_small = self.bodies.len() <= CHUNK;
         let mut work = || {
@@ -98,8 +98,8 @@ impl Bodies {
         } else {
             cpu.threads.install(work)
         }
-        let lost = self.bodies.iter().zip(&self.slots).filter(|it| it.0.phase == Phase::LOST);
-        lost.map(|it| *it.1).collect()
+        let astray = self.bodies.iter().zip(&self.slots).filter(|it| it.0.phase == Phase::ASTRAY);
+        astray.map(|it| *it.1).collect()
     }
 
     /// `origins` are where each slot's step began, unless this is its only substep.
@@ -129,7 +129,7 @@ impl Bodies {
         share_out(
             bodies.chunks_mut(CHUNK).zip(discs.chunks_mut(CHUNK)),
             |first, (bodies, discs)| {
-                take_aim(scene, clock, older, &sources[first..], bodies, discs)
+                take_aim(scene, clock, older, [&sources[first..], &slots[first..]], bodies, discs)
             },
         );
         let sorted = Sorted { grid: substeps.grid, places, firsts, slots, xs, ys, radii };
@@ -210,14 +210,15 @@ fn take_aim(
     scene: Scene<'_>,
     clock: u32,
     older: &[Body],
-    sources: &[u32],
+    sorted: [&[u32]; 2],
     bodies: &mut [Body],
     discs: &mut [Disc],
 ) {
+    let [sources, slots] = sorted;
     bodies.iter_mut().zip(sources).for_each(|(body, &source)| *body = older[source as usize]);
-    for (body, disc) in bodies.iter_mut().zip(discs) {
+    for ((body, disc), &slot) in bodies.iter_mut().zip(discs).zip(slots) {
         scene.take_aim(body, clock);
-        *disc = Disc::of(body);
+        *disc = Disc::of(body, slot, clock);
     }
 }
 

@@ -36,7 +36,7 @@
 //! and fields, diffusions and crowds on the CPU run within a poll.
 //!
 //! Dropping such a future cancels the work, and leaves the engine sound. `paths` is then empty, and
-//! a field or a diffusion on the GPU that was being changed is [lost](Error::Lost).
+//! a field, a diffusion or a [`CrowdSimulation`] on the GPU that was being changed is [lost](Error::Lost).
 //!
 //! # Features
 //! `gpu`, on by default, brings in wgpu 30. `wgpu-29` or `wgpu-31` selects that version instead.

@@ -38,5 +38,12 @@ fn agents_pass_each_other_and_follow_the_game() {
             app.world().get::<CrowdState>(east).unwrap().status(),
             Some(AgentStatus::Arrived)
         );
+
+        app.world_mut().entity_mut(east).insert((Goal::cell((1, 2)), CrowdAgent::new(0.4, 200.0)));
+        run_until(&mut app, |world| world.resource::<Arrivals>().0.len() == 4);
+        app.world_mut().entity_mut(east).insert(Goal::cell((99, 2)));
+        run_until(&mut app, |world| {
+            world.get::<CrowdState>(east).unwrap().status() == Some(AgentStatus::NoPath)
+        });
     }
 }

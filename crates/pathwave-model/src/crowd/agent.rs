@@ -58,6 +58,20 @@ pub enum Destination {
     Field(FieldSpec),
 }
 
+impl Destination {
+    /// This takes no look at their cells, however many they have.
+    pub(super) fn is_clone_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Path(own), Self::Path(other)) => Arc::ptr_eq(own, other),
+            (Self::Field(own), Self::Field(other)) => {
+                let options = |it: &FieldSpec| (it.cost_limit, it.radius, it.orientation());
+                Arc::ptr_eq(&own.goals, &other.goals) && options(own) == options(other)
+            }
+            _ => false,
+        }
+    }
+}
+
 impl From<Cell> for Destination {
     fn from(goal: Cell) -> Self {
         Self::Goal(goal)
@@ -123,7 +137,8 @@ impl AgentSpec {
         Self { speed, ..self }
     }
 
-    /// Sets the mass, from 1 up. Of two that meet, each gives way in proportion to the other's.
+    /// Sets the mass, from 1 up. Of two that meet, each gives way in proportion to the other's. One that
+    /// walks counts fourfold against one at rest.
     pub fn with_mass(self, mass: u16) -> Self {
         Self { mass, ..self }
     }
@@ -133,7 +148,7 @@ impl AgentSpec {
         Self { destination: destination.into(), ..self }
     }
 
-    /// It as yet without a destination, or what is wrong with it.
+    /// Its body, which has no destination yet.
     pub(super) fn body(&self, layer: &Layer) -> Result<Body, AgentFault> {
         let fixed = |cells: f64| (cells * f64::from(CELL)).round() as i32;
         let ([x, y], radius, speed) = (self.position, fixed(self.radius), fixed(self.speed));
@@ -204,7 +219,7 @@ impl AgentStatus {
 
     pub(super) fn of(phase: Phase) -> Self {
         match phase {
-            Phase::MOVING | Phase::LOST => Self::Moving,
+            Phase::MOVING | Phase::ASTRAY => Self::Moving,
             Phase::ARRIVED => Self::Arrived,
             Phase::STUCK => Self::Stuck,
             Phase::NO_PATH => Self::NoPath,

@@ -17,7 +17,7 @@ pub struct Phase(pub u32);
 
 #[expect(missing_docs, reason = "as in `AgentStatus`")]
 impl Phase {
-    /// No agent has this place.
+    /// No agent has this slot.
     pub const VACANT: Self = Self(0);
     pub const IDLE: Self = Self(1);
     pub const NO_PATH: Self = Self(2);
@@ -25,7 +25,7 @@ impl Phase {
     pub const MOVING: Self = Self(4);
     pub const STUCK: Self = Self(5);
     /// It sees nothing of its path, and waits for a new one.
-    pub const LOST: Self = Self(6);
+    pub const ASTRAY: Self = Self(6);
 
     /// Whether it is at its goal, or on its way there.
     #[inline(always)]

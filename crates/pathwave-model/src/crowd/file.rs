@@ -57,7 +57,12 @@ impl Population {
         let mut words =
             vec![VERSION, width, height, self.n_steps as u32, (self.n_steps >> 32) as u32];
         let numbers = Vec::from_iter(self.fields.keys().filter(|&&it| self.is_followed(it)));
-        words.extend([self.clock, numbers.len() as u32, self.members.len() as u32]);
+        words.extend([
+            self.clock,
+            self.n_per_step,
+            numbers.len() as u32,
+            self.members.len() as u32,
+        ]);
         for FieldSpec { goals, cost_limit, radius, .. } in
             numbers.iter().map(|&it| &self.fields[it].spec)
         {
@@ -114,13 +119,16 @@ impl Population {
 
         let words = Vec::from_iter(words.iter().map(|&it| u32::from_le_bytes(it)));
         let reader = &mut Reader(&words);
-        let [width, height, low, high, clock, n_fields, n_slots] = reader.array()?;
+        let [width, height, low, high, clock, n_per_step, n_fields, n_slots] = reader.array()?;
         if extent != (Extent { width, height }) {
             return Err(CrowdError::OtherMap(width, height));
         }
-        (n_slots as usize <= AgentId::MAX_AGENTS && high < 1 << 31).then_some(()).ok_or(Damaged)?;
+        (n_slots as usize <= AgentId::MAX_AGENTS && high < 1 << 31 && n_per_step <= MAX_SUBSTEPS)
+            .then_some(())
+            .ok_or(Damaged)?;
         let mut crowd = Self::new(extent);
         (crowd.n_steps, crowd.clock) = (u64::from(high) << 32 | u64::from(low), clock);
+        crowd.n_per_step = n_per_step;
         let fields =
             (0..n_fields).map(|_| crowd.read_field(reader)).collect::<Result<Vec<_>, _>>()?;
         (0..n_slots).try_for_each(|_| crowd.read_slot(reader, &fields))?;
@@ -174,7 +182,7 @@ impl Population {
             && RADII.contains(&body.radius)
             && MASSES.contains(&body.mass)
             && n_substeps(body.radius, body.speed) <= MAX_SUBSTEPS
-            && (Phase::IDLE.0..=Phase::LOST.0).contains(&body.phase.0)
+            && (Phase::IDLE.0..=Phase::ASTRAY.0).contains(&body.phase.0)
             && (0..=1 << 30).contains(&body.effort);
         let target = target.filter(|_| is_sound).ok_or(Damaged)?;
         let route =

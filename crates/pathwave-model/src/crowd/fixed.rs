@@ -88,7 +88,7 @@ impl Xy {
     pub(super) fn heading_to(self, other: Self) -> Self {
         let offset = (other >> COARSE_SHIFT) - (self >> COARSE_SHIFT);
         let offset = offset.map(|it| it.clamp(-4 * MOST_COARSE, 4 * MOST_COARSE));
-        let offset = if offset.reach() > MOST_COARSE { offset.map(|it| it / 4) } else { offset };
+        let offset = if offset.span() > MOST_COARSE { offset.map(|it| it / 4) } else { offset };
         offset.direction(offset.length())
     }
 
@@ -133,9 +133,9 @@ impl Xy {
         quarter.direction(quarter.length()).scaled(most)
     }
 
-    /// How far it reaches along either axis.
+    /// Its length along the axis where that is greater.
     #[inline(always)]
-    pub(super) fn reach(self) -> i32 {
+    pub(super) fn span(self) -> i32 {
         self.x.abs().max(self.y.abs())
     }
 }

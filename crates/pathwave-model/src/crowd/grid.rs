@@ -7,7 +7,7 @@ use super::fixed::{COARSE_SHIFT, Xy, scrambled};
 
 /// The neighbours that an agent heeds.
 pub const N_NEIGHBOURS: usize = 8;
-/// The bits of an agent's place.
+/// The bits of an agent's slot.
 pub const SLOT_BITS: u32 = 22;
 /// How far agents look, in radii of the largest.
 const RANGE_IN_RADII: i32 = 6;

@@ -40,7 +40,7 @@ impl Scene<'_> {
     }
 
     #[inline(always)]
-    fn point(self, route_ix: u32) -> Option<Point> {
+    pub(super) fn point(self, route_ix: u32) -> Option<Point> {
         Some(self.routes[route_ix as usize]).filter(|&it| it != NO_POINT).map(cast)
     }
 
@@ -89,11 +89,11 @@ impl Scene<'_> {
             let Some(next) = self.after(body.guide, aim) else { break };
             let is_alike = self.ground.weight(next.cell) == self.ground.weight(aim.cell);
             // The detours of the application's own path are meant.
-            let is_called_at =
+            let is_waypoint =
                 body.guide == Guide::PATH && self.point(aim.route_ix) == Some(aim.cell);
             if here.steps_to(next.cell) > HORIZON
                 || !(is_alike || is_near(body, next))
-                || (is_called_at && !is_near(body, aim))
+                || (is_waypoint && !is_near(body, aim))
             {
                 break;
             }
@@ -149,21 +149,22 @@ impl Scene<'_> {
         if !body.phase.is_under_way() || !is_due {
             return;
         }
-        // Any goal of a field will do.
-        if body.guide == Guide::FIELD && self.flow(body.aim.route_ix, here) == FlowCode::ARRIVED {
-            body.aim.cell = here;
+        if body.guide == Guide::FIELD {
+            let [own, ahead] = [here, body.aim.cell].map(|it| self.flow(body.aim.route_ix, it));
+            // Any goal will do, and an edit may have cut off the one that it had.
+            if own == FlowCode::ARRIVED || ahead == FlowCode::UNREACHED {
+                body.aim.cell = here;
+            }
+            if [own, ahead] == [FlowCode::UNREACHED; 2] {
+                body.phase = Phase::NO_PATH;
+                return;
+            }
         }
-        if body.guide == Guide::FIELD
-            && self.flow(body.aim.route_ix, body.aim.cell) == FlowCode::UNREACHED
-        {
-            body.phase = Phase::NO_PATH;
-            return;
-        }
-        body.phase = if body.phase == Phase::LOST { Phase::MOVING } else { body.phase };
+        body.phase = if body.phase == Phase::ASTRAY { Phase::MOVING } else { body.phase };
         if self.advance(body) {
             return;
         }
-        let is_lost = match self.in_sight(body) {
+        let is_astray = match self.in_sight(body) {
             Some(aim) if aim != body.aim => {
                 body.aim = aim;
                 self.advance(body);
@@ -173,8 +174,8 @@ impl Scene<'_> {
             Some(aim) => aim.cell == here && self.after(body.guide, aim).is_some(),
             None => true,
         };
-        if is_lost {
-            body.phase = if body.guide == Guide::FIELD { Phase::NO_PATH } else { Phase::LOST };
+        if is_astray {
+            body.phase = if body.guide == Guide::FIELD { Phase::NO_PATH } else { Phase::ASTRAY };
         }
     }
 }

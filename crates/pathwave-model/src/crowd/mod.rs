@@ -1,6 +1,6 @@
 //! Crowds that keep apart, in integers.
 //!
-//! A step is one or more *substeps*, in which no agent goes farther than half its radius. Each has these parts:
+//! A step is one or more *substeps*, in which no agent walks farther than half its radius. Each has these parts:
 //!
 //! 1. An agent [takes aim](Scene::take_aim) along its path or its field.
 //! 2. A counting sort puts the agents into a [`Grid`], where each finds its nearest neighbours.
@@ -11,6 +11,8 @@
 //! Dynamics for Real-Time Crowd Simulation" (2017). Unlike there, looking ahead changes the velocity that an agent
 //! wants, and is no constraint. An agent also pushes less the more it is squeezed, so that pressure does not grow
 //! with the size of the crowd.
+//!
+//! Each agent has a *slot* for as long as it lives, and a *place* in the sorted order of one substep.
 //!
 //! Agents see only what the others were before a pass, and take sums, minima and maxima over them. So no order
 //! leaves a trace in the result. The [`Population`] is the host's part: ids, destinations and paths.

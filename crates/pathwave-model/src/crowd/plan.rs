@@ -115,9 +115,8 @@ impl Population {
             if let Some(point) = refuge.and_then(|it| layer.extent().point(it)) {
                 (body.position, body.velocity) = (Xy::centre_of(point), Xy::ZERO);
             }
-            let needs_way = is_buried
-                || due == Due::Start
-                || (due == Due::Path && body.phase != Phase::ARRIVED);
+            let has_goal = body.phase == Phase::ARRIVED && layer.fits(body.aim.cell);
+            let needs_way = is_buried || due == Due::Start || (due == Due::Path && !has_goal);
             // The application's own path is kept until the agent finds it blocked.
             let is_on_path = due != Due::Start
                 && !is_buried
@@ -161,7 +160,8 @@ impl Population {
         let n_words = paths.iter().map(|it| it.turning_points().len() + 1).sum::<usize>()
             + fields.iter().map(|it| it.flows().len() + 1).sum::<usize>()
             + agents.iter().map(n_own).sum::<usize>();
-        if self.routes.len() + n_words > MAX_WORDS {
+        let n_freed = if self.is_mostly_dead() { self.n_dead_words } else { 0 };
+        if self.routes.len() - n_freed + n_words > MAX_WORDS {
             return Err(CrowdError::RoutesTooLarge);
         }
         if self.is_mostly_dead() {

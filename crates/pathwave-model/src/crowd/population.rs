@@ -103,6 +103,8 @@ pub struct Population {
     pub(super) n_steps: u64,
     /// The substeps so far, wrapping.
     pub(super) clock: u32,
+    /// Those of the last step.
+    pub(super) n_per_step: u32,
 }
 
 impl Substeps {
@@ -181,6 +183,7 @@ impl Population {
             unsent: BTreeMap::new(),
             n_steps: 0,
             clock: 0,
+            n_per_step: 0,
         }
     }
 
@@ -279,12 +282,12 @@ impl Population {
         Some(Substeps { grid, first_clock: self.clock, n_steps, n_per_step })
     }
 
-    /// Notes that `n_steps` of `n_per_step` substeps have been taken, after which the agents in the slots `lost` were.
-    pub fn note_steps(&mut self, n_steps: u32, n_per_step: u32, lost: &[u32]) {
+    /// Notes that `n_steps` of `n_per_step` substeps have been taken. The agents in the slots `astray` then had no path.
+    pub fn note_steps(&mut self, n_steps: u32, n_per_step: u32, astray: &[u32]) {
         self.n_steps += u64::from(n_steps);
-        self.clock = self.clock.wrapping_add(n_steps * n_per_step);
+        (self.clock, self.n_per_step) = (self.clock.wrapping_add(n_steps * n_per_step), n_per_step);
         if self.n_steps.is_multiple_of(REPLAN_EVERY) {
-            lost.iter().for_each(|&slot| self.mark(slot, Due::Path));
+            astray.iter().for_each(|&slot| self.mark(slot, Due::Path));
         }
     }
 
@@ -297,7 +300,6 @@ impl Population {
     /// The agents in the order of their slots, given all `bodies`, which are up to date.
     pub fn states(&self, bodies: &[Body]) -> Vec<AgentState> {
         let in_cells = |it: Xy| [it.x, it.y].map(|it| f64::from(it) / f64::from(CELL));
-        let n_per_step = self.substeps.range().map_or(1, |[_, most]| most);
         let mut due = self.due.iter().peekable();
         let state = |(slot, (member, body)): (u32, (&Member, &Body))| {
             let phase = match (due.next_if(|it| *it.0 == slot), &member.target) {
@@ -308,7 +310,7 @@ impl Population {
             (member.radius != 0).then(|| AgentState {
                 id: AgentId { slot, generation: member.generation },
                 position: in_cells(body.position),
-                velocity: in_cells(body.velocity * n_per_step as i32),
+                velocity: in_cells(body.velocity * self.n_per_step as i32),
                 radius: f64::from(body.radius) / f64::from(CELL),
                 status: AgentStatus::of(phase),
             })
@@ -373,17 +375,18 @@ impl Population {
         }
     }
 
-    /// Checks `destinations`. Agents that follow each other with one path or one field share the work.
+    /// Checks `destinations`. A run of clones shares the work.
     fn targets<'a>(
         &mut self,
         destinations: impl Iterator<Item = &'a Destination>,
     ) -> Result<Vec<Target>, CrowdError> {
         let (mut targets, mut last) = (Vec::<Target>::new(), None);
         for (index, destination) in destinations.enumerate() {
-            let target = match last.replace(destination) == Some(destination) {
-                true => Ok(targets[index - 1].clone()),
-                false => self.target(destination),
-            };
+            let target =
+                match last.replace(destination).is_some_and(|it| destination.is_clone_of(it)) {
+                    true => Ok(targets[index - 1].clone()),
+                    false => self.target(destination),
+                };
             targets.push(target.map_err(|fault| CrowdError::Agent { index, fault })?);
         }
         Ok(targets)

@@ -184,8 +184,8 @@ impl Engine {
                 break;
             };
             self.choose_side(crowd, substeps).await?;
-            let lost = self.take_substeps(crowd, substeps).await?;
-            crowd.population.note_steps(substeps.n_steps, substeps.n_per_step, &lost);
+            let astray = self.take_substeps(crowd, substeps).await?;
+            crowd.population.note_steps(substeps.n_steps, substeps.n_per_step, &astray);
             n_steps -= substeps.n_steps;
             yield_now().await;
         }
@@ -314,7 +314,7 @@ impl Engine {
         else {
             return Ok(());
         };
-        let outcome = on_gpu!({
+        let outcome: Result<()> = on_gpu!({
             let (mut cx, upload) = (self.runtime.on_gpu(live)?, crowd.population.upload());
             let least =
                 ResidentBodies::least_bytes(&live.space, upload.n_slots, upload.routes.len());
@@ -329,7 +329,7 @@ impl Engine {
         Ok(())
     }
 
-    /// Returns the slots of those who are then lost.
+    /// Returns the slots of those who are then astray.
     async fn take_substeps(
         &mut self,
         crowd: &mut CrowdSimulation,
@@ -340,19 +340,19 @@ impl Engine {
         let outcome = match std::mem::replace(&mut crowd.bodies, Bodies::Lost) {
             Bodies::Host(mut bodies) => {
                 let scene = Scene { ground, routes: crowd.population.routes() };
-                let lost = bodies.step(&self.runtime.cpu, scene, substeps);
-                Ok((Bodies::Host(bodies), lost))
+                let astray = bodies.step(&self.runtime.cpu, scene, substeps);
+                Ok((Bodies::Host(bodies), astray))
             }
             Bodies::Gpu(resident) => on_gpu!({
                 let mut cx = self.runtime.on_gpu(live)?;
                 let layer = cx.index().await?;
-                let lost = resident.step(cx.backend, (ground, &layer), substeps).await?;
-                (Bodies::Gpu(resident), lost)
+                let astray = resident.step(cx.backend, (ground, &layer), substeps).await?;
+                (Bodies::Gpu(resident), astray)
             }),
             Bodies::Lost => Err(Error::Lost),
         };
-        let lost;
-        (crowd.bodies, lost) = self.runtime.unless_lost(outcome).await?;
-        Ok(lost)
+        let astray;
+        (crowd.bodies, astray) = self.runtime.unless_lost(outcome).await?;
+        Ok(astray)
     }
 }

@@ -91,7 +91,7 @@ pub(crate) static DIFFUSING: Task =
     Task { name: "diffusing", cpu: [10.0, 0.0], gpu: [0.015, 0.0, 0.0] };
 /// A unit is a substep of one agent, and an item that of all.
 pub(crate) static AVOIDING: Task =
-    Task { name: "a crowd", cpu: [300.0, 0.0], gpu: [2.5, 60_000.0, 0.0] };
+    Task { name: "a crowd", cpu: [600.0, 0.0], gpu: [2.5, 60_000.0, 0.0] };
 /// A unit is a cell along a line.
 pub(crate) static SIGHT: Task = Task { name: "sight", cpu: [4.0, 0.0], gpu: [0.0, 5.0, 0.0] };
 /// A unit is a node.
