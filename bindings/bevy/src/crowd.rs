@@ -13,6 +13,8 @@ use crate::engine::{Pathwave, Pending, logged};
 use crate::map::{Maps, Space};
 use crate::{Arrived, Goal, NavMap, OnMap, UnitProfile, WorldGrid};
 
+type IsAgent = (With<CrowdAgent>, Without<NavMap>);
+
 /// A crowd that falls farther behind slows down instead. In lockstep none does.
 const MOST_STEPS_OWED: u32 = 16;
 
@@ -197,10 +199,7 @@ pub(crate) fn deliver(
     mut commands: Commands,
     (pathwave, mut crowds): (Res<Pathwave>, ResMut<Crowds>),
     maps: Query<&Transform, With<NavMap>>,
-    mut agents: Query<
-        (&mut Transform, &mut CrowdState, Option<&Goal>),
-        (With<CrowdAgent>, Without<NavMap>),
-    >,
+    mut agents: Query<(&mut Transform, &mut CrowdState, Option<&Goal>), IsAgent>,
 ) {
     for (_, crowd) in &mut crowds.0 {
         let Some(answer) = crowd.pending.as_mut().and_then(|it| pathwave.take(it)) else {

@@ -63,6 +63,31 @@ typedef uint32_t PathwaveResult;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What an agent is doing.
+enum PathwaveAgentStatus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // It has no destination.
+  PATHWAVE_AGENT_STATUS_IDLE = 0,
+  // It is on its way.
+  PATHWAVE_AGENT_STATUS_MOVING = 1,
+  // It is at rest at its goal, or against others who are.
+  PATHWAVE_AGENT_STATUS_ARRIVED = 2,
+  // It goes on trying, but has long made no headway.
+  PATHWAVE_AGENT_STATUS_STUCK = 3,
+  // Its destination cannot be reached, until the map changes.
+  PATHWAVE_AGENT_STATUS_NO_PATH = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum PathwaveAgentStatus PathwaveAgentStatus;
+#else
+typedef uint32_t PathwaveAgentStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // How paths are found. All but `HPA` give the same, optimal path.
 enum PathwaveAlgorithm
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -242,6 +267,9 @@ typedef uint8_t PathwaveStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Agents that walk to their goals on a layer, follow its edits, and keep apart. docs/crowds.md has the rules.
+typedef struct PathwaveCrowd PathwaveCrowd;
+
 // The threads, the GPU and the memory budgets that some maps share.
 typedef struct PathwaveEngine PathwaveEngine;
 
@@ -276,6 +304,32 @@ typedef struct PathwaveCell {
   // The row.
   int32_t y;
 } PathwaveCell;
+
+// An agent that is yet to be added. Lengths are in cells.
+typedef struct PathwaveNewAgent {
+  // The column of its centre. That of the cell (0, 0) is at (0.5, 0.5).
+  double x;
+  // The row.
+  double y;
+  // From 1/32 to 8.
+  double radius;
+  // For one step on ground of weight 1: at most 16, and at most 32 radii.
+  double speed;
+  // Each gives way in proportion to the other's. The default is 100.
+  uint16_t mass;
+} PathwaveNewAgent;
+
+// An agent as it is now.
+typedef struct PathwaveAgent {
+  // Which it is.
+  uint64_t id;
+  // The x and y of its centre.
+  double position[2];
+  // In cells a step.
+  double velocity[2];
+  // What it is doing.
+  PathwaveAgentStatus status;
+} PathwaveAgent;
 
 // Settings for `pathwave_engine_new`.
 typedef struct PathwaveEngineOptions {
@@ -542,6 +596,73 @@ PathwaveResult pathwave_field(const struct PathwaveLayer *layer,
                               double *costs,
                               int8_t *directions,
                               size_t n_cells);
+
+// Makes a crowd on `layer`: from the bytes of `pathwave_crowd_save`, or if that is null an empty one.
+PathwaveResult pathwave_crowd_new(const struct PathwaveLayer *layer,
+                                  const uint8_t *saved,
+                                  size_t n_bytes,
+                                  struct PathwaveCrowd **out);
+
+// Adds agents without destinations, and writes an id for each. No later agent gets the same.
+PathwaveResult pathwave_crowd_add(const struct PathwaveCrowd *crowd,
+                                  const struct PathwaveNewAgent *agents,
+                                  size_t n_agents,
+                                  uint64_t *ids);
+
+// Removes agents. The ids of the others stay valid.
+PathwaveResult pathwave_crowd_remove(const struct PathwaveCrowd *crowd,
+                                     const uint64_t *ids,
+                                     size_t n_agents);
+
+// Sends each agent to its goal. If `goals` is null, they stay where they are.
+PathwaveResult pathwave_crowd_send(const struct PathwaveCrowd *crowd,
+                                   const uint64_t *ids,
+                                   size_t n_agents,
+                                   const struct PathwaveCell *goals);
+
+// Sends all of them past each of `points` in turn.
+PathwaveResult pathwave_crowd_send_along(const struct PathwaveCrowd *crowd,
+                                         const uint64_t *ids,
+                                         size_t n_agents,
+                                         const struct PathwaveCell *points,
+                                         size_t n_points);
+
+// Sends them along one field, each to the cheapest cell that is `within` a distance of any of `goals`.
+PathwaveResult pathwave_crowd_send_to_any(const struct PathwaveCrowd *crowd,
+                                          const uint64_t *ids,
+                                          size_t n_agents,
+                                          const struct PathwaveCell *goals,
+                                          size_t n_goals,
+                                          double within);
+
+// Sends each to a place of its own around `centre`, and writes those. The `offsets` from it are taken first, where
+// there is room.
+PathwaveResult pathwave_crowd_send_formation(const struct PathwaveCrowd *crowd,
+                                             const uint64_t *ids,
+                                             size_t n_agents,
+                                             struct PathwaveCell centre,
+                                             const struct PathwaveCell *offsets,
+                                             size_t n_offsets,
+                                             struct PathwaveCell *places);
+
+// Takes `n_steps`, on the map with all edits so far.
+PathwaveResult pathwave_crowd_step(const struct PathwaveCrowd *crowd, uint32_t n_steps);
+
+// Writes the agents, and their number to `count`. With a `capacity` of 0 it writes only that.
+PathwaveResult pathwave_crowd_read(const struct PathwaveCrowd *crowd,
+                                   struct PathwaveAgent *agents,
+                                   size_t capacity,
+                                   size_t *count);
+
+// Writes all of the crowd but its map, and the number of those bytes to `count`. With a `capacity` of 0 it writes
+// only that.
+PathwaveResult pathwave_crowd_save(const struct PathwaveCrowd *crowd,
+                                   uint8_t *bytes,
+                                   size_t capacity,
+                                   size_t *count);
+
+// Frees it, on the GPU too.
+void pathwave_crowd_free(struct PathwaveCrowd *crowd);
 
 // Starts an engine. `options` may be null.
 PathwaveResult pathwave_engine_new(const struct PathwaveEngineOptions *options,
