@@ -26,9 +26,9 @@ _NewLinks: TypeAlias = tuple[_Indices, _Indices, _Floats, NDArray[np.uint8]]
 _LinkColumns: TypeAlias = tuple[NDArray[np.uint32], _Points, _Points, _Floats, NDArray[np.uint8]]
 
 __all__ = [
-    "Crowd",
     "MAX_NODES",
     "VERSION",
+    "Crowd",
     "Engine",
     "Graph",
     "Hex",

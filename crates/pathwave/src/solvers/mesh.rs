@@ -88,8 +88,8 @@ mod gpu {
     use crate::runtime::Estimator;
     use crate::runtime::gpu::OnGpu;
 
-    /// Enough queries to fill a large GPU several times over.
-    const MOST_JOINED: usize = 1 << 16;
+    /// Enough queries to fill a large GPU. Four times as many were a quarter slower.
+    const MOST_JOINED: usize = 1 << 14;
 
     /// Hands `batch` to `solve` in parts. The host joins each while the GPU works on the one before.
     async fn in_parts(
