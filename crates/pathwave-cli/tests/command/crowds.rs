@@ -44,19 +44,23 @@ fn nothing_is_written_for_bad_input() {
     let desk = desk();
     desk.save("kept.npy", "old");
     for (row, options, reason) in [
-        ("6.5,2.5,0,0,0.4,0.1", "", "bad.csv:3: the position (6.5, 2.5) is in a wall"),
-        ("0.5,0.5,8,0,0.4,0.1", "", "bad.csv:3: the cell (8, 0) of its destination is outside"),
-        ("0.5,0.5,1.5,0,0.4,0.1", "", "bad.csv:3: goal_x must be a whole number"),
-        ("0.5,0.5,1,0,-1,0.1", "", "bad.csv:3: the radius"),
-        ("0.5,0.5,1,0,0.4,nan", "", "bad.csv:3: speed must be a number"),
-        ("", "--diagonal always", "cannot cut corners"),
-        ("", "--hex odd-r", "needs square cells"),
-        ("", "--algo hpa", "inexact"),
+        ("6.5,2.5,0,0,0.4,0.1", "--steps 5", "bad.csv:3: the position (6.5, 2.5) is in a wall"),
+        (
+            "0.5,0.5,8,0,0.4,0.1",
+            "--steps 5",
+            "bad.csv:3: the cell (8, 0) of its destination is outside",
+        ),
+        ("0.5,0.5,1.5,0,0.4,0.1", "--steps 5", "bad.csv:3: goal_x must be a whole number"),
+        ("0.5,0.5,1,0,-1,0.1", "--steps 5", "bad.csv:3: the radius"),
+        ("0.5,0.5,1,0,0.4,nan", "--steps 5", "bad.csv:3: speed must be a number"),
+        ("", "--steps 5 --diagonal always", "cannot cut corners"),
+        ("", "--steps 5 --hex odd-r", "needs square cells"),
+        ("", "--steps 5 --algo hpa", "inexact"),
         ("0.5,0.5,1,0,0.4,0.1", "--steps 4000000000", "at most 4294967296 positions"),
     ] {
         desk.save("bad.csv", &format!("{HEADER}1,1,1,1,0.4,0.1\n{row}"));
         let Outcome { status, stderr, .. } =
-            desk.run(&format!("crowd hall.csv bad.csv --steps 5 --out kept.npy {options}"));
+            desk.run(&format!("crowd hall.csv bad.csv --out kept.npy {options}"));
         assert!(status == 2 && stderr.contains(reason), "{row} {options}: {stderr}");
         assert_eq!(desk.text("kept.npy"), "old");
     }

@@ -373,7 +373,7 @@ fn every_adapter_passes_its_self_test() {
     if stderr.contains("no GPU adapter") && std::env::var_os("PATHWAVE_REQUIRE_GPU").is_none() {
         assert_eq!(status, 1);
     } else {
-        assert!(status == 0 && stdout.contains("ok, 75 checks"), "{stdout}{stderr}");
+        assert!(status == 0 && stdout.contains("ok, 77 checks"), "{stdout}{stderr}");
     }
 }
 
