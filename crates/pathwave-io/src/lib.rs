@@ -45,6 +45,7 @@ pub use mesh_queries::{MeshQuery, read_mesh_points, read_mesh_queries};
 pub use meshes::{read_mesh, read_mesh_with};
 pub use node_names::{GraphFile, NodeNames};
 pub use output::abandon_writes_and_exit;
-pub use picture::{Animation, Picture};
+pub use picture::Picture;
+pub use picture::animation::Animation;
 pub use profile::read_profile;
 pub use queries::{Query, read_queries, read_world_queries};

@@ -1,4 +1,4 @@
-mod animation;
+pub(crate) mod animation;
 mod graph;
 
 use image::codecs::png::PngEncoder;
@@ -11,8 +11,6 @@ use pathwave_model::{
 
 use crate::FileError;
 use crate::output::write_whole;
-
-pub use animation::Animation;
 
 /// Small maps are enlarged to about this many pixels a side.
 const TARGET_SIDE: u32 = 1280;

@@ -8,39 +8,12 @@ use bytemuck::Zeroable;
 use super::body::{Body, Phase};
 use super::error::AgentFault;
 use super::fixed::{CELL, Xy};
-use super::grid::SLOT_BITS;
+use super::id::AgentId;
 use crate::{Cell, FieldSpec, Layer, OwnedPath, Path};
 
 pub(super) const RADII: RangeInclusive<i32> = CELL / 32..=8 * CELL;
 pub(super) const MASSES: RangeInclusive<i32> = 1..=u16::MAX as i32;
 pub(super) const MAX_SUBSTEPS: u32 = 64;
-
-/// Names an agent of one crowd, also after that is saved and restored. No later agent gets the same id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct AgentId {
-    pub(super) slot: u32,
-    pub(super) generation: u32,
-}
-
-impl AgentId {
-    /// The most agents of one crowd, 4,194,304.
-    pub const MAX_AGENTS: usize = 1 << SLOT_BITS;
-
-    /// Its place in the crowd's buffer. A new agent takes the first that is free.
-    pub fn index(self) -> usize {
-        self.slot as usize
-    }
-
-    /// As one number, to be stored. Until any is removed, those count from 0.
-    pub fn to_bits(self) -> u64 {
-        u64::from(self.generation) << 32 | u64::from(self.slot)
-    }
-
-    /// The inverse of [`to_bits`](Self::to_bits).
-    pub fn from_bits(bits: u64) -> Self {
-        Self { slot: bits as u32, generation: (bits >> 32) as u32 }
-    }
-}
 
 /// Where an agent is sent. A cell, a [`FieldSpec`] or a path converts into one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -6,9 +6,10 @@
 use bytemuck::{cast, cast_slice};
 use twox_hash::XxHash64;
 
-use super::agent::{AgentId, Destination, MASSES, MAX_SUBSTEPS, RADII, n_substeps};
+use super::agent::{Destination, MASSES, MAX_SUBSTEPS, RADII, n_substeps};
 use super::body::{Body, Phase};
 use super::error::CrowdError::{self, Damaged};
+use super::id::AgentId;
 use super::motion::MOST_MOVE;
 use super::plan::append;
 use super::population::{Due, Population, Target};

@@ -4,11 +4,10 @@
 //! with too many agents, the others see only a sample, which is drawn anew in each substep from the ids alone.
 
 use super::fixed::{COARSE_SHIFT, Xy, scrambled};
+use super::id::SLOT_BITS;
 
 /// The neighbours that an agent heeds.
 pub const N_NEIGHBOURS: usize = 8;
-/// The bits of an agent's slot.
-pub const SLOT_BITS: u32 = 22;
 /// How far agents look, in radii of the largest.
 const RANGE_IN_RADII: i32 = 6;
 /// The buckets of the smallest table.

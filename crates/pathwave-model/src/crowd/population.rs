@@ -7,12 +7,13 @@ use std::sync::Arc;
 use bytemuck::{Zeroable, cast};
 use foldhash::{HashMap, HashSet};
 
-use super::agent::{AgentId, AgentSpec, AgentState, AgentStatus, Destination, n_substeps};
+use super::agent::{AgentSpec, AgentState, AgentStatus, Destination, n_substeps};
 use super::body::{Body, FIRST_FIELD, NO_GOAL, Phase};
 use super::error::{AgentFault, CrowdError};
 use super::fixed::{CELL, COARSE_SHIFT, Xy};
 use super::grid::Grid;
 use super::guide::NO_POINT;
+use super::id::AgentId;
 use crate::{DiagonalRule, Extent, FieldDetail, FieldSpec, Layer, ModelError, Orientation, Point};
 
 /// Agents that have lost their paths get new ones before each step whose number is a multiple of this.
