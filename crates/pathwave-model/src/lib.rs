@@ -10,6 +10,7 @@ mod agent;
 mod area;
 mod batch;
 mod cell;
+mod checksum;
 mod cost;
 pub mod crowd;
 mod damage;

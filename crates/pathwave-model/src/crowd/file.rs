@@ -4,7 +4,6 @@
 //! relies on is checked, so no file can make a step fail.
 
 use bytemuck::{cast, cast_slice};
-use twox_hash::XxHash64;
 
 use super::agent::{Destination, MASSES, MAX_SUBSTEPS, RADII, n_substeps};
 use super::body::{Body, Phase};
@@ -13,7 +12,7 @@ use super::id::AgentId;
 use super::motion::MOST_MOVE;
 use super::plan::append;
 use super::population::{Due, Population, Target};
-use crate::{Cell, Cost, Extent, FieldSpec, Length, Point};
+use crate::{Cell, Cost, Extent, FieldSpec, Length, Point, checksum};
 
 const MAGIC: &[u8; 8] = b"PWCROWDS";
 const VERSION: u32 = 1;
@@ -98,7 +97,7 @@ impl Population {
         let mut bytes = Vec::with_capacity(4 * words.len() + 16);
         bytes.extend(MAGIC);
         words.iter().for_each(|it| bytes.extend(it.to_le_bytes()));
-        bytes.extend(XxHash64::oneshot(0, &bytes).to_le_bytes());
+        checksum::append(&mut bytes);
         bytes
     }
 
@@ -112,11 +111,9 @@ impl Population {
         if u32::from_le_bytes(*version) != VERSION {
             return Err(CrowdError::Version(u32::from_le_bytes(*version)));
         }
-        let (rest, checksum) = rest.split_last_chunk().ok_or(Damaged)?;
-        let (words, odd) = rest.as_chunks();
-        let is_whole =
-            u64::from_le_bytes(*checksum) == XxHash64::oneshot(0, &bytes[..bytes.len() - 8]);
-        (is_whole && odd.is_empty()).then_some(()).ok_or(Damaged)?;
+        let (words, []) = checksum::strip(bytes, rest).ok_or(Damaged)?.as_chunks() else {
+            return Err(Damaged);
+        };
 
         let words = Vec::from_iter(words.iter().map(|&it| u32::from_le_bytes(it)));
         let reader = &mut Reader(&words);

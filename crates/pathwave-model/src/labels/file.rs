@@ -11,6 +11,7 @@ use twox_hash::XxHash64;
 use super::branch::Branch;
 use super::hierarchy::Hierarchy;
 use super::network::Labelled;
+use crate::checksum;
 
 const MAGIC: &[u8; 8] = b"PWLABELS";
 const VERSION: u32 = 1;
@@ -44,7 +45,7 @@ pub fn save(space: &impl Labelled, hierarchy: &Hierarchy) -> Vec<u8> {
     let mut bytes =
         [&MAGIC[..], &VERSION.to_le_bytes(), &fingerprint(space).to_le_bytes()].concat();
     bytes.extend(hierarchy.vertices.iter().flat_map(|vertex| vertex.branch.0.to_le_bytes()));
-    bytes.extend(XxHash64::oneshot(0, &bytes).to_le_bytes());
+    checksum::append(&mut bytes);
     bytes
 }
 
@@ -60,10 +61,7 @@ pub fn load(space: &impl Labelled, bytes: &[u8]) -> Result<Hierarchy, LabelFileE
         return Err(Version(u32::from_le_bytes(*version)));
     }
     let (owner, rest) = rest.split_first_chunk().ok_or(Damaged)?;
-    let (body, checksum) = rest.split_last_chunk::<8>().ok_or(Damaged)?;
-    if u64::from_le_bytes(*checksum) != XxHash64::oneshot(0, &bytes[..bytes.len() - 8]) {
-        return Err(Damaged);
-    }
+    let body = checksum::strip(bytes, rest).ok_or(Damaged)?;
     if u64::from_le_bytes(*owner) != fingerprint(space) {
         return Err(Foreign);
     }
