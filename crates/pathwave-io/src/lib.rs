@@ -1,4 +1,4 @@
-//! Reads maps, meshes, graphs, links, profiles and queries and agents for Pathwave, writes fields and cost matrices, and draws paths, fields and crowds.
+//! Reads maps, meshes, graphs, links, profiles, queries and agents for Pathwave, writes fields and cost matrices, and draws paths, fields and crowds.
 //!
 //! Every error names its file and, where there is one, its line. What is read but may not be meant, such as
 //! a map without any wall, is a warning through the `log` crate.
