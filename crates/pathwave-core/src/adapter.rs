@@ -1,3 +1,5 @@
+use pathwave_model::can_await_gpu;
+
 use crate::device::{Device, Owner};
 use crate::{GpuError, Result};
 
@@ -32,8 +34,7 @@ impl Adapter {
         let settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let backends = settings.backends & wgpu::Backends::PRIMARY;
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..settings });
-        let mut adapters: Vec<_> = instance
-            .enumerate_adapters(backends)
+        let mut adapters: Vec<_> = offered(&instance, backends)
             .await
             .into_iter()
             .filter(|handle| check_limits(&handle.limits()).is_ok())
@@ -74,7 +75,8 @@ impl Adapter {
 impl Identity {
     /// The name that the driver reports.
     pub fn name(&self) -> &str {
-        &self.0.name
+        // A browser may keep it to itself.
+        if self.0.name.is_empty() { "WebGPU" } else { &self.0.name }
     }
 
     /// What it runs on.
@@ -95,6 +97,18 @@ impl Identity {
     pub fn driver(&self) -> String {
         format!("{} {}", self.0.driver, self.0.driver_info).trim().to_owned()
     }
+}
+
+async fn offered(instance: &wgpu::Instance, backends: wgpu::Backends) -> Vec<wgpu::Adapter> {
+    if !cfg!(target_family = "wasm") {
+        return instance.enumerate_adapters(backends).await;
+    } else if !can_await_gpu() {
+        return Vec::new();
+    }
+    // A browser offers one adapter, and on a laptop the weaker unless it is asked.
+    let power_preference = wgpu::PowerPreference::HighPerformance;
+    let wish = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+    Vec::from_iter(instance.request_adapter(&wish).await)
 }
 
 /// Whether the kernels can run within `limits`.

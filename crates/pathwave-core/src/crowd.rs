@@ -19,6 +19,7 @@ impl ResidentCrowd {
     /// Copies `agents`, of which there must be some, to the GPU.
     pub async fn upload(gpu: &mut Gpu, agents: &[Agent]) -> Result<Self> {
         let (agents, kernel) = (gpu.upload("a crowd", agents).await?, gpu.kernel(WALK)?);
+        gpu.wait_for_kernels().await?;
         Ok(Self { agents, device: gpu.device.clone(), kernel })
     }
 

@@ -17,6 +17,7 @@ use crate::{Event, Gpu, Result};
 impl Gpu {
     /// Returns when `job` has nothing more to record or absorb. Its last commands may still be running.
     pub(crate) async fn run(&mut self, job: &mut dyn Job) -> Result<()> {
+        self.wait_for_kernels().await?;
         let mut in_flight = VecDeque::new();
         loop {
             while let Some(demand) = job.demand(in_flight.len()) {
@@ -48,6 +49,7 @@ impl Gpu {
 
     /// Waits until the GPU has done all that it was given.
     pub async fn wait_until_idle(&mut self) -> Result<()> {
+        self.wait_for_kernels().await?;
         if self.device.unsent_bytes() > 0 {
             self.run(&mut job::once(|_| {})).await?;
         }

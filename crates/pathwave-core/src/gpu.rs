@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use pathwave_model::Threads;
+use pathwave_model::{Flag, Threads};
 use web_time::Instant;
 
 use crate::adapter::check_limits;
@@ -41,8 +41,10 @@ pub struct Gpu {
     pub(crate) last_submission: Option<Submission>,
     pub(crate) usage: Usage,
     pub(crate) stalls: Stalls,
-    /// Compilations and large allocations. They hold up the thread, and the launch that follows can
-    /// take tens of milliseconds longer.
+    /// Raised while work waits for its kernels, which the CPU could do meanwhile.
+    pub compiling: Flag,
+    /// Compilations and large allocations. The launch that follows one can take tens of milliseconds
+    /// longer.
     pub n_cold_starts: u64,
 }
 
@@ -154,6 +156,7 @@ impl Gpu {
             usage: Usage::default(),
             counts: SearchCounts::default(),
             stalls: Stalls::default(),
+            compiling: Flag::default(),
             n_cold_starts: 0,
         }
     }
@@ -189,10 +192,19 @@ impl Gpu {
         self.identity.kind()
     }
 
+    /// It may still be compiling. The driver waits for it, and so must whoever records elsewhere.
     pub(crate) fn kernel(&mut self, variant: KernelVariant) -> Result<Kernel> {
-        let _stall = self.stalls.begin();
-        self.n_cold_starts += u64::from(!self.kernels.has(variant));
         self.kernels.get(&self.device, variant)
+    }
+
+    /// Waits for the kernels that have been asked for.
+    pub(crate) async fn wait_for_kernels(&mut self) -> Result<()> {
+        if !self.kernels.are_due() {
+            return Ok(());
+        }
+        let _waiting = (self.stalls.begin(), self.compiling.raise());
+        self.n_cold_starts += 1;
+        self.kernels.wait().await
     }
 
     pub(crate) fn intercept(&mut self, event: Event) -> Result<()> {

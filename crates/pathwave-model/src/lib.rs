@@ -104,7 +104,7 @@ pub use scent::{Scent, damped, diffused};
 pub use sight::{Segment, SegmentWeight};
 pub use space::Space;
 pub use status::Status;
-pub use threads::{Threads, block_on, is_blocking, yield_now};
+pub use threads::{Flag, Threads, block_on, can_await_gpu, is_blocking, try_spawn, yield_now};
 pub use tie_rule::trace;
 pub use triage::{Queries, Triage};
 pub use wide::{Charge, CostScale, WeightOptions, WideWeight};

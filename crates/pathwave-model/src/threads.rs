@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
@@ -119,6 +120,36 @@ impl Threads {
     }
 }
 
+/// Runs `work` on a thread of its own, which waits for no other work. Without threads it is not run.
+pub fn try_spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    std::thread::Builder::new().name(name.into()).spawn(work).map(drop)
+}
+
+/// Tells its clones what a future is waiting for, while that future has all else borrowed.
+#[derive(Clone, Debug, Default)]
+pub struct Flag(Arc<AtomicBool>);
+
+impl Flag {
+    /// It stays raised until the result is dropped.
+    pub fn raise(&self) -> impl Drop + use<> {
+        struct Raised(Flag);
+
+        impl Drop for Raised {
+            fn drop(&mut self) {
+                self.0.0.store(false, Relaxed);
+            }
+        }
+
+        self.0.store(true, Relaxed);
+        Raised(self.clone())
+    }
+
+    /// Whether it is raised.
+    pub fn is_raised(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
 thread_local! {
     static IS_BLOCKING: Cell<bool> = const { Cell::new(false) };
 }
@@ -148,6 +179,11 @@ pub async fn yield_now() {
         Poll::Pending
     })
     .await;
+}
+
+/// Whether a GPU can be waited for. A browser answers only once the caller has returned.
+pub fn can_await_gpu() -> bool {
+    !(cfg!(target_family = "wasm") && is_blocking())
 }
 
 /// Whether this thread is in [`block_on`].

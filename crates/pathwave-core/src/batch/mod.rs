@@ -119,6 +119,7 @@ impl InPlaceBatch {
         };
         gpu.write(params, 0, &[triage]).await?;
         let read_requests = gpu.kernel(new_solver.read_requests())?;
+        gpu.wait_for_kernels().await?;
         *solver = Some(new_solver);
         *ready = Some(Ready { index, read_requests, is_started: false });
         Ok(())

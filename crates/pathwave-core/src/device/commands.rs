@@ -106,7 +106,7 @@ impl<'a> Commands<'a> {
         let mut pass = self.encoder.begin_compute_pass(&settings);
         pass.set_bind_group(0, &bindings.0, &[]);
         for Dispatch(kernel, groups) in dispatches {
-            pass.set_pipeline(&kernel.pipeline);
+            pass.set_pipeline(kernel.pipeline());
             pass.dispatch_workgroups(groups.width, groups.height, 1);
         }
         self.has_kernels = true;

@@ -59,6 +59,12 @@ impl Device {
 
     /// Runs `work`, and returns what wgpu objects to instead of leaving it to a global handler.
     pub fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
+        let (result, outcome) = self.with_objection(work);
+        outcome.map(|()| result)
+    }
+
+    /// The same, but keeps what `work` has made in any case.
+    pub(super) fn with_objection<T>(&self, work: impl FnOnce() -> T) -> (T, Result<()>) {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Internal, Validation, OutOfMemory].map(|f| self.device.push_error_scope(f));
         let (result, mut first_error) = (work(), None);
@@ -68,7 +74,7 @@ impl Device {
                 None => lock(&self.open_scopes).push(scope),
             }
         }
-        first_error.map_or(Ok(result), |error| Err(convert(error)))
+        (result, first_error.map_or(Ok(()), |error| Err(convert(error))))
     }
 
     /// Fails with what [`checked`](Self::checked) could not tell at once.

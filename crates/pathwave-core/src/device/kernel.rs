@@ -1,45 +1,58 @@
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use super::buffer::Buffer;
+use super::compilation::{Compilation, Compilations};
 use super::handle::Device;
+use crate::Result;
 use crate::shaders::{Access, Binding, KernelVariant};
-use crate::{GpuError, Result};
 
 /// Buffers, bound for the kernels that declare the same bindings.
 #[derive(Debug)]
 pub(crate) struct Bindings(pub(super) wgpu::BindGroup);
 
-/// A compiled shader.
+/// A shader, which can be bound while it is still being compiled.
 #[derive(Clone, Debug)]
 pub(crate) struct Kernel {
-    pub(super) pipeline: wgpu::ComputePipeline,
+    compilation: Compilation<wgpu::ComputePipeline>,
     layout: wgpu::BindGroupLayout,
 }
 
-/// Every kernel that has been asked for, compiled when it was first needed.
+impl Kernel {
+    pub(super) fn pipeline(&self) -> &wgpu::ComputePipeline {
+        self.compilation.pipeline()
+    }
+}
+
+/// Every kernel that has been asked for.
 #[derive(Debug, Default)]
-pub(crate) struct Kernels(HashMap<KernelVariant, Result<Kernel>>);
+pub(crate) struct Kernels {
+    layouts: HashMap<KernelVariant, wgpu::BindGroupLayout>,
+    compilations: Compilations<wgpu::ComputePipeline>,
+}
 
 impl Kernels {
-    pub fn has(&self, variant: KernelVariant) -> bool {
-        self.0.contains_key(&variant)
-    }
-
     pub fn get(&mut self, device: &Device, variant: KernelVariant) -> Result<Kernel> {
-        self.get_or(variant, || device.compile(variant))
+        let layout = match self.layouts.entry(variant) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert(device.checked(|| device.layout(variant.label(), variant.bindings()))?)
+            }
+        };
+        let compilation = self.compilations.get(variant, || {
+            let (device, layout) = (device.clone(), layout.clone());
+            Box::new(move || device.compile(variant, &layout))
+        })?;
+        Ok(Kernel { compilation, layout: layout.clone() })
     }
 
-    /// A failure is kept too, as compiling can take seconds. Only a lack of memory may pass.
-    fn get_or(
-        &mut self,
-        variant: KernelVariant,
-        compile: impl FnOnce() -> Result<Kernel>,
-    ) -> Result<Kernel> {
-        let outcome = self.0.entry(variant).or_insert_with(compile).clone();
-        if matches!(outcome, Err(GpuError::OutOfMemory)) {
-            self.0.remove(&variant);
-        }
-        outcome
+    /// Whether any that were handed out may still be compiling.
+    pub fn are_due(&self) -> bool {
+        self.compilations.are_due()
+    }
+
+    pub async fn wait(&mut self) -> Result<()> {
+        self.compilations.wait().await
     }
 }
 
@@ -106,19 +119,22 @@ impl Device {
         }
     }
 
-    fn compile(&self, variant: KernelVariant) -> Result<Kernel> {
+    fn compile(
+        &self,
+        variant: KernelVariant,
+        layout: &wgpu::BindGroupLayout,
+    ) -> (wgpu::ComputePipeline, Result<()>) {
         let is_poisoned = cfg!(all(feature = "poison-workgroup-memory", debug_assertions));
         let source = if is_poisoned { variant.poisoned_source() } else { variant.source() };
-        self.checked(|| {
-            let layout = self.layout(variant.label(), variant.bindings());
+        self.with_objection(|| {
             let pipeline_layout =
                 self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                     label: Some(variant.label()),
-                    bind_group_layouts: &[Some(&layout)],
+                    bind_group_layouts: &[Some(layout)],
                     ..Default::default()
                 });
             let module = self.module(variant, source);
-            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(variant.label()),
                 layout: Some(&pipeline_layout),
                 module: &module,
@@ -129,35 +145,7 @@ impl Device {
                     ..Default::default()
                 },
                 cache: None,
-            });
-            Kernel { pipeline, layout }
+            })
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::shaders::{crowd, sight};
-
-    #[test]
-    fn a_kernel_that_failed_to_compile_is_not_compiled_again() {
-        let mut kernels = Kernels::default();
-        let mut error_of =
-            |variant, cause| kernels.get_or(variant, || Err(GpuError::device(cause))).err();
-        assert_eq!(error_of(sight::look(false), "first"), Some(GpuError::device("first")));
-        assert_eq!(error_of(sight::look(false), "second"), Some(GpuError::device("first")));
-        assert_eq!(error_of(crowd::WALK, "third"), Some(GpuError::device("third")));
-    }
-
-    #[test]
-    fn a_kernel_is_compiled_again_after_a_lack_of_memory() {
-        let mut kernels = Kernels::default();
-        for error in [GpuError::OutOfMemory, GpuError::device("refused")] {
-            assert_eq!(
-                kernels.get_or(sight::look(false), || Err(error.clone())).err(),
-                Some(error)
-            );
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod commands;
+mod compilation;
 mod handle;
 mod kernel;
 mod pool;

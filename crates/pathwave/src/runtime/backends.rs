@@ -2,12 +2,15 @@
 //! when it fails.
 
 use std::fmt::Debug;
+use std::future::poll_fn;
 use std::num::NonZeroUsize;
+use std::pin::pin;
 use std::sync::Arc;
+use std::task::Poll;
 
 use futures_channel::oneshot;
 use pathwave_cpu::Cpu;
-use pathwave_model::{Queries, Space, Threads, block_on};
+use pathwave_model::{Flag, Queries, Space, Threads, block_on, can_await_gpu};
 
 use super::cache::{AfterEdit, Cache};
 use super::clock::{Clock, Reading};
@@ -30,6 +33,11 @@ pub(crate) enum Concurrency {
 /// What the runtime asks of either backend.
 pub(crate) trait Processor: Send + 'static {
     fn set_concurrency(&mut self, concurrency: Concurrency);
+
+    /// Raised while its work waits for a kernel to compile.
+    fn compiling(&self) -> Flag {
+        Flag::default()
+    }
 
     fn reading(&self, clock: &dyn Clock) -> Reading {
         Reading { seconds: clock.now(), n_cold_starts: 0 }
@@ -323,6 +331,7 @@ impl<G: Accelerator> Runtime<G> {
         match &self.gpu {
             GpuState::Absent(reason) => Some((Side::Cpu, *reason)),
             GpuState::Lent => Some((Side::Cpu, Reason::Busy)),
+            _ if self.may_use_cpu() && !can_await_gpu() => Some((Side::Cpu, Reason::NoGpu)),
             _ if self.policy != Backend::Auto => Some((Side::Gpu, Reason::Requested)),
             GpuState::Open(gpu) if gpu.device().kind == DeviceKind::SoftwareGpu => {
                 Some((Side::Cpu, Reason::NoGpu))
@@ -375,7 +384,7 @@ impl<G: Accelerator> Runtime<G> {
     }
 
     /// Runs work that is not shared out, on the side that should be faster. With `prefers_gpu` it
-    /// stays on one that is open.
+    /// stays on one that is open. Otherwise the CPU does brief work while the GPU's kernels compile.
     pub async fn either<S: Space, T>(
         &mut self,
         live: &Live<S>,
@@ -385,17 +394,22 @@ impl<G: Accelerator> Runtime<G> {
         on_cpu: impl AsyncFnOnce(&Cpu) -> T,
     ) -> Result<T> {
         let (side, clock) = (self.side_for(live, (task, work)).await?, self.clock.clone());
+        let on_cpu_time = self.model.forecast(subject(task, live, Side::Cpu), work).time.total();
+        let may_stand_in =
+            self.policy == Backend::Auto && !prefers_gpu && on_cpu_time < GPU_START_TIME;
         if (side == Side::Gpu || prefers_gpu)
             && let Ok(mut cx) = self.on_gpu(live)
         {
             let began = cx.backend.reading(&*clock);
-            match on_gpu(&mut cx).await {
-                Ok(value) => {
+            let interruption = if may_stand_in { cx.backend.compiling() } else { Flag::default() };
+            match unless_raised(&interruption, on_gpu(&mut cx)).await {
+                None => {}
+                Some(Ok(value)) => {
                     let seconds = cx.backend.reading(&*clock).since(began);
                     self.model.observe(subject(task, live, Side::Gpu), work, None, seconds);
                     return Ok(value);
                 }
-                Err(error) => self.recover(error).await?,
+                Some(Err(error)) => self.recover(error).await?,
             }
         }
         let (began, value) = (clock.now(), on_cpu(&self.cpu).await);
@@ -434,6 +448,16 @@ impl<G: Accelerator> Runtime<G> {
         (self.fault, self.n_faults) = (Some(error), self.n_faults + 1);
         Ok(())
     }
+}
+
+/// Gives `work` up if it raises `flag`.
+async fn unless_raised<T>(flag: &Flag, work: impl Future<Output = T>) -> Option<T> {
+    let mut work = pin!(work);
+    poll_fn(|cx| match work.as_mut().poll(cx) {
+        Poll::Pending if flag.is_raised() => Poll::Ready(None),
+        outcome => outcome.map(Some),
+    })
+    .await
 }
 
 pub(super) fn subject<S: Space>(task: &'static Task, live: &Live<S>, side: Side) -> Subject {

@@ -7,7 +7,7 @@ use futures_util::future::BoxFuture;
 use pathwave_core::{Adapter, AdapterKind, Allowance, Evict, GpuError, Identity, Throttle, wgpu};
 pub(crate) use pathwave_core::{Gpu, ResidentBodies, ResidentCrowd, ResidentField, ResidentScents};
 pub(crate) use pathwave_model::block_on;
-use pathwave_model::{Layer, Threads};
+use pathwave_model::{Flag, Layer, Threads};
 
 use super::backends::{Accelerator, Concurrency, Processor, Usage};
 use super::cache::Cache;
@@ -45,6 +45,10 @@ pub(crate) async fn adapters() -> Vec<Device> {
 impl Processor for Gpu {
     fn set_concurrency(&mut self, concurrency: Concurrency) {
         self.may_block = concurrency == Concurrency::Alone;
+    }
+
+    fn compiling(&self) -> Flag {
+        self.compiling.clone()
     }
 
     fn reading(&self, clock: &dyn Clock) -> Reading {

@@ -4,7 +4,7 @@
 //! half of its own at a time. A backend that runs out of queries waits until the other's chunk is
 //! overdue, and then works on that too, as with MapReduce's backup tasks (Dean and Ghemawat, 2004).
 //! The answers are the same, so the first to finish wins. That one rule covers a GPU that is slower
-//! than was thought, one that waits for a frame, and one that has failed.
+//! than was thought, one that waits for a frame or for its kernels, and one that has failed.
 
 use std::ops::Range;
 use std::pin::pin;
@@ -14,7 +14,7 @@ use std::task::Poll;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, OptionFuture, maybe_done, poll_fn, poll_immediate};
 use pathwave_cpu::Cpu;
-use pathwave_model::{Batch, Query, Sink, Space, lock};
+use pathwave_model::{Batch, Flag, Query, Sink, Space, lock};
 
 use super::backends::Processor;
 use super::clock::{Clock, Reading};
@@ -76,7 +76,7 @@ struct Claim {
     chunk: Range<usize>,
     /// From when on the other may work on it too.
     overdue: Option<f64>,
-    /// An index that is half built would be lost, so the queue waits for it.
+    /// An index that is half built would be lost, so the queue waits for it unless it is overdue.
     is_building: bool,
     /// Its working time and its sink's count when it began.
     began: (Reading, usize),
@@ -114,6 +114,7 @@ pub(super) async fn drain<S: Space, G: Processor>(
     let is_shared = cpu.is_some() && gpu.is_some();
     let read_gpu = |gpu: &Option<Consumer<'_, S, G>>| Some(gpu.as_ref()?.cx.backend.reading(clock));
     let gpu_at_first = read_gpu(&gpu);
+    let compiling = gpu.as_ref().map(|it| it.cx.backend.compiling()).unwrap_or_default();
     let queue = Queue {
         batch,
         role,
@@ -144,11 +145,12 @@ pub(super) async fn drain<S: Space, G: Processor>(
             for _ in 0..1 + usize::from(is_shared) {
                 has_ended =
                     on_cpu.as_mut().poll(cx).is_ready() & on_gpu.as_mut().poll(cx).is_ready();
+                queue.note_compiling(&compiling);
                 progress(n_done() - done_before);
             }
             let state = lock(&queue.state);
-            let is_over =
-                state.is_complete() && !state.claims.iter().any(|claim| claim.is_building);
+            let is_awaited = |claim: &Claim| claim.is_building && claim.overdue.is_none();
+            let is_over = state.is_complete() && !state.claims.iter().any(is_awaited);
             if has_ended || is_over { Poll::Ready(()) } else { Poll::Pending }
         })
         .await;
@@ -228,7 +230,7 @@ impl Queue<'_> {
         consumer.solver.call(&mut consumer.cx, Call::Build).await?;
         let seconds = consumer.cx.backend.reading(self.clock).since(began);
         lock(&self.state).outcome.building_times[own] = seconds;
-        lock(&self.state).claims[own].is_building = false;
+        lock(&self.state).claims[own] = Claim::default();
 
         while !lock(&self.state).is_complete() {
             if let Some(range) = self.claim(side, consumer.cx.backend.reading(self.clock)) {
@@ -336,15 +338,19 @@ impl Queue<'_> {
         match poll_immediate(&mut solving).await {
             Some(outcome) => outcome,
             None => {
-                // Only now, when its kernels are compiled, does the time begin to count.
-                let backup = self.assignment[side.other() as usize]
-                    .filter(|it| it.joins != Joins::AfterFault);
-                lock(&self.state).claims[side as usize].overdue = backup.map(|backup| {
+                // Only now, when it has its memory, does the time begin to count.
+                let other = lock(&self.state).claims[side.other() as usize].clone();
+                let stands_in = other.is_building && other.overdue.is_some();
+                lock(&self.state).claims[side as usize].overdue = self.backup(side).map(|backup| {
                     let delay = GRACE * self.forecast(side, n_queries)
                         + BACKUP_DELAY * self.forecast(side.other(), n_queries);
                     self.clock.now()
                         + backup.set_up
-                        + if backup.joins == Joins::Speculatively { 0.0 } else { delay }
+                        + if stands_in || backup.joins == Joins::Speculatively {
+                            0.0
+                        } else {
+                            delay
+                        }
                 });
                 (&mut solving).await
             }
@@ -358,6 +364,21 @@ impl Queue<'_> {
         let n_expansions = Some(sink.n_expansions() - expanded_before);
         lock(&self.state).outcome.timings.push(Timing { side, n_queries, n_expansions, seconds });
         Ok(())
+    }
+
+    /// The other backend, if it may take on what is overdue on `side`.
+    fn backup(&self, side: Side) -> Option<Assignment> {
+        self.assignment[side.other() as usize].filter(|it| it.joins != Joins::AfterFault)
+    }
+
+    /// A compiler can take seconds, so an index that waits for one is overdue once the CPU could have
+    /// built its own. The GPU joins in as soon as it can.
+    fn note_compiling(&self, compiling: &Flag) {
+        let claim = &mut lock(&self.state).claims[Side::Gpu as usize];
+        if claim.is_building {
+            let backup = self.backup(Side::Gpu).filter(|_| compiling.is_raised());
+            claim.overdue = backup.map(|it| claim.overdue.unwrap_or(self.clock.now() + it.set_up));
+        }
     }
 
     fn forecast(&self, side: Side, n_queries: usize) -> f64 {

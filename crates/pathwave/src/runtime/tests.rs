@@ -8,13 +8,15 @@ use std::task::{Poll, Waker};
 
 use futures_util::future::{BoxFuture, poll_fn};
 use pathwave_cpu::Cpu;
-use pathwave_model::{Batch, Cost, Layer, Map, Paths, Profile, Request, Search, Status, Threads};
+use pathwave_model::{
+    Batch, Cost, Flag, Layer, Map, Paths, Profile, Request, Search, Status, Threads,
+};
 
 use super::backends::{Accelerator, Concurrency, Processor, Runtime, Usage};
 use super::cache::Cache;
 use super::clock::Clock;
 use super::cost::Work;
-use super::index::Context;
+use super::index::{Context, Estimate, Index};
 use super::live::Live;
 use super::pacer::Pacer;
 use super::solver::{Method, Role, Row, Sample, Solver, Table};
@@ -31,6 +33,9 @@ thread_local! {
     static NEXT_ALARM: Cell<f64> = const { Cell::new(f64::INFINITY) };
     /// How many times its guess a search really takes.
     static HARDNESS: Cell<f64> = const { Cell::new(1.0) };
+    /// When the GPU's compiler is done: with the kernels of its index, and with those of its search.
+    static COMPILED_AT: Cell<[f64; 2]> = const { Cell::new([0.0; 2]) };
+    static COMPILING: Flag = Flag::default();
 }
 
 #[derive(Debug)]
@@ -75,6 +80,10 @@ struct StandIn {
 
 impl Processor for StandIn {
     fn set_concurrency(&mut self, _: Concurrency) {}
+
+    fn compiling(&self) -> Flag {
+        COMPILING.with(Flag::clone)
+    }
 }
 
 impl Accelerator for StandIn {
@@ -189,15 +198,35 @@ impl Solver<Layer, Cpu> for Played {
     }
 }
 
+async fn compile_until(time: f64) {
+    let _compiling = COMPILING.with(Flag::raise);
+    VirtualClock.sleep_until(time).await;
+}
+
+/// It takes no time, once its kernels are there.
+struct PlayedIndex;
+
+impl Index<Layer, StandIn> for PlayedIndex {
+    fn estimate(_: &Layer, _: usize) -> Estimate {
+        Estimate::default()
+    }
+
+    async fn build(_: &mut Context<'_, Layer, StandIn>) -> Result<Self> {
+        compile_until(COMPILED_AT.get()[0]).await;
+        Ok(Self)
+    }
+}
+
 impl Solver<Layer, StandIn> for Played {
-    type Index = ();
+    type Index = PlayedIndex;
 
     async fn solve(
         &self,
         cx: &mut Context<'_, Layer, StandIn>,
-        _: Arc<()>,
+        _: Arc<PlayedIndex>,
         batch: Batch,
     ) -> Result<()> {
+        compile_until(COMPILED_AT.get()[1]).await;
         let ((units, longest), StandIn { slowdown, fails }) = (truth(&batch), *cx.backend);
         let seconds = 250e-6
             + (longest.sqrt() * 5e-6).max(units * self.1 * 0.09e-9)
@@ -316,6 +345,32 @@ fn the_cpu_takes_over_from_a_gpu_that_hangs() {
     let (seconds, report) = Machine::new(Backend::Auto, 1e9).run(20_000);
     assert!(seconds < 1.3 * Machine::new(Backend::Cpu, 1.0).run(20_000).0);
     assert_eq!(backends(&report), [(Backend::Cpu, Reason::Overdue)]);
+}
+
+#[test]
+fn the_cpu_answers_while_kernels_compile() {
+    let on_cpu = Machine::new(Backend::Cpu, 1.0).run(1000).0;
+    for delays in [[3.0, 0.0], [0.0, 3.0]] {
+        let (mut machine, began) = (Machine::new(Backend::Auto, 1.0), NOW.get());
+        COMPILED_AT.set(delays.map(|it| began + it));
+        while NOW.get() < began + 3.0 {
+            let seconds = machine.run(1000).0;
+            assert!(seconds < 2.0 * on_cpu, "{delays:?}: {seconds} beside {on_cpu}");
+        }
+        assert!(
+            (0..2000).any(|_| backends(&machine.run(1000).1) == [(Backend::Gpu, Reason::Fastest)])
+        );
+    }
+}
+
+#[test]
+fn the_gpu_takes_a_long_batch_back_once_its_kernels_are_there() {
+    HARDNESS.set(20.0);
+    let on_gpu = Machine::new(Backend::Gpu, 1.0).run(20_000).0;
+    assert!(Machine::new(Backend::Cpu, 1.0).run(20_000).0 > 5.0 * (on_gpu + 0.3));
+    COMPILED_AT.set([NOW.get() + 0.3, 0.0]);
+    let seconds = Machine::new(Backend::Auto, 1.0).run(20_000).0;
+    assert!(seconds < 1.2 * (on_gpu + 0.3), "{seconds} beside {on_gpu}");
 }
 
 #[test]

@@ -1,0 +1,165 @@
+//! Compiles each kernel once, on a thread of its own, since a driver can take seconds over one.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use futures_channel::oneshot;
+use futures_util::FutureExt;
+use futures_util::future::Shared;
+use pathwave_model::try_spawn;
+
+use crate::shaders::KernelVariant;
+use crate::{GpuError, Result};
+
+/// wgpu gives a pipeline even if it objects, and objects again wherever that is used.
+type Compiled<P> = (P, Result<()>);
+type Compile<P> = Box<dyn FnOnce() -> Compiled<P> + Send>;
+
+/// A pipeline that may not be there yet.
+pub(super) struct Compilation<P> {
+    compiled: Arc<LazyLock<Compiled<P>, Compile<P>>>,
+    /// The thread drops the sender when it ends.
+    ended: Shared<oneshot::Receiver<()>>,
+}
+
+impl<P: Send + Sync + 'static> Compilation<P> {
+    fn start(compile: Compile<P>) -> Self {
+        let (compiled, (ends, ended)) =
+            (Arc::new(LazyLock::new(compile)), oneshot::channel::<()>());
+        let shared = compiled.clone();
+        // Without a thread, as in a browser, whoever asks for the pipeline compiles it.
+        _ = try_spawn("pathwave-compiler", move || {
+            LazyLock::force(&shared);
+            drop((shared, ends));
+        });
+        Self { compiled, ended: ended.shared() }
+    }
+
+    /// Holds the thread up until it is there.
+    pub fn pipeline(&self) -> &P {
+        &self.compiled.0
+    }
+
+    /// `None` while it is under way.
+    fn outcome(&self) -> Option<Result<()>> {
+        self.ended.clone().now_or_never().map(|_| self.compiled.1.clone())
+    }
+}
+
+impl<P> Clone for Compilation<P> {
+    fn clone(&self) -> Self {
+        Self { compiled: self.compiled.clone(), ended: self.ended.clone() }
+    }
+}
+
+impl<P> fmt::Debug for Compilation<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Compilation")
+    }
+}
+
+/// Every kernel that has been asked for. A failure is kept too, and only a lack of memory may pass.
+#[derive(Debug)]
+pub(super) struct Compilations<P> {
+    all: HashMap<KernelVariant, Compilation<P>>,
+    /// Those that were handed out unfinished, and that nobody has waited for since.
+    due: Vec<KernelVariant>,
+}
+
+impl<P: Send + Sync + 'static> Compilations<P> {
+    pub fn get(
+        &mut self,
+        variant: KernelVariant,
+        prepare: impl FnOnce() -> Compile<P>,
+    ) -> Result<Compilation<P>> {
+        let is_new = !self.all.contains_key(&variant);
+        let found =
+            self.all.entry(variant).or_insert_with(|| Compilation::start(prepare())).clone();
+        match found.outcome().filter(|_| !is_new) {
+            Some(outcome) => self.check(variant, outcome)?,
+            None => self.due.push(variant),
+        }
+        Ok(found)
+    }
+
+    pub fn are_due(&self) -> bool {
+        !self.due.is_empty()
+    }
+
+    /// Waits for those that are due. If this is dropped they go on, for whoever asks next.
+    pub async fn wait(&mut self) -> Result<()> {
+        for variant in std::mem::take(&mut self.due) {
+            let Some(compilation) = self.all.get(&variant).cloned() else { continue };
+            _ = compilation.ended.await;
+            self.check(variant, compilation.compiled.1.clone())?;
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, variant: KernelVariant, outcome: Result<()>) -> Result<()> {
+        if outcome == Err(GpuError::OutOfMemory) {
+            self.all.remove(&variant);
+        }
+        outcome
+    }
+}
+
+impl<P> Default for Compilations<P> {
+    fn default() -> Self {
+        Self { all: HashMap::new(), due: Vec::new() }
+    }
+}
+
+impl<P> Drop for Compilations<P> {
+    /// A driver can crash if the process ends while one of its compilers is at work.
+    fn drop(&mut self) {
+        self.all.drain().for_each(|(_, it)| _ = pathwave_model::block_on(it.ended));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use pathwave_model::block_on;
+
+    use super::*;
+    use crate::shaders::{crowd, sight};
+
+    fn error_of(all: &mut Compilations<()>, variant: KernelVariant, error: GpuError) -> GpuError {
+        let handed_out = all.get(variant, || Box::new(|| ((), Err(error))));
+        handed_out.and_then(|_| block_on(all.wait())).unwrap_err()
+    }
+
+    #[test]
+    fn a_kernel_that_failed_to_compile_is_not_compiled_again() {
+        let mut all = Compilations::default();
+        let mut error_of = |variant, cause| error_of(&mut all, variant, GpuError::device(cause));
+        assert_eq!(error_of(sight::look(false), "first"), GpuError::device("first"));
+        assert_eq!(error_of(sight::look(false), "second"), GpuError::device("first"));
+        assert_eq!(error_of(crowd::WALK, "third"), GpuError::device("third"));
+    }
+
+    #[test]
+    fn a_kernel_is_compiled_again_after_a_lack_of_memory() {
+        let mut all = Compilations::default();
+        for error in [GpuError::OutOfMemory, GpuError::device("refused")] {
+            assert_eq!(error_of(&mut all, sight::look(false), error.clone()), error);
+        }
+    }
+
+    #[test]
+    fn a_slow_kernel_holds_nobody_up_and_outlasts_a_wait_that_is_given_up() {
+        let (mut all, (release, gate)) = (Compilations::default(), mpsc::channel());
+        all.get(crowd::WALK, || Box::new(move || (gate.recv().unwrap(), Ok(())))).unwrap();
+        assert_eq!(all.wait().now_or_never(), None);
+
+        let quick = all.get(sight::look(false), || Box::new(|| (1, Ok(())))).unwrap();
+        assert_eq!((block_on(all.wait()), quick.pipeline()), (Ok(()), &1));
+
+        let slow = all.get(crowd::WALK, || unreachable!("it is under way")).unwrap();
+        release.send(2).unwrap();
+        assert_eq!((block_on(all.wait()), slow.pipeline()), (Ok(()), &2));
+    }
+}
