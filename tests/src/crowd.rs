@@ -4,12 +4,8 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use pathwave::{
-    AgentSpec, AgentState, AgentStatus, Cell, CrowdSimulation, Edit, Engine, Error, FieldSpec, Map,
-    Profile, Terrain,
+    AgentSpec, AgentState, AgentStatus, Cell, CrowdSimulation, Engine, Map, Profile, Terrain,
 };
-
-use crate::generate::{self, Dice};
-use crate::solver::fnv1a;
 
 /// That of every agent in a [`CrowdScene`].
 pub const RADIUS: f64 = 0.4;
@@ -193,35 +189,4 @@ impl Overlaps {
 /// Whether all have arrived, and none moved in the last step.
 pub fn is_at_rest(agents: &[AgentState]) -> bool {
     agents.iter().all(|it| it.status == AgentStatus::Arrived && it.velocity == [0.0; 2])
-}
-
-/// The hash of all positions after `n_steps` in a town, in which agents come, go and are sent on, and walls are
-/// built. Golden hashes rest on this.
-pub fn town_hash(engine: &mut Engine, n_agents: usize, n_steps: u32) -> Result<String, Error> {
-    let (side, dice) = (8 + 2 * n_agents.isqrt() as u32, &mut Dice::new(20));
-    let map = engine.add_map(generate::noise(side, side, 6, 2, 20));
-    let layer = engine.add_layer(map, Profile::default())?;
-    let (mut crowd, mut ids) = (engine.crowd_simulation(layer)?, Vec::new());
-    while crowd.n_steps() < n_steps.into() {
-        let corner = dice.cell(engine.map(map)?);
-        engine.edit_map(map, &[Edit::set_terrain(corner, Terrain(dice.pick(&[0, 1])))])?;
-        let ground = engine.map(map)?.clone();
-        let (market, gate) = (FieldSpec::new(dice.open_cell(&ground)), dice.open_cell(&ground));
-        crowd.remove(&Vec::from_iter(ids.drain(..ids.len() / 4)))?;
-        let newcomer = |ix: usize| {
-            let agent =
-                AgentSpec::at(if ix.is_multiple_of(3) { gate } else { dice.open_cell(&ground) });
-            let agent =
-                agent.with_radius(dice.pick(&[0.25, 0.4])).with_speed(dice.pick(&[0.05, 0.125]));
-            agent.with_mass(dice.pick(&[50, 100, 400])).with_destination(market.clone())
-        };
-        let newcomers = Vec::from_iter((ids.len()..n_agents).map(newcomer));
-        ids.extend(engine.add_agents(&mut crowd, &newcomers)?);
-        crowd.send(&Vec::from_iter(
-            ids.iter().step_by(2).map(|&id| (id, dice.open_cell(&ground).into())),
-        ))?;
-        engine.step_crowd(&mut crowd, 250)?;
-    }
-    let agents = engine.read_agents(&crowd)?;
-    Ok(fnv1a(agents.iter().flat_map(|it| it.position).flat_map(f64::to_le_bytes)))
 }

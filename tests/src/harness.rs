@@ -29,7 +29,10 @@ pub fn gpu_test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
 }
 
 /// Two tests of `body`, one for each backend.
-pub fn on_both_backends(name: &str, body: fn(Backend)) -> [Trial; 2] {
+pub fn on_both_backends(
+    name: &str,
+    body: impl FnOnce(Backend) + Copy + Send + 'static,
+) -> [Trial; 2] {
     [
         test(&format!("cpu::{name}"), move || body(Backend::Cpu)),
         gpu_test(&format!("gpu::{name}"), move || body(Backend::Gpu)),

@@ -18,6 +18,7 @@ struct Manual;
 pub mod application;
 pub mod crowd;
 pub mod generate;
+pub mod golden;
 pub mod gpu_batch;
 pub mod ground;
 pub mod harness;

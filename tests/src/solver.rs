@@ -1,12 +1,11 @@
 //! Runs a scene on a backend, and compares answers so that a failure shows the first difference.
 
-use pathwave::{
-    Algorithm, Backend, Engine, Error, LayerId, ModelError, Options, Paths, Report, internals,
-};
+use pathwave::{Algorithm, Backend, Engine, Error, LayerId, Options, Paths, Report, internals};
 use pathwave_core::{Gpu, Tuning};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::application::Application;
+use crate::golden::is_refusal;
 use crate::reference::{Added, Answer, Reference};
 use crate::scene::Scene;
 
@@ -51,26 +50,6 @@ pub fn for_seeds(n_cases: u32, property: impl FnMut(u64)) {
     outcome.unwrap_or_else(|failure| panic!("{failure}"));
 }
 
-/// The FNV-1a hash of `bytes`, in hexadecimal.
-pub fn fnv1a(bytes: impl IntoIterator<Item = u8>) -> String {
-    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("{:016x}", bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, mix))
-}
-
-/// All that is in `paths`, for a golden hash.
-pub fn bytes_of(paths: &Paths) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    for path in paths.iter() {
-        bytes.extend(path.status().name().bytes());
-        bytes.extend(path.cost().map_or(u32::MAX, |cost| cost.0).to_le_bytes());
-        bytes.extend(
-            path.turning_points().flat_map(|cell| [cell.x, cell.y]).flat_map(i32::to_le_bytes),
-        );
-        bytes.extend(path.links().flat_map(|link| link.id.0.to_le_bytes()));
-    }
-    bytes
-}
-
 /// Fails at the first request whose answers differ.
 #[track_caller]
 pub fn assert_same(paths: &Paths, expected: &Paths) {
@@ -109,8 +88,7 @@ impl Scene {
         let solve = |listing: internals::Listing| {
             let mut paths = Paths::new();
             match engine.solve_into(layer, &self.requests, listing.algorithm, &mut paths) {
-                Err(Error::Jumps(_) | Error::Labels(_) | Error::TooManyLinks { .. }) => None,
-                Err(Error::Model(ModelError::NeedsNoLinks(_))) => None,
+                Err(error) if is_refusal(&error) => None,
                 outcome => Some(outcome.map(|_| paths).expect("the batch runs")),
             }
         };

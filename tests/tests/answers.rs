@@ -10,14 +10,13 @@ use pathwave_io::{read_map, read_queries};
 use pathwave_tests::generate;
 use pathwave_tests::harness::{self, on_both_backends, test};
 use pathwave_tests::scene::Scene;
-use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds, gpu};
+use pathwave_tests::solver::{assert_same, engine, for_seeds, gpu};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
     let on_both = trials![on_both_backends:
         random_scenes_match_the_reference,
         larger_scenes_match_the_reference,
-        golden_hashes_hold,
         landmarks_find_paths_that_begin_by_leading_away,
         the_snake_is_walked_whole,
         costs_overflow_at_exactly_32_bits,
@@ -62,37 +61,6 @@ fn landmarks_find_paths_that_begin_by_leading_away(backend: Backend) {
     for scene in [wide, Scene::plain(generate::noise(24, 24, 25, 255, 1), 300)] {
         assert_same(&scene.solve(&mut engine, Algorithm::Landmarks), &scene.solve_on_cpu());
     }
-}
-
-/// A change to one of these hashes breaks the promise that releases agree with each other.
-fn golden_hashes_hold(backend: Backend) {
-    let mut engine = engine(backend);
-    let mut hash_of = |scenes: &[Scene]| {
-        let agreed = |scene: &Scene| {
-            let layer = scene.add_to(&mut engine);
-            let answers = scene.exact_answers(&mut engine, layer);
-            assert!(answers.iter().all(|paths| *paths == answers[0]));
-            bytes_of(&answers[0])
-        };
-        fnv1a(scenes.iter().flat_map(agreed))
-    };
-    let hashes = [
-        hash_of(&(0..60).map(|seed| Scene::random(seed, 70)).collect::<Vec<_>>()),
-        hash_of(&[Scene::plain(generate::noise(200, 150, 20, 1, 7), 40)]),
-        hash_of(&[Scene::plain(generate::hills(200, 150, 7), 40)]),
-        hash_of(&[quick_start()]),
-    ];
-    assert_eq!(
-        hashes,
-        ["55b0e9462cf14155", "2e3b7567fb598f72", "ab72a57dc0113ff5", "4c95c7ac3ac78e33"]
-    );
-}
-
-/// What the manual asks from Python, C and Bevy.
-fn quick_start() -> Scene {
-    let map = Map::from_fn(64, 48, |cell| Terrain((cell.x != 32 || cell.y >= 40).into())).unwrap();
-    let requests = vec![Request::new((0, 0), (63, 0)), Request::new((5, 40), (60, 10))];
-    Scene { map, profile: Profile::default(), requests }
 }
 
 /// Far more steps than one dispatch takes, and more turns than one record holds.

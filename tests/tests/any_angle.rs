@@ -7,7 +7,7 @@ use pathwave::*;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::ground::{Ground, Place, Visibility, Xz, in_parts, in_units};
 use pathwave_tests::harness::{self, on_both_backends, test};
-use pathwave_tests::solver::{engine, fnv1a, for_seeds};
+use pathwave_tests::solver::{engine, for_seeds};
 use pathwave_tests::trials;
 
 const ALGORITHMS: [Algorithm; 4] =
@@ -15,7 +15,7 @@ const ALGORITHMS: [Algorithm; 4] =
 
 fn main() -> ExitCode {
     let on_each = trials![on_both_backends: paths_on_grids_are_shortest, paths_on_meshes_are_shortest,
-        ties_fall_alike_in_every_algorithm, the_scheduler_answers_between_edits];
+        the_scheduler_answers_between_edits];
     let others = trials![test: a_grids_mesh_follows_its_layer, obstacles_off_the_lattice_leave_no_cracks,
         a_fresh_mesh_is_searched_until_labels_repay, options_apply,
         an_end_that_is_moved_can_be_asked_for_again, arcs_that_outgrow_the_budget_are_refused];
@@ -180,36 +180,6 @@ fn paths_on_meshes_are_shortest(backend: Backend) {
         let id = engine.add_mesh(mesh);
         assert_shortest(&mut engine, id, &ground, false, dice);
     });
-}
-
-/// Pillars in rows give many paths of one length, and a ring gives corners with hundreds of arcs.
-fn ties_fall_alike_in_every_algorithm(backend: Backend) {
-    let pillars =
-        Map::from_fn(19, 19, |it| Terrain((it.x % 3 != 1 || it.y % 3 != 1).into())).unwrap();
-    let ring =
-        Map::from_fn(400, 30, |it| Terrain((it.x % 2 == 0 || ![3, 26].contains(&it.y)).into()))
-            .unwrap();
-    let (mut engine, mut bytes) = (engine(backend), Vec::new());
-    for map in [pillars, ring, generate::noise(60, 50, 20, 1, 7)] {
-        let (dice, mut requests) = (&mut Dice::new(1), Vec::new());
-        let mut point = || {
-            MeshPoint::from(
-                [map.width(), map.height()].map(|it| f64::from(dice.roll(0..=2 * it)) / 2.0),
-            )
-        };
-        requests.extend((0..30).map(|_| MeshRequest::new(point(), point())));
-        let goals = Arc::from_iter((0..4).map(|_| point()));
-        requests.extend((0..10).map(|_| MeshRequest::to_any(point(), goals.clone())));
-        let (_, id) = any_angle(&mut engine, map, Profile::default()).unwrap();
-        for path in agreed(&mut engine, id, &requests).iter() {
-            bytes.extend(path.status().name().bytes());
-            bytes.extend(
-                path.length().into_iter().chain(plan_of(path).concat()).flat_map(f64::to_le_bytes),
-            );
-        }
-    }
-    // A change to this breaks the promise that releases agree with each other.
-    assert_eq!(fnv1a(bytes), "e25fffda7bfc2207");
 }
 
 fn published_lengths_are_met(backend: Backend) {

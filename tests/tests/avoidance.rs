@@ -8,9 +8,7 @@ use pathwave::{
     Destination, DiagonalRule, Edit, Engine, Error, FieldSpec, Formation, HexLayout, Link, Map,
     ModelError, Profile, Request, Side, Terrain,
 };
-use pathwave_tests::crowd::{
-    CrowdScene, Overlaps, centre, crowd_on, distance, is_at_rest, town_hash,
-};
+use pathwave_tests::crowd::{CrowdScene, Overlaps, centre, crowd_on, distance, is_at_rest};
 use pathwave_tests::generate::Dice;
 use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
 use pathwave_tests::scene::{Scene, random_edit};
@@ -18,8 +16,7 @@ use pathwave_tests::solver::{engine, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
-    let on_both =
-        trials![on_both_backends: a_town_has_its_golden_hash, a_saved_crowd_of_version_1_goes_on];
+    let on_both = trials![on_both_backends: a_saved_crowd_of_version_1_goes_on];
     let on_cpu = trials![test:
         small_scenes_finish_without_deep_overlaps,
         nothing_passes_a_wall_or_a_closed_move,
@@ -156,10 +153,6 @@ impl Random {
             self.engine.edit_map(self.map, &links).unwrap();
         }
     }
-}
-
-fn a_town_has_its_golden_hash(backend: Backend) {
-    assert_eq!(town_hash(&mut engine(backend), 100, 10_000).unwrap(), "9036c77bc5860173");
 }
 
 fn a_saved_crowd_of_version_1_goes_on(backend: Backend) {

@@ -4,14 +4,15 @@ use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use pathwave::{
-    Agent, Algorithm, Backend, Cell, Crowd, DiagonalRule, DiffusionRun, Edit, FieldGrid, FieldSpec,
-    Flow, Map, Profile, Scent, Side, Terrain,
+    Agent, Algorithm, Backend, Cell, Crowd, DiagonalRule, DiffusionRun, Edit, FieldSpec, Flow, Map,
+    Profile, Scent, Side, Terrain,
 };
 use pathwave_tests::generate::{self, Dice};
+use pathwave_tests::golden::climb;
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
 use pathwave_tests::reference::{Reference, cells};
 use pathwave_tests::scene::Scene;
-use pathwave_tests::solver::{assert_same, engine, fnv1a, for_seeds};
+use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
@@ -23,17 +24,9 @@ fn main() -> ExitCode {
         agents_arrive_by_legal_moves,
         agents_heed_a_wall_built_in_their_way,
         agents_never_stop_inside_a_corner,
-        golden_hashes_hold,
     ];
     let on_gpu = trials![gpu_test: both_backends_diffuse_alike, both_backends_move_agents_alike];
     harness::run(on_both.into_iter().flatten().chain(on_gpu))
-}
-
-fn climb(grid: &FieldGrid, from: Cell) -> impl Iterator<Item = Cell> {
-    let next = |&cell: &Cell| {
-        if let Flow::Toward(next) = grid.sample(cell).flow { Some(next) } else { None }
-    };
-    std::iter::successors(Some(from), next).take((grid.width() * grid.height()) as usize + 1)
 }
 
 fn climbing_arrives_from_every_reachable_cell(backend: Backend) {
@@ -233,37 +226,6 @@ fn agents_never_stop_inside_a_corner(backend: Backend) {
         Scene { map: Map::new(2, 2, &[0, 1, 1, 0]).unwrap(), profile, requests: Vec::new() };
     let frames = march(backend, &scene, Cell::new(1, 0), &[Agent::at((0, 1), 46_346)], 1);
     assert_eq!(frames[1][0].position(), [Agent::CELL + 1, Agent::CELL - 1]);
-}
-
-/// A change to one of these hashes breaks the promise that releases agree with each other.
-fn golden_hashes_hold(backend: Backend) {
-    let (scene, mut engine) =
-        (Scene::plain(generate::noise(70, 50, 15, 10, 3), 40), engine(backend));
-    let (layer, goal) = (scene.add_to(&mut engine), scene.requests[0].start());
-    let mut diffusion = engine.diffusion(layer).unwrap();
-    engine.diffuse(&mut diffusion, &DiffusionRun::until_settled().with_goal(goal, 12_345)).unwrap();
-    let starts = scene.requests.iter().map(|request| request.start());
-    engine
-        .diffuse(
-            &mut diffusion,
-            &DiffusionRun::steps(9).with_goal(goal, 99).with_damping(starts.clone(), 77),
-        )
-        .unwrap();
-    let scents = engine.export_diffusion(&diffusion).unwrap();
-    let grid = engine.read_field(diffusion.field()).unwrap();
-    let climbs = starts
-        .clone()
-        .flat_map(|start| climb(&grid, start).take(50))
-        .flat_map(|cell| [cell.x, cell.y]);
-    let agents: Vec<_> = starts.map(|start| Agent::at(start, 54_321)).collect();
-    let positions =
-        march(backend, &scene, goal, &agents, 10).concat().into_iter().flat_map(Agent::position);
-    let hashes = [
-        fnv1a(scents.iter().flat_map(|scent| scent.to_bits().to_le_bytes())),
-        fnv1a(climbs.flat_map(i32::to_le_bytes)),
-        fnv1a(positions.flat_map(i32::to_le_bytes)),
-    ];
-    assert_eq!(hashes, ["a95d57c6ac7112a5", "026d50ffc87bf905", "b309bf5b081e3d8a"]);
 }
 
 fn both_backends_move_agents_alike() {

@@ -10,14 +10,13 @@ use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, on_both_backends, test};
 use pathwave_tests::reference::{Reference, cells, centre, squared_gap};
 use pathwave_tests::scene::{LAYOUTS, Scene};
-use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds};
+use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
     let on_both = trials![on_both_backends:
         open_ground_has_the_tie_rule_s_paths,
         hpa_is_near_the_cheapest,
-        golden_hashes_hold,
     ];
     let anywhere = trials![test:
         coordinates_agree_with_the_plane,
@@ -51,16 +50,6 @@ fn hpa_is_near_the_cheapest(backend: Backend) {
         assert!((least..least + least / 25).contains(&cost), "{layout:?}: {cost} against {least}");
         assert_same(&paths, &scene.solve(&mut engine(Backend::Cpu), Algorithm::Hpa));
     }
-}
-
-/// A change to one of these hashes breaks the promise that releases agree with each other.
-fn golden_hashes_hold(backend: Backend) {
-    let mut engine = engine(backend);
-    let hashes = [Algorithm::AStar, Algorithm::Hpa].map(|algorithm| {
-        let scenes = (0..20).map(|seed| Scene::random(seed, 70).hexagonal(&mut Dice::new(seed)));
-        fnv1a(scenes.flat_map(|scene| bytes_of(&scene.solve(&mut engine, algorithm))))
-    });
-    assert_eq!(hashes, ["6b743ffff045bc41", "d80d6fbcc2c5bb3c"]);
 }
 
 fn coordinates_agree_with_the_plane() {

@@ -9,10 +9,11 @@ use pathwave::{
 };
 use pathwave_core::Tuning;
 use pathwave_tests::generate::{self, Dice};
+use pathwave_tests::golden::any_size;
 use pathwave_tests::harness::{self, gpu_test, on_both_backends};
 use pathwave_tests::reference::{Reference, squared_gap};
 use pathwave_tests::scene::{Scene, close_random_move, random_edit};
-use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds, gpu, tuned};
+use pathwave_tests::solver::{assert_same, engine, for_seeds, gpu, tuned};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
@@ -25,7 +26,6 @@ fn main() -> ExitCode {
         a_road_is_used_wherever_it_crosses_a_line,
         a_path_can_be_refined_in_parts,
         the_snake_is_walked_whole,
-        golden_hashes_hold,
     ];
     let on_gpu = trials![gpu_test:
         every_kernel_and_every_pause_gives_the_same_paths,
@@ -36,10 +36,6 @@ fn main() -> ExitCode {
 
 fn hpa(size: u32) -> Options<'static> {
     Options::from(Algorithm::Hpa).cluster_size(ClusterSize::new(size).unwrap())
-}
-
-fn any_size(seed: u64) -> u32 {
-    Dice::new(!seed).pick(&[4, 4, 5, 7, 8, 9, 12, 17, 25, 32])
 }
 
 fn solve(engine: &mut Engine, layer: LayerId, requests: &[Request], options: Options<'_>) -> Paths {
@@ -287,19 +283,6 @@ fn the_snake_is_walked_whole(backend: Backend) {
         requests: vec![Request::new((0, 0), (0, 98))],
     };
     assert_same(&scene.solve(&mut engine(backend), Algorithm::Hpa), &scene.solve_on_cpu());
-}
-
-/// A change to one of these hashes breaks the promise that releases agree with each other.
-fn golden_hashes_hold(backend: Backend) {
-    let mut engine = engine(backend);
-    let random = (0..40).flat_map(|seed| {
-        bytes_of(&Scene::random(seed, 70).solve(&mut engine, hpa(any_size(seed))))
-    });
-    let mut hashes = vec![fnv1a(random)];
-    for map in [generate::noise(200, 150, 20, 1, 7), generate::hills(200, 150, 7)] {
-        hashes.push(fnv1a(bytes_of(&Scene::plain(map, 40).solve(&mut engine, Algorithm::Hpa))));
-    }
-    assert_eq!(hashes, ["04f1a042d0046a77", "1aa8cc9ab03e53fe", "0300c9007514bf95"]);
 }
 
 fn every_kernel_and_every_pause_gives_the_same_paths() {

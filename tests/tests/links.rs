@@ -11,7 +11,7 @@ use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, on_both_backends, test};
 use pathwave_tests::reference::{Answer, Reference, cells};
 use pathwave_tests::scene::{Scene, even_edit, random_link};
-use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds};
+use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
@@ -20,7 +20,6 @@ fn main() -> ExitCode {
         labels_settle_ties_between_links,
         edits_take_effect_and_break_paths,
         a_matrix_has_the_costs_of_the_paths,
-        golden_hashes_hold,
     ];
     let anywhere = trials![test:
         a_floor_answers_as_it_would_alone,
@@ -140,15 +139,6 @@ fn a_matrix_has_the_costs_of_the_paths(backend: Backend) {
             }
         }
     });
-}
-
-/// A change to this hash breaks the promise that releases agree with each other.
-fn golden_hashes_hold(backend: Backend) {
-    let mut engine = engine(backend);
-    let scenes = (0..8).map(|seed| Scene::random(seed, 50).with_links(&mut Dice::new(seed)));
-    let hash =
-        fnv1a(scenes.flat_map(|scene| bytes_of(&scene.solve(&mut engine, Algorithm::AStar))));
-    assert_eq!(hash, "8653c975b2db3745");
 }
 
 /// Other floors of the same kind as `map`, and `map` among them.

@@ -7,7 +7,7 @@ use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::harness::{self, on_both_backends};
 use pathwave_tests::reference::{Reference, cells};
 use pathwave_tests::scene::Scene;
-use pathwave_tests::solver::{assert_same, bytes_of, engine, fnv1a, for_seeds};
+use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
 fn main() -> ExitCode {
@@ -17,7 +17,6 @@ fn main() -> ExitCode {
         smoothed_paths_are_legal_and_no_dearer,
         smoothing_cuts_across_open_ground_but_keeps_to_a_road,
         smoothing_draws_a_path_to_its_corners,
-        golden_hashes_hold,
     ];
     harness::run(on_both.into_iter().flatten())
 }
@@ -168,17 +167,4 @@ fn smoothing_draws_a_path_to_its_corners(backend: Backend) {
         let length = scene.profile.step_costs().in_steps(path.cost().unwrap());
         assert!((length - taut).abs() < 0.3, "{length}: {path:?}");
     }
-}
-
-/// A change to one of these hashes breaks the promise that releases agree with each other.
-fn golden_hashes_hold(backend: Backend) {
-    let hash = |map| {
-        fnv1a(bytes_of(
-            &Scene::plain(map, 40).solve(&mut engine(backend), Options::default().smooth(true)),
-        ))
-    };
-    assert_eq!(
-        [generate::noise(200, 150, 5, 1, 7), generate::hills(200, 150, 7)].map(hash),
-        ["36a8654c5ffc91dc", "ad7c597ee389bd74"]
-    );
 }

@@ -9,10 +9,9 @@ use clap::{Parser, ValueEnum};
 use pathwave::{AgentSpec, Backend, Engine, EngineBuilder, FieldSpec, Profile};
 use pathwave_benches::orca::Orca;
 use pathwave_io::{Animation, Picture};
-use pathwave_tests::crowd::{
-    CrowdScene, Overlaps, RADIUS, centre, crowd_on, is_at_rest, town_hash,
-};
+use pathwave_tests::crowd::{CrowdScene, Overlaps, RADIUS, centre, crowd_on, is_at_rest};
 use pathwave_tests::generate::{self, Dice};
+use pathwave_tests::golden::town_hash;
 use rayon::prelude::*;
 
 /// A scene that takes longer has not finished.
@@ -113,7 +112,7 @@ fn main() -> Result<()> {
     if args.parts.contains(&Part::Hash) {
         for n_agents in [100, 2000] {
             let hash = |builder: &EngineBuilder| {
-                town_hash(&mut builder.clone().build()?, n_agents, 10_000)
+                pollster::block_on(town_hash(&mut builder.clone().build()?, n_agents, 10_000))
             };
             let expected = hash(&on_cpu)?;
             ensure!(

@@ -174,15 +174,11 @@ impl Layer {
         lasts: Positions<'_>,
         weights: PyReadonlyArray1<'_, f64>,
     ) -> PyResult<()> {
-        let edit = |((first, last), &weight): ((Cell, Cell), &f64)| match weight {
+        let edit = |((first, last), &weight): ((Cell, Cell), &f64)| match Terrain::of_weight(weight)
+        {
             _ if self.is_wide => Ok(Edit::fill_weight(first, last, weight)),
-            _ if weight.is_nan() || weight == f64::INFINITY => {
-                Ok(Edit::fill(first, last, Terrain::WALL))
-            }
-            _ if f64::from(weight as u8) == weight => {
-                Ok(Edit::fill(first, last, Terrain(weight as u8)))
-            }
-            _ => Err(PyValueError::new_err(format!(
+            Some(terrain) => Ok(Edit::fill(first, last, terrain)),
+            None => Err(PyValueError::new_err(format!(
                 "this map holds whole numbers from 0 to 255, not {weight}; for other weights make it with Map(weights, wide=True)"
             ))),
         };

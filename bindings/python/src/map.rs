@@ -44,12 +44,11 @@ impl Settings {
         let terrain = |&weight: &T| {
             let weight = weight.into();
             let is_missing = self.no_data.is_some_and(|it| WeightOptions::is_marked(weight, it));
-            let is_wall = is_missing || weight.is_nan() || weight == f64::INFINITY;
-            if is_wall { Some(0) } else { Some(weight as u8).filter(|&it| f64::from(it) == weight) }
+            if is_missing { Some(Terrain::WALL) } else { Terrain::of_weight(weight) }
         };
         let build = || {
             if !self.must_be_wide && weights.iter().all(|it| terrain(it).is_some()) {
-                let terrains = weights.iter().map(|it| terrain(it).unwrap_or(0));
+                let terrains = weights.iter().map(|it| terrain(it).unwrap_or(Terrain::WALL));
                 pathwave::Map::new(width, height, &Vec::from_iter(terrains))
             } else {
                 pathwave::Map::from_weights_with(width, height, weights, self.options)

@@ -30,10 +30,10 @@ pub fn build(cpu: &Cpu, layer: &Layer, plans: &[FieldPlan]) -> Vec<FieldWords> {
 
 /// Brings `field` up to date with a layer that has changed inside `changed`. Neither may have links.
 pub fn repair(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed: &[Rect]) {
-    let n_changed: usize =
-        changed.iter().map(|rect| rect.columns().len() * rect.rows().len()).sum();
+    let n_changed: u64 = changed.iter().map(|rect| rect.area()).sum();
     // A repair does several times a build's work for each cell that it touches.
-    if field.layout().costs_base == 0 || n_changed > (layer.extent().area() / 8).max(1 << 14) {
+    if field.layout().costs_base == 0 || n_changed > (layer.extent().area() as u64 / 8).max(1 << 14)
+    {
         *field = FieldSolver::default().build(layer, plan);
     } else {
         FieldSolver::default().repair(layer, plan, field, changed);

@@ -10,6 +10,7 @@ mod edge_attributes;
 mod edge_list;
 mod error;
 mod field_file;
+mod files;
 mod floors;
 mod geo_tags;
 mod georeference;

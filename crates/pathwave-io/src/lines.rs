@@ -1,13 +1,13 @@
 //! Text files line by line, however they were saved.
 
 use std::fmt;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::FileError;
+use crate::files::{Files, Input, length_of};
 
 /// Far above any real line, and low enough that a file without line ends cannot fill memory.
 const MAX_LINE_BYTES: usize = 1 << 20;
@@ -16,7 +16,7 @@ const NOT_TEXT: &str =
 
 pub(crate) struct Lines {
     path: PathBuf,
-    reader: BufReader<DecodeReaderBytes<File, Vec<u8>>>,
+    reader: BufReader<DecodeReaderBytes<Input, Vec<u8>>>,
     bytes: Vec<u8>,
     /// The current line, trimmed.
     text: String,
@@ -29,7 +29,11 @@ pub(crate) struct Lines {
 
 impl Lines {
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        let (reader, path) = (BufReader::new(decoded(open(path)?)), path.to_owned());
+        Self::among(&Files::OnDisk, path)
+    }
+
+    pub fn among(files: &Files, path: &Path) -> Result<Self, FileError> {
+        let (reader, path) = (BufReader::new(decoded(files.open(path)?)), path.to_owned());
         let (bytes, text) = Default::default();
         Ok(Self { path, reader, bytes, text, indent: 0, number: 0, bare_tabs: None, stays: false })
     }
@@ -126,11 +130,11 @@ impl Lines {
 }
 
 /// All of a text file that may have up to `max_bytes`, without its byte-order mark.
-pub(crate) fn read_text(path: &Path, max_bytes: u64) -> Result<String, FileError> {
+pub(crate) fn read_text(files: &Files, path: &Path, max_bytes: u64) -> Result<String, FileError> {
     let too_large =
         || FileError::new(path, format_args!("the file is over {max_bytes} bytes long"));
-    let (file, mut bytes) = (open(path)?, Vec::new());
-    if file.metadata().is_ok_and(|about| about.len() > max_bytes) {
+    let (file, mut bytes) = (files.open(path)?, Vec::new());
+    if length_of(&file).is_ok_and(|length| length > max_bytes) {
         return Err(too_large());
     }
     decoded(file)
@@ -147,18 +151,8 @@ pub(crate) fn read_text(path: &Path, max_bytes: u64) -> Result<String, FileError
 }
 
 /// The text of `file` as UTF-8, without its byte-order mark.
-fn decoded(file: File) -> DecodeReaderBytes<File, Vec<u8>> {
+fn decoded(file: Input) -> DecodeReaderBytes<Input, Vec<u8>> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file)
-}
-
-pub(crate) fn open(path: &Path) -> Result<File, FileError> {
-    File::open(path).map_err(|error| FileError::new(path, error))
-}
-
-/// A file that another names. It must be a plain one, because a device or a pipe might never end.
-pub(crate) fn named_in(path: &Path, name: &str) -> Result<PathBuf, String> {
-    let named = path.with_file_name("").join(name.replace('\\', "/"));
-    if named.is_file() { Ok(named) } else { Err(format!("there is no file {}", named.display())) }
 }
 
 /// The start of `text`, safe to print in a message.

@@ -8,6 +8,7 @@ use pathwave_model::{DiagonalRule, LinkKind, Profile, StepCosts, Terrain, Weight
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use crate::files::Files;
 use crate::lines::{excerpt, read_text};
 use crate::maps::{Spelling, UNKNOWN};
 use crate::{FileError, MapFile};
@@ -44,7 +45,7 @@ struct Description {
 /// # Errors
 /// If the file cannot be read or understood.
 pub fn read_profile(path: impl AsRef<Path>, map: &MapFile) -> Result<Profile, FileError> {
-    ProfileFile::read(path.as_ref())?.apply(map)
+    ProfileFile::read(&Files::OnDisk, path.as_ref())?.apply(map)
 }
 
 /// A profile that has been parsed, and waits for its map.
@@ -55,8 +56,8 @@ pub(crate) struct ProfileFile {
 }
 
 impl ProfileFile {
-    pub fn read(path: &Path) -> Result<Self, FileError> {
-        let text = read_text(path, MAX_FILE_BYTES)?;
+    pub fn read(files: &Files, path: &Path) -> Result<Self, FileError> {
+        let text = read_text(files, path, MAX_FILE_BYTES)?;
         let description = toml::from_str(&text).map_err(|error| {
             FileError::at_offset(
                 path,

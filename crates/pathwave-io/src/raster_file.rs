@@ -10,6 +10,7 @@ use tiff::encoder::{TiffEncoder, TiffValue};
 use tiff::tags::Tag;
 
 use crate::field_file::Number;
+use crate::files::Files;
 use crate::geo_tags::GeoTags;
 use crate::georeference::{MAX_PROJECTION_BYTES, Reference};
 use crate::lattice::Lattice;
@@ -128,7 +129,9 @@ impl Georeference {
 /// A `.prj` file that says the same already is left alone, since it may be the input's.
 fn write_projection(grid: &Path, text: &str) -> Result<(), FileError> {
     let path = grid.with_extension("prj");
-    if path.is_file() && read_text(&path, MAX_PROJECTION_BYTES).is_ok_and(|old| old == text) {
+    if path.is_file()
+        && read_text(&Files::OnDisk, &path, MAX_PROJECTION_BYTES).is_ok_and(|old| old == text)
+    {
         return Ok(());
     }
     write_whole(&path, |out| Ok(out.write_all(text.as_bytes())?))

@@ -24,6 +24,17 @@ impl Terrain {
     pub const WALL: Self = Self(0);
     /// Of weight 1 under the default profile.
     pub const OPEN: Self = Self(1);
+
+    /// The terrain that has `weight` under the default profile, if any does. NaN and infinity are walls.
+    #[doc(hidden)]
+    pub fn of_weight(weight: f64) -> Option<Self> {
+        let is_wall = weight.is_nan() || weight == f64::INFINITY;
+        if is_wall {
+            Some(Self::WALL)
+        } else {
+            Some(Self(weight as u8)).filter(|it| f64::from(it.0) == weight)
+        }
+    }
 }
 
 impl From<u8> for Terrain {

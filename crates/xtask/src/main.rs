@@ -8,7 +8,7 @@ mod install;
 mod portability;
 mod process;
 mod python;
-mod wasm;
+mod web;
 
 use std::path::PathBuf;
 
@@ -30,8 +30,18 @@ enum Chore {
     Lint,
     /// Compile the shaders in Chromium, and run some tests on SwiftShader and under Vulkan's validation. Installs them if need be
     Portability,
-    /// Check that the library compiles for WebAssembly. Installs the target if need be
-    Wasm,
+    /// Test the npm package and the playground in Chromium. Installs it and the WebAssembly target if need be
+    #[command(alias = "wasm")]
+    Web {
+        /// Instead, only build the package, into target/npm
+        #[arg(long)]
+        pack: bool,
+    },
+    /// Build the playground into target/playground, and serve it
+    Playground {
+        #[arg(long, default_value_t = 8000)]
+        port: u16,
+    },
     /// Install the command and use the library away from the checkout, from packages and from git
     Install,
     /// Lint all Python, build a wheel, install it and test it. Installs the tools in target/python
@@ -55,7 +65,9 @@ fn main() -> Result<()> {
             run(cargo("test").args(arguments).env("PATHWAVE_REQUIRE_GPU", "1"))
         }
         Chore::Portability => portability::check(),
-        Chore::Wasm => wasm::check(),
+        Chore::Web { pack: false } => web::check(),
+        Chore::Web { pack: true } => web::build_package(),
+        Chore::Playground { port } => web::serve_playground(port),
         Chore::Install => install::check(),
         Chore::Python => python::check(),
         Chore::C { prefix: None } => c::check(),

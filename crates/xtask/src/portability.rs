@@ -13,9 +13,9 @@ use crate::{adapter, apt};
 const SWIFTSHADER: [&str; 2] =
     ["/usr/lib/chromium/vk_swiftshader_icd.json", "/opt/google/chrome/vk_swiftshader_icd.json"];
 const VALIDATION_LAYER: &str = "/usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json";
-/// Beside the command's self-test: some golden hashes, and an application's encoder and clock.
+/// Beside the command's self-test: the golden hashes, and an application's encoder and clock.
 const SUBSET: [&str; 4] = [
-    "--test crowds --test sight -- gpu::golden",
+    "--test golden -- gpu::",
     "--test embedding -- recorded_moves",
     "--test embedding -- from_frame_to_frame",
     "--test scheduler -- budget_of_time",

@@ -6,18 +6,23 @@ use pathwave_model::{Map, Profile, Terrain, Weight};
 
 use super::file::{MapFile, Spelling, check_size};
 use crate::FileError;
+use crate::files::Files;
 use crate::lines::{Lines, excerpt};
 use crate::numbers::whole_number;
 
 /// It may also have the `further` characters, which are blocked until a profile says otherwise.
-pub(super) fn read_moving_ai(path: &Path, further: &[u8]) -> Result<MapFile, FileError> {
-    let mut lines = Lines::open(path)?;
+pub(super) fn read_moving_ai(
+    files: &Files,
+    path: &Path,
+    further: &[u8],
+) -> Result<MapFile, FileError> {
+    let mut lines = Lines::among(files, path)?;
     let size = read_moving_ai_header(&mut lines)?;
     read_rows(&mut lines, &MOVING_AI, further, Some(size))
 }
 
-pub(super) fn read_plain(path: &Path, further: &[u8]) -> Result<MapFile, FileError> {
-    read_rows(&mut Lines::open(path)?, &PLAIN, further, None)
+pub(super) fn read_plain(files: &Files, path: &Path, further: &[u8]) -> Result<MapFile, FileError> {
+    read_rows(&mut Lines::among(files, path)?, &PLAIN, further, None)
 }
 
 struct Legend {

@@ -8,6 +8,7 @@ use super::heading::{FirstColumn, LEAST_RUN_OF_LABELS, find_first_row};
 use super::separators::Separators;
 use super::weights::{Settings, Weights, no_weight};
 use crate::FileError;
+use crate::files::Files;
 use crate::lines::{Lines, excerpt};
 use crate::numbers::{ambiguous, any_number, is_error_value};
 use crate::table::without_padding;
@@ -15,8 +16,8 @@ use crate::table::without_padding;
 /// Of a longer label, only the start is kept.
 const MAX_LABEL_BYTES: usize = 256;
 
-pub(super) fn read(path: &Path, settings: Settings) -> Result<MapFile, FileError> {
-    let mut lines = Lines::open(path)?;
+pub(super) fn read(files: &Files, path: &Path, settings: Settings) -> Result<MapFile, FileError> {
+    let mut lines = Lines::among(files, path)?;
     let (mut splitter, kind) = find_first_row(&mut lines)?;
     let n_labels = usize::from(kind.is_labels());
     // A first column that may hold labels is set aside until all of it is known.

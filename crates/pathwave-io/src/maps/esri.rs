@@ -8,6 +8,7 @@ use pathwave_model::Map;
 use super::file::MapFile;
 use super::weights::{Settings, Weights, no_weight};
 use crate::FileError;
+use crate::files::Files;
 use crate::georeference::{Georeference, MAX_PROJECTION_BYTES, Reference};
 use crate::lattice::Lattice;
 use crate::lines::{Lines, excerpt, read_text};
@@ -26,8 +27,8 @@ const KEYS: [&str; 10] = [
     "nodata_value",
 ];
 
-pub(super) fn read(path: &Path, settings: Settings) -> Result<MapFile, FileError> {
-    let mut lines = Lines::open(path)?;
+pub(super) fn read(files: &Files, path: &Path, settings: Settings) -> Result<MapFile, FileError> {
+    let mut lines = Lines::among(files, path)?;
     let header = Header::read(path, &mut lines)?;
     let (width, height) = (header.count("ncols")?, header.count("nrows")?);
     Map::check_size(width, height).map_err(|error| lines.file_error(error))?;
@@ -72,9 +73,9 @@ pub(super) fn read(path: &Path, settings: Settings) -> Result<MapFile, FileError
 
     let mut file = weights.into_file(path, width, height)?;
     let beside =
-        ["prj", "PRJ"].map(|it| path.with_extension(it)).into_iter().find(|it| it.is_file());
+        ["prj", "PRJ"].map(|it| path.with_extension(it)).into_iter().find(|it| files.has(it));
     let projection = beside.as_ref().and_then(|it| {
-        read_text(it, MAX_PROJECTION_BYTES)
+        read_text(files, it, MAX_PROJECTION_BYTES)
             .inspect_err(|error| log::warn!("going without a coordinate system: {error}"))
             .ok()
     });

@@ -1,7 +1,6 @@
 //! Images. A cell's terrain is its grey level.
 
 use std::error::Error;
-use std::fs::File;
 use std::io::{BufRead, BufReader, Seek};
 use std::path::Path;
 
@@ -10,7 +9,7 @@ use pathwave_model::{Map, Profile, Terrain, Weight};
 
 use super::file::MapFile;
 use crate::FileError;
-use crate::lines::open;
+use crate::files::{Files, Input, length_of};
 
 /// For what a decoder keeps beside the pixels, such as a compressed colour profile.
 const MAX_DECODER_BYTES: u64 = 32 << 20;
@@ -32,6 +31,7 @@ pub(super) struct Pixel {
 }
 
 pub(super) fn read(
+    files: &Files,
     path: &Path,
     Settings { threshold, has_weights }: Settings,
 ) -> Result<MapFile, FileError> {
@@ -45,17 +45,18 @@ pub(super) fn read(
         () => Weight::new(1),
     };
     Ok(MapFile::new(
-        read_pixels(path, |pixel| Terrain(on_white(pixel)))?,
+        read_pixels(files, path, |pixel| Terrain(on_white(pixel)))?,
         Profile::default().with_weights(weight),
     ))
 }
 
 /// A map with a cell for each pixel.
 pub(super) fn read_pixels(
+    files: &Files,
     path: &Path,
     terrain_of: impl Fn(Pixel) -> Terrain,
 ) -> Result<Map, FileError> {
-    let file = &mut BufReader::new(open(path)?);
+    let file = &mut BufReader::new(files.open(path)?);
     let mut decode = || match read_png_by_rows(file, &terrain_of)? {
         Some(map) => Ok(map),
         None => read_at_once(file, &terrain_of),
@@ -65,7 +66,7 @@ pub(super) fn read_pixels(
 
 /// `None` for any other format, and for an interlaced PNG.
 fn read_png_by_rows(
-    file: &mut BufReader<File>,
+    file: &mut BufReader<Input>,
     terrain_of: impl Fn(Pixel) -> Terrain,
 ) -> Result<Option<Map>, Fault> {
     if !file.fill_buf()?.starts_with(b"\x89PNG") {
@@ -92,11 +93,11 @@ fn read_png_by_rows(
 }
 
 fn read_at_once(
-    file: &mut BufReader<File>,
+    file: &mut BufReader<Input>,
     terrain_of: impl Fn(Pixel) -> Terrain,
 ) -> Result<Map, Fault> {
     file.rewind()?;
-    let (file_bytes, mut limits) = (file.get_ref().metadata()?.len(), Limits::no_limits());
+    let (file_bytes, mut limits) = (length_of(file.get_ref())?, Limits::no_limits());
     limits.max_alloc = Some(MAX_DECODER_BYTES);
     let mut reader = ImageReader::new(&mut *file).with_guessed_format()?;
     reader.limits(limits);

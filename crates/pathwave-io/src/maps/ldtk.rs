@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 
 use super::file::MapFile;
 use crate::FileError;
-use crate::lines::{excerpt, extension, listed, named_in, read_text};
+use crate::files::Files;
+use crate::lines::{excerpt, extension, listed, read_text};
 
 const MAX_FILE_BYTES: u64 = 1 << 28;
 
@@ -50,19 +51,20 @@ struct Layer {
 
 /// Reads a project, or a level that was saved apart.
 pub(super) fn read(
+    files: &Files,
     path: &Path,
     level: Option<&str>,
     layer: Option<&str>,
 ) -> Result<MapFile, FileError> {
     let project = match &*extension(path) {
-        "ldtkl" => Project { levels: vec![parse(path)?], worlds: Vec::new() },
-        _ => parse(path)?,
+        "ldtkl" => Project { levels: vec![parse(files, path)?], worlds: Vec::new() },
+        _ => parse(files, path)?,
     };
     let (mut level, mut companions) = (project.choose(path, level)?, Vec::new());
     if let (None, Some(name)) = (&level.layer_instances, &level.external_rel_path) {
         let missing = |cause| FileError::new(path, format_args!("a level is missing: {cause}"));
-        companions.push(named_in(path, name).map_err(missing)?);
-        level = parse(&companions[0])?;
+        companions.push(files.named_in(path, name).map_err(missing)?);
+        level = parse(files, &companions[0])?;
     }
     let map = level.choose(layer).and_then(Layer::to_map).map_err(|cause| {
         let file = companions.first().map_or(path, |it| it);
@@ -72,8 +74,8 @@ pub(super) fn read(
     Ok(MapFile { companions, ..MapFile::new(map, Profile::default().with_weights(weight)) })
 }
 
-fn parse<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
-    serde_json::from_str(&read_text(path, MAX_FILE_BYTES)?)
+fn parse<T: DeserializeOwned>(files: &Files, path: &Path) -> Result<T, FileError> {
+    serde_json::from_str(&read_text(files, path, MAX_FILE_BYTES)?)
         .map_err(|error| FileError::in_json(path, 1, &error))
 }
 

@@ -8,6 +8,7 @@ use pathwave_model::{Cell, Map, Terrain};
 use super::file::MapFile;
 use super::ros::{self, OCCUPIED};
 use crate::FileError;
+use crate::files::Files;
 use crate::lines::extension;
 use crate::picture::cells;
 
@@ -15,9 +16,9 @@ use crate::picture::cells;
 const COST_PER_OCCUPANCY: f64 = 2.54;
 
 /// Makes walls of the mask's occupied cells, and raises the weights of those that are partly so.
-pub(super) fn keep_out(path: &Path, file: &mut MapFile) -> Result<(), FileError> {
+pub(super) fn keep_out(files: &Files, path: &Path, file: &mut MapFile) -> Result<(), FileError> {
     file.apply_weights();
-    lay(path, file, |map, cell, occupancy| {
+    lay(files, path, file, |map, cell, occupancy| {
         let least = 1.0 + (COST_PER_OCCUPANCY * f64::from(occupancy.0)).round();
         Ok(match (map.weight(cell), map.terrain(cell)) {
             _ if occupancy == OCCUPIED => map.set_terrain(cell, Terrain::WALL),
@@ -31,9 +32,9 @@ pub(super) fn keep_out(path: &Path, file: &mut MapFile) -> Result<(), FileError>
 }
 
 /// For a map of wide weights.
-pub(super) fn limit_speed(path: &Path, file: &mut MapFile) -> Result<(), FileError> {
+pub(super) fn limit_speed(files: &Files, path: &Path, file: &mut MapFile) -> Result<(), FileError> {
     let most = file.map.weight_range().map_or(0.0, |range| *range.end());
-    lay(path, file, |map, cell, value| {
+    lay(files, path, file, |map, cell, value| {
         let percent = OCCUPIED.0 - value.0;
         // To Nav2, a limit of zero is none.
         if percent == 0 || percent >= map.speed_limit(cell) {
@@ -52,6 +53,7 @@ pub(super) fn limit_speed(path: &Path, file: &mut MapFile) -> Result<(), FileErr
 
 /// Calls `mark` for each cell of the map whose centre lies on a value of 1 to 100.
 fn lay(
+    files: &Files,
     path: &Path,
     file: &mut MapFile,
     mark: impl Fn(&mut Map, Cell, Terrain) -> Result<(), Box<dyn Error>>,
@@ -62,7 +64,7 @@ fn lay(
             "a mask is given by its .yaml file, which names the image",
         ));
     }
-    let mask = ros::read(path)?;
+    let mask = ros::read(files, path)?;
     let Some((of_map, of_mask)) = file.placement.zip(mask.placement) else {
         let cause = "a mask needs a map that says where it lies, such as a ROS .yaml";
         return Err(FileError::new(path, cause));

@@ -17,10 +17,12 @@ mod weights;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use pathwave_model::{Charge, CostScale, HexLayout, Map, ModelError, Terrain, Weight};
 
 use crate::FileError;
+use crate::files::Files;
 use crate::lines::extension;
 use crate::profile::ProfileFile;
 pub use file::MapFile;
@@ -45,6 +47,7 @@ pub fn read_map(path: impl AsRef<Path>) -> Result<MapFile, FileError> {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct MapReader {
+    files: Files,
     image: images::Settings,
     tiled: tiled::Settings,
     weights: weights::Settings,
@@ -158,6 +161,23 @@ impl MapReader {
         self.headroom()
     }
 
+    /// Takes every file from among these names and contents, and none from the disk. Names are
+    /// compared without their folders, so a map finds its image or tilesets wherever it says they are.
+    ///
+    /// ```
+    /// let reader = pathwave_io::MapReader::default().in_memory([("yard.txt", &b"..#\n...\n"[..])]);
+    /// assert_eq!(reader.read("yard.txt")?.map.width(), 3);
+    /// # Ok::<(), pathwave_io::FileError>(())
+    /// ```
+    pub fn in_memory(
+        mut self,
+        files: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<Arc<[u8]>>)>,
+    ) -> Self {
+        let files = files.into_iter().map(|(name, bytes)| (name.into(), bytes.into()));
+        self.files = Files::in_memory(files);
+        self
+    }
+
     /// Reads a Moving AI `.map`, a `.txt` of characters, a `.png`, `.pgm` or `.bmp` image, a ROS
     /// `.yaml`, a Tiled `.tmx`, `.tmj` or `.json`, an LDtk `.ldtk` or `.ldtkl`, or weights as `.csv`,
     /// `.npy`, an ESRI `.asc` or a GeoTIFF `.tif`.
@@ -165,8 +185,8 @@ impl MapReader {
     /// # Errors
     /// If a file cannot be read or understood, or the map is beyond the limits of [`Map`].
     pub fn read(&self, path: impl AsRef<Path>) -> Result<MapFile, FileError> {
-        let (path, profile) =
-            (path.as_ref(), self.profile.as_deref().map(ProfileFile::read).transpose()?);
+        let (path, files) = (path.as_ref(), &self.files);
+        let profile = self.profile.as_ref().map(|it| ProfileFile::read(files, it)).transpose()?;
         let characters = profile.as_ref().map(ProfileFile::characters).unwrap_or_default();
         let mut file = self.read_cells(path, &characters)?;
         let hex = match (file.map.hex_layout(), self.hex) {
@@ -191,9 +211,9 @@ impl MapReader {
             let cause = "the profile opens terrain 0, and so the cells without data";
             log::warn!("{}", FileError::new(path, cause));
         }
-        self.keep_outs.iter().try_for_each(|mask| masks::keep_out(mask, &mut file))?;
+        self.keep_outs.iter().try_for_each(|mask| masks::keep_out(files, mask, &mut file))?;
         file = self.weights.finish(path, file, !self.speed_masks.is_empty())?;
-        self.speed_masks.iter().try_for_each(|mask| masks::limit_speed(mask, &mut file))?;
+        self.speed_masks.iter().try_for_each(|mask| masks::limit_speed(files, mask, &mut file))?;
         file.map = hex.into_iter().fold(file.map, Map::with_hexagons);
         Ok(file)
     }
@@ -205,35 +225,35 @@ impl MapReader {
         let (level, layer) = (self.level.as_deref(), self.tiled.collision_layer.as_deref());
         let is_only_for_tiled = self.tiled
             != tiled::Settings { collision_layer: layer.map(Into::into), ..Default::default() };
-        let extension = extension(path);
+        let (files, extension) = (&self.files, extension(path));
         let is_numbers = ["csv", "tsv", "npy", "asc", "tif", "tiff"].contains(&&*extension);
         match extension.as_str() {
             _ if self.weights.no_data.is_some() && !is_numbers => {
                 refuse("a no-data value is for grids of weights only: .csv, .npy, .asc and .tif")
             }
             "ldtk" | "ldtkl" if !is_for_image && !is_only_for_tiled => {
-                ldtk::read(path, level, layer)
+                ldtk::read(files, path, level, layer)
             }
             _ if level.is_some() && !extension.starts_with("ldtk") => {
                 refuse("levels are for LDtk projects only")
             }
             "png" | "bmp" | "pgm" | "pbm" | "ppm" | "pnm" if !is_for_tiled => {
-                images::read(path, self.image)
+                images::read(files, path, self.image)
             }
-            "tmx" | "tmj" | "json" if !is_for_image => tiled::read(path, &self.tiled),
+            "tmx" | "tmj" | "json" if !is_for_image => tiled::read(files, path, &self.tiled),
             _ if is_for_image && is_for_tiled => refuse("no map has both grey levels and layers"),
             "tif" | "tiff" if is_for_image => refuse(
                 "a TIFF file is read as a grid of weights; a threshold and grey weights are for images only",
             ),
             _ if is_for_image => refuse("a threshold and grey weights are for images only"),
             _ if is_for_tiled => refuse("layers and properties are for Tiled maps only"),
-            "map" => characters::read_moving_ai(path, characters),
-            "txt" => characters::read_plain(path, characters),
-            "yaml" | "yml" => ros::read(path),
-            "csv" | "tsv" => csv::read(path, self.weights),
-            "npy" => numpy::read(path, self.weights),
-            "asc" => esri::read(path, self.weights),
-            "tif" | "tiff" => geotiff::read(path, self.weights),
+            "map" => characters::read_moving_ai(files, path, characters),
+            "txt" => characters::read_plain(files, path, characters),
+            "yaml" | "yml" => ros::read(files, path),
+            "csv" | "tsv" => csv::read(files, path, self.weights),
+            "npy" => numpy::read(files, path, self.weights),
+            "asc" => esri::read(files, path, self.weights),
+            "tif" | "tiff" => geotiff::read(files, path, self.weights),
             _ => refuse(
                 "the name does not tell the map's format: expected .map, .txt, .png, .pgm, .bmp, .yaml, .tmx, .tmj, .json, .ldtk, .csv, .npy, .asc or .tif",
             ),

@@ -10,13 +10,13 @@ use pathwave_model::Map;
 use super::file::MapFile;
 use super::weights::{Settings, Weights};
 use crate::FileError;
-use crate::lines::open;
+use crate::files::Files;
 
 /// NumPy writes 128 for a grid.
 const MAX_HEADER_BYTES: u64 = 1024;
 
-pub(super) fn read(path: &Path, settings: Settings) -> Result<MapFile, FileError> {
-    let mut file = BufReader::new(open(path)?);
+pub(super) fn read(files: &Files, path: &Path, settings: Settings) -> Result<MapFile, FileError> {
+    let mut file = BufReader::new(files.open(path)?);
     let mut weights = Weights::new(settings);
     let read = || -> Result<[u32; 2], Box<dyn Error>> {
         let mut start = Vec::new();

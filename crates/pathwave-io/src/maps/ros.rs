@@ -9,7 +9,8 @@ use serde::Deserialize;
 use super::file::{MapFile, Spelling};
 use super::images::{Pixel, read_pixels};
 use crate::FileError;
-use crate::lines::{named_in, read_text};
+use crate::files::Files;
+use crate::lines::read_text;
 
 /// ROS's −1.
 pub(crate) const UNKNOWN: Terrain = Terrain(255);
@@ -56,8 +57,8 @@ struct Legend {
     occupied: f32,
 }
 
-pub(super) fn read(path: &Path) -> Result<MapFile, FileError> {
-    let text = read_text(path, MAX_YAML_BYTES)?;
+pub(super) fn read(files: &Files, path: &Path) -> Result<MapFile, FileError> {
+    let text = read_text(files, path, MAX_YAML_BYTES)?;
     let at_key = |key: &str, cause: &str| {
         FileError::at_offset(path, &text, text.find(&format!("{key}:")).unwrap_or(0), cause)
     };
@@ -68,10 +69,11 @@ pub(super) fn read(path: &Path) -> Result<MapFile, FileError> {
         })?;
     let legend =
         description.check().map_err(|(key, rule)| at_key(key, &format!("{key} must be {rule}")))?;
-    let image = named_in(path, &description.image).map_err(|cause| at_key("image", &cause))?;
+    let image =
+        files.named_in(path, &description.image).map_err(|cause| at_key("image", &cause))?;
 
     let frees_unknown = Cell::new(false);
-    let map = read_pixels(&image, |pixel| {
+    let map = read_pixels(files, &image, |pixel| {
         let occupancy = legend.occupancy(pixel);
         frees_unknown.update(|it| it | (pixel.grey == UNKNOWN_GREY && occupancy == Terrain(0)));
         occupancy

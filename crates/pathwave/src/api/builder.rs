@@ -118,7 +118,8 @@ impl EngineBuilder {
             self.backend,
             self.gpu,
             threads,
-            self.host_memory,
+            // With 32 bits, no larger index could be allocated.
+            self.host_memory.min(isize::MAX as u64),
             Arc::new(Instant::now()),
         );
         if has_lent_device || self.backend != Backend::Auto {

@@ -12,9 +12,10 @@ use tiff::tags::Tag;
 use super::file::MapFile;
 use super::weights::{Settings, Weights};
 use crate::FileError;
+use crate::files::Files;
 use crate::geo_tags::GeoTags;
 use crate::georeference::{Georeference, Reference};
-use crate::lines::{excerpt, open};
+use crate::lines::excerpt;
 use crate::numbers::any_number;
 use band::{Fault, ONE_BAND, read_band};
 use source::Tiff;
@@ -26,7 +27,7 @@ const IS_MASK: u32 = 4;
 /// Far more than all the overviews and their masks.
 const MAX_IMAGES: usize = 256;
 
-pub(super) fn read(path: &Path, settings: Settings) -> Result<MapFile, FileError> {
+pub(super) fn read(files: &Files, path: &Path, settings: Settings) -> Result<MapFile, FileError> {
     let explain = |fault: Fault| match fault.downcast_ref() {
         Some(TiffError::UnsupportedError(cause)) => FileError::new(
             path,
@@ -38,11 +39,11 @@ pub(super) fn read(path: &Path, settings: Settings) -> Result<MapFile, FileError
         ),
         None => FileError::new(path, fault),
     };
-    let tiff = &mut source::open(open(path)?).map_err(|error| explain(error.into()))?;
+    let tiff = &mut source::open(files.open(path)?).map_err(|error| explain(error.into()))?;
     let Raster { weights, width, height, tags } =
         read_raster(path, tiff, settings).map_err(explain)?;
     let world_file = path.with_extension("tfw");
-    if tags.lattice(height).is_none() && world_file.is_file() {
+    if tags.lattice(height).is_none() && files.has(&world_file) {
         let cause = "a world file is not read; `gdal_translate` puts the position into a GeoTIFF";
         log::warn!("{}", FileError::new(&world_file, cause));
     }

@@ -3,12 +3,13 @@
 //! A GIS does not care how a band would be drawn. The `tiff` crate does: it inverts one whose 0 is
 //! white, and refuses a mask or one with a palette, as maps of land cover have.
 
-use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 
 use tiff::TiffResult;
 use tiff::decoder::{Decoder, Limits};
 use tiff::tags::{ByteOrder, Tag};
+
+use crate::files::Input;
 
 /// A whole map of 64-bit numbers may be one strip.
 const MAX_CHUNK_BYTES: usize = 8 * pathwave_model::Map::MAX_CELLS;
@@ -20,12 +21,12 @@ pub(super) type Tiff = Decoder<BufReader<Patched>>;
 
 /// A file in which one number reads differently.
 pub(super) struct Patched {
-    file: File,
+    file: Input,
     /// The offset and the bytes.
     patch: Option<(u64, [u8; 2])>,
 }
 
-pub(super) fn open(file: File) -> TiffResult<Tiff> {
+pub(super) fn open(file: Input) -> TiffResult<Tiff> {
     let mut limits = Limits::default();
     limits.decoding_buffer_size = MAX_CHUNK_BYTES;
     // The packed bytes are streamed.

@@ -25,6 +25,7 @@ use pathwave_model::{Map, Profile};
 
 use super::file::MapFile;
 use crate::FileError;
+use crate::files::Files;
 use crate::lines::listed;
 use grid::Grid;
 use layers::Layer;
@@ -34,8 +35,9 @@ pub(super) use settings::Settings;
 /// Parts of the names that walls are given.
 const WORDS_FOR_WALLS: [&str; 7] = ["colli", "wall", "solid", "block", "obst", "pass", "walk"];
 
-pub(super) fn read(path: &Path, settings: &Settings) -> Result<MapFile, FileError> {
-    let (map, refuse) = (&parse::read(path, "map")?, |cause| Err(FileError::new(path, cause)));
+pub(super) fn read(files: &Files, path: &Path, settings: &Settings) -> Result<MapFile, FileError> {
+    let (map, refuse) =
+        (&parse::read(files, path, "map")?, |cause| Err(FileError::new(path, cause)));
     if map.attribute("jsonVersion").is_some() {
         return refuse("this is an LDtk project, whose name must end in .ldtk".into());
     }
@@ -55,7 +57,7 @@ pub(super) fn read(path: &Path, settings: &Settings) -> Result<MapFile, FileErro
         () => WallsBy::Properties,
     };
 
-    let mut painter = Painter::new(map, grid, walls, settings)?;
+    let mut painter = Painter::new(files, map, grid, walls, settings)?;
     painter.paint(&layers)?;
     let Painter { library, canvas, has_overruled_tiles, has_collision_tiles, warnings, .. } =
         painter;

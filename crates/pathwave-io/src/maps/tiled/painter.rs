@@ -16,8 +16,9 @@ use super::properties::Properties;
 use super::settings::Settings;
 use super::shape::{Object, Shape};
 use super::tile::{GlobalId, Tile};
-use super::tilesets::{Library, Template, Tilesets, file_named};
+use super::tilesets::{Library, Template, Tilesets};
 use crate::FileError;
+use crate::files::Files;
 
 /// A step along an outline takes as long as painting this many cells.
 const CELLS_PER_STEP: usize = 4;
@@ -69,12 +70,13 @@ pub(super) struct Painter<'a> {
 
 impl<'a> Painter<'a> {
     pub fn new(
+        files: &'a Files,
         map: &Element,
         grid: Grid,
         walls: WallsBy,
         settings: &'a Settings,
     ) -> Result<Self, FileError> {
-        let mut library = Library::new(map, settings);
+        let mut library = Library::new(files, map, settings);
         let painter = Self {
             settings,
             grid,
@@ -263,7 +265,7 @@ impl<'a> Painter<'a> {
             self.walls == WallsBy::Properties || layer.is_solid || layer.weight.is_some();
         let Some(name) = object.attribute("template") else { return Ok(None) };
         if !self.templates.contains_key(name) {
-            match file_named(object, name) {
+            match self.library.file_named(object, name) {
                 Ok(file) => _ = self.templates.insert(name.into(), self.library.template(file)?),
                 Err(cause) if is_needed || Properties::of(object, self.settings)?.is_solid() => {
                     return Err(object.error(format_args!("its template is missing: {cause}")));

@@ -10,7 +10,7 @@ use super::properties::Properties;
 use super::settings::Settings;
 use super::tile::Tile;
 use crate::FileError;
-use crate::lines::named_in;
+use crate::files::Files;
 
 const MAX_TILESETS: usize = 1024;
 
@@ -40,6 +40,7 @@ pub(super) struct Template {
 }
 
 pub(super) struct Library<'a> {
+    files: &'a Files,
     settings: &'a Settings,
     tilesets: BTreeMap<PathBuf, Rc<Tileset>>,
     templates: BTreeMap<PathBuf, Rc<Template>>,
@@ -48,15 +49,20 @@ pub(super) struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    pub fn new(map: &Element, settings: &'a Settings) -> Self {
+    pub fn new(files: &'a Files, map: &Element, settings: &'a Settings) -> Self {
         let (tilesets, templates, properties) = Default::default();
-        let mut library = Self { settings, tilesets, templates, properties };
+        let mut library = Self { files, settings, tilesets, templates, properties };
         library.note_properties(map);
         library
     }
 
     pub fn files(self) -> Vec<PathBuf> {
         self.tilesets.into_keys().chain(self.templates.into_keys()).collect()
+    }
+
+    /// The one name of a file that `user` names.
+    pub fn file_named(&self, user: &Element, name: &str) -> Result<PathBuf, String> {
+        self.files.named_in(&user.source.path, name).map(|file| self.files.canonical(file))
     }
 
     pub fn has_property(&self, name: &str) -> bool {
@@ -69,7 +75,7 @@ impl<'a> Library<'a> {
             if sets.len() == MAX_TILESETS {
                 return Err(set.error(format_args!("there are over {MAX_TILESETS} tilesets")));
             }
-            let tiles = match set.attribute("source").map(|source| file_named(user, source)) {
+            let tiles = match set.attribute("source").map(|source| self.file_named(user, source)) {
                 None => Some(Tileset::new(set, self.settings)?),
                 Some(Ok(file)) => Some(self.tileset(file)?),
                 Some(Err(cause)) => {
@@ -85,7 +91,7 @@ impl<'a> Library<'a> {
 
     pub fn template(&mut self, file: PathBuf) -> Result<Rc<Template>, FileError> {
         if !self.templates.contains_key(&file) {
-            let mut root = parse::read(&file, "template")?;
+            let mut root = parse::read(self.files, &file, "template")?;
             self.note_properties(&root);
             let tilesets = self.tilesets_of(&root)?;
             let object = root.children.extract_if(.., |it| it.tag == "object").next();
@@ -109,7 +115,7 @@ impl<'a> Library<'a> {
 
     fn tileset(&mut self, file: PathBuf) -> Result<Rc<Tileset>, FileError> {
         if !self.tilesets.contains_key(&file) {
-            let root = parse::read(&file, "tileset")?;
+            let root = parse::read(self.files, &file, "tileset")?;
             self.note_properties(&root);
             self.tilesets.insert(file.clone(), Tileset::new(&root, self.settings)?);
         }
@@ -124,11 +130,6 @@ impl<'a> Library<'a> {
         }
         element.children.iter().for_each(|child| self.note_properties(child));
     }
-}
-
-/// The one name of a file that `user` names.
-pub(super) fn file_named(user: &Element, name: &str) -> Result<PathBuf, String> {
-    named_in(&user.source.path, name).map(|file| file.canonicalize().unwrap_or(file))
 }
 
 impl Tileset {
