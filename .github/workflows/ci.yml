@@ -21,10 +21,12 @@ jobs:
       - run: .ci/run
 
   release:
-    name: Bevy's tests, and every way to install
+    name: Bevy's tests, all hashes on SwiftShader, and every way to install
     if: github.event_name == 'workflow_dispatch'
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 150
+    env:
+      CHROMIUM: google-chrome
     steps:
       - uses: actions/checkout@v4
       - run: cargo xtask release

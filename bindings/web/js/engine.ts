@@ -9,7 +9,12 @@ import type { Arcs, Device, EngineOptions, GridMap, Numbers, Profile } from "./t
 /** The GPU that an engine could use. The list is empty where there is no WebGPU. */
 export async function gpus(): Promise<Device[]> {
   await init();
-  return call(() => native.gpus() as Promise<Device[]>);
+  const devices = await call(() => native.gpus() as Promise<Device[]>);
+  if (devices.length === 0) return devices;
+  // wgpu passes on only the description, which most browsers leave empty.
+  const info = (await navigator.gpu.requestAdapter({ powerPreference: "high-performance" }))?.info;
+  const name = info && (info.description || `${info.vendor} ${info.architecture}`.trim());
+  return devices.map((device) => (name ? { ...device, name } : device));
 }
 
 /** Holds grids, graphs and meshes, which share one GPU and one memory budget. */

@@ -7,7 +7,7 @@ import { Handle } from "./module.js";
 import type {
   Field,
   FieldOptions,
-  MethodOptions,
+  GridOptions,
   Numbers,
   PathOptions,
   Profile,
@@ -44,7 +44,7 @@ export class Layer extends Handle<native.Layer> {
   }
 
   /** A row for each start and a column for each goal, with infinity where there is no path. */
-  costMatrix(starts: Numbers, goals: Numbers, options: MethodOptions = {}): Promise<Float64Array> {
+  costMatrix(starts: Numbers, goals: Numbers, options: GridOptions = {}): Promise<Float64Array> {
     return this.use((it) =>
       it.costMatrix(cells("starts", starts), cells("goals", goals), json(options)),
     );
@@ -56,7 +56,7 @@ export class Layer extends Handle<native.Layer> {
   }
 
   /** Opens the GPU and builds what the algorithm needs now, rather than in the first batch. */
-  prepare(options: MethodOptions = {}): Promise<void> {
+  prepare(options: GridOptions = {}): Promise<void> {
     return this.use((it) => it.prepare(json(options)));
   }
 

@@ -70,6 +70,13 @@ export interface MethodOptions {
   algorithm?: Algorithm;
 }
 
+export interface GridOptions extends MethodOptions {
+  /** Replaces turns by straight lines, wherever those cost no more. */
+  smooth?: boolean;
+  /** The side of the clusters of `hpa`. The default is 32. */
+  clusterSize?: number;
+}
+
 export interface RouteOptions extends MethodOptions {
   /** A costlier path gets the status `OverLimit`. */
   costLimit?: number;
@@ -84,15 +91,11 @@ export interface MeshPathOptions extends RouteOptions {
   snap?: number;
 }
 
-export interface PathOptions extends MeshPathOptions {
-  /** Replaces turns by straight lines, wherever those cost no more. */
-  smooth?: boolean;
+export interface PathOptions extends MeshPathOptions, GridOptions {
   /** Lets a unit leave a start where it does not fit. */
   escape?: boolean;
   /** Every cell within this distance of a goal is a goal. */
   within?: number;
-  /** The side of the clusters of `hpa`. The default is 32. */
-  clusterSize?: number;
 }
 
 export interface FieldOptions {

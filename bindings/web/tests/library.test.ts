@@ -15,9 +15,12 @@ interface Tests {
   blockingCalls(): Promise<void>;
 }
 
+/** SwiftShader takes long over the others, so those wait for `cargo xtask release`. */
+const QUICK = ["smoothing", "diffusion"];
+
 declare const tests: Tests;
 
-await test("the Rust library", { timeout: 1_800_000 }, async (t) => {
+await test("the Rust library", { timeout: 3_600_000 }, async (t) => {
   writeFileSync(`${FOLDER}/index.html`, "<!doctype html><title>Tests</title>");
   const [server, browser] = [await serve(FOLDER), await launch(true)];
   t.after(async () => {
@@ -42,7 +45,8 @@ await test("the Rust library", { timeout: 1_800_000 }, async (t) => {
     Promise.race([panic, page.evaluate(() => tests.blockingCalls())]),
   );
   for (const isOnGpu of [false, true]) {
-    for (const name of names) {
+    const areAllDue = !isOnGpu || process.env.PATHWAVE_ALL_HASHES !== undefined;
+    for (const name of areAllDue ? names : QUICK) {
       await t.test(`${name} on ${isOnGpu ? "WebGPU" : "the CPU"}`, async () => {
         const hashes = page.evaluate((it) => tests.goldenHashes(...it), [name, isOnGpu] as const);
         const [found, expected] = await Promise.race([panic, hashes]);

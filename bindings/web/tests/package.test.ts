@@ -9,7 +9,7 @@ import { after, before, describe, test } from "node:test";
 
 import { build } from "esbuild";
 import type * as Package from "pathwave";
-import type { Browser, Page } from "playwright-core";
+import type { Browser, JSHandle, Page } from "playwright-core";
 
 import { launch, serve } from "./browser.js";
 import * as checks from "./user/checks.js";
@@ -73,10 +73,16 @@ for (const hasWebGpu of [false, true]) {
   void describe(hasWebGpu ? "with WebGPU" : "without WebGPU", { timeout: 900_000 }, () => {
     let browser: Browser;
     let page: Page;
+    let engine: JSHandle<Package.Engine>;
     before(async () => {
       browser = await launch(hasWebGpu);
       page = await browser.newPage();
       await page.goto(server.url);
+      engine = await page.evaluateHandle(
+        async ([entry, backend]) =>
+          ((await import(entry)) as typeof Package).Engine.create({ backend }),
+        [ENTRY, backend] as const,
+      );
     });
     after(() => browser.close());
 
@@ -99,19 +105,15 @@ for (const hasWebGpu of [false, true]) {
 
     for (const name of Object.keys(checks) as (keyof typeof checks)[]) {
       void test(name, () =>
-        page.evaluate(
-          async ([entry, module, name, backend]) => {
-            const { Engine } = (await import(entry)) as typeof Package;
-            const engine = await Engine.create({ backend });
-            await ((await import(module)) as typeof checks)[name](engine);
-            engine.free();
-          },
-          [ENTRY, "/built/checks.js", name, backend] as const,
+        engine.evaluate(
+          async (engine, [module, name, backend]) =>
+            ((await import(module)) as typeof checks)[name](engine, backend),
+          ["/built/checks.js", name, backend] as const,
         ),
       );
     }
 
-    void test("a worker gives the golden hashes", async () => {
+    void test("a worker gives a golden hash", async () => {
       const wrong = await page.evaluate((backend) => {
         const worker = new Worker("/built/worker.js", { type: "module" });
         worker.postMessage(backend);

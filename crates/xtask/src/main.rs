@@ -31,7 +31,6 @@ enum Chore {
     /// Compile the shaders in Chromium, and run some tests on SwiftShader and under Vulkan's validation. Installs them if need be
     Portability,
     /// Test the npm package and the playground in Chromium. Installs it and the WebAssembly target if need be
-    #[command(alias = "wasm")]
     Web {
         /// Instead, only build the package, into target/npm
         #[arg(long)]
@@ -54,7 +53,7 @@ enum Chore {
     },
     /// Check and lint the Bevy plugin
     Bevy,
-    /// What is too slow for each change: Bevy's tests, and every other way to install. Takes what is committed
+    /// What is too slow for each change: Bevy's tests, all golden hashes on SwiftShader, and every other way to install. Takes what is committed
     Release,
 }
 
@@ -65,7 +64,7 @@ fn main() -> Result<()> {
             run(cargo("test").args(arguments).env("PATHWAVE_REQUIRE_GPU", "1"))
         }
         Chore::Portability => portability::check(),
-        Chore::Web { pack: false } => web::check(),
+        Chore::Web { pack: false } => web::check(web::Hashes::Quick),
         Chore::Web { pack: true } => web::build_package(),
         Chore::Playground { port } => web::serve_playground(port),
         Chore::Install => install::check(),
@@ -75,6 +74,8 @@ fn main() -> Result<()> {
         Chore::Bevy => bevy::lint(),
         Chore::Release => {
             bevy::test()?;
+            web::check(web::Hashes::All)?;
+            portability::check_all_hashes()?;
             python::check_installs()?;
             install::check()
         }

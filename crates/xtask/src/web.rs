@@ -16,8 +16,15 @@ type Module = (&'static str, &'static str);
 const LIBRARY: Module = ("pathwave-web", "bindings/web/wasm");
 const TESTS: Module = ("pathwave-browser-tests", "target/browser-tests");
 
+/// Which of the golden hashes run on WebGPU.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Hashes {
+    Quick,
+    All,
+}
+
 /// Lints the TypeScript, and tests the package as installed from its packed file.
-pub fn check() -> Result<()> {
+pub fn check(hashes: Hashes) -> Result<()> {
     let browser = std::env::var_os("CHROMIUM").unwrap_or("chromium".into());
     if !succeeds(Command::new(browser).arg("--version")) && apt::is_available() {
         apt::install(&["chromium", "fonts-dejavu-core"])?;
@@ -26,7 +33,7 @@ pub fn check() -> Result<()> {
     run(&mut cargo(&format!("check -p pathwave --target {TARGET} --no-default-features")))?;
     pack()?;
     run(&mut npm("run lint"))?;
-    run(&mut npm("test"))
+    run(npm("test").envs((hashes == Hashes::All).then_some(("PATHWAVE_ALL_HASHES", "1"))))
 }
 
 pub fn build_package() -> Result<()> {

@@ -1,6 +1,6 @@
 /** Scenes of the Rust tests' golden hashes, made again and asked through the package. */
 
-import { type Algorithm, type Engine, type PathOptions, type Paths } from "pathwave";
+import type { Algorithm, Backend, Engine, PathOptions, Paths } from "pathwave";
 
 import { same } from "./expect.js";
 
@@ -47,14 +47,17 @@ async function onNoise(engine: Engine, wallPercent: number, ways: PathOptions[])
   return (await Promise.all(ways.map((it) => grid.findPaths(ends[0], ends[1], it)))).map(hashOf);
 }
 
-export async function goldenHashesHold(engine: Engine): Promise<void> {
-  same(
-    await onNoise(
-      engine,
-      20,
-      [...EXACT, "hpa" as const].map((algorithm) => ({ algorithm })),
-    ),
-    [...EXACT.map(() => "2e3b7567fb598f72"), "1aa8cc9ab03e53fe"],
-  );
-  same(await onNoise(engine, 5, [{ smooth: true }]), ["36a8654c5ffc91dc"]);
+/** SwiftShader takes long over each kernel, so WebGPU gets one search and one index. */
+export async function goldenHashesHold(engine: Engine, backend: Backend): Promise<void> {
+  const exact: Algorithm[] = backend === "gpu" ? ["astar", "labels"] : EXACT;
+  const ways = [...exact, "hpa" as const].map((algorithm) => ({ algorithm }));
+  same(await onNoise(engine, 20, ways), [
+    ...exact.map(() => "2e3b7567fb598f72"),
+    "1aa8cc9ab03e53fe",
+  ]);
+  await smoothedHashHolds(engine);
+}
+
+export async function smoothedHashHolds(engine: Engine): Promise<void> {
+  same(await onNoise(engine, 5, [{ algorithm: "astar", smooth: true }]), ["36a8654c5ffc91dc"]);
 }

@@ -1,12 +1,12 @@
-/** Runs the golden hashes on the backend that it is sent, and posts what went wrong. */
+/** Runs a golden hash on the backend that it is sent, and posts what went wrong. */
 
 import { type Backend, Engine } from "pathwave";
 
-import { goldenHashesHold } from "./golden.js";
+import { smoothedHashHolds } from "./golden.js";
 
 onmessage = ({ data: backend }: MessageEvent<Backend>) => {
   Engine.create({ backend })
-    .then(goldenHashesHold)
+    .then(smoothedHashHolds)
     .then(() => "nothing", String)
     .then(postMessage, reportError);
 };
