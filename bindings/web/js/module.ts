@@ -31,8 +31,8 @@ export async function call<T>(work: () => T | Promise<T>): Promise<T> {
   } catch (cause) {
     if (!(cause instanceof WebAssembly.RuntimeError)) throw cause;
     const message =
-      "Pathwave has stopped, most likely for lack of memory: WebAssembly has 4 GiB at most. " +
-      "Use smaller batches, in a new page or worker";
+      "Pathwave has stopped, and needs a new page or worker. Unless the console shows a panic, " +
+      "the cause is a lack of memory: WebAssembly has 4 GiB at most";
     throw (crash ??= new Error(message, { cause }));
   }
 }

@@ -62,7 +62,7 @@ void test("Node runs it on the CPU", () => {
     import { readFileSync } from "node:fs";
     import { Engine, init } from "pathwave";
     await init(readFileSync(new URL(import.meta.resolve("pathwave/pathwave.wasm"))));
-    const grid = await (await Engine.create()).addGrid({ width: 3, height: 1, weights: [1, 2, 1] });
+    const grid = await (await Engine.create({ backend: "prefer-gpu" })).addGrid({ width: 3, height: 1, weights: [1, 2, 1] });
     console.log((await grid.findPaths([0, 0], [2, 0])).costs.join());`;
   assert.equal(run("node", "--input-type=module", "--eval", program), "3\n");
 });

@@ -30,6 +30,12 @@ impl Adapter {
     ///
     /// Honours wgpu's usual variables, `WGPU_BACKEND` and `WGPU_ADAPTER_NAME`.
     pub async fn all() -> Vec<Self> {
+        // Outside a page and a dedicated worker, as in Node, wgpu panics if it is simply asked.
+        if cfg!(target_family = "wasm")
+            && !(can_await_gpu() && wgpu::util::is_browser_webgpu_supported().await)
+        {
+            return Vec::new();
+        }
         let wanted_name = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
         let settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let backends = settings.backends & wgpu::Backends::PRIMARY;
@@ -102,8 +108,6 @@ impl Identity {
 async fn offered(instance: &wgpu::Instance, backends: wgpu::Backends) -> Vec<wgpu::Adapter> {
     if !cfg!(target_family = "wasm") {
         return instance.enumerate_adapters(backends).await;
-    } else if !can_await_gpu() {
-        return Vec::new();
     }
     // A browser offers one adapter, and on a laptop the weaker unless it is asked.
     let power_preference = wgpu::PowerPreference::HighPerformance;
