@@ -1,7 +1,5 @@
 //! A place for each member of a group, and who goes where.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -60,10 +58,8 @@ impl Formation {
         let shape = self.offsets.iter().filter_map(|offset| {
             let (x, y) =
                 (self.centre.x.checked_add(offset.x)?, self.centre.y.checked_add(offset.y)?);
-            let is_joined = |&it: &Point| {
-                layer.fits(it) && layer.regions().of(it) == layer.regions().of(origin)
-            };
-            layer.extent().point(Cell::new(x, y)).filter(is_joined)
+            let is_joined = |&it: &Point| layer.regions().of(it) == layer.regions().of(origin);
+            layer.standing(Cell::new(x, y)).filter(is_joined)
         });
         let mut covered = HashSet::default();
         let take = |point: &Point| {
@@ -75,27 +71,12 @@ impl Formation {
             is_free
         };
         shape
-            .chain(by_distance(layer, origin))
+            .chain(layer.cells_by_distance(origin))
             .filter(take)
             .take(count)
             .map(Xy::centre_of)
             .collect()
     }
-}
-
-/// The cells that can be reached from `origin`, in the order of Dijkstra's algorithm on their lengths.
-fn by_distance(layer: &Layer, origin: Point) -> impl Iterator<Item = Point> {
-    let (mut open, mut closed) = (BinaryHeap::from([Reverse((0_u32, origin))]), HashSet::default());
-    std::iter::from_fn(move || {
-        let Reverse((length, point)) =
-            std::iter::from_fn(|| open.pop()).find(|Reverse((_, point))| closed.insert(*point))?;
-        let next = layer
-            .exits(point)
-            .iter()
-            .map(|it| (length + if it.is_diagonal() { 7 } else { 5 }, point.step(it)));
-        open.extend(next.filter(|it| !closed.contains(&it.1)).map(Reverse));
-        Some(point)
-    })
 }
 
 /// Orders both so that each of `starts` has the place beside it.

@@ -142,7 +142,7 @@ impl EntranceMap {
         let sides = [from(place)[0], from(below)[0], from(place)[1], from(beside)[1]];
         let is_open = |corner: Point| {
             let cell = Cell::new((corner.x() * pitch) as i32, (corner.y() * pitch) as i32);
-            u32::from(layer.extent().point(cell).is_some_and(|point| layer.fits(point)))
+            u32::from(layer.standing(cell).is_some())
         };
         let mut masks = sides.map(|side| side.mask);
         for (mask, corner) in masks.iter_mut().zip([place, below]) {

@@ -26,7 +26,7 @@ pub(super) fn check(layer: &Layer) -> Result<(), MeshError> {
 pub(super) fn outline(layer: &Layer, steps_per_cell: i32) -> Result<Vec<(Xz, Xz)>, MeshError> {
     let extent = layer.extent();
     let (width, height) = (extent.width as i32, extent.height as i32);
-    let fits = |x, y| i8::from(extent.point(Cell::new(x, y)).is_some_and(|it| layer.fits(it)));
+    let fits = |x, y| i8::from(layer.standing(Cell::new(x, y)).is_some());
     let mut edges = Vec::new();
     let mut downwards = vec![Run::default(); width as usize + 1];
     for y in 0..=height {

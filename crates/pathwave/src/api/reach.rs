@@ -11,8 +11,7 @@ impl Engine {
     /// # Errors
     /// If this engine has no such layer.
     pub fn fits(&self, layer: LayerId, cell: impl Into<Cell>) -> Result<bool> {
-        let layer = &self.world.layer(layer)?.space;
-        Ok(layer.extent().point(cell.into()).is_some_and(|point| layer.fits(point)))
+        Ok(self.world.layer(layer)?.space.standing(cell.into()).is_some())
     }
 
     /// Whether any path leads from `start` to `goal`, whatever it costs. This takes no search.

@@ -54,9 +54,9 @@ impl Engine {
         let live = self.world.layer(layer)?;
         let layer = &*live.space;
         check(layer, "a line of sight")?;
-        let standing = |cell| layer.extent().point(cell).filter(|&point| layer.fits(point));
-        let segment =
-            |(from, to): (Cell, Cell)| Some(Segment { from: standing(from)?, to: standing(to)? });
+        let segment = |(from, to): (Cell, Cell)| {
+            Some(Segment { from: layer.standing(from)?, to: layer.standing(to)? })
+        };
         let segments: Vec<_> = lines.iter().copied().filter_map(segment).collect();
         let mut weights = lines_of_sight(&mut self.runtime, live, &segments).await?.into_iter();
         let cost = |&line| {

@@ -1,0 +1,45 @@
+//! How cluttered a layer is, which forecasts of jumps and labels rest on.
+
+use std::sync::OnceLock;
+
+use crate::{Extent, Moves, Node};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Obstacles {
+    pub n_corners: usize,
+    pub n_islands: usize,
+}
+
+impl Obstacles {
+    fn from_sample(extent: Extent, nodes: &[Node]) -> Self {
+        let (sample, mut n_corners, mut n_convex, mut n_concave) = (extent.sample(), 0, 0, 0);
+        for node in sample.clone().map(|it| nodes[extent.index(it)]).filter(|it| it.weight != 0) {
+            let moves = node.entries;
+            n_corners += u32::from(!moves.corners().is_empty());
+            n_convex += moves.corners().0.count_ones();
+            n_concave += (!(moves.0.rotate_left(1) | moves.0.rotate_right(1) | Moves::STRAIGHT.0))
+                .count_ones();
+        }
+        // An island has four more convex corners than concave ones. Chance can explain some.
+        let surplus = n_convex.saturating_sub(n_concave + 2 * (n_convex + n_concave).isqrt());
+        let scaled =
+            |count: u32| (u64::from(count) * nodes.len() as u64 / sample.len() as u64) as usize;
+        Self { n_corners: scaled(n_corners), n_islands: scaled(surplus) / 4 }
+    }
+}
+
+/// They are worked out when they are first needed, and so have no part in equality.
+#[derive(Clone, Debug, Default, Eq)]
+pub(super) struct LazyObstacles(OnceLock<Obstacles>);
+
+impl LazyObstacles {
+    pub fn get(&self, extent: Extent, nodes: &[Node]) -> Obstacles {
+        *self.0.get_or_init(|| Obstacles::from_sample(extent, nodes))
+    }
+}
+
+impl PartialEq for LazyObstacles {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
