@@ -11,14 +11,13 @@ use pathwave_model::links::work_out_flows;
 use pathwave_model::{
     Agent, Batch, Cost, Direction, FieldContents, FieldLayout, FieldPlan, FieldWords, FlowCode,
     Layer, Moves, Orientation, PathBuilder, PathTree, Point, Query, Rect, Search, Status,
+    UNREACHED,
 };
 use rayon::prelude::*;
 
 use crate::buckets::Buckets;
 use crate::cpu::Cpu;
 use crate::pruning::{AllExits, Arrival, Open, Pruning, UniformPruning, with_pruning};
-
-const UNREACHED: u32 = u32::MAX;
 
 /// A field for each of `plans`, one to a thread.
 pub fn build(cpu: &Cpu, layer: &Layer, plans: &[FieldPlan]) -> Vec<FieldWords> {

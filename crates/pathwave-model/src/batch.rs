@@ -42,6 +42,15 @@ impl Batch {
         Self::new(queries, self.goals.clone(), self.sink.clone())
     }
 
+    /// Its queries, `size` at a time, for as long as anybody waits for their answers.
+    pub fn parts(&self, size: usize) -> impl Iterator<Item = Self> {
+        let part = move |first: usize| Self {
+            range: first..self.range.end.min(first + size),
+            ..self.clone()
+        };
+        self.range.clone().step_by(size).map(part).take_while(|part| !part.sink.is_closed())
+    }
+
     /// The queries.
     #[inline]
     pub fn queries(&self) -> &[Query] {

@@ -13,6 +13,9 @@ impl Cost {
     pub const MAX: Self = Self(u32::MAX - 1);
 }
 
+/// In an array of costs, that there is none. Sums saturate to it.
+pub const UNREACHED: u32 = u32::MAX;
+
 /// What a straight and a diagonal step cost on ground of weight 1.
 ///
 /// The default, 169 and 239, is within 10⁻⁵ of 1 : √2.

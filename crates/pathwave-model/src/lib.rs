@@ -66,7 +66,7 @@ mod wide;
 pub use agent::{Agent, DIAGONAL_SHARE, walk};
 pub use batch::{Batch, Groups, Sink};
 pub use cell::{Cell, Point};
-pub use cost::{Cost, StepCosts};
+pub use cost::{Cost, StepCosts, UNREACHED};
 pub use crowd::{Aim, Body};
 pub use damage::Damage;
 pub use diffusion::{DiffusionPlan, DiffusionRun};

@@ -6,12 +6,10 @@ use std::collections::BinaryHeap;
 use bytemuck::{cast, cast_slice};
 use pathwave_model::graph::{Graph, GraphHeuristic, NodeId, Tracer};
 use pathwave_model::landmarks::{LandmarkCosts, N_LANDMARKS, Scale};
-use pathwave_model::{Batch, Cost, Search, Status};
+use pathwave_model::{Batch, Cost, Search, Status, UNREACHED};
 use rayon::prelude::*;
 
 use crate::cpu::Cpu;
-
-const UNREACHED: u32 = u32::MAX;
 
 /// One thread's search state.
 #[derive(Debug, Default)]

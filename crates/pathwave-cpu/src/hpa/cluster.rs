@@ -3,11 +3,10 @@
 use std::sync::OnceLock;
 
 use pathwave_model::hpa::{Cluster, ClusterSize, EntranceMap, Port};
-use pathwave_model::{Direction, FlowCode, Layer, Moves, Node, Point, Rect};
+use pathwave_model::{Direction, FlowCode, Layer, Moves, Node, Point, Rect, UNREACHED};
 
 use crate::buckets::Buckets;
 
-pub(super) const UNREACHED: u32 = u32::MAX;
 /// Cells are stored at this stride whatever the cluster's size, so that a step adds a constant.
 const STRIDE: usize = ClusterSize::MAX.get() as usize;
 

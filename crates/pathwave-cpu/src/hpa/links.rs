@@ -3,9 +3,9 @@
 //! An exact cost takes a walk through the cluster, and most ports lead the wrong way. So the costs
 //! begin as lower bounds, and are made exact only where it could matter.
 
-use pathwave_model::{Guidance, Heuristic, Layer, Point};
+use pathwave_model::{Guidance, Heuristic, Layer, Point, UNREACHED};
 
-use super::cluster::{ClusterMap, Sense, UNREACHED};
+use super::cluster::{ClusterMap, Sense};
 
 /// The links of one end.
 pub(super) struct Links<'a> {

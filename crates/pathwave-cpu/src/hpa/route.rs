@@ -1,9 +1,9 @@
 //! Answers one query: joins its ends to the abstract graph, picks its hops, and refines them.
 
 use pathwave_model::hpa::{Cluster, Refinement};
-use pathwave_model::{Batch, Cost, Direction, Layer, Point, Query, Rect, Status};
+use pathwave_model::{Batch, Cost, Direction, Layer, Point, Query, Rect, Status, UNREACHED};
 
-use super::cluster::{AbstractGraph, Sense, UNREACHED};
+use super::cluster::{AbstractGraph, Sense};
 use super::hierarchy::{Hierarchy, StoredRoutes};
 use super::links::{Links, settle_cheapest};
 use super::search::GraphSearch;

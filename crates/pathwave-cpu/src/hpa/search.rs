@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use pathwave_model::hpa::{Cluster, Port};
-use pathwave_model::{Guidance, Heuristic, Point, Query, Rect};
+use pathwave_model::{Guidance, Heuristic, Point, Query, Rect, UNREACHED};
 
-use super::cluster::{AbstractGraph, UNREACHED};
+use super::cluster::AbstractGraph;
 
 #[derive(Clone, Copy, Debug)]
 struct Open {

@@ -7,7 +7,7 @@
 use multiversion::multiversion;
 use pathwave_model::graph::{Adjacency, Link, NodeId};
 use pathwave_model::labels::{Corners, Leg};
-use pathwave_model::{Batch, Cost, Point, Query, Status};
+use pathwave_model::{Batch, Cost, Point, Query, Status, UNREACHED};
 
 use super::landmarks::{Bounds, CornerGraph};
 use crate::buckets::Buckets;
@@ -18,7 +18,6 @@ use crate::trail::Trail;
 const BUCKET_STEPS: u32 = 2;
 /// An item beyond the last bucket is queued there, and again when that comes up.
 const N_BUCKETS: u64 = 62;
-const UNREACHED: u32 = u32::MAX;
 
 /// A corner, as one search sees it.
 #[derive(Clone, Copy, Debug)]

@@ -8,12 +8,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use multiversion::multiversion;
+use pathwave_model::UNREACHED;
 use pathwave_model::labels::{
     AT_HUB, Correspondence, Hierarchy, LABEL_ALIGNMENT, Shortcut, Shortcuts,
 };
 use rayon::prelude::*;
 
-use super::table::{Half, Labels, Tie, UNREACHED, WINDOW};
+use super::table::{Half, Labels, Tie, WINDOW};
 use crate::cpu::Cpu;
 
 const LANES: usize = LABEL_ALIGNMENT as usize;

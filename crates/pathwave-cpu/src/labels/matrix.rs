@@ -11,10 +11,10 @@ use bytemuck::cast;
 use foldhash::HashMap;
 use multiversion::multiversion;
 use pathwave_model::labels::{Branch, Leg, Vertex};
-use pathwave_model::{End, Point};
+use pathwave_model::{End, Point, UNREACHED};
 use rayon::prelude::*;
 
-use super::table::{Labels, Tie, UNREACHED, WINDOW};
+use super::table::{Labels, Tie, WINDOW};
 use crate::cpu::Cpu;
 
 /// The buckets of this many starts fit a core's cache.

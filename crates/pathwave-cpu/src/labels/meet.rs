@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use pathwave_model::Point;
 use pathwave_model::labels::Branch;
+use pathwave_model::{Point, UNREACHED};
 
-use super::table::{Labels, Tie, UNREACHED, WINDOW};
+use super::table::{Labels, Tie, WINDOW};
 
 /// A vertex at which a path can enter or leave the network.
 #[derive(Clone, Copy, Debug)]

@@ -3,11 +3,11 @@
 use multiversion::multiversion;
 use pathwave_model::labels::Vertex;
 use pathwave_model::mesh::{Join, NavMesh};
-use pathwave_model::{Batch, Cost, Goals, Query, Status};
+use pathwave_model::{Batch, Cost, Goals, Query, Status, UNREACHED};
 
 use super::meet::End;
 use super::query::Reader;
-use super::table::{Labels, Tie, UNREACHED};
+use super::table::{Labels, Tie};
 use crate::cpu::Cpu;
 
 impl<T: Tie> Labels<T> {

@@ -3,10 +3,10 @@
 use bytemuck::cast;
 use multiversion::multiversion;
 use pathwave_model::labels::{Last, LastsBySet, Leg, Vertex};
-use pathwave_model::{Batch, Cost, Point, Search, Status};
+use pathwave_model::{Batch, Cost, Point, Search, Status, UNREACHED};
 
 use super::meet::{End, Ends};
-use super::table::{Labels, Tie, UNREACHED};
+use super::table::{Labels, Tie};
 use super::walk::Hubs;
 use crate::cpu::Cpu;
 use crate::trail::Trail;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use pathwave_model::labels::Hierarchy;
 
-pub(super) const UNREACHED: u32 = u32::MAX;
 /// The entries that a query takes at once. It may read this far past the end of a label.
 pub(super) const WINDOW: usize = 32;
 

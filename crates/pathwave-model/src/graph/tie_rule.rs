@@ -4,9 +4,7 @@
 //! over tight arcs, which also ends in a cycle that costs nothing.
 
 use super::{Graph, NodeId};
-use crate::Cost;
-
-const UNREACHED: u32 = u32::MAX;
+use crate::{Cost, UNREACHED};
 
 /// Finds one route. `shaders/graph/trace.wgsl` is its twin.
 #[derive(Debug, Default)]

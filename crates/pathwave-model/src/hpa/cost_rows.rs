@@ -57,11 +57,6 @@ impl CostRows {
         self.is_stored[cluster.ix()]
     }
 
-    /// The number of rows in use.
-    pub fn n_rows(&self) -> u32 {
-        self.n_rows
-    }
-
     /// The row of each node that has one.
     #[inline]
     pub fn row_of(&self) -> &[u32] {

@@ -9,9 +9,7 @@ use std::cmp::Ordering;
 use multiversion::multiversion;
 
 use super::LinkArc;
-use crate::{Direction, Path, PathBuilder, Point};
-
-const UNREACHED: u32 = u32::MAX;
+use crate::{Direction, Path, PathBuilder, Point, UNREACHED};
 
 /// The costs between the links of a layer. Each table has a row for each link.
 #[derive(Debug)]

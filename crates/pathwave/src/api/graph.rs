@@ -9,20 +9,8 @@ use pathwave_model::graph::{Graph, GraphEdit, GraphRequest, Routes};
 use super::engine::Engine;
 use crate::runtime::Live;
 use crate::runtime::gpu::block_on;
-use crate::solvers::{ON_GRAPHS, ON_LAYERS};
-use crate::types::{Error, GraphId, MapVersion, Options, Report, Result, Settings, SpaceId};
-
-/// Refuses what only a grid has.
-pub(crate) fn check(settings: Settings) -> Result<Settings> {
-    let is_asked = |algorithm| algorithm == settings.algorithm;
-    match ON_LAYERS.iter().find(|row| is_asked(row.algorithm)) {
-        _ if settings.is_smoothed => Err(Error::NeedsGrid("smoothing")),
-        Some(row) if !ON_GRAPHS.iter().any(|row| is_asked(row.algorithm)) => {
-            Err(Error::NeedsGrid(row.method.title().unwrap_or(row.task.name)))
-        }
-        _ => Ok(settings),
-    }
-}
+use crate::solvers::{ON_GRAPHS, settings_on_graphs};
+use crate::types::{Error, GraphId, MapVersion, Options, Report, Result, SpaceId};
 
 impl Engine {
     /// Takes a graph.
@@ -89,7 +77,8 @@ impl Engine {
         id: GraphId,
         options: impl Into<Options<'a>>,
     ) -> Result<()> {
-        let (live, settings) = (self.world.graph(id)?, check(options.into().settings)?);
+        let (live, settings) =
+            (self.world.graph(id)?, settings_on_graphs(options.into().settings)?);
         self.runtime.prepare(ON_GRAPHS, live, settings, Query::zeroed()).await
     }
 
@@ -147,7 +136,8 @@ impl Engine {
         routes: &mut Routes,
     ) -> Result<Report> {
         let (options, mut answers) = (options.into(), std::mem::take(routes));
-        let (live, _) = (self.world.graph(id)?, check(options.settings)?);
+        let live = self.world.graph(id)?;
+        settings_on_graphs(options.settings)?;
         let report =
             self.runtime.solve(ON_GRAPHS, live, requests, options, answers.as_paths()).await?;
         self.cut_short(answers.as_paths(), options.settings);

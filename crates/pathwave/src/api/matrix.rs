@@ -4,18 +4,18 @@
 use bytemuck::Zeroable;
 use pathwave_cpu::{Cpu, field};
 use pathwave_model::graph::{Graph, GraphRequest, NodeId};
+use pathwave_model::mesh::{MeshPaths, MeshPoint, MeshRequest};
 use pathwave_model::{
     Cell, Cost, FieldPlan, FieldSample, FieldSpec, Goals, Layer, ModelError, Paths, Point, Query,
-    Request, Space, yield_now,
+    Request, Space, UNREACHED, yield_now,
 };
 
 use super::engine::Engine;
-use super::graph;
 use crate::runtime::gpu::{Gpu, block_on, on_gpu};
 use crate::runtime::{Live, Method, Role, Runtime, Sample, Table, Work, spread};
 use crate::solvers::labels::{Kind, Labels};
-use crate::solvers::{self, COST_ROWS, ON_GRAPHS, table_for};
-use crate::types::{Algorithm, GraphId, LayerId, Options, Result, Settings, SpaceId};
+use crate::solvers::{self, COST_ROWS, ON_GRAPHS, settings_on_graphs, table_for};
+use crate::types::{Algorithm, GraphId, LayerId, MeshId, Options, Result, Settings, SpaceId};
 
 /// Turning a graph round takes about as long as this many trees.
 const TREES_PER_REVERSAL: usize = 16;
@@ -24,7 +24,6 @@ const COSTS_PER_ROUTE: f64 = 8.0;
 const REQUESTS_PER_BATCH: usize = 1 << 18;
 /// Each thread searches about this many nodes before the caller may cancel.
 const NODES_PER_POLL: u32 = 1 << 21;
-const NO_COST: u32 = u32::MAX;
 
 /// The cheapest cost from each of some starts to each of some goals.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,7 +111,7 @@ impl Engine {
             }
         }
         if algorithm == Algorithm::Labels && !layer.has_links() {
-            let place = |cell| layer.extent().point(cell).filter(|&point| layer.fits(point));
+            let place = |cell| layer.standing(cell);
             if let Some(table) =
                 from_labels(runtime, live, settings, [starts, goals], place).await?
             {
@@ -134,7 +133,8 @@ impl Engine {
         for &goal in goals {
             let requests = Vec::from_iter(starts.iter().map(|&start| Request::new(start, goal)));
             self.solve_into_async(layer, &requests, options.without_progress(), &mut paths).await?;
-            columns.push(paths.iter().map(|path| path.cost().map_or(NO_COST, |it| it.0)).collect());
+            columns
+                .push(paths.iter().map(|path| path.cost().map_or(UNREACHED, |it| it.0)).collect());
         }
         Ok(CostTable { columns })
     }
@@ -195,8 +195,8 @@ impl Engine {
         if let Some(node) = starts.iter().chain(goals).find(|&&it| live.space.is_removed(it)) {
             return Err(ModelError::RemovedNode(node.0).into());
         }
-        graph::check(options.settings)?;
-        let (settings, place) = (options.settings, |node: NodeId| Some(bytemuck::cast(node)));
+        let settings = settings_on_graphs(options.settings)?;
+        let place = |node: NodeId| Some(bytemuck::cast(node));
         let by_labels = Options::from(Algorithm::Labels).first_turns(0);
         let (typical, no_sets) = ([Query::zeroed()], Goals::default());
         let mut sample = Sample::new(&typical, &no_sets, Role::Search);
@@ -228,6 +228,43 @@ impl Engine {
         let rows = cost_rows(runtime, &reversed, starts, goals).await;
         runtime.forget(reversed.id);
         Ok(CostTable::from_rows(&rows?, goals.len()))
+    }
+
+    /// The length of the shortest path from each of `starts` to each of `goals`, start by start. It is
+    /// infinite where there is none. Each takes a request.
+    ///
+    /// # Errors
+    /// As for [`solve_mesh_into`](Self::solve_mesh_into).
+    pub fn length_matrix<'a>(
+        &mut self,
+        id: MeshId,
+        starts: &[MeshPoint],
+        goals: &[MeshPoint],
+        options: impl Into<Options<'a>>,
+    ) -> Result<Vec<f64>> {
+        block_on(self.length_matrix_async(id, starts, goals, options))
+    }
+
+    /// The [`async`](crate#async) form of [`length_matrix`](Self::length_matrix).
+    pub async fn length_matrix_async<'a>(
+        &mut self,
+        id: MeshId,
+        starts: &[MeshPoint],
+        goals: &[MeshPoint],
+        options: impl Into<Options<'a>>,
+    ) -> Result<Vec<f64>> {
+        let options = options.into().first_turns(0).without_progress();
+        let (mut lengths, mut paths) = (Vec::new(), MeshPaths::new());
+        self.solve_mesh_into_async(id, &[], options, &mut paths).await?;
+        for starts in starts.chunks(REQUESTS_PER_BATCH.div_ceil(goals.len().max(1))) {
+            let mut requests = Vec::new();
+            for &start in starts {
+                requests.extend(goals.iter().map(|&goal| MeshRequest::new(start, goal)));
+            }
+            self.solve_mesh_into_async(id, &requests, options, &mut paths).await?;
+            lengths.extend(paths.iter().map(|path| path.length().unwrap_or(f64::INFINITY)));
+        }
+        Ok(lengths)
     }
 }
 
@@ -273,7 +310,7 @@ async fn from_requests<S: Space, End: Copy>(
             requests.extend(starts.iter().map(|&start| request(start, goal)));
         }
         runtime.solve(solvers, live, &requests, options, &mut paths).await?;
-        let mut costs = paths.iter().map(|path| path.cost().map_or(NO_COST, |cost| cost.0));
+        let mut costs = paths.iter().map(|path| path.cost().map_or(UNREACHED, |cost| cost.0));
         columns.extend(goals.iter().map(|_| costs.by_ref().take(starts.len()).collect()));
     }
     Ok(CostTable { columns })
@@ -301,7 +338,7 @@ async fn from_fields(
         FieldPlan::new(layer, &if is_outward { spec.outward() } else { spec })
     };
     let plans = seeds.iter().map(plan).collect::<Result<Vec<_>, _>>()?;
-    let cost = |sample: FieldSample| sample.cost.map_or(NO_COST, |cost| cost.0);
+    let cost = |sample: FieldSample| sample.cost.map_or(UNREACHED, |cost| cost.0);
     let on_gpu = on_gpu!(|cx| {
         use pathwave_core::ResidentField;
         let (resident, mut columns) = (cx.index().await?, Vec::new());
@@ -339,7 +376,7 @@ async fn from_fields(
     })
 }
 
-/// For each of `goals`, the cost to it from each of `probes`, or `NO_COST`.
+/// For each of `goals`, the cost to it from each of `probes`, or `UNREACHED`.
 async fn cost_rows(
     runtime: &mut Runtime<Gpu>,
     live: &Live<Graph>,

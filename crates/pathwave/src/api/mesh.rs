@@ -3,29 +3,14 @@
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use pathwave_model::mesh::{MeshEdit, MeshPaths, MeshPoint, MeshRequest, NavMesh};
+use pathwave_model::mesh::{MeshEdit, MeshPaths, MeshRequest, NavMesh};
 use pathwave_model::{ModelError, Paths, Query};
 
 use super::engine::Engine;
 use crate::runtime::Live;
 use crate::runtime::gpu::block_on;
-use crate::solvers::{ON_LAYERS, ON_MESHES};
-use crate::types::{
-    Error, LayerId, MapVersion, MeshId, Options, Report, Result, Settings, SpaceId,
-};
-
-const REQUESTS_PER_BATCH: usize = 1 << 18;
-
-/// Its paths are straight already, and their lengths need all their points.
-pub(crate) fn check(settings: Settings) -> Result<Settings> {
-    let is_asked = |algorithm| algorithm == settings.algorithm;
-    match ON_LAYERS.iter().find(|row| is_asked(row.algorithm)) {
-        Some(row) if !ON_MESHES.iter().any(|row| is_asked(row.algorithm)) => {
-            Err(Error::NotAnyAngle(row.method.title().unwrap_or(row.task.name)))
-        }
-        _ => Ok(Options::from(settings.algorithm).settings),
-    }
-}
+use crate::solvers::{ON_MESHES, settings_on_meshes};
+use crate::types::{Error, LayerId, MapVersion, MeshId, Options, Report, Result, SpaceId};
 
 impl Engine {
     /// Takes a navigation mesh.
@@ -114,16 +99,14 @@ impl Engine {
         block_on(self.prepare_mesh_async(id, options))
     }
 
-    /// The `async` form of [`prepare_mesh`](Self::prepare_mesh).
-    ///
-    /// # Errors
-    /// As for that.
+    /// The [`async`](crate#async) form of [`prepare_mesh`](Self::prepare_mesh).
     pub async fn prepare_mesh_async<'a>(
         &mut self,
         id: MeshId,
         options: impl Into<Options<'a>>,
     ) -> Result<()> {
-        let (settings, live) = (check(options.into().settings)?, self.world.refresh_mesh(id)?);
+        let (settings, live) =
+            (settings_on_meshes(options.into().settings)?, self.world.refresh_mesh(id)?);
         self.runtime.prepare(ON_MESHES, live, settings, Query::zeroed()).await
     }
 
@@ -132,8 +115,18 @@ impl Engine {
     /// # Errors
     /// As for [`solve_mesh_into`](Self::solve_mesh_into).
     pub fn solve_mesh(&mut self, id: MeshId, requests: &[MeshRequest]) -> Result<MeshPaths> {
+        block_on(self.solve_mesh_async(id, requests))
+    }
+
+    /// The [`async`](crate#async) form of [`solve_mesh`](Self::solve_mesh).
+    pub async fn solve_mesh_async(
+        &mut self,
+        id: MeshId,
+        requests: &[MeshRequest],
+    ) -> Result<MeshPaths> {
         let mut paths = MeshPaths::new();
-        self.solve_mesh_into(id, requests, Options::default(), &mut paths).map(|_| paths)
+        self.solve_mesh_into_async(id, requests, Options::default(), &mut paths).await?;
+        Ok(paths)
     }
 
     /// Like [`solve_mesh`](Self::solve_mesh), but takes options, and reports on the work.
@@ -151,10 +144,7 @@ impl Engine {
         block_on(self.solve_mesh_into_async(id, requests, options, paths))
     }
 
-    /// The `async` form of [`solve_mesh_into`](Self::solve_mesh_into).
-    ///
-    /// # Errors
-    /// As for that.
+    /// The [`async`](crate#async) form of [`solve_mesh_into`](Self::solve_mesh_into).
     pub async fn solve_mesh_into_async<'a>(
         &mut self,
         id: MeshId,
@@ -165,7 +155,7 @@ impl Engine {
         *paths = MeshPaths::new();
         let mut options = options.into();
         let most_points = options.settings.most_points() as usize;
-        options.settings = check(options.settings)?;
+        options.settings = settings_on_meshes(options.settings)?;
         let (live, mut routes) = (self.world.refresh_mesh(id)?, Paths::new());
         let located = live.space.locate_all(requests, &self.runtime.cpu.threads);
         let report = self.runtime.solve(ON_MESHES, live, &located, options, &mut routes).await?;
@@ -177,45 +167,5 @@ impl Engine {
             &self.runtime.cpu.threads,
         );
         Ok(report)
-    }
-
-    /// The length of the shortest path from each of `starts` to each of `goals`, start by start. It is
-    /// infinite where there is none. Each takes a request.
-    ///
-    /// # Errors
-    /// As for [`solve_mesh_into`](Self::solve_mesh_into).
-    pub fn length_matrix<'a>(
-        &mut self,
-        id: MeshId,
-        starts: &[MeshPoint],
-        goals: &[MeshPoint],
-        options: impl Into<Options<'a>>,
-    ) -> Result<Vec<f64>> {
-        block_on(self.length_matrix_async(id, starts, goals, options))
-    }
-
-    /// The `async` form of [`length_matrix`](Self::length_matrix).
-    ///
-    /// # Errors
-    /// As for that.
-    pub async fn length_matrix_async<'a>(
-        &mut self,
-        id: MeshId,
-        starts: &[MeshPoint],
-        goals: &[MeshPoint],
-        options: impl Into<Options<'a>>,
-    ) -> Result<Vec<f64>> {
-        let options = options.into().first_turns(0).without_progress();
-        let (mut lengths, mut paths) = (Vec::new(), MeshPaths::new());
-        self.solve_mesh_into_async(id, &[], options, &mut paths).await?;
-        for starts in starts.chunks(REQUESTS_PER_BATCH.div_ceil(goals.len().max(1))) {
-            let mut requests = Vec::new();
-            for &start in starts {
-                requests.extend(goals.iter().map(|&goal| MeshRequest::new(start, goal)));
-            }
-            self.solve_mesh_into_async(id, &requests, options, &mut paths).await?;
-            lengths.extend(paths.iter().map(|path| path.length().unwrap_or(f64::INFINITY)));
-        }
-        Ok(lengths)
     }
 }

@@ -7,12 +7,12 @@ pub(crate) mod engine;
 pub(crate) mod field;
 #[cfg(feature = "any-wgpu")]
 pub(crate) mod gpu_batch;
-pub(crate) mod graph;
+mod graph;
 pub(crate) mod hpa;
 pub mod internals;
 mod labels;
 pub(crate) mod matrix;
-pub(crate) mod mesh;
+mod mesh;
 mod overlay;
 mod reach;
 mod sight;

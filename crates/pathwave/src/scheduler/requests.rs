@@ -9,9 +9,8 @@ use pathwave_model::mesh::{MeshPaths, MeshRequest};
 use pathwave_model::{Length, Map, Paths, PathsWriter, Request};
 
 use crate::api::engine::Engine;
-use crate::api::{graph, mesh};
 use crate::runtime::{Pace, spread};
-use crate::solvers::{ON_GRAPHS, ON_MESHES, table_for};
+use crate::solvers::{ON_GRAPHS, ON_MESHES, settings_on_graphs, settings_on_meshes, table_for};
 use crate::types::{
     Algorithm, GraphId, LayerId, MapVersion, MeshId, Options, Report, Result, Settings, SpaceId,
 };
@@ -136,12 +135,13 @@ impl Requests {
             Self::Graph(id, some) => runtime.forecast(
                 ON_GRAPHS,
                 world.graph(*id).ok()?,
-                graph::check(settings).ok()?,
+                settings_on_graphs(settings).ok()?,
                 some,
                 n_requests,
             ),
             Self::Mesh(id, some) => {
-                let (settings, live) = (mesh::check(settings).ok()?, world.refresh_mesh(*id).ok()?);
+                let (settings, live) =
+                    (settings_on_meshes(settings).ok()?, world.refresh_mesh(*id).ok()?);
                 runtime.forecast(
                     ON_MESHES,
                     live,

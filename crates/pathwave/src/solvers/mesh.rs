@@ -85,8 +85,8 @@ mod gpu {
     use pathwave_model::mesh::Joined;
 
     use super::*;
-    use crate::runtime::Estimator;
     use crate::runtime::gpu::OnGpu;
+    use crate::solvers::on_host::OnHost;
 
     /// Enough queries to fill a large GPU. Four times as many were a quarter slower.
     const MOST_JOINED: usize = 1 << 14;
@@ -99,10 +99,9 @@ mod gpu {
         n_at_once: usize,
         mut solve: impl AsyncFnMut(&mut Gpu, &Joined) -> Result<()>,
     ) -> Result<()> {
-        let mut firsts = batch.range.clone().step_by(n_at_once);
+        let mut parts = batch.parts(n_at_once);
         let mut begin = |cx: &OnGpu<'_, NavMesh>| {
-            let range = firsts.next().map(|first| first..batch.range.end.min(first + n_at_once))?;
-            let (part, network) = (Batch { range, ..batch.clone() }, network.clone());
+            let (part, network) = (parts.next()?, network.clone());
             Some(cx.spawn(move |cpu, mesh| Joined::new(mesh, &network, part, &cpu.threads)))
         };
         let mut next = begin(cx);
@@ -132,41 +131,22 @@ mod gpu {
         }
     }
 
-    /// The GPU finds no arcs, so its search needs them all.
-    pub(crate) struct AllArcs(Arc<Network>);
-
-    impl Index<NavMesh, Gpu> for AllArcs {
-        fn estimate(_: &NavMesh, _: usize) -> Estimate {
-            Estimate::default()
-        }
-
-        fn prerequisites(estimator: &Estimator<'_, NavMesh>) -> f64 {
-            estimator.seconds_on_host::<Network>()
-        }
-
-        async fn build_prerequisites(cx: &mut OnCpu<'_, NavMesh>) -> Result<()> {
-            cx.index::<Network>().await.map(drop)
-        }
-
-        async fn build(cx: &mut OnGpu<'_, NavMesh>) -> Result<Self> {
-            cx.host_index::<Network>().await.map(Self)
-        }
-    }
-
     impl Solver<NavMesh, Gpu> for BestFirst {
-        type Index = AllArcs;
+        /// The GPU finds no arcs, so its search needs them all.
+        type Index = OnHost<Network>;
 
         async fn solve(
             &self,
             cx: &mut OnGpu<'_, NavMesh>,
-            arcs: Arc<AllArcs>,
+            _: Arc<Self::Index>,
             batch: Batch,
         ) -> Result<()> {
+            let arcs = cx.host_index::<Network>().await?;
             // Each search also meets the starts of the others, so those must be few beside the corners.
             let (mesh, guidance) = (cx.live.space.clone(), self.0);
             let n_at_once = (mesh.n_corners() as usize / 2).clamp(256, MOST_JOINED);
-            in_parts(cx, arcs.0.clone(), batch, n_at_once, async move |gpu, joined| {
-                let (graph, queries) = joined.as_graph(&mesh, &arcs.0)?;
+            in_parts(cx, arcs.clone(), batch, n_at_once, async move |gpu, joined| {
+                let (graph, queries) = joined.as_graph(&mesh, &arcs)?;
                 if !queries.is_empty() {
                     let positions = graph.positions().filter(|_| guidance == Guidance::Distance);
                     let heuristic =

@@ -11,17 +11,19 @@ pub(crate) mod labels;
 mod landmarks;
 mod links;
 mod mesh;
+#[cfg(feature = "any-wgpu")]
+mod on_host;
 mod pairs;
 
 use pathwave_model::End::{Goal, Start};
-use pathwave_model::Layer;
 use pathwave_model::graph::Graph;
 use pathwave_model::mesh::NavMesh;
+use pathwave_model::{Layer, Space};
 
 use crate::runtime::Role::{Baseline, Inexact, InexactShared, Search, Shared, Variant};
 use crate::runtime::gpu::Gpu;
 use crate::runtime::{Row, Table, Task};
-use crate::types::{Algorithm, Result, Settings};
+use crate::types::{Algorithm, Error, Result, Settings};
 
 // The numbers are the cost model's priors, in nanoseconds: for a unit of work and for an item on one
 // core, and then the same on the GPU, with each step that a front advances there.
@@ -49,19 +51,6 @@ static WITH_LINKS: Table<Layer, Gpu> = &[
     Row::new(Algorithm::Field,     "linked field",     Shared(Goal), &field::Field(Goal), [80.0, 12.0],     [40.0, 0.75, 20_000.0]),
 ];
 
-/// The table for `layer`, unless that has links and `settings` ask for what cannot follow them.
-pub(crate) fn table_for(layer: &Layer, settings: Settings) -> Result<Table<Layer, Gpu>> {
-    let is_asked = |row: &&Row<_, _>| row.algorithm == settings.algorithm;
-    match ON_LAYERS.iter().find(is_asked) {
-        _ if settings.is_smoothed => layer.check_no_links("smoothing")?,
-        Some(row) if !WITH_LINKS.iter().any(|it| is_asked(&it)) => {
-            layer.check_no_links(row.method.title().unwrap_or(row.task.name))?
-        }
-        _ => {}
-    }
-    Ok(if layer.has_links() { WITH_LINKS } else { ON_LAYERS })
-}
-
 #[rustfmt::skip]
 pub(crate) static ON_GRAPHS: Table<Graph, Gpu> = &[
     Row::new(Algorithm::AStar,     "astar",     Search,       &graph::A_STAR,    [70.0, 500.0], [0.3, 150.0, 30_000.0]),
@@ -77,6 +66,35 @@ pub(crate) static ON_MESHES: Table<NavMesh, Gpu> = &[
     Row::new(Algorithm::Dijkstra, "dijkstra", Baseline, &mesh::DIJKSTRA, [400.0, 6000.0], [3.0, 8000.0, 20_000.0]),
     Row::new(Algorithm::Labels,   "labels",   Search,   &labels::Labels, [120.0, 6000.0], [0.5, 500.0, 10_000.0]),
 ];
+
+/// The table for `layer`, unless that has links and `settings` ask for what cannot follow them.
+pub(crate) fn table_for(layer: &Layer, settings: Settings) -> Result<Table<Layer, Gpu>> {
+    if let Some(what) = lack(WITH_LINKS, settings) {
+        layer.check_no_links(what)?;
+    }
+    Ok(if layer.has_links() { WITH_LINKS } else { ON_LAYERS })
+}
+
+/// `settings`, unless they ask for what only a grid has.
+pub(crate) fn settings_on_graphs(settings: Settings) -> Result<Settings> {
+    lack(ON_GRAPHS, settings).map_or(Ok(settings), |what| Err(Error::NeedsGrid(what)))
+}
+
+/// Only their algorithm: the paths are straight already, and their lengths need all their points.
+pub(crate) fn settings_on_meshes(Settings { algorithm, .. }: Settings) -> Result<Settings> {
+    let settings = Settings { algorithm, ..Settings::default() };
+    lack(ON_MESHES, settings).map_or(Ok(settings), |what| Err(Error::NotAnyAngle(what)))
+}
+
+/// The name of what `settings` ask for, if a plain grid has that and the space of `table` has not.
+fn lack<S: Space>(table: Table<S, Gpu>, settings: Settings) -> Option<&'static str> {
+    if settings.is_smoothed {
+        return Some("smoothing");
+    }
+    let row = ON_LAYERS.iter().find(|row| row.algorithm == settings.algorithm)?;
+    let is_lacking = table.iter().all(|own| own.algorithm != row.algorithm);
+    is_lacking.then(|| row.method.title().unwrap_or(row.task.name))
+}
 
 /// A unit is a cell.
 pub(crate) fn fields_on(layer: &Layer) -> &'static Task {
