@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use pathwave::{
     Algorithm, Backend, Engine, LayerId, Options, Paths, Report, Request, Status, internals,
 };
+use pathwave_io::FileError;
 use serde_json::{Value, json};
 
 use crate::args::{BenchArgs, BenchFormat};
@@ -16,7 +18,33 @@ use crate::scene::{RandomRequests, Scene};
 use crate::solve::explain;
 use crate::verify;
 
-pub const DEFAULT_RANDOM_QUERIES: usize = 4096;
+const DEFAULT_RANDOM_QUERIES: usize = 4096;
+
+/// The rows that are needed of the file of queries, if there is one.
+pub fn read_queries<T, I: Iterator<Item = Result<T, FileError>>>(
+    args: &BenchArgs,
+    open: impl FnOnce(&Path) -> Result<I, FileError>,
+) -> Result<Option<Vec<T>>, Failure> {
+    let Some(path) = &args.query_file else { return Ok(None) };
+    let queries = open(path)?.take(args.most_queries()).collect::<Result<Vec<_>, _>>()?;
+    if queries.is_empty() {
+        return Err(Failure::BadInput(format!("{}: there are no queries to time", path.display())));
+    }
+    Ok(Some(queries))
+}
+
+/// The requests to time, and after how many they repeat. `request` gets each of `queries` in turn,
+/// or if there is no file `None`, for a random one.
+pub fn make_batch<T, R>(
+    args: &BenchArgs,
+    queries: Option<&[T]>,
+    request: impl FnMut(Option<&T>) -> Result<R, Failure>,
+) -> Result<(Vec<R>, usize), Failure> {
+    let n_queries = queries.map(<[T]>::len);
+    let n_requests = args.queries.map(usize::from).or(n_queries).unwrap_or(DEFAULT_RANDOM_QUERIES);
+    let requests = (0..n_requests).map(|ix| queries.map(|it| &it[ix % it.len()])).map(request);
+    Ok((requests.collect::<Result<_, _>>()?, n_queries.unwrap_or(n_requests)))
+}
 
 pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     if args.no_readback
@@ -30,13 +58,8 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
         ));
     }
     let scene = Scene::load(&args.map, &args.rules)?;
-    let read = |path| scene.queries(path)?.take(args.most_queries()).collect::<Result<Vec<_>, _>>();
-    let queries = args.query_file.as_deref().map(read).transpose()?;
+    let queries = read_queries(args, |path| scene.queries(path))?;
     let Scene { map, profile, units, .. } = scene;
-    if let Some((path, _)) = args.query_file.as_ref().zip(queries.as_ref().filter(|q| q.is_empty()))
-    {
-        return Err(Failure::BadInput(format!("{}: there are no queries to time", path.display())));
-    }
     let mut engine = args.engine.start_on(match args.engine.backend {
         Backend::Cpu if args.no_readback => {
             return Err(Failure::BadInput("--no-readback needs a GPU, not --backend cpu".into()));
@@ -61,29 +84,17 @@ pub fn run(args: &BenchArgs) -> Result<(), Failure> {
     engine.remove_layer(trial)?;
     let (layer, warm) = set_up(&mut engine)?;
 
-    let n_by_default = queries.as_ref().map_or(DEFAULT_RANDOM_QUERIES, Vec::len);
-    let n_requests = args.queries.map_or(n_by_default, usize::from);
     let mut random = RandomRequests::new(engine.map(map)?, layer, args.seed);
-    let request = |ix: usize| {
-        let query = queries.as_ref().map(|queries| queries[ix % queries.len()]);
+    let (requests, n_distinct) = make_batch(args, queries.as_deref(), |query| {
         let given = query.map(|query| Request::new(query.start, query.goal));
         Ok(args.rules.apply(given.map_or_else(|| random.next(&engine), Ok)?, &units))
-    };
-    let requests = (0..n_requests).map(request).collect::<Result<Vec<_>, Failure>>()?;
-
-    let n_distinct = queries.as_ref().map_or(n_requests, Vec::len);
+    })?;
     let timing = if args.no_readback {
         time_in_place(args, &mut engine, layer, &requests)?
     } else {
-        time_runs(
-            args,
-            &mut engine,
-            n_requests,
-            n_distinct,
-            |engine, options, paths: &mut Paths| {
-                engine.solve_into(layer, &requests, options, paths)
-            },
-        )?
+        time_runs(args, &mut engine, requests.len(), n_distinct, |engine, options, paths| {
+            engine.solve_into(layer, &requests, options, paths)
+        })?
     };
 
     let paths: Vec<_> = timing.answers.iter().collect();

@@ -8,7 +8,7 @@ use pathwave::{Algorithm, Backend, Engine, Route, Routes};
 use pathwave_io::Picture;
 
 use crate::args::{BenchArgs, LabelsArgs, SolveArgs, SolveFormat};
-use crate::bench::{DEFAULT_RANDOM_QUERIES, SetUp, time_runs};
+use crate::bench::{SetUp, make_batch, read_queries, time_runs};
 use crate::failure::Failure;
 use crate::graph_scene::{GraphScene, Query, refuse};
 use crate::output;
@@ -34,7 +34,8 @@ pub fn solve(args: &SolveArgs) -> Result<(), Failure> {
     let own = args.from.as_ref().map(|it| scene.name(it)).transpose()?.map(|start| (start, goals));
     let (listed, n_requests) = open_queries(args, |path| scene.queries(path))?;
     let progress = Progress::new(n_requests);
-    let random = scene.random_queries(graph.n_nodes(), args.seed).take(args.random.unwrap_or(0));
+    let random = std::iter::repeat_with(scene.random_queries(graph.n_nodes(), args.seed))
+        .take(args.random.unwrap_or(0));
     let mut queries =
         listed.into_iter().flatten().chain(own.into_iter().chain(random).map(Ok)).peekable();
 
@@ -93,19 +94,11 @@ pub fn save_labels(args: &LabelsArgs) -> Result<(), Failure> {
 pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     refuse("--no-readback", args.no_readback)?;
     let (mut graph, scene) = GraphScene::load(&args.map, &args.rules)?;
-    let queries: Vec<Query> = match &args.query_file {
-        Some(path) => scene.queries(path)?.take(args.most_queries()).collect::<Result<_, _>>()?,
-        None => scene
-            .random_queries(graph.n_nodes(), args.seed)
-            .take(args.queries.map_or(DEFAULT_RANDOM_QUERIES, usize::from))
-            .collect(),
-    };
-    if queries.is_empty() {
-        return Err(Failure::BadInput("there are no queries to time".into()));
-    }
-    let n_requests = args.queries.map_or(queries.len(), usize::from);
-    let requests: Vec<_> =
-        queries.iter().cycle().take(n_requests).map(|query| scene.request(query)).collect();
+    let queries = read_queries(args, |path| scene.queries(path))?;
+    let mut random = scene.random_queries(graph.n_nodes(), args.seed);
+    let (requests, n_distinct) = make_batch(args, queries.as_deref(), |query| {
+        Ok(query.map_or_else(|| scene.request(&random()), |query| scene.request(query)))
+    })?;
 
     let mut engine = args.engine.start()?;
     let set_up = |engine: &mut Engine, graph| {
@@ -117,20 +110,14 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     let (trial, first) = set_up(&mut engine, graph)?;
     graph = engine.remove_graph(trial)?;
     let (id, warm) = set_up(&mut engine, graph)?;
-    let timing = time_runs(
-        args,
-        &mut engine,
-        n_requests,
-        queries.len(),
-        |engine, options, routes: &mut Routes| {
+    let timing =
+        time_runs(args, &mut engine, requests.len(), n_distinct, |engine, options, routes| {
             engine.solve_graph_into(id, &requests, options, routes)
-        },
-    )?;
+        })?;
 
     let routes: Vec<_> = timing.answers.iter().collect();
-    verify::repeats_agree(&routes, queries.len())?;
-    let (stride, mut expected) = (n_requests.div_ceil(verify::SAMPLE_SIZE), Routes::new());
-    let sample: Vec<_> = requests.iter().step_by(stride).cloned().collect();
+    verify::repeats_agree(&routes, n_distinct)?;
+    let ((sample, stride), mut expected) = (verify::sample(&requests), Routes::new());
     let mut cpu = Engine::builder().backend(Backend::Cpu).build()?;
     let id = cpu.add_graph(engine.remove_graph(id)?);
     cpu.solve_graph_into(

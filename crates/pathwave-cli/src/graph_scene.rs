@@ -112,14 +112,14 @@ impl GraphScene {
         })
     }
 
-    pub fn random_queries(&self, n_nodes: u32, seed: u64) -> impl Iterator<Item = Query> {
+    pub fn random_queries(&self, n_nodes: u32, seed: u64) -> impl FnMut() -> Query {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut name = move || {
             let node = NodeId(rng.u32(0..n_nodes.max(1)));
             let word = || self.names.spell(node).map_or(Name::Number(0), Name::Word);
             self.names.name(node).map_or_else(word, Name::Number)
         };
-        std::iter::repeat_with(move || (name(), vec![name()]))
+        move || (name(), vec![name()])
     }
 
     pub fn request(&self, (start, goals): &Query) -> GraphRequest {

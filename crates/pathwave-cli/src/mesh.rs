@@ -8,7 +8,7 @@ use pathwave::{Algorithm, Backend, Engine, MeshPath, MeshPaths, MeshPoint, MeshR
 use pathwave_io::{read_mesh_points, write_matrix};
 
 use crate::args::{BenchArgs, MatrixArgs, SolveArgs};
-use crate::bench::{DEFAULT_RANDOM_QUERIES, SetUp, time_runs};
+use crate::bench::{SetUp, make_batch, read_queries, time_runs};
 use crate::failure::Failure;
 use crate::mesh_scene::{MeshScene, RandomPoints, refuse};
 use crate::print::{Printer, Row};
@@ -149,13 +149,7 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
         "the host joins each end to the corners that it sees",
     )?;
     let scene = MeshScene::load(&args.map, &args.rules, &args.engine)?;
-    let read = |path| scene.queries(path)?.take(args.most_queries()).collect::<Result<Vec<_>, _>>();
-    let queries = args.query_file.as_deref().map(read).transpose()?;
-    if let Some(path) =
-        args.query_file.as_ref().filter(|_| queries.as_ref().is_some_and(Vec::is_empty))
-    {
-        return Err(Failure::BadInput(format!("{}: there are no queries to time", path.display())));
-    }
+    let queries = read_queries(args, |path| scene.queries(path))?;
 
     let mut engine = args.engine.start()?;
     let set_up = |engine: &mut Engine| {
@@ -167,27 +161,15 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     engine.remove_mesh(trial)?;
     let (id, warm) = set_up(&mut engine)?;
 
-    let n_requests =
-        args.queries.map_or(queries.as_ref().map_or(DEFAULT_RANDOM_QUERIES, Vec::len), usize::from);
     let mut random = RandomPoints::new(engine.mesh(id)?, args.seed);
-    let request = |ix: usize| {
-        let given = queries
-            .as_ref()
-            .map(|it| it[ix % it.len()])
-            .map(|it| MeshRequest::new(it.start, it.goal));
+    let (requests, n_distinct) = make_batch(args, queries.as_deref(), |query| {
+        let given = query.map(|it| MeshRequest::new(it.start, it.goal));
         Ok(scene.apply(&args.rules, given.map_or_else(|| random.request(), Ok)?))
-    };
-    let requests = (0..n_requests).map(request).collect::<Result<Vec<_>, Failure>>()?;
-    let n_distinct = queries.as_ref().map_or(n_requests, Vec::len);
-    let timing = time_runs(
-        args,
-        &mut engine,
-        n_requests,
-        n_distinct,
-        |engine, options, paths: &mut MeshPaths| {
+    })?;
+    let timing =
+        time_runs(args, &mut engine, requests.len(), n_distinct, |engine, options, paths| {
             engine.solve_mesh_into(id, &requests, options, paths)
-        },
-    )?;
+        })?;
 
     let paths = Vec::from_iter(timing.answers.iter());
     verify::repeats_agree(&paths, n_distinct)?;
@@ -203,8 +185,7 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     {
         log::warn!("{n_longer} paths are longer than the scenario states");
     }
-    let (stride, mut expected) = (n_requests.div_ceil(verify::SAMPLE_SIZE), MeshPaths::new());
-    let sample = Vec::from_iter(requests.iter().step_by(stride).cloned());
+    let ((sample, stride), mut expected) = (verify::sample(&requests), MeshPaths::new());
     let mut cpu = Engine::builder().backend(Backend::Cpu).build()?;
     let id = cpu.add_mesh(engine.remove_mesh(id)?);
     cpu.solve_mesh_into(

@@ -9,7 +9,7 @@ use crate::args::{EngineArgs, RuleArgs};
 use crate::failure::Failure;
 use crate::units::Units;
 
-pub const SAMPLE_SIZE: usize = 128;
+const SAMPLE_SIZE: usize = 128;
 /// Some scenarios round their lengths to two decimals.
 pub const PUBLISHED_ROUNDING: f64 = 0.0051;
 /// The default diagonal is not quite √2.
@@ -70,17 +70,25 @@ pub fn sample_matches_the_cpu(
     let mut engine = Engine::builder().backend(Backend::Cpu).build()?;
     let map = engine.add_map(map);
     let layer = engine.add_layer(map, profile)?;
-    let (options, sample_size) = match timed.algo {
+    let (options, (sample, stride)) = match timed.algo {
         // A diffusion is slow on the CPU.
-        Algorithm::Diffusion => (timed.options(), 2),
-        Algorithm::Hpa => (timed.options(), SAMPLE_SIZE),
-        _ => (timed.options().algorithm(Algorithm::Dijkstra), SAMPLE_SIZE),
+        Algorithm::Diffusion => (timed.options(), sample_of(requests, 2)),
+        Algorithm::Hpa => (timed.options(), sample(requests)),
+        _ => (timed.options().algorithm(Algorithm::Dijkstra), sample(requests)),
     };
-    let stride = requests.len().div_ceil(sample_size);
-    let sample: Vec<_> = requests.iter().step_by(stride).cloned().collect();
     let mut expected = Paths::new();
     engine.solve_into(layer, &sample, options, &mut expected)?;
     sample_matches(paths, stride, expected.iter())
+}
+
+/// Requests from all over the batch, and the stride between them.
+pub fn sample<R: Clone>(requests: &[R]) -> (Vec<R>, usize) {
+    sample_of(requests, SAMPLE_SIZE)
+}
+
+fn sample_of<R: Clone>(requests: &[R], size: usize) -> (Vec<R>, usize) {
+    let stride = requests.len().div_ceil(size);
+    (requests.iter().step_by(stride).cloned().collect(), stride)
 }
 
 /// Every `stride`th of `answers` is as `expected`.
