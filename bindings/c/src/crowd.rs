@@ -4,11 +4,11 @@ use std::mem::MaybeUninit;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use pathwave::{
-    AgentId, AgentSpec, AgentStatus, CrowdSimulation, Destination, Engine, Error, FieldSpec,
-    Formation, Length,
+    AgentId, AgentSpec, AgentState, AgentStatus, CrowdSimulation, Destination, Engine, Error,
+    FieldSpec, Formation, Length,
 };
 
-use crate::failure::{PathwaveResult, Result, guard, invalid};
+use crate::failure::{Failure, PathwaveResult, Result, guard, invalid};
 use crate::layer::{PathwaveLayer, SharedLayer};
 use crate::map::PathwaveCell;
 use crate::pointers::{array, fill, free, give, out_array, required};
@@ -63,6 +63,23 @@ pub struct PathwaveAgent {
     pub velocity: [f64; 2],
     /// What it is doing.
     pub status: PathwaveAgentStatus,
+}
+
+impl PathwaveAgent {
+    fn new(&AgentState { id, position, velocity, status, .. }: &AgentState) -> Result<Self> {
+        let status = match status {
+            AgentStatus::Idle => PathwaveAgentStatus::Idle,
+            AgentStatus::Moving => PathwaveAgentStatus::Moving,
+            AgentStatus::Arrived => PathwaveAgentStatus::Arrived,
+            AgentStatus::Stuck => PathwaveAgentStatus::Stuck,
+            AgentStatus::NoPath => PathwaveAgentStatus::NoPath,
+            other => {
+                let message = format!("PathwaveAgentStatus lacks the status {}", other.name());
+                return Err(Failure { result: PathwaveResult::Internal, message });
+            }
+        };
+        Ok(Self { id: id.to_bits(), position, velocity, status })
+    }
 }
 
 impl PathwaveCrowd {
@@ -272,19 +289,8 @@ pub unsafe extern "C" fn pathwave_crowd_read(
         // SAFETY: The header asks this of every array.
         let out = unsafe { out_array(agents, capacity, "agents") }?;
         let agents = PathwaveCrowd::call(crowd, |engine, crowd| engine.read_agents(crowd))?;
-        let agents = agents.iter().map(|it| PathwaveAgent {
-            id: it.id.to_bits(),
-            position: it.position,
-            velocity: it.velocity,
-            status: match it.status {
-                AgentStatus::Moving => PathwaveAgentStatus::Moving,
-                AgentStatus::Arrived => PathwaveAgentStatus::Arrived,
-                AgentStatus::Stuck => PathwaveAgentStatus::Stuck,
-                AgentStatus::NoPath => PathwaveAgentStatus::NoPath,
-                _ => PathwaveAgentStatus::Idle,
-            },
-        });
-        hand_out(&Vec::from_iter(agents), out, count)
+        let agents = agents.iter().map(PathwaveAgent::new);
+        hand_out(&agents.collect::<Result<Vec<_>>>()?, out, count)
     })
 }
 

@@ -55,6 +55,7 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
         | Error::NotAnyAngle(_)
         | Error::Jumps(_)
         | Error::Labels(_)
+        | Error::TooManyLinks { .. }
         | Error::LabelFile(_) => PyValueError::new_err(error.to_string()),
         _ => PyRuntimeError::new_err(error.to_string()),
     }
