@@ -6,6 +6,7 @@
 #[doc = include_str!("../../docs/any-angle.md")]
 #[doc = include_str!("../../docs/crowds.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/guide.md")]
 #[doc = include_str!("../../docs/hexagons.md")]
 #[doc = include_str!("../../docs/hpa.md")]
 #[doc = include_str!("../../docs/graphs.md")]
