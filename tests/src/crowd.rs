@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use pathwave::{
-    AgentSpec, AgentState, AgentStatus, Cell, CrowdSimulation, Engine, Map, Profile, Terrain,
+    AgentSpec, AgentState, AgentStatus, Cell, CrowdError, CrowdSimulation, Engine, Error, Map,
+    ModelError, Profile, Terrain,
 };
 
 /// That of every agent in a [`CrowdScene`].
@@ -189,4 +190,19 @@ impl Overlaps {
 /// Whether all have arrived, and none moved in the last step.
 pub fn is_at_rest(agents: &[AgentState]) -> bool {
     agents.iter().all(|it| it.status == AgentStatus::Arrived && it.velocity == [0.0; 2])
+}
+
+/// The agents after `n_steps` more.
+pub fn step(engine: &mut Engine, crowd: &mut CrowdSimulation, n_steps: u32) -> Vec<AgentState> {
+    engine.step_crowd(crowd, n_steps).unwrap();
+    engine.read_agents(crowd).unwrap()
+}
+
+/// Fails unless `outcome` is an error of a crowd.
+#[track_caller]
+pub fn crowd_error<T: std::fmt::Debug>(outcome: Result<T, Error>) -> CrowdError {
+    match outcome {
+        Err(Error::Model(ModelError::Crowd(error))) => error,
+        other => panic!("{other:?}"),
+    }
 }

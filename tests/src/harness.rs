@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::Arguments;
+pub use libtest_mimic::Trial;
 use pathwave::Backend;
 
 /// `cargo xtask test` sets this, so that a missing adapter fails the tests instead.
@@ -45,10 +46,25 @@ pub fn run(trials: impl IntoIterator<Item = Trial>) -> ExitCode {
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().collect()).exit_code()
 }
 
+/// The trials of several modules, which take turns.
+///
+/// lavapipe takes seconds to compile a kernel that it has not cached yet. Two neighbours in one module
+/// would run at once, and both compile the same kernels.
+pub fn in_turns(modules: impl IntoIterator<Item = Vec<Trial>>) -> Vec<Trial> {
+    let mut all = Vec::from_iter(modules.into_iter().flat_map(|it| it.into_iter().enumerate()));
+    all.sort_by_key(|&(turn, _)| turn);
+    all.into_iter().map(|(_, trial)| trial).collect()
+}
+
+/// `path` without its crate, as the standard harness names a test.
+pub fn name_of(path: &str) -> &str {
+    path.split_once("::").map_or(path, |(_, name)| name)
+}
+
 /// A trial for each function, named after it: `trials![gpu_test: first, second]`.
 #[macro_export]
 macro_rules! trials {
     ($kind:ident: $($function:ident),+ $(,)?) => {
-        [$($kind(stringify!($function), $function)),+]
+        [$($kind($crate::harness::name_of(concat!(module_path!(), "::", stringify!($function))), $function)),+]
     };
 }

@@ -1,7 +1,6 @@
 //! Diffusion and moving agents: the same on both backends, and never through a wall.
 
 use std::collections::BTreeSet;
-use std::process::ExitCode;
 
 use pathwave::{
     Agent, Algorithm, Backend, Cell, Crowd, DiagonalRule, DiffusionRun, Edit, FieldSpec, Flow, Map,
@@ -9,16 +8,16 @@ use pathwave::{
 };
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::golden::climb;
-use pathwave_tests::harness::{self, gpu_test, on_both_backends};
+use pathwave_tests::harness::{Trial, gpu_test, on_both_backends};
 use pathwave_tests::reference::{Reference, cells};
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         climbing_arrives_from_every_reachable_cell,
-        scent_outlasts_a_long_dear_corridor,
+        scent_outlasts_a_long_costly_corridor,
         climbs_are_legal_and_have_the_exact_statuses,
         damping_sends_pursuers_both_ways_round,
         agents_arrive_by_legal_moves,
@@ -26,7 +25,7 @@ fn main() -> ExitCode {
         agents_never_stop_inside_a_corner,
     ];
     let on_gpu = trials![gpu_test: both_backends_diffuse_alike, both_backends_move_agents_alike];
-    harness::run(on_both.into_iter().flatten().chain(on_gpu))
+    on_both.into_iter().flatten().chain(on_gpu).collect()
 }
 
 fn climbing_arrives_from_every_reachable_cell(backend: Backend) {
@@ -55,7 +54,7 @@ fn climbing_arrives_from_every_reachable_cell(backend: Backend) {
 }
 
 /// The far end is 2^-11000 of the goal, and gets its value at the very last step.
-fn scent_outlasts_a_long_dear_corridor(backend: Backend) {
+fn scent_outlasts_a_long_costly_corridor(backend: Backend) {
     let snake = generate::snake(45, 45);
     let weight = |cell| if cell == Cell::new(0, 0) { 1 } else { 255 };
     let map = Map::from_fn(45, 45, |cell| Terrain(snake.terrain(cell).unwrap().0 * weight(cell)))

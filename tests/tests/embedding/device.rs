@@ -1,7 +1,5 @@
 //! The engine on an application's device: its limits, its encoder, its buffers and its loss.
 
-use std::process::ExitCode;
-
 use pathwave::{
     Agent, Algorithm, Backend, Cell, Crowd, DeviceKind, Edit, Engine, Error, FieldSpec,
     GpuBatchSpec, GpuFault, Options, Path, Paths, Request, Scheduler, Status, Submission, Terrain,
@@ -11,13 +9,13 @@ use pathwave_model::apply_edits;
 use pathwave_tests::application::Application;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::gpu_batch::{assert_layout, run, upload};
-use pathwave_tests::harness::{self, gpu_test, test};
+use pathwave_tests::harness::{Trial, gpu_test, test};
 use pathwave_tests::reference::Reference;
 use pathwave_tests::scene::{Scene, even_edit, random_edit};
 use pathwave_tests::solver::{algorithms, assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let anywhere = trials![test: broken_paths_are_those_that_cannot_be_walked, another_map_s_version_is_refused];
     let on_gpu = trials![gpu_test:
         a_device_below_the_limits_is_refused_by_name,
@@ -37,7 +35,7 @@ fn main() -> ExitCode {
         a_renderer_may_submit_from_another_thread,
         any_amount_of_work_can_be_asked_of_a_batch,
     ];
-    harness::run(anywhere.into_iter().chain(on_gpu))
+    anywhere.into_iter().chain(on_gpu).collect()
 }
 
 fn town(n_requests: usize) -> Scene {

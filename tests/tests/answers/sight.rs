@@ -1,24 +1,22 @@
 //! Lines of sight clip nothing, and smoothing keeps to them and never costs more.
 
-use std::process::ExitCode;
-
 use pathwave::{Algorithm, Backend, Cell, Cost, Map, Options, Profile, Request, Terrain};
-use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, on_both_backends};
+use pathwave_tests::generate::Dice;
+use pathwave_tests::harness::{Trial, on_both_backends};
 use pathwave_tests::reference::{Reference, cells};
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         lines_of_sight_match_plain_geometry,
         a_line_does_not_clip_a_wall,
-        smoothed_paths_are_legal_and_no_dearer,
+        smoothed_paths_are_legal_and_no_costlier,
         smoothing_cuts_across_open_ground_but_keeps_to_a_road,
         smoothing_draws_a_path_to_its_corners,
     ];
-    harness::run(on_both.into_iter().flatten())
+    on_both.into_iter().flatten().collect()
 }
 
 /// Whether the unit may take every straight step towards `to` between cells that the line touches.
@@ -80,7 +78,7 @@ fn a_line_does_not_clip_a_wall(backend: Backend) {
     );
 }
 
-fn smoothed_paths_are_legal_and_no_dearer(backend: Backend) {
+fn smoothed_paths_are_legal_and_no_costlier(backend: Backend) {
     let (mut tested, mut cpu, mut n_cheaper) = (engine(backend), engine(Backend::Cpu), 0);
     for_seeds(60, |seed| {
         let (scene, algorithm) = (
@@ -127,7 +125,7 @@ fn smoothed_paths_are_legal_and_no_dearer(backend: Backend) {
                 }
             }
             assert!(
-                path.cost().is_none_or(|stated| cost == stated.0.into())
+                path.cost().is_none_or(|stated| cost == u64::from(stated.0))
                     && path.cost() <= plain.cost()
             );
             n_cheaper += usize::from(path.cost() < plain.cost());

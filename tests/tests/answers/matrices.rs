@@ -1,21 +1,20 @@
 //! Cost matrices on a grid, and which cells are connected, against the reference.
 
 use std::pin::pin;
-use std::process::ExitCode;
 use std::task::{Context, Waker};
 
 use pathwave::{Algorithm, Backend, Cell, Cost, Options, Request};
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, on_both_backends};
+use pathwave_tests::harness::{Trial, on_both_backends};
 use pathwave_tests::reference::Reference;
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let trials = trials![on_both_backends: each_cost_is_the_reference_s,
         smoothed_costs_are_those_of_smoothed_paths, a_large_matrix_can_be_cancelled];
-    harness::run(trials.into_iter().flatten())
+    trials.into_iter().flatten().collect()
 }
 
 fn each_cost_is_the_reference_s(backend: Backend) {

@@ -1,19 +1,18 @@
 //! Every backend and algorithm gives the one right answer.
 
 use std::collections::BTreeSet;
-use std::process::ExitCode;
 
 use pathwave::{
     Algorithm, Backend, Cell, Cost, Map, Profile, Request, Side, Status, StepCosts, Terrain,
 };
 use pathwave_io::{read_map, read_queries};
 use pathwave_tests::generate;
-use pathwave_tests::harness::{self, on_both_backends, test};
+use pathwave_tests::harness::{Trial, on_both_backends, test};
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{assert_same, engine, for_seeds, gpu};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         random_scenes_match_the_reference,
         larger_scenes_match_the_reference,
@@ -27,7 +26,7 @@ fn main() -> ExitCode {
     ];
     let data = std::env::var_os("PATHWAVE_DATA");
     let public = test("public_scenarios_have_their_published_lengths", published_lengths);
-    harness::run(on_both.into_iter().flatten().chain([public.with_ignored_flag(data.is_none())]))
+    on_both.into_iter().flatten().chain([public.with_ignored_flag(data.is_none())]).collect()
 }
 
 fn check_random_scenes(backend: Backend, n_scenes: u32, max_side: u32) -> BTreeSet<Status> {

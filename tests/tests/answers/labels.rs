@@ -1,6 +1,5 @@
 //! Labels give the tie rule's path, whatever the request and however little room a kernel has.
 
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use pathwave::{
@@ -10,13 +9,13 @@ use pathwave::{
 };
 use pathwave_core::Tuning;
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
+use pathwave_tests::harness::{Trial, gpu_test, on_both_backends, test};
 use pathwave_tests::roadmap::Roadmap;
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{algorithms, assert_same, engine, for_seeds, tuned};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         grids_match_the_reference,
         ties_are_settled_as_a_star_does,
@@ -31,7 +30,7 @@ fn main() -> ExitCode {
     ];
     let on_gpu = trials![gpu_test: every_pause_and_every_bank_gives_the_same_paths];
     let anywhere = trials![test: a_wrong_file_is_refused, a_file_of_version_1_opens, what_cannot_have_labels_is_refused];
-    harness::run(on_both.into_iter().flatten().chain(on_gpu).chain(anywhere))
+    on_both.into_iter().flatten().chain(on_gpu).chain(anywhere).collect()
 }
 
 fn n_by_labels(report: &Report) -> usize {
@@ -431,7 +430,7 @@ fn a_file_of_version_1_opens() {
     let (mut engine, scene) =
         (engine(Backend::Cpu), Scene::plain(generate::noise(24, 20, 10, 1, 1), 50));
     let (layer, mut paths) = (scene.add_to(&mut engine), Paths::new());
-    engine.load_labels(layer, include_bytes!("../files/version-1.labels")).unwrap();
+    engine.load_labels(layer, include_bytes!("../../files/version-1.labels")).unwrap();
     engine.solve_into(layer, &scene.requests, Algorithm::Labels, &mut paths).unwrap();
     scene.assert_right(&[paths]);
 }

@@ -4,20 +4,19 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::process::ExitCode;
 
 use pathwave::{
     Algorithm, Backend, Cell, Charge, CostScale, Edit, Error, FieldSpec, JumpRefusal, Map,
     ModelError, Profile, Request, Status, Terrain, Weight, WeightOptions,
 };
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, on_both_backends, test};
+use pathwave_tests::harness::{Trial, on_both_backends, test};
 use pathwave_tests::reference::{STEPS, cells, moved};
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::engine;
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         errors_are_within_their_bounds,
         a_field_tells_of_its_overflow,
@@ -31,7 +30,7 @@ fn main() -> ExitCode {
     an_edit_out_of_range_changes_nothing,
            what_needs_bytes_is_refused,
        ];
-    harness::run(on_both.into_iter().flatten().chain(on_cpu))
+    on_both.into_iter().flatten().chain(on_cpu).collect()
 }
 
 /// Weights as the user has them.

@@ -1,20 +1,19 @@
 //! The engine around the backends: ids, reports, progress and the choice of backend.
 
 use std::num::NonZeroUsize;
-use std::process::ExitCode;
 use std::sync::Mutex;
 
 use pathwave::{
     Algorithm, Backend, Cell, DeviceKind, Engine, Error, Options, Paths, Request, StepCosts,
 };
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, gpu_test, test};
+use pathwave_tests::harness::{Trial, gpu_test, test};
 use pathwave_tests::reference::Reference;
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let anywhere = trials![test:
         the_thread_count_does_not_matter,
         the_nearest_fit_is_the_reference_s,
@@ -28,7 +27,7 @@ fn main() -> ExitCode {
         layers_take_turns_in_a_small_budget,
         too_small_a_budget_is_an_error_and_leaves_no_answers,
     ];
-    harness::run(anywhere.into_iter().chain(on_gpu))
+    anywhere.into_iter().chain(on_gpu).collect()
 }
 
 fn the_thread_count_does_not_matter() {

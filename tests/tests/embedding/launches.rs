@@ -1,13 +1,11 @@
 //! Nothing about how the GPU's work is scheduled changes an answer. Each overflow is forced, on a
 //! device with `wgpu::Limits::default()`.
 
-use std::process::ExitCode;
-
 use pathwave::Algorithm::{self, AStar, Dijkstra};
 use pathwave::{Cell, Engine, Error, GpuFault, Map, Profile, Report, Request, Terrain};
 use pathwave_core::{Event, GpuError, Interceptor, Lanes, SearchCounts, Tuning};
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, gpu_test};
+use pathwave_tests::harness::{Trial, gpu_test};
 use pathwave_tests::reference::cells;
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{assert_same, for_seeds, gpu, tuned};
@@ -15,8 +13,8 @@ use pathwave_tests::trials;
 
 const MIB: u64 = 1 << 20;
 
-fn main() -> ExitCode {
-    harness::run(trials![gpu_test:
+pub fn trials() -> Vec<Trial> {
+    Vec::from_iter(trials![gpu_test:
         every_workgroup_width_agrees,
         every_budget_agrees_and_holds,
         the_order_of_a_batch_does_not_matter,

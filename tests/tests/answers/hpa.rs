@@ -1,7 +1,6 @@
 //! HPA* has A*'s statuses and legal paths, and one answer whatever the backend and what is stored.
 
 use std::num::NonZeroUsize;
-use std::process::ExitCode;
 
 use pathwave::{
     Algorithm, Backend, Cell, ClusterSize, DiagonalRule, Engine, LayerId, Map, Options, Paths,
@@ -10,13 +9,13 @@ use pathwave::{
 use pathwave_core::Tuning;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::golden::any_size;
-use pathwave_tests::harness::{self, gpu_test, on_both_backends};
+use pathwave_tests::harness::{Trial, gpu_test, on_both_backends};
 use pathwave_tests::reference::{Reference, squared_gap};
 use pathwave_tests::scene::{Scene, close_random_move, random_edit};
 use pathwave_tests::solver::{assert_same, engine, for_seeds, gpu, tuned};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         random_scenes_have_legal_paths_and_exact_statuses,
         edits_leave_what_a_fresh_build_gives,
@@ -31,7 +30,7 @@ fn main() -> ExitCode {
         every_kernel_and_every_pause_gives_the_same_paths,
         landmarks_and_small_slots_save_work_and_change_no_path,
     ];
-    harness::run(on_both.into_iter().flatten().chain(on_gpu))
+    on_both.into_iter().flatten().chain(on_gpu).collect()
 }
 
 fn hpa(size: u32) -> Options<'static> {

@@ -1,7 +1,6 @@
 //! On graphs too, every backend and algorithm gives the one right answer.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::process::ExitCode;
 
 use pathwave::{
     Algorithm, Backend, Cost, Engine, Error, Graph, GraphEdit, GraphRequest, ModelError, NodeId,
@@ -9,7 +8,7 @@ use pathwave::{
 };
 use pathwave_core::{Lanes, Tuning};
 use pathwave_tests::generate::Dice;
-use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
+use pathwave_tests::harness::{Trial, gpu_test, on_both_backends, test};
 use pathwave_tests::roadmap::Roadmap;
 use pathwave_tests::solver::{engine, for_seeds, tuned};
 use pathwave_tests::trials;
@@ -20,7 +19,7 @@ fn algorithms() -> impl Iterator<Item = Algorithm> {
         .map(|listing| listing.algorithm)
 }
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         random_graphs_match_the_reference,
         cost_tables_match_the_reference,
@@ -36,7 +35,7 @@ fn main() -> ExitCode {
         a_small_budget_holds_or_names_one_that_does,
     ];
     let anywhere = trials![test: what_is_invalid_is_refused, a_bad_edit_changes_nothing, a_small_graph_shares_trees_under_any_search];
-    harness::run(on_both.into_iter().flatten().chain(on_gpu).chain(anywhere))
+    on_both.into_iter().flatten().chain(on_gpu).chain(anywhere).collect()
 }
 
 fn solve(

@@ -165,13 +165,13 @@ fn saved_game() -> Saved {
     (terrains, weights, profile.with_diagonal_rule(DiagonalRule::OneFree), path)
 }
 
-const VERSION_1: &str = include_str!("../files/version-1.json");
+const VERSION_1: &str = include_str!("../../files/version-1.json");
 
 #[test]
 fn version_1_still_opens() {
     assert_eq!(serde_json::from_str::<Saved>(VERSION_1).unwrap(), saved_game());
     assert_eq!(
-        postcard::from_bytes(include_bytes!("../files/version-1.postcard")),
+        postcard::from_bytes(include_bytes!("../../files/version-1.postcard")),
         Ok(saved_game())
     );
     let newer =
@@ -193,10 +193,10 @@ fn saved_hexagons() -> Saved {
 
 #[test]
 fn version_2_still_opens() {
-    let text = include_str!("../files/version-2.json");
+    let text = include_str!("../../files/version-2.json");
     assert_eq!(serde_json::from_str::<Saved>(text).unwrap(), saved_hexagons());
     assert_eq!(
-        postcard::from_bytes(include_bytes!("../files/version-2.postcard")),
+        postcard::from_bytes(include_bytes!("../../files/version-2.postcard")),
         Ok(saved_hexagons())
     );
 }
@@ -218,10 +218,10 @@ fn saved_links() -> Saved {
 
 #[test]
 fn version_3_still_opens() {
-    let text = include_str!("../files/version-3.json");
+    let text = include_str!("../../files/version-3.json");
     assert_eq!(serde_json::from_str::<Saved>(text).unwrap(), saved_links());
     assert_eq!(
-        postcard::from_bytes(include_bytes!("../files/version-3.postcard")),
+        postcard::from_bytes(include_bytes!("../../files/version-3.postcard")),
         Ok(saved_links())
     );
 }

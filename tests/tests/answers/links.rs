@@ -1,20 +1,18 @@
 //! Links and floors. The tests of fields have links in some of their scenes.
 
-use std::process::ExitCode;
-
 use pathwave::{
     Algorithm, Backend, Cell, Cost, Crowd, Edit, Error, FieldSpec, Link, LinkId, Map, ModelError,
     Options, OverlayEdit, OwnedPath, Paths, Profile, Request, Scheduler, Status, Submission,
     Terrain, Weight,
 };
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, on_both_backends, test};
+use pathwave_tests::harness::{Trial, on_both_backends, test};
 use pathwave_tests::reference::{Answer, Reference, cells};
 use pathwave_tests::scene::{Scene, even_edit, random_link};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         any_request_has_the_reference_s_answer,
         labels_settle_ties_between_links,
@@ -33,7 +31,7 @@ fn main() -> ExitCode {
         a_bad_edit_changes_nothing,
         what_cannot_follow_links_is_refused_with_the_reason,
     ];
-    harness::run(on_both.into_iter().flatten().chain(anywhere))
+    on_both.into_iter().flatten().chain(anywhere).collect()
 }
 
 fn link(from: impl Into<Cell>, to: impl Into<Cell>, cost: f64) -> Link {

@@ -1,19 +1,17 @@
 //! What is particular to hexagons. The other property tests have them in one scene of four.
 
-use std::process::ExitCode;
-
 use pathwave::{
     Algorithm, Backend, Cell, Edit, Error, HexLayout, Inflation, JumpRefusal, Map, ModelError,
     Options, Profile, Request,
 };
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, on_both_backends, test};
+use pathwave_tests::harness::{Trial, on_both_backends, test};
 use pathwave_tests::reference::{Reference, cells, centre, squared_gap};
 use pathwave_tests::scene::{LAYOUTS, Scene};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         open_ground_has_the_tie_rule_s_paths,
         hpa_is_near_the_cheapest,
@@ -23,7 +21,7 @@ fn main() -> ExitCode {
         a_point_lies_in_the_hexagon_with_the_nearest_centre,
         what_needs_squares_is_refused_with_the_reason,
     ];
-    harness::run(on_both.into_iter().flatten().chain(anywhere))
+    on_both.into_iter().flatten().chain(anywhere).collect()
 }
 
 fn open(layout: HexLayout) -> Map {

@@ -1,19 +1,16 @@
 //! Any-angle paths on grids and meshes, against a brute-force visibility graph.
 
-use std::process::ExitCode;
-use std::sync::Arc;
-
 use pathwave::*;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::ground::{Ground, Place, Visibility, Xz, in_parts, in_units};
-use pathwave_tests::harness::{self, on_both_backends, test};
+use pathwave_tests::harness::{Trial, on_both_backends, test};
 use pathwave_tests::solver::{engine, for_seeds};
 use pathwave_tests::trials;
 
 const ALGORITHMS: [Algorithm; 4] =
     [Algorithm::Auto, Algorithm::AStar, Algorithm::Dijkstra, Algorithm::Labels];
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_each = trials![on_both_backends: paths_on_grids_are_shortest, paths_on_meshes_are_shortest,
         the_scheduler_answers_between_edits];
     let others = trials![test: a_grids_mesh_follows_its_layer, obstacles_off_the_lattice_leave_no_cracks,
@@ -22,7 +19,7 @@ fn main() -> ExitCode {
     let lacks_data = std::env::var_os("PATHWAVE_DATA").is_none();
     let published = on_both_backends("published_lengths_are_met", published_lengths_are_met)
         .map(|trial| if lacks_data { trial.with_ignored_flag(true) } else { trial });
-    harness::run(on_each.into_iter().flatten().chain(others).chain(published))
+    on_each.into_iter().flatten().chain(others).chain(published).collect()
 }
 
 /// The answers that all algorithms agree on.

@@ -1,7 +1,6 @@
 //! Jumps and landmarks save work, follow edits, and never change an answer.
 
 use std::num::NonZeroUsize;
-use std::process::ExitCode;
 
 use pathwave::{
     Algorithm, Backend, Cell, DiagonalRule, Edit, Engine, Error, JumpRefusal, Map, Paths, Profile,
@@ -9,12 +8,12 @@ use pathwave::{
 };
 use pathwave_core::{Lanes, Tuning};
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
+use pathwave_tests::harness::{Trial, gpu_test, on_both_backends, test};
 use pathwave_tests::scene::{Scene, even_edit, random_edit};
 use pathwave_tests::solver::{assert_same, engine, for_seeds, tuned};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         jumps_match_the_reference,
         jumps_settle_ties_as_a_star_does,
@@ -29,7 +28,7 @@ fn main() -> ExitCode {
         a_small_budget_holds_or_names_one_that_does,
     ];
     let anywhere = trials![test: jumps_are_refused_with_the_reason, auto_builds_an_index_only_where_the_work_repays_it, auto_shares_a_field_within_a_pass];
-    harness::run(on_both.into_iter().flatten().chain(on_gpu).chain(anywhere))
+    on_both.into_iter().flatten().chain(on_gpu).chain(anywhere).collect()
 }
 
 fn jumps_match_the_reference(backend: Backend) {

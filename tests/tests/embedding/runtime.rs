@@ -1,7 +1,6 @@
 //! What all algorithms share: the `async` forms, the report's shares, and the caches of indexes.
 
 use std::pin::pin;
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Waker};
@@ -12,12 +11,12 @@ use pathwave::{
 };
 use pathwave_core::{Event, GpuError, Interceptor, Tuning};
 use pathwave_tests::generate;
-use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
+use pathwave_tests::harness::{Trial, gpu_test, on_both_backends, test};
 use pathwave_tests::scene::Scene;
 use pathwave_tests::solver::{algorithms, assert_same, engine, gpu, tuned};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         the_async_forms_give_the_same_answers_on_any_thread,
         a_batch_can_be_dropped_at_any_point,
@@ -28,7 +27,7 @@ fn main() -> ExitCode {
         fields_and_scratch_memory_leave_the_indexes_in_the_cache,
         the_cpu_finishes_after_a_fault_at_any_point,
     ];
-    harness::run(on_both.into_iter().flatten().chain(anywhere).chain(on_gpu))
+    on_both.into_iter().flatten().chain(anywhere).chain(on_gpu).collect()
 }
 
 fn town(n_requests: usize) -> Scene {

@@ -1,19 +1,17 @@
 //! Fields are exact, the same on both backends, and the same repaired as built afresh.
 
-use std::process::ExitCode;
-
 use pathwave::{
     Algorithm, Backend, Cell, Cost, DiffusionRun, Edit, Engine, Error, FieldDetail, FieldGrid,
     FieldSpec, Flow, Length, Map, ModelError, Request, Terrain,
 };
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, gpu_test, on_both_backends};
+use pathwave_tests::harness::{Trial, gpu_test, on_both_backends};
 use pathwave_tests::reference::{Reference, Way, cells, is_within};
 use pathwave_tests::scene::{SIDES, Scene, random_fill, random_length};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         every_cell_is_the_reference_s,
         a_repair_equals_a_rebuild,
@@ -23,7 +21,7 @@ fn main() -> ExitCode {
         bad_cells_change_nothing,
     ];
     let on_gpu = trials![gpu_test: fields_count_against_the_budget_until_dropped, the_budget_that_an_error_names_is_enough];
-    harness::run(on_both.into_iter().flatten().chain(on_gpu))
+    on_both.into_iter().flatten().chain(on_gpu).collect()
 }
 
 struct Wish {
@@ -38,9 +36,9 @@ impl Wish {
         let steps = |dice: &mut Dice, most| {
             Cost(scene.profile.step_costs().straight().saturating_mul(dice.roll(0..=most)))
         };
-        let dearest_start = dice.pick(&[0, 0, 30]);
+        let costliest_start = dice.pick(&[0, 0, 30]);
         let goals = (0..dice.pick(&[1, 1, 2, 9]))
-            .map(|_| (dice.cell(&scene.map), steps(dice, dearest_start)))
+            .map(|_| (dice.cell(&scene.map), steps(dice, costliest_start)))
             .collect();
         let (limit, reach) = (dice.chance(25).then(|| steps(dice, 80)), dice.pick(&[0, 0, 6]));
         Self { goals, limit, radius: random_length(dice, reach), is_outward: dice.chance(50) }

@@ -1,7 +1,6 @@
 //! Labels, the corner graph and landmarks on a map that changes, and what answers while they are built.
 
 use std::num::NonZeroUsize;
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -13,12 +12,12 @@ use pathwave_cpu::{CornerGraph, Cpu, Jumps};
 use pathwave_model::labels::{Hierarchy, Labelled, dissect};
 use pathwave_model::{Batch, Layer, PathsWriter, Queries, Sink, Threads, Triage, apply_edits};
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
+use pathwave_tests::harness::{Trial, gpu_test, on_both_backends, test};
 use pathwave_tests::scene::{Scene, even_edit, random_edit};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         labels_follow_long_runs_of_edits,
         labels_follow_a_change_of_all_weights,
@@ -33,7 +32,7 @@ fn main() -> ExitCode {
         auto_prepares_within_any_host_budget,
     ];
     let on_gpu = trials![gpu_test: landmarks_are_kept_while_they_are_lower_bounds];
-    harness::run(on_both.into_iter().flatten().chain(anywhere).chain(on_gpu))
+    on_both.into_iter().flatten().chain(anywhere).chain(on_gpu).collect()
 }
 
 /// A scene in an engine, with the same edits made to both.

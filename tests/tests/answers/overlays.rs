@@ -1,19 +1,17 @@
 //! What changes the weights of a layer: overlays, round units, inflation and speed limits.
 
-use std::process::ExitCode;
-
 use pathwave::{
     Algorithm, Backend, Edit, Error, FieldSpec, FrameBudget, Map, ModelError, OverlayEdit, Paths,
     Profile, Request, Scheduler, Submission, Terrain,
 };
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, gpu_test, on_both_backends, test};
+use pathwave_tests::harness::{Trial, gpu_test, on_both_backends, test};
 use pathwave_tests::reference::{Added, Reference, cells};
 use pathwave_tests::scene::{Scene, random_edit, random_overlay_edit};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         robots_match_the_reference,
         overlays_follow_their_edits_and_those_of_the_map,
@@ -22,7 +20,7 @@ fn main() -> ExitCode {
     ];
     let anywhere = trials![test: a_bad_edit_changes_nothing, paths_are_broken_by_the_overlay_alone, overlays_go_with_their_base];
     let on_gpu = trials![gpu_test: players_share_the_landmarks_of_their_base];
-    harness::run(on_both.into_iter().flatten().chain(anywhere).chain(on_gpu))
+    on_both.into_iter().flatten().chain(anywhere).chain(on_gpu).collect()
 }
 
 fn robots_match_the_reference(backend: Backend) {

@@ -1,6 +1,5 @@
 //! A `GpuBatch` as a game uses it: on a map that changes, with each algorithm, between two shaders.
 
-use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 
 use pathwave::{
@@ -12,13 +11,13 @@ use pathwave_model::apply_edits;
 use pathwave_tests::application::Application;
 use pathwave_tests::generate::{self, Dice};
 use pathwave_tests::gpu_batch::{assert_layout, run, upload};
-use pathwave_tests::harness::{self, gpu_test};
+use pathwave_tests::harness::{Trial, gpu_test};
 use pathwave_tests::scene::{Scene, even_edit, random_edit};
 use pathwave_tests::solver::{engine, for_seeds, gpu};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
-    harness::run(trials![gpu_test:
+pub fn trials() -> Vec<Trial> {
+    Vec::from_iter(trials![gpu_test:
         hpa_equals_the_cpu_s_through_edits,
         a_route_that_overflows_gives_way_to_the_exact_path,
         auto_changes_with_the_ground,

@@ -1,20 +1,19 @@
 //! Areas, snaps, shared starts, regions and explanations, against the reference.
 
 use std::collections::{HashMap, HashSet};
-use std::process::ExitCode;
 
 use pathwave::{
     Algorithm, Backend, Cause, Cell, End, Map, OverlayEdit, Paths, Profile, Reason, RegionId,
     Request, Scheduler, Status, Submission, Terrain,
 };
 use pathwave_tests::generate::{self, Dice};
-use pathwave_tests::harness::{self, on_both_backends, test};
+use pathwave_tests::harness::{Trial, on_both_backends, test};
 use pathwave_tests::reference::{Added, Reference, cells};
 use pathwave_tests::scene::{Scene, random_overlay_edit};
 use pathwave_tests::solver::{assert_same, engine, for_seeds};
 use pathwave_tests::trials;
 
-fn main() -> ExitCode {
+pub fn trials() -> Vec<Trial> {
     let on_both = trials![on_both_backends:
         areas_and_snaps_match_the_reference,
         requests_from_one_start_share_a_search,
@@ -26,7 +25,7 @@ fn main() -> ExitCode {
         an_explanation_names_the_first_rule_that_stands_in_the_way,
         the_end_in_the_smaller_region_is_named,
     ];
-    harness::run(on_both.into_iter().flatten().chain(anywhere))
+    on_both.into_iter().flatten().chain(anywhere).collect()
 }
 
 fn areas_and_snaps_match_the_reference(backend: Backend) {
