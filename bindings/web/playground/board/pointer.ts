@@ -58,6 +58,15 @@ export function setUpPointer(board: Board, tools: Tools): void {
     event.preventDefault();
   });
 
+  // Despite `touch-action`, Chromium takes a quick stroke for a fling, and swallows the next tap.
+  surface.parentElement?.addEventListener(
+    "touchmove",
+    (event) => {
+      event.preventDefault();
+    },
+    { passive: false },
+  );
+
   // The wheel also works over the markers, which lie beside the canvas in the document.
   surface.parentElement?.addEventListener(
     "wheel",
