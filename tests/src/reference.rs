@@ -3,9 +3,9 @@
 //! It shares no logic with the engine: it reads only the public `Map`, `Profile` and `Request`.
 
 use std::cmp::Reverse;
-use std::collections::hash_map::Entry;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::BinaryHeap;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use pathwave::{
     Cell, Charge, Cost, DiagonalRule, HexLayout, Length, Link, LinkId, Map, Path, Profile, Request,
     Status,
@@ -55,7 +55,7 @@ pub struct Hop {
 }
 
 /// What an overlay adds to each cell. Infinity blocks it.
-pub type Added = HashMap<Cell, f64>;
+pub type Added = std::collections::HashMap<Cell, f64>;
 
 /// A map as one kind of unit sees it.
 pub struct Reference<'a> {
@@ -162,9 +162,10 @@ impl<'a> Reference<'a> {
                 (weight * length / 32768.0 * (1.0 + 1e-14)).round() as u64
             }
         };
-        if squared_gap(self.map, from, moved(from, step)) == 1 {
+        let is_hex = self.map.hex_layout().is_some();
+        if dx == 0 || dy == 0 || is_hex && squared_gap(self.map, from, moved(from, step)) == 1 {
             return (!self.closed.contains(&(from, step))).then(|| cost(costs.straight()));
-        } else if self.map.hex_layout().is_some() {
+        } else if is_hex {
             return None;
         }
         let (across, down) = (moved(from, (dx, 0)), moved(from, (0, dy)));
@@ -238,11 +239,11 @@ impl<'a> Reference<'a> {
             BinaryHeap::from_iter(ends.into_iter().map(|(end, cost)| entry(end, (cost, 0))));
         let mut settled = Distances::new();
         while let Some(Reverse((distance, x, y))) = heap.pop() {
-            if let Entry::Vacant(place) = settled.entry(Cell::new(x, y)) {
-                heap.extend(
-                    self.hops(back, *place.key()).map(|hop| entry(hop.other, hop.after(distance))),
-                );
-                place.insert(distance);
+            let cell = Cell::new(x, y);
+            if !settled.contains_key(&cell) {
+                let hops = self.hops(back, cell).filter(|hop| !settled.contains_key(&hop.other));
+                heap.extend(hops.map(|hop| entry(hop.other, hop.after(distance))));
+                settled.insert(cell, distance);
             }
         }
         settled
@@ -360,6 +361,6 @@ pub fn squared_gap(map: &Map, a: Cell, b: Cell) -> u64 {
     if map.n_floors() > 1 && floor(a).zip(floor(b)).is_some_and(|(a, b)| a != b) {
         return u64::MAX;
     }
-    let [a, b] = [a, b].map(|cell| centre(map, cell));
+    let (a, b) = (centre(map, a), centre(map, b));
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).round() as u64
 }
