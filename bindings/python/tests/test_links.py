@@ -69,6 +69,6 @@ def test_links_are_edited_and_profiles_choose_among_them():
     ]:
         with pytest.raises(ValueError, match=cause):
             call()
-    engine.add_links([(0, 0)] * 513, [attic] * 513, 1)
+    engine.add_links([(0, 0)] * 513, attic, 1)
     with pytest.raises(ValueError, match="at most 512 links"):
         engine.find_paths((0, 0), attic, algorithm="labels")
