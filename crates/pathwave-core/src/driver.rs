@@ -9,7 +9,7 @@ use futures_util::future::poll_fn;
 use pathwave_model::yield_now;
 use web_time::Instant;
 
-use crate::device::{Pending, Stopwatch};
+use crate::device::{Commands, Pending, Stopwatch};
 use crate::job::{self, Demand, Grant, Job};
 use crate::pace::{Bill, Unpaid};
 use crate::{Event, Gpu, Result};
@@ -89,21 +89,25 @@ impl Gpu {
         self.intercept(Event::Submit)?;
         let Self { device, pace, usage, last_submission, .. } = self;
         device.checked(|| {
-            let (commands, readback) = device.encode(|commands| {
+            let record = |commands: &mut Commands<'_>| {
                 job.record(commands, grant);
                 usage.launches += u64::from(commands.has_kernels);
                 commands.readback.take()
-            });
+            };
+            let stopwatch =
+                pace.as_mut().and_then(|it| it.stopwatches.pop_if(|_| grant.is_limited));
+            let (mut all, timestamps, readback) = match &stopwatch {
+                Some(stopwatch) => stopwatch.encode(device, record),
+                None => {
+                    let (commands, readback) = device.encode(record);
+                    (vec![commands], None, readback)
+                }
+            };
             let submission = match pace {
-                None => device.submit(vec![commands]),
+                None => device.submit(all),
                 Some(pace) => {
                     let demand = Demand { count: grant.count, ..demand };
                     let bill = Bill { demand, bytes_written: device.unsent_bytes() };
-                    let stopwatch = pace.stopwatches.pop_if(|_| grant.is_limited);
-                    let (mut all, timestamps) = match &stopwatch {
-                        Some(stopwatch) => stopwatch.around(device, commands),
-                        None => (vec![commands], None),
-                    };
                     let mut submission = None;
                     pace.throttle.in_turn(&mut || {
                         submission = Some(device.submit(std::mem::take(&mut all)))

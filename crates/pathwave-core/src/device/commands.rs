@@ -48,11 +48,13 @@ pub(crate) struct Commands<'a> {
     pub(super) encoder: &'a mut wgpu::CommandEncoder,
     pub readback: Option<Readback>,
     pub has_kernels: bool,
+    /// Where the passes note when the first began and the last ended.
+    pub(super) timestamps: Option<wgpu::QuerySet>,
 }
 
 impl<'a> Commands<'a> {
     pub fn new(device: &'a Device, encoder: &'a mut wgpu::CommandEncoder) -> Self {
-        Self { device, encoder, readback: None, has_kernels: false }
+        Self { device, encoder, readback: None, has_kernels: false, timestamps: None }
     }
 
     /// Writes `values` from element `first_ix` on. That happens before all of these commands.
@@ -101,8 +103,13 @@ impl<'a> Commands<'a> {
         bindings: &Bindings,
         dispatches: impl IntoIterator<Item = Dispatch<'k>>,
     ) {
-        let settings =
-            wgpu::ComputePassDescriptor { label: Some("pathwave"), ..Default::default() };
+        let timestamp_writes =
+            self.timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+                query_set,
+                beginning_of_pass_write_index: (!self.has_kernels).then_some(0),
+                end_of_pass_write_index: Some(1),
+            });
+        let settings = wgpu::ComputePassDescriptor { label: Some("pathwave"), timestamp_writes };
         let mut pass = self.encoder.begin_compute_pass(&settings);
         pass.set_bind_group(0, &bindings.0, &[]);
         for Dispatch(kernel, groups) in dispatches {

@@ -40,8 +40,11 @@ impl Device {
 
     /// The size of the largest storage buffer that a kernel can see.
     pub fn max_binding_bytes(&self) -> u64 {
-        let limits = self.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+        max_binding_bytes(&self.device.limits())
+    }
+
+    pub(super) fn backend(&self) -> wgpu::Backend {
+        self.device.adapter_info().backend
     }
 
     pub fn unsent_bytes(&self) -> usize {
@@ -87,6 +90,12 @@ impl Device {
     }
 }
 
+fn max_binding_bytes(limits: &wgpu::Limits) -> u64 {
+    // On Metal wgpu 30 offers more, but naga clamps each index to a size that it holds in 32 bits.
+    let addressable = u64::from(u32::MAX) & !3;
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(addressable)
+}
+
 fn convert(error: wgpu::Error) -> GpuError {
     match error {
         wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
@@ -97,5 +106,19 @@ fn convert(error: wgpu::Error) -> GpuError {
 impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.device.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_binding_stays_below_4_gib_whatever_is_offered() {
+        let offering = |bytes| wgpu::Limits {
+            max_buffer_size: bytes,
+            max_storage_buffer_binding_size: bytes,
+            ..Default::default()
+        };
+        assert_eq!(super::max_binding_bytes(&offering(1 << 31)), 1 << 31);
+        assert_eq!(super::max_binding_bytes(&offering(16 << 30)), (1 << 32) - 4);
     }
 }
