@@ -161,8 +161,8 @@ impl MapReader {
         self.headroom()
     }
 
-    /// Takes every file from among these names and contents, and none from the disk. Names are
-    /// compared without their folders, so a map finds its image or tilesets wherever it says they are.
+    /// Takes every file from among these names and contents, and none from the disk. Folders
+    /// count only among files of one name, so a map finds its image or tilesets wherever it says they are.
     ///
     /// ```
     /// let reader = pathwave_io::MapReader::default().in_memory([("yard.txt", &b"..#\n...\n"[..])]);
@@ -174,7 +174,7 @@ impl MapReader {
         files: impl IntoIterator<Item = (impl Into<PathBuf>, impl Into<Arc<[u8]>>)>,
     ) -> Self {
         let files = files.into_iter().map(|(name, bytes)| (name.into(), bytes.into()));
-        self.files = Files::in_memory(files);
+        self.files = Files::InMemory(files.collect());
         self
     }
 
