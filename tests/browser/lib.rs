@@ -9,7 +9,7 @@ pub mod shared {
     pub mod scene;
 }
 
-use pathwave::{Backend, Engine, Error, Map, Profile, Request, Scheduler};
+use pathwave::{Backend, Engine, Error, FieldSpec, Map, Profile, Request, Scheduler};
 use shared::{generate, golden, reference, scene};
 use wasm_bindgen::prelude::*;
 
@@ -37,12 +37,20 @@ pub async fn golden_hashes(name: String, is_on_gpu: bool) -> Result<Vec<String>,
 /// Fails unless blocking calls take the CPU, and those that cannot are refused.
 #[wasm_bindgen(js_name = blockingCalls)]
 pub async fn blocking_calls() -> Result<(), JsError> {
-    let mut engine = Engine::builder().backend(Backend::PreferGpu).build_async().await?;
-    let map = engine.add_map(Map::new(3, 1, &[1, 2, 1])?);
-    let (layer, requests) =
-        (engine.add_layer(map, Profile::default())?, [Request::new((0, 0), (2, 0))]);
-    let agrees = engine.solve(layer, &requests)? == engine.solve_async(layer, &requests).await?;
-    let is_refused = matches!(Engine::builder().backend(Backend::Gpu).build(), Err(Error::NoGpu))
-        && matches!(Scheduler::new(engine), Err(Error::Threads(_)));
-    (agrees && is_refused).then_some(()).ok_or_else(|| JsError::new("a blocking call went wrong"))
+    assert!(matches!(Engine::builder().backend(Backend::Gpu).build(), Err(Error::NoGpu)));
+    let requests = [Request::new((0, 0), (2, 0))];
+    for backend in [Backend::PreferGpu, Backend::Gpu] {
+        let mut engine = Engine::builder().backend(backend).build_async().await?;
+        let map = engine.add_map(Map::new(3, 1, &[1, 2, 1])?);
+        let layer = engine.add_layer(map, Profile::default())?;
+        let (at_once, later) =
+            (engine.solve(layer, &requests), engine.solve_async(layer, &requests).await?);
+        assert_eq!(at_once.ok(), (backend != Backend::Gpu).then_some(later));
+
+        let field = engine.field_async(layer, &FieldSpec::new((2, 0))).await?;
+        assert!(engine.read_field(&field).is_err_and(|it| it.to_string().contains("async")));
+        engine.read_field_async(&field).await?;
+        assert!(matches!(Scheduler::new(engine), Err(Error::Threads(_))));
+    }
+    Ok(())
 }

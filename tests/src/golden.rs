@@ -2,6 +2,7 @@
 //!
 //! All of it is `async`, so that a browser runs the same code as the native tests.
 
+use std::collections::BTreeMap;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -95,18 +96,19 @@ async fn hash_of<const N: usize>(
     engine: &mut Engine,
     groups: [impl IntoIterator<Item = (Scene, Vec<Options<'static>>)>; N],
 ) -> Hashes {
-    let mut hashes = Vec::new();
+    let (mut hashes, mut n_answers) = (Vec::new(), BTreeMap::new());
     for group in groups {
         let mut bytes = Vec::new();
         for (Scene { map, profile, requests }, ways) in group {
             let (map, mut answers) = (engine.add_map(map), Vec::new());
             let layer = engine.add_layer(map, profile)?;
-            for options in ways {
-                let mut paths = Paths::new();
+            for (way_ix, options) in ways.into_iter().enumerate() {
+                let (mut paths, n_before) = (Paths::new(), answers.len());
                 match engine.solve_into_async(layer, &requests, options, &mut paths).await {
                     Err(error) if is_refusal(&error) => {}
                     outcome => answers.push(outcome.map(|_| paths)?),
                 }
+                *n_answers.entry(way_ix).or_insert(0) += answers.len() - n_before;
             }
             engine.remove_map(map)?;
             answers.dedup();
@@ -114,6 +116,7 @@ async fn hash_of<const N: usize>(
         }
         hashes.push(fnv1a(bytes));
     }
+    assert!(n_answers.values().all(|&it| it > 0), "a way took no scene: {n_answers:?}");
     Ok(hashes)
 }
 

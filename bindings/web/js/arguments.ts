@@ -24,6 +24,11 @@ export function naturals(name: string, given: Numbers): Uint32Array {
   return given instanceof Uint32Array ? given : exactly(Uint32Array, name, given);
 }
 
+export function agents(given: BigUint64Array): BigUint64Array {
+  if (given instanceof BigUint64Array) return given;
+  throw new TypeError("ids must be a BigUint64Array");
+}
+
 function exactly<T extends Numbers>(
   kind: new (values: Float64Array) => T,
   name: string,

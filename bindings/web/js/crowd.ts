@@ -1,5 +1,5 @@
 import type * as native from "../wasm/pathwave.js";
-import { cells, each, naturals, numbers } from "./arguments.js";
+import { agents, cells, each, naturals, numbers } from "./arguments.js";
 import { Handle } from "./module.js";
 import type { AgentOptions, Agents, Numbers } from "./types.js";
 
@@ -30,17 +30,17 @@ export class Crowd extends Handle<native.Crowd> {
   }
 
   remove(ids: BigUint64Array): Promise<void> {
-    return this.use((it) => it.remove(ids));
+    return this.use((it) => it.remove(agents(ids)));
   }
 
   /** Gives each agent a path to its own goal, or to the one goal. */
   send(ids: BigUint64Array, goals: Numbers): Promise<void> {
-    return this.use((it) => it.send(ids, cells("goals", goals)));
+    return this.use((it) => it.send(agents(ids), cells("goals", goals)));
   }
 
   /** Has all agents follow one field to the nearest of `goals`. That suits large groups best. */
   sendToAny(ids: BigUint64Array, goals: Numbers): Promise<void> {
-    return this.use((it) => it.sendToAny(ids, cells("goals", goals)));
+    return this.use((it) => it.sendToAny(agents(ids), cells("goals", goals)));
   }
 
   step(count = 1): Promise<void> {

@@ -28,8 +28,12 @@ export class Engine extends Handle<native.Engine> {
 
   /** Takes a map, and compiles it for one kind of unit. */
   async addGrid(map: GridMap, profile: Profile = {}): Promise<Grid> {
-    const { width, height, weights, hex, wide } = map;
-    const [shape, unit] = [json({ width, height, hex, wide }), json(profile)];
+    const { width, height, weights } = map;
+    // A map from `readMap` has its warnings with it.
+    const [shape, unit] = [
+      json({ ...map, width, height, weights: undefined, warnings: undefined }),
+      json(profile),
+    ];
     const layer = await this.use<native.Layer>((it) =>
       weights instanceof Uint8Array
         ? it.addByteGrid(shape, weights, unit)

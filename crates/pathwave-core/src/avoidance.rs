@@ -143,6 +143,7 @@ impl ResidentBodies {
     ) -> Result<()> {
         // A kernel that does not compile must fail here, where nothing is lost yet.
         kernels(layer).try_for_each(|it| gpu.kernel(it).map(drop))?;
+        gpu.wait_for_kernels().await?;
         let capacity = capacity_for(upload.n_slots);
         self.scratch.take_if(|it| it.capacity < capacity);
         if self.bodies.bytes() < array_bytes::<Body>(capacity) {

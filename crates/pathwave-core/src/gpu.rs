@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use pathwave_model::{Flag, Threads};
+use pathwave_model::{Flag, Threads, can_await_gpu};
 use web_time::Instant;
 
 use crate::adapter::check_limits;
@@ -12,7 +12,7 @@ use crate::budget::Budget;
 use crate::device::{BufferPool, Device, Kernel, Kernels, Owner, Stopwatch, Submission};
 use crate::pace::{Pace, Throttle};
 use crate::shaders::KernelVariant;
-use crate::{Adapter, AdapterKind, Identity, Result, Tuning};
+use crate::{Adapter, AdapterKind, GpuError, Identity, Result, Tuning};
 
 /// An open device, with its memory budget and the kernels compiled so far.
 #[derive(Debug)]
@@ -197,9 +197,23 @@ impl Gpu {
         self.kernels.get(&self.device, variant)
     }
 
-    /// Waits for the kernels that have been asked for.
+    /// Starts on a kernel that later work will need.
+    pub(crate) fn compile_ahead(&mut self, variant: KernelVariant) -> Result<()> {
+        self.kernels.start(&self.device, variant).map(drop)
+    }
+
+    /// Waits until the GPU is idle, and the kernels of later work are there too.
+    pub async fn wait_until_ready(&mut self) -> Result<()> {
+        self.kernels.need_all();
+        self.wait_until_idle().await
+    }
+
+    /// Waits for the kernels that have been asked for. Every wait for the GPU begins with this.
     pub(crate) async fn wait_for_kernels(&mut self) -> Result<()> {
-        if !self.kernels.are_due() {
+        if !can_await_gpu() {
+            let cause = "in a browser only the async form of a call can use the GPU";
+            return Err(GpuError::Unsuitable(cause.into()));
+        } else if !self.kernels.are_due() {
             return Ok(());
         }
         let _waiting = (self.stalls.begin(), self.compiling.raise());

@@ -138,6 +138,8 @@ export async function badInputIsRefusedAndHarmsNothing(engine: Engine): Promise<
   await refused(grid.findPaths([0, 0], [2, 0, 3, 0]), /goals must have/);
   await refused(grid.setWeights([0, 2, 0, 1], [0, 2.5]), /wide: true/);
   await refused(grid.setWeights([0, 2, 9, 9], 0), /9/);
+  await refused(engine.addGrid({ ...YARD, ...misspelt }), /unknown option/);
+  await refused((await grid.crowd()).remove(0n as never), /BigUint64Array/);
   await refused(engine.addGrid({ width: 2, height: 1, weights: [1, -1] }), /negative/);
   await refused(engine.addGrid({ width: 2, height: 2, weights: [1] }), /4/);
   same((await grid.findPaths([0, 0], [2, 0])).costs, [6]);

@@ -1,6 +1,6 @@
 //! Compiles each kernel once, on a thread of its own, since a driver can take seconds over one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
@@ -40,11 +40,6 @@ impl<P: Send + Sync + 'static> Compilation<P> {
     pub fn pipeline(&self) -> &P {
         &self.compiled.0
     }
-
-    /// `None` while it is under way.
-    fn outcome(&self) -> Option<Result<()>> {
-        self.ended.clone().now_or_never().map(|_| self.compiled.1.clone())
-    }
 }
 
 impl<P> Clone for Compilation<P> {
@@ -63,24 +58,33 @@ impl<P> fmt::Debug for Compilation<P> {
 #[derive(Debug)]
 pub(super) struct Compilations<P> {
     all: HashMap<KernelVariant, Compilation<P>>,
-    /// Those that were handed out unfinished, and that nobody has waited for since.
+    /// Those that somebody has waited for to the end.
+    seen: HashSet<KernelVariant>,
+    /// Those of the others that have been handed out since the last wait.
     due: Vec<KernelVariant>,
 }
 
 impl<P: Send + Sync + 'static> Compilations<P> {
-    pub fn get(
+    /// Starts on a kernel that nobody needs yet.
+    pub fn start(
         &mut self,
         variant: KernelVariant,
         prepare: impl FnOnce() -> Compile<P>,
-    ) -> Result<Compilation<P>> {
-        let is_new = !self.all.contains_key(&variant);
-        let found =
-            self.all.entry(variant).or_insert_with(|| Compilation::start(prepare())).clone();
-        match found.outcome().filter(|_| !is_new) {
-            Some(outcome) => self.check(variant, outcome)?,
-            None => self.due.push(variant),
+    ) -> Compilation<P> {
+        self.all.entry(variant).or_insert_with(|| Compilation::start(prepare())).clone()
+    }
+
+    /// Has the next wait include `variant`, which has been started. Fails if that is known to have.
+    pub fn need(&mut self, variant: KernelVariant) -> Result<()> {
+        if self.seen.contains(&variant) {
+            return self.all[&variant].compiled.1.clone();
         }
-        Ok(found)
+        self.due.push(variant);
+        Ok(())
+    }
+
+    pub fn need_all(&mut self) {
+        self.due.extend(self.all.keys().filter(|it| !self.seen.contains(it)));
     }
 
     pub fn are_due(&self) -> bool {
@@ -92,22 +96,21 @@ impl<P: Send + Sync + 'static> Compilations<P> {
         for variant in std::mem::take(&mut self.due) {
             let Some(compilation) = self.all.get(&variant).cloned() else { continue };
             _ = compilation.ended.await;
-            self.check(variant, compilation.compiled.1.clone())?;
+            let outcome = compilation.compiled.1.clone();
+            if outcome == Err(GpuError::OutOfMemory) {
+                self.all.remove(&variant);
+            } else {
+                self.seen.insert(variant);
+            }
+            outcome?;
         }
         Ok(())
-    }
-
-    fn check(&mut self, variant: KernelVariant, outcome: Result<()>) -> Result<()> {
-        if outcome == Err(GpuError::OutOfMemory) {
-            self.all.remove(&variant);
-        }
-        outcome
     }
 }
 
 impl<P> Default for Compilations<P> {
     fn default() -> Self {
-        Self { all: HashMap::new(), due: Vec::new() }
+        Self { all: HashMap::new(), seen: HashSet::new(), due: Vec::new() }
     }
 }
 
@@ -128,8 +131,8 @@ mod tests {
     use crate::shaders::{crowd, sight};
 
     fn error_of(all: &mut Compilations<()>, variant: KernelVariant, error: GpuError) -> GpuError {
-        let handed_out = all.get(variant, || Box::new(|| ((), Err(error))));
-        handed_out.and_then(|_| block_on(all.wait())).unwrap_err()
+        all.start(variant, || Box::new(|| ((), Err(error))));
+        all.need(variant).and_then(|()| block_on(all.wait())).unwrap_err()
     }
 
     #[test]
@@ -152,14 +155,19 @@ mod tests {
     #[test]
     fn a_slow_kernel_holds_nobody_up_and_outlasts_a_wait_that_is_given_up() {
         let (mut all, (release, gate)) = (Compilations::default(), mpsc::channel());
-        all.get(crowd::WALK, || Box::new(move || (gate.recv().unwrap(), Ok(())))).unwrap();
+        all.start(crowd::WALK, || Box::new(move || (gate.recv().unwrap(), Ok(()))));
+        assert_eq!(all.wait().now_or_never(), Some(Ok(())));
+        all.need(crowd::WALK).unwrap();
         assert_eq!(all.wait().now_or_never(), None);
 
-        let quick = all.get(sight::look(false), || Box::new(|| (1, Ok(())))).unwrap();
+        let quick = all.start(sight::look(false), || Box::new(|| (1, Ok(()))));
+        all.need(sight::look(false)).unwrap();
         assert_eq!((block_on(all.wait()), quick.pipeline()), (Ok(()), &1));
 
-        let slow = all.get(crowd::WALK, || unreachable!("it is under way")).unwrap();
+        let slow = all.start(crowd::WALK, || unreachable!("it is under way"));
         release.send(2).unwrap();
+        all.need_all();
+        assert!(all.are_due());
         assert_eq!((block_on(all.wait()), slow.pipeline()), (Ok(()), &2));
     }
 }

@@ -32,18 +32,28 @@ pub(crate) struct Kernels {
 }
 
 impl Kernels {
+    /// The next wait includes it.
     pub fn get(&mut self, device: &Device, variant: KernelVariant) -> Result<Kernel> {
+        let kernel = self.start(device, variant)?;
+        self.compilations.need(variant).map(|()| kernel)
+    }
+
+    pub fn start(&mut self, device: &Device, variant: KernelVariant) -> Result<Kernel> {
         let layout = match self.layouts.entry(variant) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 new.insert(device.checked(|| device.layout(variant.label(), variant.bindings()))?)
             }
         };
-        let compilation = self.compilations.get(variant, || {
+        let compilation = self.compilations.start(variant, || {
             let (device, layout) = (device.clone(), layout.clone());
             Box::new(move || device.compile(variant, &layout))
-        })?;
+        });
         Ok(Kernel { compilation, layout: layout.clone() })
+    }
+
+    pub fn need_all(&mut self) {
+        self.compilations.need_all();
     }
 
     /// Whether any that were handed out may still be compiling.

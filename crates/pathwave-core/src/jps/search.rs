@@ -51,7 +51,7 @@ fn longest_first(queries: &[Query]) -> Vec<Query> {
 impl ResidentJumps {
     /// Compiles the search's kernel, so that no query waits for that.
     pub(super) fn compile(gpu: &mut Gpu) -> Result<()> {
-        gpu.kernel(jps::search(lanes(gpu).count())).map(drop)
+        gpu.compile_ahead(jps::search(lanes(gpu).count()))
     }
 
     /// Memory in which jumps are built and searched, with the layer and A* for what they leave.

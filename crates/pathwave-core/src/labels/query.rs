@@ -97,7 +97,9 @@ impl ResidentLabels {
         let n_filled = fill(gpu, shortcuts, &banks).await?;
         let labels = Self { banks, n_filled, most_lasts: most_lasts(&hierarchy), hierarchy };
         // Compiling takes longer than filling them in, and no query should wait for it.
-        gpu.kernel(labels.kernel(Capacity { n_points: 0, n_lasts: 0 }, 0, &[]).layout.kernel)?;
+        gpu.compile_ahead(
+            labels.kernel(Capacity { n_points: 0, n_lasts: 0 }, 0, &[]).layout.kernel,
+        )?;
         Ok(labels)
     }
 

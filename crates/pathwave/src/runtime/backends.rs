@@ -94,7 +94,7 @@ pub(crate) trait Accelerator: Processor + Debug + Sized {
     /// Charges the frame for the work that has ended. Returns whether that was all.
     fn settle(&mut self) -> bool;
 
-    /// Waits for all that it was given.
+    /// Waits for all that it was given, and for the kernels of work to come.
     fn finish(&mut self) -> impl Future<Output = Result<()>> + Send;
 
     fn is_lost(&mut self) -> impl Future<Output = bool> + Send;
@@ -346,7 +346,9 @@ impl<G: Accelerator> Runtime<G> {
         if self.fixed_side().is_none() && seconds <= 0.0 {
             return Ok((Side::Cpu, Reason::Fastest));
         }
-        if let GpuState::Unopened(_, missed) = &mut self.gpu {
+        if let GpuState::Unopened(_, missed) = &mut self.gpu
+            && can_await_gpu()
+        {
             *missed += seconds;
             if *missed < GPU_START_TIME {
                 return Ok((Side::Cpu, Reason::GpuStartUp));

@@ -105,7 +105,7 @@ impl Accelerator for Gpu {
     }
 
     async fn finish(&mut self) -> Result<()> {
-        Ok(self.wait_until_idle().await?)
+        Ok(self.wait_until_ready().await?)
     }
 
     async fn is_lost(&mut self) -> bool {

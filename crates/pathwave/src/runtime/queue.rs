@@ -76,7 +76,7 @@ struct Claim {
     chunk: Range<usize>,
     /// From when on the other may work on it too.
     overdue: Option<f64>,
-    /// An index that is half built would be lost, so the queue waits for it unless it is overdue.
+    /// An index that is half built would be lost, so the queue waits for it unless that waits for a kernel.
     is_building: bool,
     /// Its working time and its sink's count when it began.
     began: (Reading, usize),
@@ -149,7 +149,7 @@ pub(super) async fn drain<S: Space, G: Processor>(
                 progress(n_done() - done_before);
             }
             let state = lock(&queue.state);
-            let is_awaited = |claim: &Claim| claim.is_building && claim.overdue.is_none();
+            let is_awaited = |claim: &Claim| claim.is_building && !claim.is_compiling();
             let is_over = state.is_complete() && !state.claims.iter().any(is_awaited);
             if has_ended || is_over { Poll::Ready(()) } else { Poll::Pending }
         })
@@ -179,7 +179,7 @@ pub(super) async fn drain<S: Space, G: Processor>(
             });
         }
     }
-    // One thread drives both, so it learns late that the CPU is done if the GPU has held it up.
+    // An allocation holds up the one thread that drives both, and a compiler takes a core.
     if read_gpu(&gpu).zip(gpu_at_first).is_some_and(|(now, began)| now.since(began).is_none()) {
         let Outcome { timings, building_times, .. } = &mut state.outcome;
         timings.iter_mut().filter(|it| it.side == Side::Cpu).for_each(|it| it.seconds = None);
@@ -187,6 +187,13 @@ pub(super) async fn drain<S: Space, G: Processor>(
     }
     let (is_complete, n_expansions) = (state.is_complete(), n_expansions() - expanded_before);
     Outcome { is_complete, n_expansions, ..std::mem::take(&mut state.outcome) }
+}
+
+impl Claim {
+    /// Whether its index waits for a kernel.
+    fn is_compiling(&self) -> bool {
+        self.is_building && self.overdue.is_some()
+    }
 }
 
 impl State {
@@ -267,14 +274,14 @@ impl Queue<'_> {
     fn claim(&self, side: Side, now: Reading) -> Option<Range<usize>> {
         let mut state = lock(&self.state);
         let State { open, claims, .. } = &mut *state;
+        // One that is only compiling will still take its share of a long batch.
+        let other = &claims[side.other() as usize];
         let is_other_on_time =
-            claims[side.other() as usize].overdue.is_none_or(|at| at > self.clock.now());
+            other.is_building || other.overdue.is_none_or(|at| at > self.clock.now());
         let partner = self.assignment[side.other() as usize]
             .filter(|it| it.joins == Joins::AtOnce && is_other_on_time);
         let length = match partner.zip(self.assignment[side as usize]) {
-            Some((partner, own)) => {
-                self.share(side, own.time, partner.time, open.len(), &claims[side.other() as usize])
-            }
+            Some((partner, own)) => self.share(side, own.time, partner.time, open.len(), other),
             None => open.len(),
         };
         if length == 0 {
@@ -312,7 +319,8 @@ impl Queue<'_> {
                 let share =
                     if other.chunk.is_empty() { rest.share_beside(partners_rest) } else { 1.0 };
                 let least = LEAST_CHUNK * n_all as f64 * own.latency / own.busy;
-                (count * share / 2.0).max(least).min(count * share.max(0.5)).ceil()
+                let most = if other.is_compiling() { count } else { count * share.max(0.5) };
+                (count * share / 2.0).max(least).min(most).ceil()
             }
         };
         (length as usize).min(n_open)
@@ -339,18 +347,12 @@ impl Queue<'_> {
             Some(outcome) => outcome,
             None => {
                 // Only now, when it has its memory, does the time begin to count.
-                let other = lock(&self.state).claims[side.other() as usize].clone();
-                let stands_in = other.is_building && other.overdue.is_some();
                 lock(&self.state).claims[side as usize].overdue = self.backup(side).map(|backup| {
                     let delay = GRACE * self.forecast(side, n_queries)
                         + BACKUP_DELAY * self.forecast(side.other(), n_queries);
                     self.clock.now()
                         + backup.set_up
-                        + if stands_in || backup.joins == Joins::Speculatively {
-                            0.0
-                        } else {
-                            delay
-                        }
+                        + if backup.joins == Joins::Speculatively { 0.0 } else { delay }
                 });
                 (&mut solving).await
             }

@@ -15,7 +15,7 @@ use pathwave_model::{
 use super::backends::{Accelerator, Concurrency, Processor, Runtime, Usage};
 use super::cache::Cache;
 use super::clock::Clock;
-use super::cost::Work;
+use super::cost::{Task, Work};
 use super::index::{Context, Estimate, Index};
 use super::live::Live;
 use super::pacer::Pacer;
@@ -371,6 +371,37 @@ fn the_gpu_takes_a_long_batch_back_once_its_kernels_are_there() {
     COMPILED_AT.set([NOW.get() + 0.3, 0.0]);
     let seconds = Machine::new(Backend::Auto, 1.0).run(20_000).0;
     assert!(seconds < 1.2 * (on_gpu + 0.3), "{seconds} beside {on_gpu}");
+}
+
+#[test]
+fn a_first_batch_is_still_shared_after_a_wait_for_kernels() {
+    HARDNESS.set(20.0);
+    let [on_cpu, on_gpu] =
+        [Backend::Cpu, Backend::Gpu].map(|it| Machine::new(it, 12.0).run(20_000).0);
+    let mut machine = Machine::new(Backend::Auto, 12.0);
+    (0..3).for_each(|_| _ = machine.run(20_000));
+    machine.runtime.caches.iter().for_each(|cache| cache.retain(|_, _| false));
+    COMPILED_AT.set([NOW.get() + 0.3, 0.0]);
+    let seconds = machine.run(20_000).0;
+    assert!(seconds < 0.75 * on_cpu.min(on_gpu), "{seconds} beside {on_cpu} and {on_gpu}");
+}
+
+#[test]
+fn brief_work_goes_to_the_cpu_while_its_kernels_compile() {
+    static TASK: Task = Task { name: "fields", cpu: [50.0, 0.0], gpu: [0.1, 0.0, 0.0] };
+    let side_for = |policy, units, prefers_gpu| {
+        let Machine { mut runtime, live, .. } = Machine::new(policy, 1.0);
+        let on_gpu = async |_: &mut Context<'_, Layer, StandIn>| {
+            compile_until(NOW.get() + 3.0).await;
+            Ok(Backend::Gpu)
+        };
+        let work = (&TASK, Work::of(1, units));
+        play(runtime.either(&live, work, prefers_gpu, on_gpu, async |_| Backend::Cpu)).unwrap()
+    };
+    assert_eq!(side_for(Backend::Auto, 1e6, false), Backend::Cpu);
+    assert_eq!(side_for(Backend::Auto, 1e9, false), Backend::Gpu);
+    assert_eq!(side_for(Backend::Auto, 1e6, true), Backend::Gpu);
+    assert_eq!(side_for(Backend::PreferGpu, 1e6, false), Backend::Gpu);
 }
 
 #[test]
