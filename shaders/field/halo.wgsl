@@ -10,6 +10,7 @@ import package::common::grid::{
 };
 import package::common::move_cost::{WEIGHT_BITS, move_costs, weighted_node};
 import package::common::saturating::{UNREACHED, saturating_add};
+import package::common::unrolling::UNROLLS;
 import super::bindings::{LANES, field_start, fields, flow_shift, flow_word_ix, n_tiles, params};
 
 const HALO_SIDE = TILE_SIDE + 2u;
@@ -103,8 +104,27 @@ struct Loaded {
     corner: u32,
 }
 
-// Written out, so that all the loads are under way before the first is waited for.
 fn load_halo(tile_ref: TileRef, lane: u32) -> Loaded {
+    if UNROLLS {
+        return load_at_once(tile_ref, lane);
+    }
+    var loaded = Loaded();
+    for (var nth = 0u; nth < 8u; nth++) {
+        let cell = inner_cell(tile_ref, lane, nth);
+        loaded.upper = vec4u(loaded.upper.yzw, loaded.lower.x);
+        loaded.lower = vec4u(loaded.lower.yzw, put(cell, fetch(tile_ref, cell)));
+    }
+    let side = side_cell(tile_ref, lane);
+    loaded.side = put(side, fetch(tile_ref, side));
+    if lane < 4u {
+        let corner = corner_cell(tile_ref, lane);
+        loaded.corner = put(corner, fetch(tile_ref, corner));
+    }
+    return loaded;
+}
+
+// Written out, so that all the loads are under way before the first is waited for.
+fn load_at_once(tile_ref: TileRef, lane: u32) -> Loaded {
     let a = fetch(tile_ref, inner_cell(tile_ref, lane, 0u));
     let b = fetch(tile_ref, inner_cell(tile_ref, lane, 1u));
     let c = fetch(tile_ref, inner_cell(tile_ref, lane, 2u));
@@ -168,7 +188,14 @@ fn supporting_flow(place: u32, is_outward: bool) -> u32 {
     if cost == UNREACHED {
         return FLOW_UNREACHED;
     }
-    var flow = flow_or(place, cost, is_outward, 7u, FLOW_UNREACHED);
+    var flow = FLOW_UNREACHED;
+    if !UNROLLS {
+        for (var rank = 8u; rank > 0u; rank--) {
+            flow = flow_or(place, cost, is_outward, rank - 1u, flow);
+        }
+        return flow;
+    }
+    flow = flow_or(place, cost, is_outward, 7u, flow);
     flow = flow_or(place, cost, is_outward, 6u, flow);
     flow = flow_or(place, cost, is_outward, 5u, flow);
     flow = flow_or(place, cost, is_outward, 4u, flow);

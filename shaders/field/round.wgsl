@@ -7,6 +7,7 @@
 import kernel::{begin_tile, update, write_back};
 import package::common::grid::TILE_SIDE;
 import package::common::saturating::{UNREACHED, saturating_add};
+import package::common::unrolling::{CELLS_AT_ONCE, UNROLLS};
 import super::bindings::{activate, active_tiles, fields, n_tiles, params};
 import super::halo::{
     CellRef, OFF_GRID, TileRef, corner_cell, inner_cell, load_halo, place_of, place_toward,
@@ -64,10 +65,13 @@ fn sweep(lane: u32) {
     var place = place_of(sweep_start(lane) + vec2u(1u));
     var changed = false;
     let stride = place_toward(0u, heading);
-    for (var n = 0u; n < TILE_SIDE; n += 4u) {
-        changed |= update(place, heading, n) | update(place + stride, heading, n + 1u)
-            | update(place + 2u * stride, heading, n + 2u) | update(place + 3u * stride, heading, n + 3u);
-        place += 4u * stride;
+    for (var n = 0u; n < TILE_SIDE; n += CELLS_AT_ONCE) {
+        changed |= update(place, heading, n);
+        if UNROLLS {
+            changed |= update(place + stride, heading, n + 1u) | update(place + 2u * stride, heading, n + 2u)
+                | update(place + 3u * stride, heading, n + 3u);
+        }
+        place += CELLS_AT_ONCE * stride;
     }
     if changed {
         atomicStore(&has_changed, 1u);
@@ -115,8 +119,14 @@ fn visit(tile: u32, next_parity: u32, lane: u32) {
         atomicStore(&least_changes[CENTRE], chosen_cost);
     }
 
-    store_four(tile_ref, lane, 0u, loaded.upper);
-    store_four(tile_ref, lane, 4u, loaded.lower);
+    if UNROLLS {
+        store_four(tile_ref, lane, 0u, loaded.upper);
+        store_four(tile_ref, lane, 4u, loaded.lower);
+    } else {
+        for (var nth = 0u; nth < 8u; nth++) {
+            store(tile_ref, inner_cell(tile_ref, lane, nth), CENTRE, select(loaded.upper, loaded.lower, nth >= 4u)[nth % 4u]);
+        }
+    }
     let side = side_cell(tile_ref, lane);
     let corner = corner_cell(tile_ref, lane);
     store(tile_ref, side, tile_around(side.in_halo), loaded.side);

@@ -106,9 +106,14 @@ fn best_hop(cluster: Cluster, lane: u32) -> vec2u {
     return best;
 }
 
-// Of the hops on a cheapest path, takes the one that goes farthest. The next is therefore in
-// another cluster.
-fn hop(lane: u32) {
+struct Hop {
+    cluster: Cluster,
+    port_ix: u32,
+}
+
+// Of the hops on a cheapest path, the one that goes farthest. The next is therefore in another
+// cluster.
+fn choose_hop(lane: u32) -> Hop {
     var around = clusters_around(state.here);
     if state.via == NO_CLUSTER {
         around = around.zwzw;
@@ -135,21 +140,32 @@ fn hop(lane: u32) {
     // The choice is made, and nobody reads the state any more.
     workgroupBarrier();
     choice = atomicLoad(&trace.first_choice);
-    let cluster = cluster_at(choice / MAX_PORTS);
-    let field_ix = field_for(cluster, choice % MAX_PORTS, TO_PORT, lane);
-    if lane == 0u {
-        add_leg(cluster, state.here, port_cell(cluster, choice % MAX_PORTS), field_ix);
-        state.to_go = atomicLoad(&trace.least_left);
-    }
+    return Hop(cluster_at(choice / MAX_PORTS), choice % MAX_PORTS);
 }
 
-fn exit(lane: u32) {
+// The last cluster, and the port from which the path goes on to the goal.
+fn choose_exit() -> Hop {
     let last = cluster_at(home_of(state.query.goal));
-    let field_ix = field_for(last, port_at(last, state.here), FROM_PORT, lane);
+    let hop = Hop(last, port_at(last, state.here));
     // Nobody reads the state any more.
     workgroupBarrier();
-    if lane == 0u {
-        add_leg(last, state.query.goal, state.query.goal, field_ix);
+    return hop;
+}
+
+// Both kinds of leg share the call of `field_for`, which is large if it solves the cluster.
+fn take_leg(is_exit: bool, lane: u32) {
+    var hop: Hop;
+    if is_exit {
+        hop = choose_exit();
+    } else {
+        hop = choose_hop(lane);
+    }
+    let field_ix = field_for(hop.cluster, hop.port_ix, select(TO_PORT, FROM_PORT, is_exit), lane);
+    if lane == 0u && is_exit {
+        add_leg(hop.cluster, state.query.goal, state.query.goal, field_ix);
+    } else if lane == 0u {
+        add_leg(hop.cluster, state.here, port_cell(hop.cluster, hop.port_ix), field_ix);
+        state.to_go = atomicLoad(&trace.least_left);
     }
 }
 
@@ -217,13 +233,12 @@ fn plan_step() -> u32 {
 
 fn run_step(step: u32, lane: u32) {
     switch step {
-        case STEP_HOP: { hop(lane); }
+        case STEP_HOP, STEP_EXIT: { take_leg(step == STEP_EXIT, lane); }
         case STEP_CONNECT: {
             connect(lane);
             choose_landmarks(lane);
         }
         case STEP_PATH_COST: { find_path_cost(lane); }
-        case STEP_EXIT: { exit(lane); }
         case STEP_EMIT: { emit(lane); }
         case STEP_SKIP: {}
         default: { run_search_step(step, lane); }

@@ -9,6 +9,7 @@ import package::common::grid::{
 };
 import package::common::move_cost::move_costs;
 import package::common::saturating::{UNREACHED, saturating_add};
+import package::common::unrolling::{CELLS_AT_ONCE, UNROLLS};
 import super::graph::{TO_PORT, words_per_field, words_per_field_row};
 import super::ground::weighted_node_at;
 
@@ -81,19 +82,24 @@ fn pull(place: u32, heading: u32) -> bool {
 fn sweep(way: u32, lane: u32) -> bool {
     let heading = 2u * (lane / MAX_CLUSTER_SIZE);
     let abreast = lane % MAX_CLUSTER_SIZE;
-    let edge = select(params.grid.pitch | 3u, 0u, heading < 4u);
+    let last = params.grid.pitch | (CELLS_AT_ONCE - 1u);
+    let edge = select(last, 0u, heading < 4u);
     let stride = place_toward(0u, heading);
     var place = place_of(select(vec2u(abreast, edge), vec2u(edge, abreast), heading % 4u == 0u));
     var changed = false;
-    for (var n = 0u; n <= params.grid.pitch; n += 4u) {
+    for (var n = 0u; n <= last; n += CELLS_AT_ONCE) {
         if way == TO_PORT {
-            changed |= push(place, heading) | push(place + stride, heading)
-                | push(place + 2u * stride, heading) | push(place + 3u * stride, heading);
+            changed |= push(place, heading);
+            if UNROLLS {
+                changed |= push(place + stride, heading) | push(place + 2u * stride, heading) | push(place + 3u * stride, heading);
+            }
         } else {
-            changed |= pull(place, heading) | pull(place + stride, heading)
-                | pull(place + 2u * stride, heading) | pull(place + 3u * stride, heading);
+            changed |= pull(place, heading);
+            if UNROLLS {
+                changed |= pull(place + stride, heading) | pull(place + 2u * stride, heading) | pull(place + 3u * stride, heading);
+            }
         }
-        place += 4u * stride;
+        place += CELLS_AT_ONCE * stride;
     }
     return changed;
 }
@@ -153,8 +159,15 @@ fn flow_or(place: u32, way: u32, rank: u32, other: u32) -> u32 {
 }
 
 fn solved_flow(place: u32, way: u32) -> u32 {
-    let diagonal = flow_or(place, way, 4u, flow_or(place, way, 5u, flow_or(place, way, 6u, flow_or(place, way, 7u, 0u))));
-    let flow = flow_or(place, way, 0u, flow_or(place, way, 1u, flow_or(place, way, 2u, flow_or(place, way, 3u, diagonal))));
+    var flow = 0u;
+    if UNROLLS {
+        let diagonal = flow_or(place, way, 4u, flow_or(place, way, 5u, flow_or(place, way, 6u, flow_or(place, way, 7u, 0u))));
+        flow = flow_or(place, way, 0u, flow_or(place, way, 1u, flow_or(place, way, 2u, flow_or(place, way, 3u, diagonal))));
+    } else {
+        for (var rank = 8u; rank > 0u; rank--) {
+            flow = flow_or(place, way, rank - 1u, flow);
+        }
+    }
     return select(flow, 0u, atomicLoad(&costs[place]) == UNREACHED);
 }
 

@@ -123,9 +123,14 @@ impl KernelVariant {
         self.binding("slots").stride
     }
 
+    /// The linked WGSL, which variants share unless they import different files.
+    pub fn body(self) -> &'static str {
+        self.program().body
+    }
+
     /// A complete WGSL module whose entry point is `main`.
     pub fn source(self) -> String {
-        [VARIANTS[self.0].constants, self.program().body].concat()
+        [VARIANTS[self.0].constants, self.body()].concat()
     }
 
     /// The same, but `main` first fills all workgroup memory with garbage.
@@ -139,6 +144,11 @@ impl KernelVariant {
         }
         source
     }
+}
+
+/// `source` without the unrolling by hand, which costs FXC seconds. See `common/unrolling.wgsl`.
+pub(crate) fn without_unrolling(source: &str) -> String {
+    source.replace("const UNROLLS = true;", "const UNROLLS = false;")
 }
 
 impl fmt::Debug for KernelVariant {

@@ -115,6 +115,8 @@ impl Device {
     /// on an H100 without.
     #[expect(unsafe_code, reason = "a measured gain")]
     fn module(&self, variant: KernelVariant, source: String) -> wgpu::ShaderModule {
+        let is_dx12 = self.backend() == wgpu::Backend::Dx12;
+        let source = if is_dx12 { crate::shaders::without_unrolling(&source) } else { source };
         let (label, source) = (Some(variant.label()), wgpu::ShaderSource::Wgsl(source.into()));
         let mut checks = wgpu::ShaderRuntimeChecks::checked();
         checks.force_loop_bounding = variant.label() != "labels/query";
