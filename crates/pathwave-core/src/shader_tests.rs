@@ -2,6 +2,7 @@
 //! for each graphics API, keeps within the portable limits, and lays out data as the host does.
 
 mod chromium;
+mod fxc;
 
 use std::fmt::Debug;
 

@@ -4,10 +4,12 @@ mod adapter;
 mod apt;
 mod bevy;
 mod c;
+mod fxc;
 mod install;
 mod portability;
 mod process;
 mod python;
+mod targets;
 mod web;
 
 use std::path::PathBuf;
@@ -51,6 +53,13 @@ enum Chore {
         #[arg(long)]
         prefix: Option<PathBuf>,
     },
+    /// Check that the library compiles for Windows and macOS. Installs the targets if need be
+    Targets,
+    /// Compile the kernels with DX12's FXC under Wine, and time them. Installs both if need be
+    Fxc {
+        /// Take every variant whose name has all of these, such as `hpa/query` and `WIDE = false`
+        parts: Vec<String>,
+    },
     /// Check and lint the Bevy plugin
     Bevy,
     /// What is too slow for each change: Bevy's tests, all golden hashes on SwiftShader, and every other way to install. Takes what is committed
@@ -71,6 +80,8 @@ fn main() -> Result<()> {
         Chore::Python => python::check(),
         Chore::C { prefix: None } => c::check(),
         Chore::C { prefix: Some(prefix) } => c::install(&prefix, "release"),
+        Chore::Targets => targets::check(),
+        Chore::Fxc { parts } => fxc::time(&parts),
         Chore::Bevy => bevy::lint(),
         Chore::Release => {
             bevy::test()?;
