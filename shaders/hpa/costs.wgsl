@@ -19,38 +19,45 @@ fn entry_at(key: u32, n_probes: u32) -> u32 {
 }
 
 fn known_cost(node: u32) -> u32 {
+    var cost = UNREACHED;
     if params.hash_shift == 0u {
-        return ~atomicLoad(&scratch[costs_base() + node]);
-    }
-    let key = node / NODES_PER_ENTRY;
-    for (var n_probes = 0u; n_probes < MAX_PROBES; n_probes++) {
-        let entry = entry_at(key, n_probes);
-        let words = ~vec2u(atomicLoad(&scratch[entry]), atomicLoad(&scratch[entry + 1u + node % NODES_PER_ENTRY]));
-        if words.x == key || words.x == UNREACHED {
-            return select(UNREACHED, words.y, words.x == key);
+        cost = ~atomicLoad(&scratch[costs_base() + node]);
+    } else {
+        let key = node / NODES_PER_ENTRY;
+        for (var n_probes = 0u; n_probes < MAX_PROBES; n_probes++) {
+            let entry = entry_at(key, n_probes);
+            let words = ~vec2u(atomicLoad(&scratch[entry]), atomicLoad(&scratch[entry + 1u + node % NODES_PER_ENTRY]));
+            cost = select(UNREACHED, words.y, words.x == key);
+            if (words.x == key) | (words.x == UNREACHED) {
+                break;
+            }
         }
     }
-    return UNREACHED;
+    return cost;
 }
 
 // Lowers the cost of `node` to at most `cost`, and returns what it was.
 fn lower_cost(node: u32, cost: u32) -> u32 {
-    if params.hash_shift == 0u {
-        return ~atomicMax(&scratch[costs_base() + node], ~cost);
-    }
-    let key = node / NODES_PER_ENTRY;
+    var word_ix = costs_base() + node;
     var n_probes = 0u;
-    while n_probes < MAX_PROBES {
-        let entry = entry_at(key, n_probes);
-        let found = atomicCompareExchangeWeak(&scratch[entry], 0u, ~key);
-        if found.exchanged || found.old_value == ~key {
-            return ~atomicMax(&scratch[entry + 1u + node % NODES_PER_ENTRY], ~cost);
+    if params.hash_shift != 0u {
+        let key = node / NODES_PER_ENTRY;
+        while n_probes < MAX_PROBES {
+            let entry = entry_at(key, n_probes);
+            let found = atomicCompareExchangeWeak(&scratch[entry], 0u, ~key);
+            word_ix = entry + 1u + node % NODES_PER_ENTRY;
+            if found.exchanged | (found.old_value == ~key) {
+                break;
+            }
+            // The exchange may fail on an empty entry too.
+            n_probes += u32(found.old_value != 0u);
         }
-        // The exchange may fail on an empty entry too.
-        n_probes += u32(found.old_value != 0u);
     }
-    atomicStore(&frontier.is_outgrown, 1u);
-    return 0u;
+    if n_probes == MAX_PROBES {
+        atomicStore(&frontier.is_outgrown, 1u);
+        return 0u;
+    }
+    return ~atomicMax(&scratch[word_ix], ~cost);
 }
 
 fn clear_cost_word(ix: u32) {

@@ -93,6 +93,11 @@ fn clusters_around(cell: u32) -> vec4u {
     return vec4u((max(position, vec2u(1u)) - 1u) / params.grid.pitch, min(position / params.grid.pitch, last));
 }
 
+// The next of those in reading order. It spares a nested loop, and FXC is slow over deep ones.
+fn next_around(around: vec4u, at: vec2u) -> vec2u {
+    return select(vec2u(at.x + 1u, at.y), vec2u(around.x, at.y + 1u), at.x >= around.z);
+}
+
 // The cluster in which a path starts or ends at `cell`.
 fn home_of(cell: u32) -> u32 {
     let around = clusters_around(cell);

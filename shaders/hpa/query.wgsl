@@ -20,7 +20,7 @@ import super::bindings::{
 };
 import super::graph::{
     Cluster, FROM_PORT, MAX_PORTS, TO_PORT, cluster_at, clusters_around, corner_of, home_of,
-    hop_cost_ix, port_at, port_cell, port_node,
+    hop_cost_ix, next_around, port_at, port_cell, port_node,
 };
 import super::in_place::{is_in_place, is_short, pass_on};
 import super::refine::{add_leg, emit};
@@ -84,6 +84,9 @@ fn cost_by(goal_row: vec2u, first: Cluster, port_ix: u32) -> u32 {
 }
 
 fn cost_to_go(node: u32) -> u32 {
+    if MAX_GOAL_ROWS == 1u {
+        return saturating_add(cost_in_row(goal_rows[0].x, node), goal_rows[0].y);
+    }
     var least = UNREACHED;
     for (var ix = 0u; ix < atomicLoad(&trace.n_goal_rows); ix++) {
         least = min(least, saturating_add(cost_in_row(goal_rows[ix].x, node), goal_rows[ix].y));
@@ -120,14 +123,12 @@ fn choose_hop(lane: u32) -> Hop {
     }
     var least = UNREACHED;
     var choice = 0u;
-    for (var y = around.y; y <= around.w; y++) {
-        for (var x = around.x; x <= around.z; x++) {
-            let cluster_ix = y * params.grid.clusters_across + x;
-            if cluster_ix != state.via {
-                let best = best_hop(cluster_at(cluster_ix), lane);
-                choice = select(choice, cluster_ix * MAX_PORTS + best.y, best.x < least);
-                least = min(least, best.x);
-            }
+    for (var at = around.xy; at.y <= around.w; at = next_around(around, at)) {
+        let cluster_ix = at.y * params.grid.clusters_across + at.x;
+        if cluster_ix != state.via {
+            let best = best_hop(cluster_at(cluster_ix), lane);
+            choice = select(choice, cluster_ix * MAX_PORTS + best.y, best.x < least);
+            least = min(least, best.x);
         }
     }
     if least != UNREACHED {

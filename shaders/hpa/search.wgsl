@@ -15,7 +15,7 @@ import super::bindings::{
     NO_CLUSTER, PHASE_SEARCHING, STEP_CLEAR, STEP_RELAX, STEP_SEED, graph, params, state,
 };
 import super::graph::{
-    Cluster, cluster_at, clusters_around, home_of, hop_cost_ix, port_cell, port_node,
+    Cluster, cluster_at, clusters_around, home_of, hop_cost_ix, next_around, port_cell, port_node,
 };
 
 const WORDS_PER_CLEAR = 64u * LANES;
@@ -74,12 +74,10 @@ fn offer(cell: u32, node: u32, cost: u32, via: u32) {
         return;
     }
     let around = clusters_around(cell);
-    for (var y = around.y; y <= around.w; y++) {
-        for (var x = around.x; x <= around.z; x++) {
-            let cluster_ix = y * params.grid.clusters_across + x;
-            if cluster_ix != via && atomicMax(&scratch[estimate_ix(cluster_ix)], ~estimate) == 0u {
-                list(cluster_ix);
-            }
+    for (var at = around.xy; at.y <= around.w; at = next_around(around, at)) {
+        let cluster_ix = at.y * params.grid.clusters_across + at.x;
+        if cluster_ix != via && atomicMax(&scratch[estimate_ix(cluster_ix)], ~estimate) == 0u {
+            list(cluster_ix);
         }
     }
     atomicMin(&frontier.least_open, estimate);
