@@ -1,7 +1,7 @@
 import type * as native from "../wasm/pathwave.js";
-import { agents, cells, each, naturals, numbers } from "./arguments.js";
+import { agents, cells, count, each, numbers } from "./arguments.js";
 import { Handle } from "./module.js";
-import type { AgentOptions, Agents, Numbers } from "./types.js";
+import type { AgentIds, AgentOptions, Agents, Numbers } from "./types.js";
 
 export enum AgentStatus {
   Idle,
@@ -29,22 +29,22 @@ export class Crowd extends Handle<native.Crowd> {
     });
   }
 
-  remove(ids: BigUint64Array): Promise<void> {
+  remove(ids: AgentIds): Promise<void> {
     return this.use((it) => it.remove(agents(ids)));
   }
 
   /** Gives each agent a path to its own goal, or to the one goal. */
-  send(ids: BigUint64Array, goals: Numbers): Promise<void> {
+  send(ids: AgentIds, goals: Numbers): Promise<void> {
     return this.use((it) => it.send(agents(ids), cells("goals", goals)));
   }
 
   /** Has all agents follow one field to the nearest of `goals`. That suits large groups best. */
-  sendToAny(ids: BigUint64Array, goals: Numbers): Promise<void> {
+  sendToAny(ids: AgentIds, goals: Numbers): Promise<void> {
     return this.use((it) => it.sendToAny(agents(ids), cells("goals", goals)));
   }
 
-  step(count = 1): Promise<void> {
-    return this.use((it) => it.step(naturals("count", [count])[0]));
+  step(steps = 1): Promise<void> {
+    return this.use((it) => it.step(count("steps", steps)));
   }
 
   read(): Promise<Agents> {
@@ -52,7 +52,7 @@ export class Crowd extends Handle<native.Crowd> {
   }
 
   /** Bytes that are the same on every backend and in every language. */
-  save(): Promise<Uint8Array> {
+  save(): Promise<Uint8Array<ArrayBuffer>> {
     return this.use((it) => it.save());
   }
 }

@@ -1,5 +1,5 @@
 import * as native from "../wasm/pathwave.js";
-import { json, naturals, numbers } from "./arguments.js";
+import { count, json, naturals, numbers } from "./arguments.js";
 import { Graph } from "./graph.js";
 import { Grid } from "./grid.js";
 import { Mesh } from "./mesh.js";
@@ -32,7 +32,7 @@ export class Engine extends Handle<native.Engine> {
     // A map from `readMap` has its warnings with it.
     const [shape, unit] = [
       json({ ...map, width, height, weights: undefined, warnings: undefined }),
-      json(profile),
+      json(profile, "the profile"),
     ];
     const layer = await this.use<native.Layer>((it) =>
       weights instanceof Uint8Array
@@ -46,7 +46,7 @@ export class Engine extends Handle<native.Engine> {
   async addGraph(nodeCount: number, { sources, targets, costs }: Arcs): Promise<Graph> {
     const graph = await this.use<native.Graph>((it) =>
       it.addGraph(
-        naturals("nodeCount", [nodeCount])[0],
+        count("nodeCount", nodeCount),
         naturals("sources", sources),
         naturals("targets", targets),
         naturals("costs", costs),

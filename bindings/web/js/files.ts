@@ -1,5 +1,5 @@
 import * as native from "../wasm/pathwave.js";
-import { json } from "./arguments.js";
+import { bytes, json } from "./arguments.js";
 import { call, init } from "./module.js";
 import type { MapFile, MapSource, ReadOptions } from "./types.js";
 
@@ -7,7 +7,7 @@ import type { MapFile, MapSource, ReadOptions } from "./types.js";
 const MAX_FILE_BYTES = 2 ** 30;
 
 /**
- * Reads a map in the format that its name tells: Moving AI, text, an image, ROS, Tiled, LDtk, CSV,
+ * Reads a grid in the format that its name tells: Moving AI, text, an image, ROS, Tiled, LDtk, CSV,
  * NumPy, ESRI ASCII or GeoTIFF. An error names the file and, where there is one, the line.
  *
  * @param companions The files that the map names, such as its image or tilesets. They are found by
@@ -25,18 +25,21 @@ export async function readMap(
       `${file.name}: ${size} bytes are too many; the limit is ${MAX_FILE_BYTES}`,
     );
   }
-  const contents = await Promise.all(sources.map(bytesOf));
+  const contents = await Promise.all(sources.map(copyOf));
   await init();
   const names = sources.map((it) => it.name);
   return call(() => native.readMap(file.name, settings, names, contents) as MapFile);
 }
 
 function sizeOf(source: MapSource): number {
-  if (source instanceof Blob) return source.size;
-  if (source.bytes instanceof Uint8Array) return source.bytes.length;
-  throw new TypeError("a file must be a File, or have a name and a Uint8Array of bytes");
+  if (typeof source.name !== "string") {
+    throw new TypeError("a file needs a name, which tells its format: use new File([blob], name)");
+  }
+  return source instanceof Blob ? source.size : bytes("a file's bytes", source.bytes).length;
 }
 
-async function bytesOf(source: MapSource): Promise<Uint8Array> {
-  return source instanceof Blob ? new Uint8Array(await source.arrayBuffer()) : source.bytes.slice();
+async function copyOf(source: MapSource): Promise<Uint8Array> {
+  return source instanceof Blob
+    ? new Uint8Array(await source.arrayBuffer())
+    : new Uint8Array(source.bytes);
 }

@@ -1,6 +1,6 @@
 import type * as native from "../wasm/pathwave.js";
 import { Paths } from "./answers.js";
-import { cells, each, json, naturals } from "./arguments.js";
+import { bytes, cells, each, json, naturals, number } from "./arguments.js";
 import { Crowd } from "./crowd.js";
 import { Mesh } from "./mesh.js";
 import { Handle } from "./module.js";
@@ -67,7 +67,9 @@ export class Layer extends Handle<native.Layer> {
 
   /** A crowd without agents, or one that `Crowd.save` has saved on the same map. */
   async crowd(saved?: Uint8Array): Promise<Crowd> {
-    return new Crowd(await this.use((it) => it.crowd(saved)));
+    return new Crowd(
+      await this.use((it) => it.crowd(saved === undefined ? saved : bytes("a saved crowd", saved))),
+    );
   }
 }
 
@@ -79,7 +81,7 @@ export class Grid extends Layer {
   }
 
   fill(rect: Rect, weight: number): Promise<void> {
-    return this.use((it) => it.fill(json(rect), each("weight", [weight])[0]));
+    return this.use((it) => it.fill(json(rect, "the rectangle"), number("weight", weight)));
   }
 
   /** Closes the move from each cell to its neighbour, but not the way back. */
@@ -104,7 +106,11 @@ export class Grid extends Layer {
 
   /** The same map for another kind of unit. */
   async layer(profile: Profile): Promise<Grid> {
-    return new Grid(await this.use((it) => it.sibling(json(profile))), this.width, this.height);
+    return new Grid(
+      await this.use((it) => it.sibling(json(profile, "the profile"))),
+      this.width,
+      this.height,
+    );
   }
 
   /** One player's view of this layer. */
@@ -115,13 +121,13 @@ export class Grid extends Layer {
 
 /** A layer to which one player adds threats and walls, which nobody else sees. */
 export class Overlay extends Layer {
-  /** Adds to the weights in `rect`. Infinity blocks it. */
+  /** Adds to the weights in `rect`; infinity blocks it. Whole weights stay whole, and stop at 255. */
   add(rect: Rect, weight: number): Promise<void> {
-    return this.use((it) => it.raise(json(rect), each("weight", [weight])[0]));
+    return this.use((it) => it.raise(json(rect, "the rectangle"), number("weight", weight)));
   }
 
   /** Takes back what was added in `rect`, or everywhere. */
   clear(rect?: Rect): Promise<void> {
-    return this.use((it) => it.clear(rect && json(rect)));
+    return this.use((it) => it.clear(rect === undefined ? rect : json(rect, "the rectangle")));
   }
 }

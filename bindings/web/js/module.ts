@@ -19,7 +19,12 @@ export async function init(
     await loading;
   } catch (cause) {
     loading = undefined;
-    throw new Error(`pathwave.wasm could not be loaded: ${String(cause)}`, { cause });
+    const advice =
+      "Call init() with the URL of pathwave/pathwave.wasm, or in Node with its bytes. " +
+      'Vite 7 needs optimizeDeps: { exclude: ["pathwave"] }';
+    throw new Error(`pathwave_bg.wasm could not be loaded (${String(cause)}). ${advice}`, {
+      cause,
+    });
   }
 }
 

@@ -1,7 +1,9 @@
 /** The plain data that goes in and out. An option that is not listed here is an error. */
 
 /** A typed array, or a plain one. */
-export type Numbers = ArrayLike<number>;
+export type Numbers = readonly number[] | (ArrayBufferView & ArrayLike<number>);
+
+export type AgentIds = bigint | readonly bigint[] | BigUint64Array;
 
 /** All but `hpa` and `diffusion` are exact, and give the same paths. */
 export type Algorithm =
@@ -41,8 +43,11 @@ export interface GridMap {
   weights: Numbers;
   /** Makes the cells hexagons. */
   hex?: HexLayout;
-  /** Lets edits bring in fractions and weights above 255, though the map has none yet. */
-  wide?: boolean;
+  /**
+   * Lets edits bring in any weight from this one up, with fractions and above 255. Without it a map
+   * of whole weights up to 255 takes only those, and any other map may take none below its least.
+   */
+  minWeight?: number;
 }
 
 /** One kind of unit. */
@@ -149,7 +154,7 @@ export interface Agents {
 export interface Arcs {
   sources: Numbers;
   targets: Numbers;
-  /** Whole numbers, below 2³² − 1. */
+  /** Whole numbers. A path costs at most 2³² − 2. */
   costs: Numbers;
 }
 
@@ -166,6 +171,10 @@ export interface ReadOptions {
   collisionLayer?: string;
   /** In a Tiled map, the property that makes a tile solid. */
   collisionProperty?: string;
+  /** In a Tiled map, the global ids of the tiles that are walls. */
+  collisionTiles?: number[];
+  /** The name of a companion: a profile in TOML, which gives characters or terrains their weights. */
+  profile?: string;
   /** In an LDtk project, the level. */
   level?: string;
   /** In a grid of weights, a value that is a wall. */

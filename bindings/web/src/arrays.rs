@@ -29,7 +29,11 @@ pub fn paired<T, V: Copy>(
 ) -> Result<impl ExactSizeIterator<Item = (T, V)>> {
     let (items, n_values) = (items.into_iter(), values.len());
     if n_values != items.len() && n_values != 1 {
-        return Err(format!("{name} must have 1 or {} entries, not {n_values}", items.len()).into());
+        return Err(format!(
+            "{name}: {n_values} are given for {}; give one for all, or one each",
+            items.len()
+        )
+        .into());
     }
     Ok(items.enumerate().map(move |(ix, item)| (item, values[ix % n_values])))
 }

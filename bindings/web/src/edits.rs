@@ -25,7 +25,7 @@ impl Layer {
             _ if self.is_wide => Ok(Edit::fill_weight(first, last, weight)),
             Some(terrain) => Ok(Edit::fill(first, last, terrain)),
             None => Err(format!(
-                "this map holds whole numbers from 0 to 255, not {weight}; for others add it with `wide: true`"
+                "this map holds whole numbers from 0 to 255, not {weight}; for other positive weights, add it with a `minWeight`"
             )
             .into()),
         }

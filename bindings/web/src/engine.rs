@@ -1,7 +1,7 @@
 //! The engine, and the spaces that it takes.
 
 use js_sys::{Array, Promise};
-use pathwave::{Backend, HexLayout, Map, Terrain, WeightOptions, internals};
+use pathwave::{Backend, CostScale, HexLayout, Map, Terrain, WeightOptions, internals};
 use wasm_bindgen::prelude::*;
 
 use crate::answers::device;
@@ -78,13 +78,14 @@ impl Engine {
         let profile = Settings::read(profile, Settings::profile)?;
         let map = Settings::read(shape, |given| {
             let (width, height) = (given.require("width")?, given.require("height")?);
-            let (hex, is_wide) = (given.choice("hex", HexLayout::NAMED)?, given.switch("wide")?);
+            let (hex, least) = (given.choice("hex", HexLayout::NAMED)?, given.amount("minWeight")?);
             let terrains: Option<Vec<_>> =
                 weights.iter().map(|&it| Terrain::of_weight(it.into())).collect();
-            let map = match terrains.filter(|_| !is_wide) {
-                Some(terrains) => Map::new(width, height, &terrains),
-                None => {
-                    let options = WeightOptions::default().headroom(is_wide);
+            let map = match (terrains, least) {
+                (Some(terrains), None) => Map::new(width, height, &terrains),
+                (None, None) => Map::from_weights(width, height, weights),
+                (_, Some(least)) => {
+                    let options = WeightOptions::default().scale(scale_from(least, weights)?);
                     Map::from_weights_with(width, height, weights, options)
                 }
             };
@@ -92,4 +93,13 @@ impl Engine {
         })?;
         Ok(Layer::add(&self.0, map, profile))
     }
+}
+
+/// The scale that leaves the most room above `least` and `weights`.
+fn scale_from<T: Copy + Into<f64>>(least: f64, weights: &[T]) -> Result<Option<CostScale>> {
+    if least == 0.0 {
+        return Err("minWeight must be positive".into());
+    }
+    let least = weights.iter().map(|&it| it.into()).filter(|&it| it > 0.0).fold(least, f64::min);
+    Ok(Map::from_weights_with(1, 1, &[least], WeightOptions::default().headroom(true))?.scale())
 }

@@ -29,11 +29,16 @@ pub fn read_map(
             .into_iter()
             .fold(it, MapReader::collision_property);
         let it = given.take::<String>("level")?.into_iter().fold(it, MapReader::level);
+        let tiles = given.take::<Vec<u32>>("collisionTiles")?.unwrap_or_default();
+        let it = it.collision_tiles(tiles.into_iter().map(|id| id..=id));
+        let it = given.take::<String>("profile")?.into_iter().fold(it, MapReader::profile);
         Ok(given.take("noData")?.into_iter().fold(it, MapReader::no_data))
     })?;
     let files = names.into_iter().zip(contents.iter().map(Uint8Array::to_vec));
     let (file, warnings) = warnings::of(|| reader.in_memory(files).read(name));
-    let map = file?.into_weights().map;
+    // The readers' advice names the command's flag.
+    let map =
+        file.map_err(|it| it.to_string().replace("--nodata=", "noData: "))?.into_weights().map;
 
     let width = map.width() as i32;
     let cells = (0..width * map.height() as i32).map(|ix| Cell::new(ix % width, ix / width));

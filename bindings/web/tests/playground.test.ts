@@ -195,7 +195,7 @@ void describe("the playground without WebGPU", () => {
     await shows(page, "path-status", "Cost 25 ·");
     for (const [algorithm, name] of Object.entries({ jps: "jump point", labels: "labels" })) {
       await page.getByLabel("Algorithm").selectOption(algorithm);
-      await shows(page, "path-status", new RegExp(`^No path: .*${name}.*equal weights`));
+      await shows(page, "path-status", new RegExp(`^Refused: .*${name}.*equal weights`));
     }
     await shoot(page, "refused");
 

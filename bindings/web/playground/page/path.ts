@@ -60,7 +60,7 @@ export function setUpPath(scene: Scene, board: Board): void {
       describe(answer);
     } catch (error) {
       board.showPath();
-      say("path-status", `No path: ${reason(error)}`, "bad");
+      say("path-status", `Refused: ${reason(error)}`, "bad");
     }
     clearTimeout(timer);
     searching = false;

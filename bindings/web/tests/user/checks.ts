@@ -61,6 +61,10 @@ export async function eachKindOfGridWorks(engine: Engine): Promise<void> {
   await wide.setWeights([1, 0], 0.5);
   same(Math.round(2 * (await wide.findPaths([0, 0], [2, 0])).costs[0]), 2001);
 
+  const meadow = await engine.addGrid({ ...open(2, 1), minWeight: 0.25 });
+  await meadow.setWeights([1, 0], 0.25);
+  same((await meadow.findPaths([0, 0], [1, 0])).costs, [0.25]);
+
   const hexagons = await engine.addGrid({ ...open(3, 3), hex: "odd-r" });
   same((await hexagons.findPaths([0, 0], [1, 2])).costs, [2]);
 
@@ -103,7 +107,7 @@ export async function aCrowdArrivesAndIsSaved(engine: Engine): Promise<void> {
   const grid = await engine.addGrid(open(8, 8));
   const crowd = await grid.crowd();
   const ids = await crowd.add([0.5, 0.5, 0.5, 4.5, 3.5, 3.5], { goals: [2, 0], speed: 0.2 });
-  await Promise.all([crowd.sendToAny(ids.subarray(1, 2), [2, 4]), crowd.remove(ids.subarray(2))]);
+  await Promise.all([crowd.sendToAny(ids.subarray(1, 2), [2, 4]), crowd.remove(ids[2])]);
   await crowd.step(5);
   const twin = await grid.crowd(await crowd.save());
   await Promise.all([crowd.step(40), twin.step(40)]);
@@ -122,6 +126,7 @@ export async function filesAreReadFromMemory(): Promise<void> {
   );
   same((await readMap(yaml, {}, [text("hall.pgm", "P2 2 1 255 255 0\n")])).weights, [1, 0]);
   await refused(readMap(yaml), /^hall.yaml:1: there is no file maps.hall.pgm/);
+  await refused(readMap(text("a.csv", "1,-1\n1,1\n")), /noData: -1/);
   await refused(readMap(text("bad.txt", "..\n...\n")), /^bad.txt:2: /);
   same((await readMap(text("a.csv", "1,-9\n3,300\n"), { noData: -9 })).weights, [1, 0, 3, 300]);
 }
@@ -135,11 +140,13 @@ export async function badInputIsRefusedAndHarmsNothing(engine: Engine): Promise<
   await refused(grid.findPaths([0.5, 0], [2, 0]), /starts\[0\] is 0.5/);
   await refused(grid.findPaths([2 ** 32, 0], [2, 0]), /starts\[0\] is 4294967296/);
   await refused(grid.findPaths([0, 0, 1], [2, 0]), /starts has 3 numbers/);
-  await refused(grid.findPaths([0, 0], [2, 0, 3, 0]), /goals must have/);
-  await refused(grid.setWeights([0, 2, 0, 1], [0, 2.5]), /wide: true/);
+  await refused(grid.findPaths([0, 0], [2, 0, 3, 0]), /goals: 2 are given for 1/);
+  await refused(grid.setWeights([0, 2, 0, 1], [0, 2.5]), /minWeight/);
   await refused(grid.setWeights([0, 2, 9, 9], 0), /9/);
+  await refused((await grid.overlay()).clear(false as never), /must be an object/);
+  await refused(readMap(new Blob(["."]) as File), /needs a name/);
   await refused(engine.addGrid({ ...YARD, ...misspelt }), /unknown option/);
-  await refused((await grid.crowd()).remove(0n as never), /BigUint64Array/);
+  await refused((await grid.crowd()).remove(new Set() as never), /bigint/);
   await refused(engine.addGrid({ width: 2, height: 1, weights: [1, -1] }), /negative/);
   await refused(engine.addGrid({ width: 2, height: 2, weights: [1] }), /4/);
   same((await grid.findPaths([0, 0], [2, 0])).costs, [6]);
