@@ -302,13 +302,14 @@ fn auto_builds_labels_once_they_repay(backend: Backend) {
     scene.map = engine.map(map).unwrap().clone();
     assert_eq!(n_answered(&mut engine, &scene, 1), 0);
     assert_same(&by_labels(&scene, &mut engine), &scene.solve_on_cpu());
-    // On a map that keeps changing, a few requests never repay them.
-    for x in 0..20 {
-        engine.edit_map(map, &[Edit::set_terrain((x, 0), Terrain::WALL)]).unwrap();
-        scene.map = engine.map(map).unwrap().clone();
-        assert_eq!(n_answered(&mut engine, &scene, 1), 0);
-    }
+    // A software GPU's timings vary too much to foretell its later choices.
     if backend == Backend::Cpu {
+        // On a map that keeps changing, a few requests never repay them.
+        for x in 0..20 {
+            engine.edit_map(map, &[Edit::set_terrain((x, 0), Terrain::WALL)]).unwrap();
+            scene.map = engine.map(map).unwrap().clone();
+            assert_eq!(n_answered(&mut engine, &scene, 1), 0);
+        }
         let many = generate::requests(&scene.map, 30_000, 1);
         // How many batches it takes depends on the machine.
         let is_by_labels = |_| {
