@@ -101,8 +101,7 @@ impl Table {
 
             for values in combinations(scope, &parameters) {
                 let scope = Scope { values: &values, ..scope };
-                let is_excluded =
-                    files.iter().any(|it| scope.constant(it, "IS_VARIANT") == Some(0));
+                let is_excluded = files.iter().any(|it| scope.is_excluded_by(it));
                 if is_excluded || !flags.iter().all(|flag| values.contains(flag)) {
                     continue;
                 }

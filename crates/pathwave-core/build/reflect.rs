@@ -84,6 +84,13 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Whether `file` rules out the variant that these values make.
+    pub fn is_excluded_by(self, file: &str) -> bool {
+        let unknown = || panic!("{file}: cannot work out IS_VARIANT");
+        self.find(file, "IS_VARIANT").is_some()
+            && self.constant(file, "IS_VARIANT").unwrap_or_else(unknown) == 0
+    }
+
     /// The value of a `u32` or `bool` expression.
     pub fn value(self, file: &str, expression: &Expression) -> Option<u32> {
         match expression {
@@ -96,6 +103,9 @@ impl<'a> Scope<'a> {
                 let which = self.value(file, call.arguments.get(2)?)?;
                 self.value(file, &call.arguments[which as usize])
             }
+            Expression::Unary(unary) if unary.operator.to_string() == "!" => {
+                Some(1 - self.value(file, &unary.operand)?)
+            }
             Expression::Binary(binary) => {
                 let (a, b) = (self.value(file, &binary.left)?, self.value(file, &binary.right)?);
                 match binary.operator.to_string().as_str() {
@@ -106,6 +116,9 @@ impl<'a> Scope<'a> {
                     "<<" => a.checked_shl(b),
                     ">>" => a.checked_shr(b),
                     ">=" => Some((a >= b).into()),
+                    "==" => Some((a == b).into()),
+                    "&&" => Some(a & b),
+                    "||" => Some(a | b),
                     _ => None,
                 }
             }

@@ -4,12 +4,12 @@ mod adapter;
 mod apt;
 mod bevy;
 mod c;
+mod cross;
 mod fxc;
 mod install;
 mod portability;
 mod process;
 mod python;
-mod targets;
 mod web;
 
 use std::path::PathBuf;
@@ -54,7 +54,7 @@ enum Chore {
         prefix: Option<PathBuf>,
     },
     /// Check that the library compiles for Windows and macOS. Installs the targets if need be
-    Targets,
+    Cross,
     /// Compile the kernels with DX12's FXC under Wine, and time them. Installs both if need be
     Fxc {
         /// Take every variant whose name has all of these, such as `hpa/query` and `WIDE = false`
@@ -80,7 +80,7 @@ fn main() -> Result<()> {
         Chore::Python => python::check(),
         Chore::C { prefix: None } => c::check(),
         Chore::C { prefix: Some(prefix) } => c::install(&prefix, "release"),
-        Chore::Targets => targets::check(),
+        Chore::Cross => cross::check(),
         Chore::Fxc { parts } => fxc::time(&parts),
         Chore::Bevy => bevy::lint(),
         Chore::Release => {
