@@ -7,7 +7,7 @@ import package::common::grid::{TILE_AREA, tiled_index};
 import package::common::saturating::UNREACHED;
 import super::bindings::{NO_PAGE, PAGE_MASK, PAGE_WORDS, owner_of, params, pool, scratch};
 import super::params::PAGE_BITS;
-import super::search::{HAS_LANDMARKS, state};
+import super::search::{IS_BIDIRECTIONAL, state};
 import super::slice::slot_ix;
 
 const NOT_MAPPED_YET = 0u;
@@ -31,7 +31,7 @@ fn take_page(table_ix: u32) -> u32 {
 }
 
 fn table_ix_of(cell_ix: u32, is_forward: bool) -> u32 {
-    return slot_ix * params.n_tiles + select(1u, 2u, HAS_LANDMARKS) * (cell_ix / TILE_AREA) + u32(is_forward);
+    return slot_ix * params.n_tiles + select(1u, 2u, IS_BIDIRECTIONAL) * (cell_ix / TILE_AREA) + u32(is_forward);
 }
 
 // Where `scratch` holds the cost of `cell`. Maps a page if need be.

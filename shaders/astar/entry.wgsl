@@ -5,7 +5,7 @@
 // at most 2^13 cells, which leaves a fifth for a mark that the entry is of the forward search.
 
 import super::bindings::params;
-import super::search::HAS_LANDMARKS;
+import super::search::IS_BIDIRECTIONAL;
 
 alias Entry = vec2u;
 
@@ -13,7 +13,7 @@ const CELL_BITS = 0x3fff3fffu;
 const DEFERRED = 0x80000000u;
 
 fn forward_bit() -> u32 {
-    return select(0u, params.forward_bit, HAS_LANDMARKS);
+    return select(0u, params.forward_bit, IS_BIDIRECTIONAL);
 }
 
 fn is_forward(entry: Entry) -> bool {

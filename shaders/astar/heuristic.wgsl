@@ -1,6 +1,6 @@
 // What guides a search, in each of its stages.
 //
-// With landmarks, a search also runs forwards from the start. The two go on until each cell of each
+// With landmarks on weights, a search also runs forwards from the start. The two go on until each cell of each
 // cheapest path has been expanded by one of them. The tie rule needs the cost to go all the way, so
 // the backward search then goes on to the start alone. Its heuristic there is the exact cost that the
 // forward search has found, which keeps it to those paths.
@@ -10,11 +10,11 @@ import super::bindings::{STAGE_BACKWARD, STAGE_BOTH};
 import super::costs::known_cost;
 import super::entry::{Entry, cell_of, cost_of, is_forward};
 import super::landmarks::{average_estimate, bound_from_start};
-import super::search::{HAS_LANDMARKS, state};
+import super::search::{IS_BIDIRECTIONAL, state};
 
 // No more than the cost of any path by way of the entry.
 fn estimate_of(entry: Entry) -> u32 {
-    if !HAS_LANDMARKS || state.stage == STAGE_BACKWARD {
+    if !IS_BIDIRECTIONAL || state.stage == STAGE_BACKWARD {
         return saturating_add(cost_of(entry), bound_from_start(cell_of(entry)));
     } else if state.stage == STAGE_BOTH {
         return average_estimate(cell_of(entry), cost_of(entry), is_forward(entry));

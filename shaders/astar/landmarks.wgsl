@@ -5,7 +5,7 @@ import package::common::distance::cost_between;
 import package::common::grid::tiled_index;
 import package::common::saturating::saturating_add;
 import super::bindings::{landmarks, params};
-import super::grid_moves::IS_HEX;
+import super::grid_moves::{IS_HEX, WEIGHTED};
 import super::search::{HAS_LANDMARKS, state};
 
 struct ActiveLandmarks {
@@ -88,7 +88,10 @@ fn bound_from_start(cell: u32) -> u32 {
     }
     // Rounding can add up to one unit to a difference.
     let unit = 1u << params.landmark_shift;
-    return max(bound_before(cell, landmark_costs(cell)), unit) - unit;
+    // Where each path costs the same both ways, a cost that falls is a bound too.
+    let rises = landmark_costs(cell) - active_landmarks.at_start;
+    let by_landmarks = greatest(select(rises, abs(rises), !WEIGHTED && params.n_bounds > params.n_tables));
+    return max(open_distance(state.search.start, cell), max(by_landmarks, unit) - unit);
 }
 
 // For a search from both ends: the estimate of a cell that has `cost`.

@@ -33,7 +33,7 @@ import super::far_list::{
     far_entry, far_length, far_needs_spill, least_far, plan_spill, plan_split, push_far, spill,
     spilled_entry,
 };
-import super::grid_moves::{load_surroundings, onward_moves, push_moves};
+import super::grid_moves::{WEIGHTED, load_surroundings, onward_moves, push_moves};
 import super::heuristic::estimate_of;
 import super::landmarks::{choose_landmarks, meeting_estimate};
 import super::near_list::{near_entry, plan_expand, put_near, reserve_near, settle_near};
@@ -49,6 +49,8 @@ import super::variant::LANES;
 const IN_PLACE = one_of(false, true);
 const HAS_LANDMARKS = one_of(false, true);
 const IS_VARIANT = !(IN_PLACE && HAS_LANDMARKS);
+// On equal weights so many cells tie that a second search costs more steps than it saves.
+const IS_BIDIRECTIONAL = HAS_LANDMARKS && WEIGHTED;
 
 const STEP_PAUSE = 0u;
 const STEP_SEED = 1u;
@@ -92,7 +94,7 @@ fn expand(entry: Entry) {
     // These overlap the wait for `known`.
     let estimate = estimate_of(entry);
     var by_other_search = UNREACHED;
-    if HAS_LANDMARKS && state.stage == STAGE_BOTH {
+    if IS_BIDIRECTIONAL && state.stage == STAGE_BOTH {
         by_other_search = saturating_add(cost_of(entry), known_cost(cell, !is_forward(entry)));
     }
     let onward = onward_moves(entry, surroundings);
@@ -174,7 +176,7 @@ fn plan_search() -> Step {
         return begin_trace();
     }
     state.threshold = saturating_add(least_estimate, next_delta());
-    let have_met = HAS_LANDMARKS && state.stage == STAGE_BOTH && least_estimate > meeting_estimate(atomicLoad(&bound));
+    let have_met = IS_BIDIRECTIONAL && state.stage == STAGE_BOTH && least_estimate > meeting_estimate(atomicLoad(&bound));
     if have_met {
         state.stage = STAGE_JOINING;
         state.threshold = UNREACHED - 1u;
@@ -210,7 +212,7 @@ fn begin_search() -> bool {
         fresh.landmarks = choose_landmarks(fresh.search.start, fresh.goal);
     }
     load_progress(fresh);
-    if HAS_LANDMARKS && params.forward_bit != 0u && fresh.search.n_goals == 1u && fresh.search.escapes == 0u {
+    if IS_BIDIRECTIONAL && params.forward_bit != 0u && fresh.search.n_goals == 1u && fresh.search.escapes == 0u {
         state.stage = STAGE_BOTH;
         _ = put_near(reserve_near(1u), forward_seed_at(fresh.search.start));
     }

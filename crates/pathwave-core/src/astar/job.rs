@@ -24,8 +24,9 @@ pub async fn solve(gpu: &mut Gpu, searched: Searched<'_>, batch: &Batch) -> Resu
     let mut queries = Cow::Borrowed(batch.queries());
     let goal_counts = queries.iter().map(|query| batch.search(query).goals.len() as u64);
     let mut needs = Needs::new(searched.layer, goal_counts);
-    // A forward search has pages of its own.
-    needs.n_tiles *= if searched.landmarks.is_some() { 2 } else { 1 };
+    // The forward search on weights has pages of its own.
+    needs.n_tiles *=
+        if searched.landmarks.is_some() && !searched.layer.is_uniform() { 2 } else { 1 };
     while !queries.is_empty() {
         let workspace = Workspace::take(gpu, needs).await?;
         let shape = Shape::new(searched, needs, workspace.plan, gpu.kind(), gpu.tuning);
