@@ -11,7 +11,7 @@ use crate::transfer::READING_BYTES;
 use crate::{Gpu, ResidentLayer, Result};
 
 /// Enough fields to fill any GPU. More would only take longer to allocate.
-const MAX_WORKING_BYTES: u64 = 512 << 20;
+const MAX_WORKING_BYTES: u64 = 768 << 20;
 
 impl ResidentField {
     /// Enough fields to fill a GPU.
@@ -72,35 +72,58 @@ async fn fill(
     gpu: &mut Gpu,
     layer: &Layer,
     resident: &ResidentLayer,
-    mut plans: &[FieldPlan],
+    plans: &[FieldPlan],
     mut fields: &[ResidentField],
 ) -> Result<()> {
     let kind = |plan: &FieldPlan| (plan.orientation, plan.contents, plan.has_goal_plane);
-    while let [first, ..] = plans {
-        let room = gpu.room().min(gpu.device.max_binding_bytes()).min(MAX_WORKING_BYTES);
-        let at_once = plans.iter().take(MAX_TILES / layer.extent().in_tiles(TILE_SIDE).area());
-        let n_alike = at_once.take_while(|it| kind(it) == kind(first)).count();
-        let n_in_group = most(n_alike, |n| working_bytes(layer, &plans[..n]) <= room);
-        let (group, targets) = (&plans[..n_in_group], &fields[..n_in_group]);
-        (plans, fields) = (&plans[n_in_group..], &fields[n_in_group..]);
-        if is_worked_in_place(layer, group) {
-            Rounds::run(gpu, layer, resident, group, &targets[0].words, Start::Blank).await?;
-            continue;
-        }
-        let bytes_each = FieldLayout::working(layer.extent(), first).bytes();
-        let shared = gpu
-            .allocate("the fields in the making", Role::Overwritten, n_in_group as u64 * bytes_each)
-            .await?;
-        Rounds::run(gpu, layer, resident, group, &shared, Start::Blank).await?;
-        gpu.run(&mut job::once(|commands| {
-            for (field, start) in targets.iter().zip((0..).map(|ix| ix * bytes_each)) {
-                commands.copy(&shared, start..start + field.layout.bytes(), &field.words);
+    for alike in Vec::from_iter(plans.chunk_by(|a, b| kind(a) == kind(b))) {
+        let (size, mut shared) = (group_size(gpu, layer, alike), None);
+        let bytes_each = FieldLayout::working(layer.extent(), &alike[0]).bytes();
+        for group in alike.chunks(size) {
+            let targets;
+            (targets, fields) = fields.split_at(group.len());
+            if is_worked_in_place(layer, group) {
+                Rounds::run(gpu, layer, resident, group, &targets[0].words, Start::Blank).await?;
+                continue;
             }
-        }))
-        .await?;
-        gpu.wait_until_idle().await?;
+            let shared = match &mut shared {
+                Some(buffer) => buffer,
+                none => none.insert(
+                    gpu.allocate(
+                        "the fields in the making",
+                        Role::Overwritten,
+                        size as u64 * bytes_each,
+                    )
+                    .await?,
+                ),
+            };
+            Rounds::run(gpu, layer, resident, group, shared, Start::Blank).await?;
+            gpu.run(&mut job::once(|commands| {
+                for (field, start) in targets.iter().zip((0..).map(|ix| ix * bytes_each)) {
+                    commands.copy(shared, start..start + field.layout.bytes(), &field.words);
+                }
+            }))
+            .await?;
+            gpu.wait_until_idle().await?;
+        }
     }
     Ok(())
+}
+
+/// A group takes as many rounds however few fields it has, so there are as few as fit, and of equal sizes.
+fn group_size(gpu: &Gpu, layer: &Layer, plans: &[FieldPlan]) -> usize {
+    let room = gpu.room().min(gpu.device.max_binding_bytes()).min(MAX_WORKING_BYTES);
+    let bytes_each = FieldLayout::working(layer.extent(), &plans[0]).bytes();
+    let fits = |size: usize| {
+        plans
+            .chunks(size)
+            .all(|group| size as u64 * bytes_each + Rounds::bytes_for(layer, group) <= room)
+    };
+    let largest =
+        most(plans.len().min(MAX_TILES / layer.extent().in_tiles(TILE_SIDE).area()), fits);
+    Some(plans.len().div_ceil(plans.len().div_ceil(largest)))
+        .filter(|&even| fits(even))
+        .unwrap_or(largest)
 }
 
 /// The greatest count up to `limit` that `fits`, or else one.

@@ -22,7 +22,11 @@ const MAX_TILES_PER_GROUP: u32 = 128;
 pub(super) const MAX_TILES: usize = 1 << 18;
 /// With about one tile in 32 active in a round, this keeps a submission short on a slow GPU.
 const TILE_ROUNDS_PER_SUBMISSION: u32 = 1 << 22;
+/// More fields than this keep a large GPU busy, so their work counts, and not the time of a round.
+const FEW_FIELDS: u32 = 8;
 const DELTA_STEPS: u8 = 255;
+/// Many fields on equal weights take more rounds with this, but visit their tiles less often.
+const NARROW_DELTA_STEPS: u8 = 96;
 /// This many dispatches are sent ahead, so that the GPU works while the rest are recorded.
 const HEAD_START: usize = 12;
 const HEADER_BYTES: u64 = size_of::<ActiveTilesHeader>() as u64;
@@ -99,6 +103,8 @@ impl Rounds<'_> {
             plans.iter().map(|plan| FieldLayout::kept(extent, plan).header(plan.bound)),
         );
         let [cheapest_straight, cheapest_diagonal] = layer.cheapest_steps();
+        let are_many_uniform = layer.is_uniform() && plans.len() > FEW_FIELDS as usize;
+        let delta_steps = if are_many_uniform { NARROW_DELTA_STEPS } else { DELTA_STEPS };
         let params = Params {
             tiles_across: tiles.width,
             tiles_down: tiles.height,
@@ -112,7 +118,7 @@ impl Rounds<'_> {
             cheapest_diagonal,
             delta: layer
                 .usual_step_cost()
-                .saturating_mul(gpu.tuning.delta_steps.unwrap_or(DELTA_STEPS).into()),
+                .saturating_mul(gpu.tuning.delta_steps.unwrap_or(delta_steps).into()),
         };
         let active_tiles = gpu
             .allocate("the active tiles", Role::Storage, active_tile_bytes(layer, plans))
@@ -152,8 +158,9 @@ impl Rounds<'_> {
             )?);
             (opening, n_next) = (vec![ACTIVATE_DIRTY, SEED], 8);
         }
-        // On equal weights and two-way moves, the costs from a place are those to it.
-        let lower = if layer.is_uniform() && !(is_outward && layer.has_closed_moves()) {
+        // The variant for equal weights works on more tiles at once, but takes longer over each. It serves
+        // for costs from a place too, unless a move is closed.
+        let lower = if are_many_uniform && !(is_outward && layer.has_closed_moves()) {
             field::lower(false, true, is_wide)
         } else {
             field::lower(is_outward, false, is_wide)
@@ -198,7 +205,7 @@ impl Phase {
         // More workgroups share many fields out more evenly, but each lengthens a short round.
         let usual_groups = match gpu.kind() {
             AdapterKind::Software => 4,
-            _ if params.n_fields > 8 => 2048,
+            _ if params.n_fields > FEW_FIELDS => 2048,
             _ => 1024,
         };
         let usual_groups = gpu.tuning.n_slots.unwrap_or(usual_groups);
