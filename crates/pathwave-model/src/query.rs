@@ -87,6 +87,20 @@ impl Goals {
         self.compounds.is_empty()
     }
 
+    /// Whether `queries` fall into exactly one group for each of `n_nodes` goals. It reads only as many as show that.
+    pub fn are_all_nodes(&self, queries: &[Query], n_nodes: usize) -> bool {
+        let repeats =
+            |period: NonZeroUsize| queries.iter().any(|it| it.request_ix as usize >= period.get());
+        if !self.is_empty() || queries.len() < n_nodes || self.period.is_some_and(repeats) {
+            return false;
+        }
+        let mut is_seen = vec![false; n_nodes];
+        let is_new = |query: &&Query| {
+            !std::mem::replace(&mut is_seen[bytemuck::cast::<_, u32>(query.goal) as usize], true)
+        };
+        queries.iter().filter(is_new).take(n_nodes).count() == n_nodes
+    }
+
     /// What `query` asks.
     #[inline]
     pub fn search<'a>(&'a self, query: &'a Query) -> Search<'a> {

@@ -11,6 +11,9 @@ use rayon::prelude::*;
 
 use crate::cpu::Cpu;
 
+/// Trees with no more costs in all are done sooner than threads wake.
+pub(super) const FEW_COSTS: usize = 2048;
+
 /// One thread's search state.
 #[derive(Debug, Default)]
 struct Searcher {
@@ -52,6 +55,10 @@ pub fn cost_rows(
         let costs = searcher.costs_to(graph, goals);
         probes.iter().map(|node| costs[node.ix()]).collect()
     };
+    if goal_sets.len().saturating_mul(graph.n_nodes() as usize) <= FEW_COSTS {
+        let searcher = &mut Searcher::default();
+        return goal_sets.iter().map(|goals| row(searcher, goals)).collect();
+    }
     cpu.threads.install(|| goal_sets.par_iter().map_init(Searcher::default, row).collect())
 }
 

@@ -66,6 +66,12 @@ impl<G: Accelerator> Runtime<G> {
         if first.total() >= apart.price() || gain <= 0.0 {
             return None;
         }
+        let n_groups = shared.rows[0].method.n_groups(&shared.live.space, goals, queries);
+        if let Some(n_groups) = n_groups.filter(|&count| count as f64 * least <= n_queries) {
+            let saving = (n_queries - n_groups as f64 * least) * gain - first.latency
+                + apart.forecast.time.latency;
+            return (saving > 0.0).then_some(Popular { end, n_groups, saving, is_popular: None });
+        }
         // Grouping all would show in the time of a fast batch, and a group that matters shows in a sample.
         let stride = (least as usize / 8) | 1;
         if stride > 2 {

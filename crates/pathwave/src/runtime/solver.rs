@@ -111,6 +111,11 @@ pub(crate) trait Method<S: Space>: Sync {
         false
     }
 
+    /// For a method that shares work: the groups among `queries`, if that shows without grouping them.
+    fn n_groups(&self, _: &S, _: &Goals, _queries: &[Query]) -> Option<usize> {
+        None
+    }
+
     /// Whether A* stands in where its index does not fit, even if it was asked for by name.
     fn is_optional(&self) -> bool {
         false

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pathwave_cpu::{Cpu, graph};
 use pathwave_model::graph::{Graph, GraphChange, GraphHeuristic};
 use pathwave_model::landmarks::{LandmarkCosts, N_LANDMARKS, Scale};
-use pathwave_model::{Batch, End};
+use pathwave_model::{Batch, End, Goals, Query};
 
 use crate::runtime::{Estimate, Index, Method, OnCpu, Sample, Solver, Work};
 use crate::types::Result;
@@ -138,24 +138,17 @@ impl Method<Graph> for Trees {
             longest: n_nodes,
         }
     }
+
+    fn n_groups(&self, graph: &Graph, goals: &Goals, queries: &[Query]) -> Option<usize> {
+        Some(graph.n_nodes() as usize).filter(|&n_nodes| goals.are_all_nodes(queries, n_nodes))
+    }
 }
 
 impl Solver<Graph, Cpu> for Trees {
     type Index = ();
 
     async fn solve(&self, cx: &mut OnCpu<'_, Graph>, _: Arc<()>, batch: Batch) -> Result<()> {
-        let work = move |cpu: &Cpu, graph: &Graph| {
-            let (forest, nodes) =
-                (graph::Forest::new(graph, &batch), Vec::from_iter(graph.nodes()));
-            for part in forest.parts().take_while(|_| !batch.sink.is_closed()) {
-                forest.follow(
-                    cpu,
-                    part.clone(),
-                    graph::cost_rows(cpu, graph, &forest.goals(part), &nodes),
-                );
-            }
-        };
-        cx.offload(work).await
+        cx.offload(move |cpu, graph| graph::Forest::new(cpu, graph, &batch).solve(cpu)).await
     }
 }
 
@@ -236,11 +229,11 @@ mod gpu {
             resident: Arc<ResidentGraph>,
             batch: Batch,
         ) -> Result<()> {
-            let (forest, nodes) =
-                (graph::Forest::new(cx.space(), &batch), Vec::from_iter(cx.space().nodes()));
+            let forest = graph::Forest::new(&cx.cpu, cx.space(), &batch);
             for part in forest.parts() {
-                let rows =
-                    resident.cost_rows(cx.backend, &forest.goals(part.clone()), &nodes).await?;
+                let rows = resident
+                    .cost_rows(cx.backend, &forest.goals(part.clone()), forest.nodes())
+                    .await?;
                 forest.follow(&cx.cpu, part, rows);
             }
             Ok(())
