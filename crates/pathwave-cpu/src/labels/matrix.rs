@@ -5,10 +5,12 @@
 //! others, "Computing Many-to-Many Shortest Paths Using Highway Hierarchies" (2007), with the hubs of a
 //! separator in one bucket, so that a scan takes many starts at once.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 use bytemuck::cast;
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use multiversion::multiversion;
 use pathwave_model::labels::{Branch, Leg, Vertex};
 use pathwave_model::{End, Point, UNREACHED};
@@ -84,13 +86,23 @@ impl<T: Tie> Labels<T> {
             folded
         };
         let folded: Vec<_> = starts.par_iter().map(fold_start).collect();
-        let mut members = HashMap::<_, Vec<_>>::default();
-        for (start_ix, Folded { separators, costs, .. }) in folded.iter().enumerate() {
-            for (branch, hubs) in separators {
-                members.entry(*branch).or_default().push((start_ix, &costs[hubs.clone()]));
+        // Each thread gathers the starts of its own share of the separators.
+        let (n_shares, hasher) =
+            (rayon::current_num_threads().next_power_of_two() as u64, FixedState::default());
+        let gather = |share: u64| {
+            let mut members = HashMap::<_, Vec<_>>::default();
+            for (start_ix, Folded { separators, costs, .. }) in folded.iter().enumerate() {
+                let own =
+                    separators.iter().filter(|it| hasher.hash_one(it.0) & (n_shares - 1) == share);
+                for (branch, hubs) in own {
+                    members.entry(*branch).or_default().push((start_ix, &costs[hubs.clone()]));
+                }
             }
-        }
-        members.into_par_iter().map(|(branch, members)| (branch, Bucket::new(&members))).collect()
+            members.into_iter().map(|(branch, members)| (branch, Bucket::new(&members)))
+        };
+        let buckets = (0..n_shares).into_par_iter().flat_map_iter(gather).collect();
+        folded.into_par_iter().for_each(drop);
+        buckets
     }
 
     fn rays(&self, starts: &[Option<Point>]) -> Vec<Rays> {
@@ -131,13 +143,13 @@ impl Rays {
 
 impl Bucket {
     fn new(members: &[(usize, &[u32])]) -> Self {
-        let windows = members.chunks(WINDOW).flat_map(|window| {
-            let costs_to = move |hub_ix: usize| {
-                std::array::from_fn(|ix| window.get(ix).map_or(UNREACHED, |it| it.1[hub_ix]))
-            };
-            (0..window[0].1.len()).map(costs_to)
-        });
-        Self { start_ixs: members.iter().map(|it| it.0).collect(), costs: windows.collect() }
+        let n_hubs = members[0].1.len();
+        let mut costs = vec![[UNREACHED; WINDOW]; members.len().div_ceil(WINDOW) * n_hubs];
+        for (ix, (_, to_hubs)) in members.iter().enumerate() {
+            let window = &mut costs[ix / WINDOW * n_hubs..];
+            window.iter_mut().zip(*to_hubs).for_each(|(costs, &cost)| costs[ix % WINDOW] = cost);
+        }
+        Self { start_ixs: members.iter().map(|it| it.0).collect(), costs }
     }
 }
 
