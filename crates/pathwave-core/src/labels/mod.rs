@@ -2,6 +2,7 @@
 
 mod banks;
 mod fill;
+mod joined;
 mod query;
 
 pub use query::ResidentLabels;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use bytemuck::cast_slice;
 use pathwave_model::labels::{Hierarchy, Last, Network, Shortcuts};
-use pathwave_model::mesh::{Joined, JoinedQuery};
+use pathwave_model::mesh::Joined;
 use pathwave_model::{Batch, Query, Sink};
 
 use super::banks::{Banks, N_BANKS, Plan};
 use super::fill::{self, fill};
+use super::joined::JoinedEnds;
 use crate::device::Buffer;
 use crate::in_place::InPlaceSpec;
 use crate::shaders::labels::query::{MOST_HUBS, MOST_HUBS_IF_SMALL};
@@ -126,7 +127,8 @@ impl ResidentLabels {
                     sets.add(goals, || [&counts, cast_slice(goals), cast_slice(lasts)].concat());
             }
             let n_lasts = lasts.values().map(|it| it.len() as u64).fold(self.most_lasts, u64::max);
-            self.run(gpu, queries, &sets, n_lasts, most_points, &batch.sink).await?;
+            let lists = gpu.upload("the goal sets", &sets.words).await?;
+            self.run(gpu, queries, &lists, n_lasts, most_points, &batch.sink).await?;
         }
         Ok(())
     }
@@ -136,21 +138,14 @@ impl ResidentLabels {
         let (room, all) = (room_for_ends(gpu), Vec::from_iter(joined.queries()));
         let mut left = all.iter();
         while left.len() > 0 {
-            let (mut lists, mut queries, mut n_lasts) = (GoalSets::default(), Vec::new(), 1);
-            while size_of_val(&lists.words[..]) <= room
-                && let Some(&JoinedQuery { query, firsts, lasts, has_goal_set }) = left.next()
+            let (mut ends, mut queries, mut n_lasts) = (JoinedEnds::default(), Vec::new(), 1);
+            while ends.n_bytes() <= room
+                && let Some(joined) = left.next()
             {
-                let start = lists.push(&[firsts.len() as u32], cast_slice(firsts));
-                // The kernel needs no goals but those of the last vertices.
-                let (counts, words) = ([0, lasts.len() as u32], cast_slice(lasts));
-                let goal = if has_goal_set {
-                    lists.add(lasts, || [&counts, words].concat())
-                } else {
-                    lists.push(&counts, words)
-                };
-                queries.push(Query { start, goal, ..query });
-                n_lasts = n_lasts.max(lasts.len() as u64);
+                queries.push(ends.add(joined));
+                n_lasts = n_lasts.max(joined.lasts.len() as u64);
             }
+            let lists = ends.upload(gpu).await?;
             self.run(gpu, queries.into(), &lists, n_lasts, u32::MAX, sink).await?;
         }
         Ok(())
@@ -160,13 +155,12 @@ impl ResidentLabels {
         &self,
         gpu: &mut Gpu,
         queries: Cow<'_, [Query]>,
-        lists: &GoalSets,
+        lists: &Buffer,
         n_lasts: u64,
         most_points: u32,
         sink: &Sink,
     ) -> Result<()> {
-        let lists = gpu.upload("the goal sets", &lists.words).await?;
-        let buffers = self.buffers(&lists);
+        let buffers = self.buffers(lists);
         let kernel_for =
             |n_points| self.kernel(Capacity { n_points, n_lasts }, most_points, &buffers);
         slots::solve_growing(gpu, FIRST_PATH_CAPACITY, kernel_for, queries, sink, |_, _| {}).await

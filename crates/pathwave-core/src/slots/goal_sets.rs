@@ -20,12 +20,4 @@ impl GoalSets {
             GOAL_SET + offset
         }))
     }
-
-    /// Refers likewise to a list that no other query has.
-    pub fn push(&mut self, header: &[u32], items: &[u32]) -> Point {
-        let offset = self.words.len() as u32;
-        self.words.extend_from_slice(header);
-        self.words.extend_from_slice(items);
-        bytemuck::cast(GOAL_SET + offset)
-    }
 }

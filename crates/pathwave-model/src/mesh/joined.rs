@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bytemuck::cast;
+use bytemuck::{cast, cast_slice};
 
 use super::{Direct, First, Join, NavMesh};
 use crate::graph::{Graph, NodeId};
@@ -22,8 +22,8 @@ pub struct Joined {
 #[derive(Debug, Default)]
 struct Chunk {
     entries: Vec<Entry>,
-    firsts: Vec<First>,
-    lasts: Vec<Last>,
+    /// The lists of each query in turn, as [`Lists`] describes them.
+    words: Vec<u32>,
 }
 
 #[derive(Debug)]
@@ -32,6 +32,20 @@ struct Entry {
     direct: Option<Direct>,
     firsts: Range<usize>,
     lasts: Range<usize>,
+}
+
+/// Where a query's own lists are, in the form that the labels' kernel reads: the number of first corners, and those;
+/// then a zero for its goals, the number of last corners, and those. So they can go to the GPU as they are.
+#[derive(Clone, Copy, Debug)]
+pub struct Lists<'a> {
+    /// These and the lists of neighbouring queries.
+    pub words: &'a [u32],
+    /// Where the first list begins.
+    pub firsts_ix: usize,
+    /// Where the second does.
+    pub lasts_ix: usize,
+    /// Where that ends.
+    pub end_ix: usize,
 }
 
 /// A query whose path may go by way of corners. Its bound leaves out those that lose to a straight one.
@@ -43,6 +57,16 @@ pub struct JoinedQuery<'a> {
     pub lasts: &'a [Last],
     /// Whether other queries may have the same `lasts`.
     pub has_goal_set: bool,
+    pub lists: Lists<'a>,
+}
+
+impl Chunk {
+    /// Returns where the `items` are.
+    fn add_list(&mut self, header: &[u32], items: &[u32]) -> Range<usize> {
+        self.words.extend(header);
+        self.words.extend(items);
+        self.words.len() - items.len()..self.words.len()
+    }
 }
 
 impl Joined {
@@ -52,10 +76,15 @@ impl Joined {
             let (mut chunk, mut join) = (Chunk::default(), Join::default());
             for query in queries.iter() {
                 mesh.join(network.windows.as_ref(), &batch.goals, query, &mut join);
-                let (n_firsts, n_lasts) = (chunk.firsts.len(), chunk.lasts.len());
-                chunk.firsts.extend(&join.firsts);
-                chunk.lasts.extend(&join.own_lasts);
-                let (firsts, lasts) = (n_firsts..chunk.firsts.len(), n_lasts..chunk.lasts.len());
+                // The lists of those that need a search lie side by side.
+                if join.firsts.is_empty() || join.lasts(&batch.goals, query).is_empty() {
+                    let (bound, direct) = (join.bound(query), join.direct);
+                    chunk.entries.push(Entry { bound, direct, firsts: 0..0, lasts: 0..0 });
+                    continue;
+                }
+                let firsts = chunk.add_list(&[join.firsts.len() as u32], cast_slice(&join.firsts));
+                let lasts =
+                    chunk.add_list(&[0, join.own_lasts.len() as u32], cast_slice(&join.own_lasts));
                 chunk.entries.push(Entry {
                     bound: join.bound(query),
                     direct: join.direct,
@@ -79,16 +108,23 @@ impl Joined {
 
     /// Those that need a search.
     pub fn queries(&self) -> impl Iterator<Item = JoinedQuery<'_>> {
-        let each = self.entries().map(|(query, (entry, chunk))| {
-            let shared = self.batch.goals.shared_lasts(query);
-            JoinedQuery {
-                query: Query { bound: entry.bound, ..*query },
-                firsts: &chunk.firsts[entry.firsts.clone()],
-                lasts: shared.unwrap_or(&chunk.lasts[entry.lasts.clone()]),
-                has_goal_set: shared.is_some(),
-            }
-        });
-        each.filter(|it| !it.firsts.is_empty() && !it.lasts.is_empty())
+        self.entries().filter(|(_, (entry, _))| !entry.firsts.is_empty()).map(
+            |(query, (entry, chunk))| {
+                let shared = self.batch.goals.shared_lasts(query);
+                JoinedQuery {
+                    query: Query { bound: entry.bound, ..*query },
+                    firsts: cast_slice(&chunk.words[entry.firsts.clone()]),
+                    lasts: shared.unwrap_or(cast_slice(&chunk.words[entry.lasts.clone()])),
+                    lists: Lists {
+                        words: &chunk.words,
+                        firsts_ix: entry.firsts.start - 1,
+                        lasts_ix: entry.firsts.end,
+                        end_ix: entry.lasts.end,
+                    },
+                    has_goal_set: shared.is_some(),
+                }
+            },
+        )
     }
 
     /// After the searches: gives its straight path to each query for which they found none better.

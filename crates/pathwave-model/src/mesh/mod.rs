@@ -36,7 +36,7 @@ mod windows;
 
 pub use error::{MeshError, PolygonFault};
 pub use join::{Direct, First, Join};
-pub use joined::{Joined, JoinedQuery};
+pub use joined::{Joined, JoinedQuery, Lists};
 pub use located::Located;
 pub use mend::MeshOptions;
 pub use nav_mesh::NavMesh;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use bytemuck::cast_slice;
+use rayon::prelude::*;
 
 use super::lattice::Xz;
 use super::{Located, MeshPoint, MeshRequest, NavMesh};
@@ -174,6 +175,7 @@ impl fmt::Debug for MeshPath<'_> {
 
 impl NavMesh {
     /// The last step of a batch: from the corners in `routes` to points, of which `most_points` are kept.
+    /// They take the memory of `older`, as the system takes longer to map new pages than these take to write.
     #[doc(hidden)]
     pub fn spell_out(
         &self,
@@ -182,9 +184,12 @@ impl NavMesh {
         routes: &Paths,
         most_points: usize,
         threads: &Threads,
+        older: MeshPaths,
     ) -> MeshPaths {
-        let chunk = |&first: &usize| {
-            let mut chunk = Chunk::default();
+        let fill = |(chunk_ix, chunk): (usize, &mut Chunk)| {
+            let first = chunk_ix * CHUNK;
+            chunk.records.clear();
+            chunk.points.clear();
             for ix in first..requests.len().min(first + CHUNK) {
                 let n_before = chunk.points.len();
                 let route = routes.get(ix).expect("each request has an answer");
@@ -194,11 +199,15 @@ impl NavMesh {
                 chunk.points.truncate(n_before.saturating_add(most_points));
                 chunk.records.push(Record { end: chunk.points.len(), summary });
             }
-            chunk
         };
-        MeshPaths {
-            chunks: threads.map(&Vec::from_iter((0..requests.len()).step_by(CHUNK)), 2, chunk),
+        let mut chunks = older.chunks;
+        chunks.resize_with(requests.len().div_ceil(CHUNK), Chunk::default);
+        if chunks.len() > 2 && threads.can_spawn() {
+            threads.install(|| chunks.par_iter_mut().enumerate().for_each(fill));
+        } else {
+            chunks.iter_mut().enumerate().for_each(fill);
         }
+        MeshPaths { chunks }
     }
 
     fn add_path(

@@ -129,7 +129,8 @@ impl Engine {
         Ok(paths)
     }
 
-    /// Like [`solve_mesh`](Self::solve_mesh), but takes options, and reports on the work.
+    /// Like [`solve_mesh`](Self::solve_mesh), but takes options, reuses the memory of `paths`, and
+    /// reports on the work.
     ///
     /// # Errors
     /// If this engine has no such mesh, or the algorithm is other than `Auto`, `AStar`, `Dijkstra` and
@@ -152,8 +153,7 @@ impl Engine {
         options: impl Into<Options<'a>>,
         paths: &mut MeshPaths,
     ) -> Result<Report> {
-        *paths = MeshPaths::new();
-        let mut options = options.into();
+        let (mut options, older) = (options.into(), std::mem::take(paths));
         let most_points = options.settings.most_points() as usize;
         options.settings = settings_on_meshes(options.settings)?;
         let (live, mut routes) = (self.world.refresh_mesh(id)?, Paths::new());
@@ -165,6 +165,7 @@ impl Engine {
             &routes,
             most_points,
             &self.runtime.cpu.threads,
+            older,
         );
         Ok(report)
     }
