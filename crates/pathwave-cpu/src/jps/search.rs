@@ -1,10 +1,11 @@
 //! Jump point search from the goal back to the start. `shaders/jps/search.wgsl` explains why its
 //! back pointers give the tie rule's path.
+//!
+//! A diagonal also ends at a cell that is known to have a cheaper way. That is a simple form of the pruning in
+//! Zhao, Harabor and Stuckey, "Reducing Redundant Work in Jump Point Search" (2023).
 
 use pathwave_model::jps::forced_sides;
-use pathwave_model::{
-    Batch, Cost, Direction, Heuristic, Layer, Moves, Point, Query, Status, StepCosts,
-};
+use pathwave_model::{Batch, Cost, Direction, Heuristic, Layer, Point, Query, Status, StepCosts};
 
 use super::table::Jumps;
 use super::visited::Visited;
@@ -143,7 +144,8 @@ impl Searcher {
             *n_expansions += due.len() as u64;
             due.drain(..).for_each(|item| search.expand(item));
         }
-        let cost = (visited.get(query.start)? >> 32) as u32;
+        let cost =
+            Some(cost_of(visited.get(query.start)?)).filter(|&it| it <= query.bound / weight)?;
         trace(visited, query, points)?;
         Some(Cost(cost * weight))
     }
@@ -188,22 +190,46 @@ impl Search<'_> {
     }
 
     /// Goes along a diagonal while it is due, and jumps along both axes from each cell.
-    fn scan(&mut self, mut point: Point, mut cost: u32, heading: Direction, mut n_steps: u32) {
-        let (back, sides) =
-            (heading.opposite(), Moves::only(heading.turned(1)) | Moves::only(heading.turned(-1)));
+    fn scan(&mut self, point: Point, cost: u32, heading: Direction, n_steps: u32) {
+        use Direction::{NorthEast, NorthWest, SouthEast, SouthWest};
+        // Most of the time goes here, so each heading has a loop in which it is a constant.
+        match heading {
+            SouthEast => self.scan_along(point, cost, SouthEast, n_steps),
+            SouthWest => self.scan_along(point, cost, SouthWest, n_steps),
+            NorthWest => self.scan_along(point, cost, NorthWest, n_steps),
+            _ => self.scan_along(point, cost, NorthEast, n_steps),
+        }
+    }
+
+    #[inline(always)]
+    fn scan_along(
+        &mut self,
+        mut point: Point,
+        mut cost: u32,
+        heading: Direction,
+        mut n_steps: u32,
+    ) {
+        let (back, sides) = (heading.opposite(), [heading.turned(-1), heading.turned(1)]);
         let mut leads = self.jumps.leads(point);
         while leads.contains(heading) {
             (point, cost, n_steps) =
                 (point.step(heading), cost.saturating_add(self.costs.diagonal()), n_steps + 1);
             leads = self.jumps.leads(point);
             if point.x() != self.start.x() && point.y() != self.start.y() {
-                for side in (sides & leads).iter() {
-                    self.land(point, cost, side, self.jumps.length(point, side), (back, n_steps));
+                for side in sides {
+                    if leads.contains(side) {
+                        let length = self.jumps.length(point, side);
+                        let known = self.land(point, cost, side, length, (back, n_steps));
+                        if known.saturating_add(self.costs.straight().saturating_mul(length)) < cost
+                        {
+                            return;
+                        }
+                    }
                 }
             } else if point != self.start {
-                sides.iter().for_each(|side| self.jump(point, cost, side, (back, n_steps)));
+                sides.into_iter().for_each(|side| self.jump(point, cost, side, (back, n_steps)));
             } else {
-                return self.arrive(
+                self.arrive(
                     point,
                     cost,
                     BackPointer {
@@ -213,6 +239,7 @@ impl Search<'_> {
                         diagonal_length: n_steps,
                     },
                 );
+                return;
             }
             if n_steps.is_multiple_of(STEPS_BETWEEN_CHECKS) && leads.contains(heading) {
                 let estimate = cost.saturating_add(self.heuristic.between(point, self.start));
@@ -239,7 +266,8 @@ impl Search<'_> {
         }
     }
 
-    #[inline]
+    /// Returns the least cost that the jump point had before.
+    #[inline(always)]
     fn land(
         &mut self,
         from: Point,
@@ -247,34 +275,42 @@ impl Search<'_> {
         heading: Direction,
         length: u32,
         (next, diagonal_length): (Direction, u32),
-    ) {
+    ) -> u32 {
         let cost = cost.saturating_add(self.costs.straight().saturating_mul(length));
         self.arrive(
             from.leap(heading, length),
             cost,
             BackPointer { direction: heading.opposite(), length, next, diagonal_length },
-        );
+        )
     }
 
     /// Opens a jump point if this is the cheapest way yet, or as cheap and from a better direction.
-    #[inline]
-    fn arrive(&mut self, point: Point, cost: u32, pointer: BackPointer) {
-        let estimate = cost.saturating_add(self.heuristic.between(point, self.start));
-        if estimate > self.bound {
-            return;
-        }
+    /// Returns the least cost that it had before.
+    #[inline(always)]
+    fn arrive(&mut self, point: Point, cost: u32, pointer: BackPointer) -> u32 {
         let (key, best) = (pointer.key(cost), self.visited.key_mut(point));
-        let is_better = key >> 29 < *best >> 29;
-        *best = key.min(*best);
+        let known = *best;
+        *best = key.min(known);
+        if key >> 29 < known >> 29 {
+            self.open_at(point, cost, pointer.direction.opposite());
+        }
+        cost_of(known)
+    }
+
+    #[inline(never)]
+    fn open_at(&mut self, point: Point, cost: u32, heading: Direction) {
+        let estimate = cost.saturating_add(self.heuristic.between(point, self.start));
         if point == self.start {
-            self.bound = cost;
-        } else if is_better {
-            self.open.push_within_reach(
-                estimate,
-                Open { point, cost, estimate, heading: pointer.direction.opposite(), n_steps: 0 },
-            );
+            self.bound = self.bound.min(cost);
+        } else if estimate <= self.bound {
+            self.open
+                .push_within_reach(estimate, Open { point, cost, estimate, heading, n_steps: 0 });
         }
     }
+}
+
+fn cost_of(key: u64) -> u32 {
+    (key >> 32) as u32
 }
 
 fn trace(visited: &Visited, query: Query, points: &mut Vec<Point>) -> Option<()> {
