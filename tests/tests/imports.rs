@@ -64,7 +64,7 @@ fn read_modules(path: &Path, name: Name, modules: &mut BTreeMap<Name, Module>) {
             let own = Some(stem).filter(|stem| !["lib", "main", "mod"].contains(&&**stem));
             read_modules(&path, name.iter().cloned().chain(own).collect(), modules);
         }
-    } else {
+    } else if path.extension().is_some_and(|it| it == "rs") {
         let mut module = Module { name: name.clone(), ..Module::default() };
         module.visit_file(&syn::parse_file(&std::fs::read_to_string(path).unwrap()).unwrap());
         modules.insert(name, module);
