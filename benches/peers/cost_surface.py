@@ -1,4 +1,4 @@
-"""scikit-image's cost surface, for the `surface` benchmark.
+"""scikit-image's cost surface, for the `targets` benchmark.
 
 Reads a square of float32 weights from standard input. Writes the seconds that the search
 took and then the cost of each cell, as float64.

@@ -1,11 +1,27 @@
 //! What the benchmarks share: their workloads, their stopwatch and the peers.
 
+pub mod contender;
+pub mod fields;
+pub mod frames;
+pub mod graphs;
 pub mod orca;
 pub mod peer;
-pub mod renderer;
+pub mod python;
 pub mod workload;
 
 use std::time::{Duration, Instant};
+
+use pathwave::{Backend, Engine, EngineBuilder};
+
+/// An engine with the usual budgets of the benchmarks: 2 GiB on each side.
+pub fn on(backend: Backend) -> EngineBuilder {
+    Engine::builder().backend(backend).gpu_memory(2 << 30).host_memory(2 << 30)
+}
+
+/// The same on one core.
+pub fn on_one_core() -> EngineBuilder {
+    on(Backend::Cpu).threads(std::num::NonZeroUsize::MIN)
+}
 
 /// The median time of `n_runs` runs of `work`, after one to warm up, and the last run's result.
 pub fn time<T, E>(

@@ -1,34 +1,9 @@
 //! The libraries that Pathwave is timed beside, each given every fair advantage.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
-use anyhow::{Context, Result, ensure};
 use hierarchical_pathfinding::prelude::{MooreNeighborhood, PathCache, PathCacheConfig};
 use pathfinding::directed::astar::astar;
 use pathwave::{Cost, Request};
 use pathwave_model::{Guidance, Heuristic, Layer, Moves, Point};
-
-/// Gives `input` to one of the scripts in `peers`, and returns the floats that it writes.
-pub fn run_python(
-    python: &str,
-    script: &str,
-    arguments: impl IntoIterator<Item = String>,
-    input: &[u8],
-) -> Result<Vec<f64>> {
-    let mut peer = Command::new(python)
-        .args(["-c", script])
-        .args(arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .with_context(|| format!("`{python}` could not be run"))?;
-    let sent = peer.stdin.take().map(|mut pipe| pipe.write_all(input));
-    let output = peer.wait_with_output()?;
-    ensure!(output.status.success(), "the script has failed; `--help` names what it needs");
-    sent.transpose()?;
-    Ok(bytemuck::pod_collect_to_vec(&output.stdout))
-}
 
 /// A layer, prepared for the `pathfinding` crate's A*: precomputed moves, packed nodes and the same
 /// heuristic.

@@ -4,13 +4,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use pathwave::{Cell, Edit, Map, Profile, Request, Terrain};
+use pathwave::{Cell, Edit, HexLayout, Map, Profile, Request, Terrain};
 use pathwave_io::{read_map, read_queries};
 use pathwave_model::{Direction, Layer, Point};
 use pathwave_tests::generate::{self, Dice};
 
 /// The public maps that are timed unless others are named, within `PATHWAVE_DATA`.
-const PUBLIC_MAPS: [&str; 6] = [
+pub const PUBLIC_MAPS: [&str; 6] = [
     "dao/brc202d.map",
     "sc1/TheFrozenSea.map",
     "street/Berlin_0_1024.map",
@@ -42,11 +42,6 @@ impl Selection {
         self.load_or(&self.public_and(&[]))
     }
 
-    /// Whether no map was named.
-    pub fn is_empty(&self) -> bool {
-        self.maps.is_empty()
-    }
-
     fn public_and(&self, generated: &[&'static str]) -> Vec<&'static str> {
         PUBLIC_MAPS.iter().filter(|_| self.data.is_some()).chain(generated).copied().collect()
     }
@@ -55,16 +50,13 @@ impl Selection {
     pub fn load_or(&self, usual: &[&str]) -> Result<Vec<Workload>> {
         let usual: Vec<_> = usual.iter().map(PathBuf::from).collect();
         let names = if self.maps.is_empty() { &usual } else { &self.maps };
-        let load = |name: &PathBuf| match name.to_str().and_then(Workload::generated) {
-            Some(workload) => Ok(workload),
-            None => Workload::read(&self.data.clone().unwrap_or_default().join(name)),
-        };
-        names.iter().map(load).collect()
+        let data = self.data.clone().unwrap_or_default();
+        names.iter().map(|name| Workload::load(&data, name)).collect()
     }
 }
 
 /// A map, and the requests that belong to it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "named by their types")]
 pub struct Workload {
     pub name: String,
@@ -74,6 +66,16 @@ pub struct Workload {
 }
 
 impl Workload {
+    /// Generates the map of this name, or else reads it from the folder `data`.
+    pub fn load(data: &Path, name: &Path) -> Result<Self> {
+        name.to_str().and_then(Self::generated).map_or_else(|| Self::read(&data.join(name)), Ok)
+    }
+
+    /// The same cells and requests on hexagons.
+    pub fn on_hexagons(&self, layout: HexLayout) -> Self {
+        Self { map: self.map.clone().with_hexagons(layout), ..self.clone() }
+    }
+
     /// The requests, repeated in turn up to `count`, or a sample if that is fewer than there are.
     pub fn repeated(&self, count: usize) -> Vec<Request> {
         if count < self.requests.len() {

@@ -1,36 +1,29 @@
-//! Measures crowds that keep apart, beside ORCA: how well they do in five scenes, and how long a step takes.
+//! Measures how well crowds keep apart in five scenes, beside ORCA.
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
-use pathwave::{AgentSpec, Backend, Engine, EngineBuilder, FieldSpec, Profile};
+use pathwave::{Backend, Engine, EngineBuilder, Profile};
+use pathwave_benches::on;
 use pathwave_benches::orca::Orca;
 use pathwave_io::{Animation, Picture};
-use pathwave_tests::crowd::{CrowdScene, Overlaps, RADIUS, centre, crowd_on, is_at_rest};
-use pathwave_tests::generate::{self, Dice};
+use pathwave_tests::crowd::{CrowdScene, Overlaps, RADIUS, is_at_rest};
 use pathwave_tests::golden::town_hash;
 use rayon::prelude::*;
 
 /// A scene that takes longer has not finished.
 const MOST_STEPS: u32 = 6000;
-const N_TO_WARM_UP: u32 = 64;
-const N_TIMED: u32 = 64;
 
 #[derive(Debug, Parser)]
 #[command(about)]
 struct Args {
     /// What to measure
-    #[arg(value_enum, default_values = ["scenes", "speed", "hash"])]
+    #[arg(value_enum, default_values = ["scenes", "hash"])]
     parts: Vec<Part>,
     /// Leave the GPU out
     #[arg(long)]
     cpu: bool,
-    /// The sizes of the crowds that are timed. One core takes only the first
-    #[arg(long, value_delimiter = ',', default_values = ["100000", "1000000"])]
-    agents: Vec<usize>,
     /// A folder for an animated picture of each scene
     #[arg(long)]
     pictures: Option<PathBuf>,
@@ -39,7 +32,6 @@ struct Args {
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 enum Part {
     Scenes,
-    Speed,
     Hash,
 }
 
@@ -70,7 +62,6 @@ fn steps(count: Option<u32>) -> String {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let on = |backend| Engine::builder().backend(backend).gpu_memory(2 << 30);
     let (on_cpu, on_gpu) = (on(Backend::Cpu), Some(on(Backend::Gpu)).filter(|_| !args.cpu));
     if args.parts.contains(&Part::Scenes) {
         println!(
@@ -87,26 +78,6 @@ fn main() -> Result<()> {
                 steps(at_rest),
                 theirs.cells()
             );
-        }
-    }
-    if args.parts.contains(&Part::Speed) {
-        println!(
-            "\n| agents | GPU | sixteen at once | all cores | one core | `dodgy_2d` |\n|{}",
-            " --- |".repeat(6)
-        );
-        for (nth, &n_agents) in args.agents.iter().enumerate() {
-            let (scene, mut times) = (plain(n_agents), [None; 5]);
-            if let Some(builder) = &on_gpu {
-                times[0] = Some(time_steps(&scene, builder, 1)?);
-                times[1] = Some(time_steps(&scene, builder, 16)?);
-            }
-            times[2] = Some(time_steps(&scene, &on_cpu, 1)?);
-            if nth == 0 {
-                times[3] = Some(time_steps(&scene, &on_cpu.clone().threads(NonZeroUsize::MIN), 1)?);
-                times[4] = Some(time_orca(&scene));
-            }
-            let times = times.map(|it| it.map_or(String::new(), |it| format!("{it:.2?}")));
-            println!("| {n_agents} | {} |", times.join(" | "));
         }
     }
     if args.parts.contains(&Part::Hash) {
@@ -166,34 +137,4 @@ fn by_orca(scene: &CrowdScene) -> Outcome {
     };
     let outcomes = [5.0, 10.0, 20.0].into_par_iter().map(play);
     outcomes.min_by_key(|it| it.finished.unwrap_or(u32::MAX)).expect("there are three")
-}
-
-/// An agent to four cells, on ground with 1% walls. Each goes to one of eight goals. The peer meets no walls.
-fn plain(n_agents: usize) -> CrowdScene {
-    let (side, mut dice) = (2 * n_agents.isqrt() as u32 + 2, Dice::new(1));
-    let map = generate::noise(side, side, 1, 1, 1);
-    let goals = [(); 8].map(|()| dice.open_cell(&map));
-    let agents = (0..n_agents).map(|_| (centre(dice.open_cell(&map)), dice.pick(&goals))).collect();
-    CrowdScene { name: "plain", size: [side; 2], walls: Vec::new(), agents }
-}
-
-fn time_steps(scene: &CrowdScene, builder: &EngineBuilder, n_at_once: u32) -> Result<Duration> {
-    let agent = |&(at, goal): &([f64; 2], _)| {
-        AgentSpec::new(at).with_destination(FieldSpec::to_any([goal]))
-    };
-    let (mut engine, [side, _]) = (builder.clone().build()?, scene.size);
-    let agents = Vec::from_iter(scene.agents.iter().map(agent));
-    let mut crowd = crowd_on(&mut engine, generate::noise(side, side, 1, 1, 1), &agents);
-    engine.step_crowd(&mut crowd, N_TO_WARM_UP)?;
-    let began = Instant::now();
-    (0..N_TIMED / n_at_once).try_for_each(|_| engine.step_crowd(&mut crowd, n_at_once))?;
-    Ok(began.elapsed() / N_TIMED)
-}
-
-fn time_orca(scene: &CrowdScene) -> Duration {
-    let mut orca = Orca::new(scene, 10.0);
-    (0..N_TO_WARM_UP).for_each(|_| orca.step());
-    let began = Instant::now();
-    (0..N_TIMED).for_each(|_| orca.step());
-    began.elapsed() / N_TIMED
 }

@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use pathwave::{Algorithm, Backend, DeviceKind, Engine, EngineBuilder, Paths, Request};
+use pathwave::{Algorithm, Backend, DeviceKind, Engine};
+use pathwave_benches::contender::Contender;
 use pathwave_benches::peer::PathfindingCrate;
 use pathwave_benches::workload::{Selection, Workload};
-use pathwave_benches::{thousands_per_second, time};
+use pathwave_benches::{on_one_core, thousands_per_second};
 use pathwave_model::Layer;
 use rayon::prelude::*;
 
@@ -30,25 +31,6 @@ struct Args {
 
 const GPU_RUNS: usize = 5;
 const BATCH_SIZES: [usize; 13] = [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096];
-
-/// An engine with the workload's layer in it.
-struct Contender(Engine, pathwave::LayerId);
-
-impl Contender {
-    fn new(builder: EngineBuilder, workload: &Workload) -> Result<Self> {
-        let mut engine = builder.build()?;
-        let map = engine.add_map(workload.map.clone());
-        let layer = engine.add_layer(map, workload.profile.clone())?;
-        Ok(Self(engine, layer))
-    }
-
-    fn time(&mut self, n_runs: usize, requests: &[Request]) -> Result<(Duration, Paths)> {
-        let (Self(engine, layer), mut paths) = (self, Paths::new());
-        let (elapsed, _) =
-            time(n_runs, || engine.solve_into(*layer, requests, Algorithm::AStar, &mut paths))?;
-        Ok((elapsed, paths))
-    }
-}
 
 fn main() -> Result<()> {
     let args = Args::parse();
@@ -73,20 +55,18 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn gpu_columns(workload: &Workload, cpu: &mut Contender, n_queries: usize) -> Result<Vec<String>> {
-    const CHECK_EVERY: usize = 7;
+fn gpu_columns(
+    workload: &Workload,
+    cpu: &mut Contender<'_>,
+    n_queries: usize,
+) -> Result<Vec<String>> {
     let requests = workload.repeated(n_queries);
-    let checked: Vec<_> = requests.iter().step_by(CHECK_EVERY).cloned().collect();
-    let expected = cpu.0.solve(cpu.1, &checked)?;
     let mut columns = Vec::new();
     for budget in [2 << 30, 256 << 20] {
         let builder = Engine::builder().backend(Backend::Gpu).gpu_memory(budget);
         let mut gpu = Contender::new(builder, workload)?;
-        let (elapsed, paths) = gpu.time(GPU_RUNS, &requests)?;
-        ensure!(
-            paths.iter().step_by(CHECK_EVERY).eq(expected.iter()),
-            "the GPU and the CPU disagree"
-        );
+        let elapsed = gpu.time(GPU_RUNS, &requests, Algorithm::AStar)?;
+        gpu.check(&requests, Algorithm::AStar)?;
         columns.push(rate(n_queries, elapsed));
         if columns.len() == 2 {
             columns.push(
@@ -100,13 +80,14 @@ fn gpu_columns(workload: &Workload, cpu: &mut Contender, n_queries: usize) -> Re
 /// The least batch size at which the GPU is faster, and also at twice that.
 fn crossover(
     workload: &Workload,
-    gpu: &mut Contender,
-    cpu: &mut Contender,
+    gpu: &mut Contender<'_>,
+    cpu: &mut Contender<'_>,
 ) -> Result<Option<usize>> {
     let mut first_win = None;
     for size in BATCH_SIZES {
         let requests = workload.sample(size);
-        let gpu_wins = gpu.time(3, &requests)?.0 < cpu.time(3, &requests)?.0;
+        let gpu_wins =
+            gpu.time(3, &requests, Algorithm::AStar)? < cpu.time(3, &requests, Algorithm::AStar)?;
         if gpu_wins && first_win.is_some() {
             break;
         }
@@ -117,7 +98,7 @@ fn crossover(
 
 fn cpu_columns(
     workload: &Workload,
-    cpu: &mut Contender,
+    cpu: &mut Contender<'_>,
     sample: usize,
     n_threads: usize,
 ) -> Result<[String; 4]> {
@@ -125,16 +106,15 @@ fn cpu_columns(
     let peer = PathfindingCrate::new(&layer);
 
     let requests = workload.sample(sample * n_threads);
-    let (all_cores, paths) = cpu.time(3, &requests)?;
+    let all_cores = cpu.time(3, &requests, Algorithm::AStar)?;
     let began = Instant::now();
     let costs: Vec<_> =
         requests.par_iter().with_max_len(1).map(|request| peer.solve(request)).collect();
     let peer_all_cores = began.elapsed();
-    ensure!(paths.iter().map(|path| path.cost()).eq(costs), "the CPU and the peer disagree");
+    ensure!(cpu.paths.iter().map(|path| path.cost()).eq(costs), "the CPU and the peer disagree");
 
     let few = workload.sample(sample);
-    let builder = Engine::builder().backend(Backend::Cpu).threads(NonZeroUsize::MIN);
-    let (one_core, _) = Contender::new(builder, workload)?.time(3, &few)?;
+    let one_core = Contender::new(on_one_core(), workload)?.time(3, &few, Algorithm::AStar)?;
     let began = Instant::now();
     few.iter().for_each(|request| _ = std::hint::black_box(peer.solve(request)));
     Ok([

@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use pathwave::{Backend, Cell, Edit, Engine, FieldDetail, FieldGrid, FieldSpec, Terrain};
+use pathwave::{Backend, Cell, Edit, Engine, FieldDetail, FieldGrid, Terrain};
+use pathwave_benches::fields::{batch_rate, goals};
 use pathwave_benches::workload::{Selection, Workload};
-use pathwave_benches::{median, time};
+use pathwave_benches::{median, on, time};
 use pathwave_tests::reference::cells;
 
 #[derive(Debug, Parser)]
@@ -18,11 +19,8 @@ struct Args {
     selection: Selection,
 }
 
-const BUDGET: u64 = 2 << 30;
 const N_GOALS: usize = 5;
 const N_REPAIRS: usize = 9;
-/// A batch has this many cells in all its fields: 256 fields of 1024².
-const BATCH_CELLS: u32 = 1 << 28;
 
 struct Figures {
     one: Duration,
@@ -32,8 +30,7 @@ struct Figures {
 }
 
 fn main() -> Result<()> {
-    let start = |backend| Engine::builder().backend(backend).gpu_memory(BUDGET).build();
-    let (mut gpu, mut cpu) = (start(Backend::Gpu)?, start(Backend::Cpu)?);
+    let (mut gpu, mut cpu) = (on(Backend::Gpu).build()?, on(Backend::Cpu).build()?);
     println!("{}\n", pathwave::gpus()[0]);
     println!(
         "| map | one field | on one core | fields a second | directions only | repair | on one core \
@@ -83,19 +80,4 @@ fn measure(engine: &mut Engine, workload: &Workload, n_runs: usize) -> Result<Fi
     }
     engine.remove_map(map)?;
     Ok(Figures { one, repair: median(repairs), grids })
-}
-
-fn batch_rate(engine: &mut Engine, workload: &Workload, detail: FieldDetail) -> Result<f64> {
-    let map = engine.add_map(workload.map.clone());
-    let layer = engine.add_layer(map, workload.profile.clone())?;
-    let n_fields = (BATCH_CELLS / (workload.map.width() * workload.map.height())).min(256) as usize;
-    let specs: Vec<_> =
-        goals(workload, n_fields).into_iter().map(|spec| spec.with_detail(detail)).collect();
-    let (elapsed, ()) = time(3, || engine.fields(layer, &specs).map(drop))?;
-    engine.remove_map(map)?;
-    Ok(n_fields as f64 / elapsed.as_secs_f64())
-}
-
-fn goals(workload: &Workload, count: usize) -> Vec<FieldSpec> {
-    workload.sample(count).iter().map(|request| FieldSpec::new(request.goals()[0])).collect()
 }

@@ -1,12 +1,12 @@
-//! Times cost matrices, requests that share an end, and requests under an overlay that is new in each tick.
+//! Times requests that share an end, and requests under an overlay that is new in each tick.
 
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
 use pathwave::{Algorithm, Backend, Cell, Engine, LayerId, OverlayEdit, Paths, Request};
+use pathwave_benches::median;
 use pathwave_benches::workload::{Selection, Workload};
-use pathwave_benches::{median, time};
 use pathwave_tests::generate::Dice;
 
 #[derive(Debug, Parser)]
@@ -19,7 +19,7 @@ struct Args {
     cpu: bool,
 }
 
-const N_POINTS: usize = 1000;
+const N_REQUESTS: usize = 1000;
 const N_SHARING: usize = 100;
 const N_TICKS: usize = 15;
 const N_CHECKED: usize = 32;
@@ -35,16 +35,15 @@ fn main() -> Result<()> {
             .build()
     };
     println!(
-        "| map | matrix, cold | with its index | 100 to one goal | 100 from one start | overlay edits | 1,000 requests under it |\n|{}",
-        " --- |".repeat(7)
+        "| map | 100 to one goal | 100 from one start | overlay edits | 1,000 requests under it |\n|{}",
+        " --- |".repeat(5)
     );
     for workload in args.selection.load()? {
         let mut engine = start(Backend::Auto)?;
-        let requests = workload.varied(N_POINTS);
-        let [cold, warm] = matrix(&mut engine, &workload, &requests)?;
+        let requests = workload.varied(N_REQUESTS);
         let [to_one, from_one] = shared_ends(&mut engine, &workload, &requests[..N_SHARING])?;
         let [edits, under] = overlay(&mut start(Backend::Gpu)?, &workload, &requests)?;
-        let times = [cold, warm, to_one, from_one, edits, under].map(|it| format!("{it:.1?}"));
+        let times = [to_one, from_one, edits, under].map(|it| format!("{it:.1?}"));
         println!("| {} | {} |", workload.name, times.join(" | "));
     }
     Ok(())
@@ -53,20 +52,6 @@ fn main() -> Result<()> {
 fn fresh_layer(engine: &mut Engine, workload: &Workload) -> Result<LayerId> {
     let map = engine.add_map(workload.map.clone());
     Ok(engine.add_layer(map, workload.profile.clone())?)
-}
-
-/// The time on a layer that is new, and on one that has had a matrix before.
-fn matrix(engine: &mut Engine, workload: &Workload, requests: &[Request]) -> Result<[Duration; 2]> {
-    let (starts, goals): (Vec<_>, Vec<_>) =
-        requests.iter().map(|it| (it.start(), it.goals()[0])).unzip();
-    let mut layers = (0..4).map(|_| fresh_layer(engine, workload)).collect::<Result<Vec<_>>>()?;
-    let last = layers[0];
-    let mut table = |layer| engine.cost_matrix(layer, &starts, &goals, Algorithm::Auto);
-    let (cold, _) = time(3, || table(layers.pop().unwrap_or(last)))?;
-    let (warm, costs) = time(3, || table(last))?;
-    let paths = by_a_star(engine, last, requests)?;
-    ensure!(paths.iter().enumerate().all(|(ix, path)| path.cost() == costs.get(ix, ix)));
-    Ok([cold, warm])
 }
 
 /// Each run has a new layer, so that no index hides what sharing gains.

@@ -2,15 +2,13 @@
 //! Bleiweiss's benchmark; a few agents on a larger one; and any DIMACS files that are named.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use pathwave::{Algorithm, Backend, Cost, Engine, Error, Graph, GraphRequest, Routes};
-use pathwave_benches::{thousands_per_second, time};
-use pathwave_tests::generate::Dice;
+use pathwave::{Algorithm, Backend, Engine, Graph, GraphRequest};
+use pathwave_benches::graphs::{random_requests, time_routes};
+use pathwave_benches::on;
 use pathwave_tests::roadmap::Roadmap;
-use rayon::prelude::*;
 
 const PUBLISHED: [(u32, usize); 6] =
     [(8, 24), (32, 178), (64, 302), (129, 672), (245, 1362), (340, 2150)];
@@ -23,15 +21,11 @@ struct Args {
     /// The agents on each of those
     #[arg(long, default_value_t = 4096)]
     agents: usize,
-    /// The routes on each of those by labels, and by the `fast_paths` crate
-    #[arg(long, default_value_t = 1 << 20)]
-    routes: usize,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let start = |backend| Engine::builder().backend(backend).gpu_memory(2 << 30).build();
-    let engines = &mut [start(Backend::Gpu)?, start(Backend::Cpu)?];
+    let engines = &mut [on(Backend::Gpu).build()?, on(Backend::Cpu).build()?];
     println!(
         "{}\n\n| nodes | arcs | agents | algorithm | GPU | CPU |\n|{}",
         pathwave::gpus()[0],
@@ -56,64 +50,6 @@ fn main() -> Result<()> {
             measure(engines, graph, &random_requests(graph, *n_agents), algorithm)?;
         }
     }
-    println!("\n| nodes | routes | by | set-up | thousands a second |\n|{}", " --- |".repeat(5));
-    cases[1..].iter().try_for_each(|(graph, _)| beside_fast_paths(engines, graph, args.routes))
-}
-
-fn random_requests(graph: &Graph, count: usize) -> Vec<GraphRequest> {
-    let (mut dice, last) = (Dice::new(1), graph.n_nodes().saturating_sub(1));
-    (0..count).map(|_| GraphRequest::new(dice.roll(0..=last), dice.roll(0..=last))).collect()
-}
-
-/// Labels on each backend, and the peer's contraction hierarchy on all cores.
-fn beside_fast_paths(engines: &mut [Engine; 2], graph: &Graph, count: usize) -> Result<()> {
-    let (requests, mut routes) = (random_requests(graph, count), Routes::new());
-    let row = |name: &str, set_up: Duration, batch| {
-        let (n_nodes, rate) = (graph.n_nodes(), thousands_per_second(count, batch));
-        println!("| {n_nodes} | {count} | {name} | {set_up:.1?} | {rate:.0} |");
-    };
-    for (engine, name) in engines.iter_mut().zip(["labels, GPU", "labels, CPU"]) {
-        let (began, id) = (Instant::now(), engine.add_graph(graph.clone()));
-        engine.prepare_graph(id, Algorithm::Labels)?;
-        let set_up = began.elapsed();
-        row(
-            name,
-            set_up,
-            time(3, || engine.solve_graph_into(id, &requests, Algorithm::Labels, &mut routes))?.0,
-        );
-        engine.remove_graph(id)?;
-    }
-
-    // The peer drops free arcs, so each arc costs it one more in units that are finer.
-    const FINENESS: usize = 1 << 20;
-    let (began, mut input) = (Instant::now(), fast_paths::InputGraph::new());
-    for from in graph.nodes() {
-        for link in graph.exits().of(from) {
-            input.add_edge(from.ix(), link.node.ix(), link.weight as usize * FINENESS + 1);
-        }
-    }
-    input.freeze();
-    let (peer, set_up) = (fast_paths::prepare(&input), began.elapsed());
-    let cost = |calculator: &mut fast_paths::PathCalculator, request: &GraphRequest| {
-        let ends = [request.start().ix(), request.goals()[0].ix()];
-        let path = ends
-            .iter()
-            .all(|&end| end < peer.get_num_nodes())
-            .then(|| calculator.calc_path(&peer, ends[0], ends[1]));
-        Some(Cost((path??.get_weight() / FINENESS) as u32))
-    };
-    let solve = || {
-        Ok::<Vec<_>, Error>(
-            requests
-                .par_iter()
-                .with_min_len(1024)
-                .map_init(|| fast_paths::create_calculator(&peer), cost)
-                .collect(),
-        )
-    };
-    let (batch, costs) = time(1, solve)?;
-    row("`fast_paths`, all cores", set_up, batch);
-    ensure!(routes.iter().map(|route| route.cost()).eq(costs), "the peer has other costs");
     Ok(())
 }
 
@@ -124,11 +60,10 @@ fn measure(
     algorithm: Algorithm,
 ) -> Result<()> {
     let [gpu, cpu] = engines.each_mut().map(|engine| -> Result<_> {
-        let (id, mut routes) = (engine.add_graph(graph.clone()), Routes::new());
-        let (elapsed, _) =
-            time(5, || engine.solve_graph_into(id, requests, algorithm, &mut routes))?;
+        let id = engine.add_graph(graph.clone());
+        let timed = time_routes(engine, id, requests, algorithm);
         engine.remove_graph(id)?;
-        Ok((elapsed, routes))
+        timed
     });
     let ((on_gpu, routes), (on_cpu, expected)) = (gpu?, cpu?);
     ensure!(routes == expected, "the GPU and the CPU disagree");

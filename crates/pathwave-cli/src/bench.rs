@@ -181,15 +181,9 @@ fn time_in_place(
     };
     let mut in_place = InPlace::new(engine, layer, method, requests, &answers)?;
     verify::sample_matches(&in_place.paths()?, 1, answers.iter().map(found))?;
-    let mut runs = Vec::new();
-    while runs.len() <= args.runs.get() {
-        let began = Instant::now();
-        if let Some(n_submissions) = in_place.try_run()? {
-            runs.push(began.elapsed());
-            report.launches = n_submissions as u64;
-        }
-    }
-    let first_batch = runs.remove(0);
+    let first_batch = in_place.time()?;
+    let mut runs = (0..args.runs.get()).map(|_| in_place.time()).collect::<Result<Vec<_>, _>>()?;
+    report.launches = in_place.n_parts() as u64;
     runs.sort();
     report.expansions = 0;
     report.peak_gpu_bytes = internals::gpu(engine).map_or(0, |gpu| gpu.begin_batch().peak_bytes);

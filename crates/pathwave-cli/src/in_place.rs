@@ -1,5 +1,7 @@
 //! Runs requests through a `GpuBatch` as a renderer would, a part at a time.
 
+use std::time::{Duration, Instant};
+
 use pathwave::wgpu::util::{BufferInitDescriptor, DeviceExt, DownloadBuffer};
 use pathwave::{
     Algorithm, Cell, ClusterSize, Cost, Engine, Error, GpuBatch, GpuBatchSpec, GpuFault, LayerId,
@@ -16,12 +18,14 @@ const MAX_WORK: u32 = 1 << 22;
 /// The cost and the turning points of a path, if there is one.
 pub type Found = Option<(Cost, Vec<Cell>)>;
 
+/// `path` as a batch in buffers gives it.
 pub fn found(path: Path<'_>) -> Found {
     Some((path.cost()?, path.turning_points().collect()))
 }
 
 /// All that fixes the paths of a batch.
 #[derive(Clone, Copy, Default)]
+#[expect(missing_docs, reason = "as in `Options`")]
 pub struct Method {
     pub algorithm: Algorithm,
     pub cluster_size: ClusterSize,
@@ -114,9 +118,23 @@ impl InPlace {
         })
     }
 
-    /// Answers all requests, and leaves the paths on the GPU. Returns the number of submissions, or
-    /// `None` if a part was given too little work. It will have more the next time.
-    pub fn try_run(&mut self) -> Result<Option<usize>, Error> {
+    /// The submissions of a run.
+    pub fn n_parts(&self) -> usize {
+        self.parts.len()
+    }
+
+    /// The time to answer all requests, and leave the paths on the GPU.
+    pub fn time(&mut self) -> Result<Duration, Error> {
+        loop {
+            let began = Instant::now();
+            if self.try_run()? {
+                return Ok(began.elapsed());
+            }
+        }
+    }
+
+    /// Returns whether each part was given enough work. One that was not will have more the next time.
+    fn try_run(&mut self) -> Result<bool, Error> {
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
         let size = 4 * self.parts.len() as u64;
         let counts = self.device.create_buffer(&wgpu::BufferDescriptor {
@@ -142,7 +160,7 @@ impl InPlace {
                 return Err(Error::BatchSettings("cannot answer these requests in one submission"));
             }
         }
-        Ok(is_complete.then_some(self.parts.len()))
+        Ok(is_complete)
     }
 
     /// Answers all requests, and reads the paths back.

@@ -9,7 +9,7 @@ mod field;
 mod graph;
 mod graph_scene;
 #[cfg(feature = "gpu")]
-mod in_place;
+pub mod in_place;
 mod labels;
 mod matrix;
 mod mesh;

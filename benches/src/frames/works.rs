@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 use pathwave::{Cell, Edit, Map, Terrain};
-use pathwave_benches::workload::Workload;
 use pathwave_model::apply_edits;
 use pathwave_tests::generate::Dice;
+
+use crate::workload::Workload;
 
 pub struct Works<'a> {
     workload: &'a Workload,

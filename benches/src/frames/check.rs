@@ -1,4 +1,4 @@
-//! Follows a game on a thread of its own, and holds some answers to A* on their version of the map.
+//! Follows a game on a thread of its own, and holds some answers to the CPU's on their version of the map.
 
 use std::collections::VecDeque;
 use std::num::NonZeroUsize;
@@ -6,8 +6,9 @@ use std::sync::mpsc::Receiver;
 
 use anyhow::{Context, Result, ensure};
 use pathwave::{Algorithm, Answer, Backend, Edit, Engine, Paths, Request};
-use pathwave_benches::workload::Workload;
 use pathwave_tests::generate::Dice;
+
+use crate::workload::Workload;
 
 pub enum Event {
     Edited(Vec<Edit>),
@@ -16,7 +17,7 @@ pub enum Event {
 
 /// Returns the number of paths that it has compared, which is one of each answer. All others must at
 /// least lead from their own starts to their own goals.
-pub fn follow(workload: &Workload, events: Receiver<Event>) -> Result<usize> {
+pub fn follow(workload: &Workload, algorithm: Algorithm, events: Receiver<Event>) -> Result<usize> {
     let mut engine = Engine::builder().backend(Backend::Cpu).threads(NonZeroUsize::MIN).build()?;
     let map = engine.add_map(workload.map.clone());
     let layer = engine.add_layer(map, workload.profile.clone())?;
@@ -46,7 +47,7 @@ pub fn follow(workload: &Workload, events: Receiver<Event>) -> Result<usize> {
                 .edit_map(map, &later.pop_front().context("an answer is of a version to come")?)?;
         }
         if engine.map_version(map)? == version {
-            engine.solve_into(layer, &requests[ix..=ix], Algorithm::AStar, &mut expected)?;
+            engine.solve_into(layer, &requests[ix..=ix], algorithm, &mut expected)?;
             ensure!(
                 answer.paths().get(ix) == expected.get(0),
                 "{:?} is wrong on {version:?}",

@@ -12,20 +12,21 @@ use bytesize::ByteSize;
 use pathwave::{
     Algorithm, Backend, Engine, EngineBuilder, Error, FrameBudget, Scheduler, Submission,
 };
-use pathwave_benches::renderer::Renderer;
-use pathwave_benches::workload::Workload;
 use pathwave_tests::application::Application;
 
-use crate::check::{self, Event};
-use crate::works::Works;
+use super::check::{self, Event};
+use super::renderer::Renderer;
+use super::works::Works;
+use crate::workload::Workload;
 
 const FRAMES_PER_SECOND: u32 = 60;
-pub const FRAME_TIME: Duration = Duration::from_micros(16_667);
+const FRAME_TIME: Duration = Duration::from_micros(16_667);
 /// These compile the kernels, and teach the engine what its launches take.
 const WARM_UP_FRAMES: u32 = 180;
 const N_MEMORY_READINGS: u32 = 10;
 
-#[derive(Clone, Copy, Debug, clap::Args)]
+/// How a game is played.
+#[derive(Clone, Copy, Debug, clap::Parser)]
 pub struct Rules {
     /// The frames that are timed, at 60 a second
     #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
@@ -54,6 +55,9 @@ pub struct Rules {
     /// The engine's threads
     #[arg(long, default_value = "4")]
     pub threads: NonZeroUsize,
+    /// Ask for the paths of HPA*, and not for optimal ones
+    #[arg(long)]
+    pub hpa: bool,
     /// Have a second thread submit to the device all the while, and show the memory over time
     #[arg(long)]
     pub soak: bool,
@@ -62,7 +66,8 @@ pub struct Rules {
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} a frame", self.requests)?;
-        let remarks = [(self.rubble, ", rubble"), (self.renderer == 0, ", idle GPU")];
+        let remarks =
+            [(self.rubble, ", rubble"), (self.renderer == 0, ", idle GPU"), (self.hpa, ", HPA*")];
         remarks
             .iter()
             .filter(|(applies, _)| *applies)
@@ -70,8 +75,23 @@ impl fmt::Display for Rules {
     }
 }
 
+impl Default for Rules {
+    fn default() -> Self {
+        clap::Parser::parse_from([""])
+    }
+}
+
 impl Rules {
-    pub fn engine(self, builder: EngineBuilder) -> Result<Engine> {
+    /// `count` over the time of a game, in seconds.
+    pub fn per_second(self, count: usize) -> f64 {
+        count as f64 / (FRAME_TIME * self.frames).as_secs_f64()
+    }
+
+    fn algorithm_or(self, exact: Algorithm) -> Algorithm {
+        if self.hpa { Algorithm::Hpa } else { exact }
+    }
+
+    pub(super) fn engine(self, builder: EngineBuilder) -> Result<Engine> {
         Ok(builder.gpu_memory(self.memory.as_u64()).threads(self.threads).build()?)
     }
 }
@@ -79,18 +99,45 @@ impl Rules {
 /// What was seen in the frames that are timed.
 #[derive(Debug, Default)]
 pub struct Log {
+    /// For each frame, what the engine took of the GPU.
     pub gpu_times: Vec<Duration>,
+    /// The same for the calling thread.
     pub caller_times: Vec<Duration>,
     /// For each ticket. One that is still open at the end counts with its age.
     pub frames_waited: Vec<u32>,
+    /// The requests whose answers arrived.
     pub n_answered: usize,
     /// The requests that each solver searched.
-    pub shares: BTreeMap<String, usize>,
+    shares: BTreeMap<String, usize>,
     /// The bytes that the process has resident, and those that the device has reserved.
     pub memory: Vec<[u64; 2]>,
+    /// The paths that were held to those of the CPU.
     pub n_checked: usize,
 }
 
+impl Log {
+    /// The solvers that searched, each with its share of the requests.
+    pub fn answered_by(&self) -> String {
+        let n_searched = self.shares.values().sum::<usize>();
+        let share = |(name, &count): (_, &usize)| {
+            let percent = (100 * count + n_searched / 2).checked_div(n_searched)?;
+            (percent > 0).then(|| format!("{name} {percent}%"))
+        };
+        Vec::from_iter(self.shares.iter().filter_map(share)).join(", ")
+    }
+}
+
+/// The least of `values` that `percent` of them are within.
+pub fn percentile<T: Copy + Default + Ord>(values: &[T], percent: usize) -> T {
+    let mut values = values.to_vec();
+    values.sort_unstable();
+    values
+        .get((values.len().saturating_sub(1) * percent).div_ceil(100))
+        .copied()
+        .unwrap_or_default()
+}
+
+/// Plays one game, on the device of `application` if there is one.
 pub fn play(
     application: Option<&Application>,
     backend: Backend,
@@ -104,7 +151,8 @@ pub fn play(
     let (engine, own, other) = (rules.engine(builder)?, renderer(rules.renderer)?, renderer(0)?);
     let ((events, received), is_over) = (mpsc::channel(), AtomicBool::new(false));
     std::thread::scope(|scope| {
-        let checker = scope.spawn(|| check::follow(workload, received));
+        let checker =
+            scope.spawn(|| check::follow(workload, rules.algorithm_or(Algorithm::AStar), received));
         if let Some(other) = other.as_ref().filter(|_| rules.soak) {
             scope.spawn(|| {
                 while !is_over.load(Relaxed) {
@@ -116,6 +164,8 @@ pub fn play(
         let log = run_frames(engine, application.zip(own.as_ref()), workload, rules, events);
         is_over.store(true, Relaxed);
         let n_checked = checker.join().map_err(|_| anyhow!("the check has panicked"))??;
+        let events = application.map(Application::events).unwrap_or_default();
+        ensure!(events.is_empty(), "the device has reported {events:?}");
         Ok(Log { n_checked, ..log? })
     })
 }
@@ -129,7 +179,8 @@ fn run_frames(
 ) -> Result<Log> {
     let map = engine.add_map(workload.map.clone());
     let layer = engine.add_layer(map, workload.profile.clone())?;
-    engine.prepare(layer, Algorithm::Auto)?;
+    let algorithm = rules.algorithm_or(Algorithm::Auto);
+    engine.prepare(layer, algorithm)?;
     let (scheduler, budget) =
         (Scheduler::new(engine)?, FrameBudget::Time(Duration::from_micros(rules.budget)));
     let pool = workload.varied(rules.requests.max(1 << 17));
@@ -158,7 +209,11 @@ fn run_frames(
         }
         edits.as_deref().map(|edits| scheduler.edit_map(map, edits)).transpose()?;
         if report.backlog < rules.backlog {
-            tickets.push((frame, kept, scheduler.submit(Submission::new(layer, new))?));
+            tickets.push((
+                frame,
+                kept,
+                scheduler.submit(Submission::new(layer, new).options(algorithm))?,
+            ));
         }
         log.caller_times.push(frame_began.elapsed());
         log.gpu_times.push(report.gpu_time);
@@ -180,8 +235,11 @@ fn run_frames(
             log.frames_waited.push(frame - submitted);
             log.n_answered += requests.len();
             for share in &answer.report().shares {
-                let name =
-                    format!("{:?} on the {:?}", share.algorithm, share.backend).to_lowercase();
+                let name = format!(
+                    "`{}` on the {}",
+                    format!("{:?}", share.algorithm).to_lowercase(),
+                    if share.backend == Backend::Cpu { "CPU" } else { "GPU" }
+                );
                 *log.shares.entry(name).or_default() += share.n_requests;
             }
             events.send(Event::Answered(requests, answer.into()))?;

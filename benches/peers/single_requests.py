@@ -1,10 +1,9 @@
 """Pathwave's Python package and its peers, for the `from_python` benchmark.
 
-Reads the weights as bytes from standard input, and then the requests as int64. Writes the sum of
-the integer costs, and then the seconds for each column of the table, as float64.
+Reads the weights as bytes from standard input, and then the requests as int64. Writes the seconds
+for each column of the table, as float64.
 """
 
-import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -17,28 +16,13 @@ import tcod.path
 import pathwave
 
 
-def median_time(work: Callable[[], object], n_runs: int) -> float:
-    times = []
-    for _ in range(n_runs):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return statistics.median(times)
-
-
 def main() -> None:
-    height, width, n_singles, n_runs = map(int, sys.argv[1:5])
-    backend: Any = sys.argv[5]
+    height, width = map(int, sys.argv[1:])
     data = sys.stdin.buffer.read()
     weights = np.frombuffer(data, np.uint8, height * width).reshape(height, width)
     starts, goals = np.frombuffer(data[weights.size :], np.int64).reshape(2, -1, 2)
 
-    engine = pathwave.Engine(weights, backend=backend, gpu_memory=2 << 30)
-    engine.prepare()
-    total = int(engine.find_paths(starts, goals).integer_costs.sum(dtype=np.uint64))
-    batch = median_time(lambda: engine.find_paths(starts, goals), n_runs)
-
-    singles = list(zip(starts[:n_singles].tolist(), goals[:n_singles].tolist(), strict=True))
+    singles = list(zip(starts.tolist(), goals.tolist(), strict=True))
 
     def each(solve: Callable[[Any, Any], Any]) -> float:
         began = time.perf_counter()
@@ -55,7 +39,6 @@ def main() -> None:
     floats = np.where(weights == 0, np.inf, weights).astype(np.float32)
     libtcod = tcod.path.AStar(weights, diagonal=239 / 169)
     seconds = [
-        batch,
         each(lambda *ends: warm.find_paths(*ends)[0]),
         each(lambda *ends: cold.find_paths(*ends)[0]),
         each(
@@ -64,7 +47,7 @@ def main() -> None:
         each(lambda start, goal: pyastar2d.astar_path(floats, start, goal, True)),
         each(lambda start, goal: libtcod.get_path(*start, *goal)),
     ]
-    sys.stdout.buffer.write(np.array([total, *seconds], "<f8").tobytes())
+    sys.stdout.buffer.write(np.array(seconds, "<f8").tobytes())
 
 
 if __name__ == "__main__":

@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use pathwave::{Algorithm, Backend, GpuBatchSpec, wgpu};
-use pathwave_benches::workload::Workload;
 use pathwave_tests::application::Application;
 use pathwave_tests::gpu_batch::{assert_layout, upload};
 use pathwave_tests::scene::Scene;
 
-use crate::game::Rules;
-use crate::works::Works;
+use super::game::Rules;
+use super::works::Works;
+use crate::median;
+use crate::workload::Workload;
 
 const N_REQUESTS: u32 = 100_000;
 const MAX_POINTS: u32 = 256;
@@ -20,12 +21,25 @@ const N_WARM_UPS: usize = 10;
 const N_ROUNDS: usize = 60;
 const N_CHECKED: usize = 500;
 
-/// The times of each round: of the edits, of the batch's update, of the search, and of all three.
-pub fn time(
+/// The median times of a round.
+#[derive(Clone, Copy, Debug)]
+pub struct Round {
+    /// Editing the map.
+    pub edits: Duration,
+    /// Updating the batch, which repairs its index on the host.
+    pub update: Duration,
+    /// The work of the GPU.
+    pub search: Duration,
+    /// All three.
+    pub whole: Duration,
+}
+
+/// Times rounds of ten edits and 100,000 paths. Of `rules`, only the memory and the threads count.
+pub fn time_in_buffers(
     application: &Application,
     workload: &Workload,
     rules: Rules,
-) -> Result<[Vec<Duration>; 4]> {
+) -> Result<Round> {
     let (mut engine, mut works) =
         (rules.engine(application.lend(Backend::Auto))?, Works::new(workload));
     let map = engine.add_map(workload.map.clone());
@@ -59,5 +73,6 @@ pub fn time(
     let words =
         application.read_words(batch.answers(), 6 + N_CHECKED as u64 * u64::from(3 + MAX_POINTS));
     assert_layout(&words, MAX_POINTS as usize, &scene.solve_on_cpu());
-    Ok(times)
+    let [edits, update, search, whole] = times.map(median);
+    Ok(Round { edits, update, search, whole })
 }
