@@ -27,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
         guides_save_expansions,
         a_dense_graph_is_searched_in_order,
         a_goal_set_takes_one_search,
+        trees_answer_all_pairs,
         answers_follow_edits,
         the_scheduler_keeps_edits_in_order,
     ];
@@ -345,6 +346,21 @@ fn a_small_budget_holds_or_names_one_that_does() {
             panic!("1000 bytes cannot be enough")
         };
         assert_eq!(solve_within(Backend::Gpu, needed), solve_within(Backend::Cpu, 0));
+    }
+}
+
+fn trees_answer_all_pairs(backend: Backend) {
+    // One thread answers the smaller, and all share the larger.
+    for n_nodes in [8, 70] {
+        let graph = Roadmap::scattered(n_nodes, 3 * n_nodes as usize, 1).graph();
+        let from = |start| (0..n_nodes).map(move |goal| GraphRequest::new(start, goal));
+        let requests = Vec::from_iter((0..n_nodes).flat_map(from));
+        let engine = &mut engine(backend);
+        let (expected, _) = solve(engine, &graph, &requests, Algorithm::Labels).unwrap();
+        for algorithm in [Algorithm::Field, Algorithm::Auto] {
+            let (routes, _) = solve(engine, &graph, &requests, algorithm).unwrap();
+            assert!(routes == expected, "{algorithm:?} on {n_nodes} nodes");
+        }
     }
 }
 
