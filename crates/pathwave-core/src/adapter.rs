@@ -1,5 +1,3 @@
-use pathwave_model::can_await_gpu;
-
 use crate::device::{Device, Owner};
 use crate::{GpuError, Result};
 
@@ -30,10 +28,8 @@ impl Adapter {
     ///
     /// Honours wgpu's usual variables, `WGPU_BACKEND` and `WGPU_ADAPTER_NAME`.
     pub async fn all() -> Vec<Self> {
-        // Outside a page and a dedicated worker, as in Node, wgpu panics if it is simply asked.
-        if cfg!(target_family = "wasm")
-            && !(can_await_gpu() && wgpu::util::is_browser_webgpu_supported().await)
-        {
+        #[cfg(target_family = "wasm")]
+        if !has_webgpu().await {
             return Vec::new();
         }
         let wanted_name = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
@@ -103,6 +99,13 @@ impl Identity {
     pub fn driver(&self) -> String {
         format!("{} {}", self.0.driver, self.0.driver_info).trim().to_owned()
     }
+}
+
+/// Outside a page and a dedicated worker, as in Node, wgpu panics if it is simply asked for adapters.
+#[cfg(target_family = "wasm")]
+async fn has_webgpu() -> bool {
+    pathwave_model::can_await_gpu()
+        && send_wrapper::SendWrapper::new(wgpu::util::is_browser_webgpu_supported()).await
 }
 
 async fn offered(instance: &wgpu::Instance, backends: wgpu::Backends) -> Vec<wgpu::Adapter> {
