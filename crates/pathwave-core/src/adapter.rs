@@ -28,15 +28,10 @@ impl Adapter {
     ///
     /// Honours wgpu's usual variables, `WGPU_BACKEND` and `WGPU_ADAPTER_NAME`.
     pub async fn all() -> Vec<Self> {
-        #[cfg(target_family = "wasm")]
-        if !has_webgpu().await {
-            return Vec::new();
-        }
         let wanted_name = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
         let settings = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let backends = settings.backends & wgpu::Backends::PRIMARY;
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..settings });
-        let mut adapters: Vec<_> = offered(&instance, backends)
+        let mut adapters: Vec<_> = offered(wgpu::InstanceDescriptor { backends, ..settings })
             .await
             .into_iter()
             .filter(|handle| check_limits(&handle.limits()).is_ok())
@@ -101,21 +96,26 @@ impl Identity {
     }
 }
 
-/// Outside a page and a dedicated worker, as in Node, wgpu panics if it is simply asked for adapters.
-#[cfg(target_family = "wasm")]
-async fn has_webgpu() -> bool {
-    pathwave_model::can_await_gpu()
-        && send_wrapper::SendWrapper::new(wgpu::util::is_browser_webgpu_supported()).await
+#[cfg(not(target_family = "wasm"))]
+async fn offered(settings: wgpu::InstanceDescriptor) -> Vec<wgpu::Adapter> {
+    // The last instance to go unloads the driver, and NVIDIA's can be loaded only so many times.
+    static FIRST: std::sync::OnceLock<wgpu::Instance> = std::sync::OnceLock::new();
+    let (backends, instance) = (settings.backends, wgpu::Instance::new(settings));
+    FIRST.get_or_init(|| instance.clone());
+    instance.enumerate_adapters(backends).await
 }
 
-async fn offered(instance: &wgpu::Instance, backends: wgpu::Backends) -> Vec<wgpu::Adapter> {
-    if !cfg!(target_family = "wasm") {
-        return instance.enumerate_adapters(backends).await;
+#[cfg(target_family = "wasm")]
+async fn offered(settings: wgpu::InstanceDescriptor) -> Vec<wgpu::Adapter> {
+    // Outside a page and a dedicated worker, as in Node, wgpu panics if it is simply asked for adapters.
+    let has_webgpu = send_wrapper::SendWrapper::new(wgpu::util::is_browser_webgpu_supported());
+    if !pathwave_model::can_await_gpu() || !has_webgpu.await {
+        return Vec::new();
     }
     // A browser offers one adapter, and on a laptop the weaker unless it is asked.
     let power_preference = wgpu::PowerPreference::HighPerformance;
     let wish = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-    Vec::from_iter(instance.request_adapter(&wish).await)
+    Vec::from_iter(wgpu::Instance::new(settings).request_adapter(&wish).await)
 }
 
 /// Whether the kernels can run within `limits`.

@@ -22,7 +22,6 @@ mod surface;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -72,11 +71,9 @@ struct Args {
 fn main() -> Result<()> {
     env_logger::init();
     let Args { parts, page_only, project, inputs } = Args::parse();
-    if parts.is_empty() && !page_only {
-        return measure_all();
-    }
     let ((catalogue, mut record), mut failed) = (read(&project)?, Vec::new());
-    let is_asked = |name: &str| parts.iter().any(|it| it == name);
+    let is_asked =
+        |name: &str| !page_only && (parts.is_empty() || parts.iter().any(|it| it == name));
     for (name, measure) in PARTS.into_iter().filter(|(name, _)| is_asked(name)) {
         let (mut figures, began) =
             (Figures { hardware: hardware()?, by_key: BTreeMap::new() }, Instant::now());
@@ -92,19 +89,6 @@ fn main() -> Result<()> {
     }
     for (file, text) in documents(&catalogue, &record)? {
         fs::write(project.join(file), text).context(file)?;
-    }
-    ensure!(failed.is_empty(), "these parts keep their older figures: {}", failed.join(", "));
-    Ok(())
-}
-
-/// Each part has a process of its own: on an H200, one that had opened the GPU for five parts found none.
-fn measure_all() -> Result<()> {
-    let mut failed = Vec::new();
-    for (name, _) in PARTS {
-        let mut part = Command::new(std::env::current_exe()?);
-        if !part.arg(name).args(std::env::args_os().skip(1)).status()?.success() {
-            failed.push(name);
-        }
     }
     ensure!(failed.is_empty(), "these parts keep their older figures: {}", failed.join(", "));
     Ok(())
