@@ -194,12 +194,12 @@ impl Gpu {
 
     /// It may still be compiling. The driver waits for it, and so must whoever records elsewhere.
     pub(crate) fn kernel(&mut self, variant: KernelVariant) -> Result<Kernel> {
-        self.kernels.get(&self.device, variant)
+        self.kernels.get(variant, || self.device.compiler(variant))
     }
 
     /// Starts on a kernel that later work will need.
     pub(crate) fn compile_ahead(&mut self, variant: KernelVariant) -> Result<()> {
-        self.kernels.start(&self.device, variant).map(drop)
+        self.kernels.start(variant, || self.device.compiler(variant)).map(drop)
     }
 
     /// Waits until the GPU is idle, and the kernels of later work are there too.

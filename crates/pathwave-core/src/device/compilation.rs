@@ -1,7 +1,7 @@
 //! Compiles each kernel once, on a thread of its own, since a driver can take seconds over one.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
-use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use futures_channel::oneshot;
@@ -14,17 +14,19 @@ use crate::{GpuError, Result};
 
 /// wgpu gives a pipeline even if it objects, and objects again wherever that is used.
 type Compiled<P> = (P, Result<()>);
-type Compile<P> = Box<dyn FnOnce() -> Compiled<P> + Send>;
+pub(crate) type Compile<P> = Box<dyn FnOnce() -> Compiled<P> + Send>;
 
-/// A pipeline that may not be there yet.
-pub(super) struct Compilation<P> {
+/// A layout, and a pipeline that may not be there yet.
+#[derive(Clone, Debug)]
+pub(crate) struct Compilation<L, P> {
+    pub(super) layout: L,
     compiled: Arc<LazyLock<Compiled<P>, Compile<P>>>,
     /// The thread drops the sender when it ends.
     ended: Shared<oneshot::Receiver<()>>,
 }
 
-impl<P: Send + Sync + 'static> Compilation<P> {
-    fn start(compile: Compile<P>) -> Self {
+impl<L, P: Send + Sync + 'static> Compilation<L, P> {
+    fn start((layout, compile): (L, Compile<P>)) -> Self {
         let (compiled, (ends, ended)) =
             (Arc::new(LazyLock::new(compile)), oneshot::channel::<()>());
         let shared = compiled.clone();
@@ -33,54 +35,51 @@ impl<P: Send + Sync + 'static> Compilation<P> {
             LazyLock::force(&shared);
             drop((shared, ends));
         });
-        Self { compiled, ended: ended.shared() }
+        Self { layout, compiled, ended: ended.shared() }
     }
 
     /// Holds the thread up until it is there.
-    pub fn pipeline(&self) -> &P {
+    pub(super) fn pipeline(&self) -> &P {
         &self.compiled.0
-    }
-}
-
-impl<P> Clone for Compilation<P> {
-    fn clone(&self) -> Self {
-        Self { compiled: self.compiled.clone(), ended: self.ended.clone() }
-    }
-}
-
-impl<P> fmt::Debug for Compilation<P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Compilation")
     }
 }
 
 /// Every kernel that has been asked for. A failure is kept too, and only a lack of memory may pass.
 #[derive(Debug)]
-pub(super) struct Compilations<P> {
-    all: HashMap<KernelVariant, Compilation<P>>,
+pub(crate) struct Compilations<L, P> {
+    all: HashMap<KernelVariant, Compilation<L, P>>,
     /// Those that somebody has waited for to the end.
     seen: HashSet<KernelVariant>,
     /// Those of the others that have been handed out since the last wait.
     due: Vec<KernelVariant>,
 }
 
-impl<P: Send + Sync + 'static> Compilations<P> {
+impl<L: Clone, P: Clone + Send + Sync + 'static> Compilations<L, P> {
     /// Starts on a kernel that nobody needs yet.
     pub fn start(
         &mut self,
         variant: KernelVariant,
-        prepare: impl FnOnce() -> Compile<P>,
-    ) -> Compilation<P> {
-        self.all.entry(variant).or_insert_with(|| Compilation::start(prepare())).clone()
+        compiler: impl FnOnce() -> Result<(L, Compile<P>)>,
+    ) -> Result<&Compilation<L, P>> {
+        Ok(match self.all.entry(variant) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Compilation::start(compiler()?)),
+        })
     }
 
-    /// Has the next wait include `variant`, which has been started. Fails if that is known to have.
-    pub fn need(&mut self, variant: KernelVariant) -> Result<()> {
+    /// The same for one that the next wait must include. Fails if that is known to have.
+    pub fn get(
+        &mut self,
+        variant: KernelVariant,
+        compiler: impl FnOnce() -> Result<(L, Compile<P>)>,
+    ) -> Result<Compilation<L, P>> {
+        let compilation = self.start(variant, compiler)?.clone();
         if self.seen.contains(&variant) {
-            return self.all[&variant].compiled.1.clone();
+            compilation.compiled.1.clone()?;
+        } else {
+            self.due.push(variant);
         }
-        self.due.push(variant);
-        Ok(())
+        Ok(compilation)
     }
 
     pub fn need_all(&mut self) {
@@ -108,13 +107,13 @@ impl<P: Send + Sync + 'static> Compilations<P> {
     }
 }
 
-impl<P> Default for Compilations<P> {
+impl<L, P> Default for Compilations<L, P> {
     fn default() -> Self {
         Self { all: HashMap::new(), seen: HashSet::new(), due: Vec::new() }
     }
 }
 
-impl<P> Drop for Compilations<P> {
+impl<L, P> Drop for Compilations<L, P> {
     /// A driver can crash if the process ends while one of its compilers is at work.
     fn drop(&mut self) {
         self.all.drain().for_each(|(_, it)| _ = pathwave_model::block_on(it.ended));
@@ -130,9 +129,11 @@ mod tests {
     use super::*;
     use crate::shaders::{crowd, sight};
 
-    fn error_of(all: &mut Compilations<()>, variant: KernelVariant, error: GpuError) -> GpuError {
-        all.start(variant, || Box::new(|| ((), Err(error))));
-        all.need(variant).and_then(|()| block_on(all.wait())).unwrap_err()
+    type Played = Compilations<(), u32>;
+
+    fn error_of(all: &mut Played, variant: KernelVariant, error: GpuError) -> GpuError {
+        let kernel = all.get(variant, || Ok(((), Box::new(|| (0, Err(error))))));
+        kernel.and_then(|_| block_on(all.wait())).unwrap_err()
     }
 
     #[test]
@@ -154,17 +155,16 @@ mod tests {
 
     #[test]
     fn a_slow_kernel_holds_nobody_up_and_outlasts_a_wait_that_is_given_up() {
-        let (mut all, (release, gate)) = (Compilations::default(), mpsc::channel());
-        all.start(crowd::WALK, || Box::new(move || (gate.recv().unwrap(), Ok(()))));
+        let (mut all, (release, gate)) = (Played::default(), mpsc::channel());
+        let gated: Compile<_> = Box::new(move || (gate.recv().unwrap(), Ok(())));
+        all.start(crowd::WALK, || Ok(((), gated))).unwrap();
         assert_eq!(all.wait().now_or_never(), Some(Ok(())));
-        all.need(crowd::WALK).unwrap();
+        let slow = all.get(crowd::WALK, || unreachable!("it is under way")).unwrap();
         assert_eq!(all.wait().now_or_never(), None);
 
-        let quick = all.start(sight::look(false), || Box::new(|| (1, Ok(()))));
-        all.need(sight::look(false)).unwrap();
+        let quick = all.get(sight::look(false), || Ok(((), Box::new(|| (1, Ok(())))))).unwrap();
         assert_eq!((block_on(all.wait()), quick.pipeline()), (Ok(()), &1));
 
-        let slow = all.start(crowd::WALK, || unreachable!("it is under way"));
         release.send(2).unwrap();
         all.need_all();
         assert!(all.are_due());

@@ -1,8 +1,5 @@
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
 use super::buffer::Buffer;
-use super::compilation::{Compilation, Compilations};
+use super::compilation::{Compilation, Compilations, Compile};
 use super::handle::Device;
 use crate::Result;
 use crate::shaders::{Access, Binding, KernelVariant};
@@ -12,61 +9,20 @@ use crate::shaders::{Access, Binding, KernelVariant};
 pub(crate) struct Bindings(pub(super) wgpu::BindGroup);
 
 /// A shader, which can be bound while it is still being compiled.
-#[derive(Clone, Debug)]
-pub(crate) struct Kernel {
-    compilation: Compilation<wgpu::ComputePipeline>,
-    layout: wgpu::BindGroupLayout,
-}
-
-impl Kernel {
-    pub(super) fn pipeline(&self) -> &wgpu::ComputePipeline {
-        self.compilation.pipeline()
-    }
-}
-
-/// Every kernel that has been asked for.
-#[derive(Debug, Default)]
-pub(crate) struct Kernels {
-    layouts: HashMap<KernelVariant, wgpu::BindGroupLayout>,
-    compilations: Compilations<wgpu::ComputePipeline>,
-}
-
-impl Kernels {
-    /// The next wait includes it.
-    pub fn get(&mut self, device: &Device, variant: KernelVariant) -> Result<Kernel> {
-        let kernel = self.start(device, variant)?;
-        self.compilations.need(variant).map(|()| kernel)
-    }
-
-    pub fn start(&mut self, device: &Device, variant: KernelVariant) -> Result<Kernel> {
-        let layout = match self.layouts.entry(variant) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                new.insert(device.checked(|| device.layout(variant.label(), variant.bindings()))?)
-            }
-        };
-        let compilation = self.compilations.start(variant, || {
-            let (device, layout) = (device.clone(), layout.clone());
-            Box::new(move || device.compile(variant, &layout))
-        });
-        Ok(Kernel { compilation, layout: layout.clone() })
-    }
-
-    pub fn need_all(&mut self) {
-        self.compilations.need_all();
-    }
-
-    /// Whether any that were handed out may still be compiling.
-    pub fn are_due(&self) -> bool {
-        self.compilations.are_due()
-    }
-
-    pub async fn wait(&mut self) -> Result<()> {
-        self.compilations.wait().await
-    }
-}
+pub(crate) type Kernel = Compilation<wgpu::BindGroupLayout, wgpu::ComputePipeline>;
+pub(crate) type Kernels = Compilations<wgpu::BindGroupLayout, wgpu::ComputePipeline>;
 
 impl Device {
+    /// The layout of `variant`, and what compiles it.
+    pub fn compiler(
+        &self,
+        variant: KernelVariant,
+    ) -> Result<(wgpu::BindGroupLayout, Compile<wgpu::ComputePipeline>)> {
+        let layout = self.checked(|| self.layout(variant.label(), variant.bindings()))?;
+        let device = self.clone();
+        Ok((layout.clone(), Box::new(move || device.compile(variant, &layout))))
+    }
+
     /// wgpu takes equal layouts for one and the same.
     fn layout(&self, label: &'static str, bindings: &[Binding]) -> wgpu::BindGroupLayout {
         let entry =

@@ -104,7 +104,8 @@ mod tests {
             return eprintln!("skipped: no adapter has timestamps");
         };
         let stopwatch = Stopwatch { stamps_kernels: true, ..stopwatch };
-        let kernel = Kernels::default().get(device, diffusion::TICK).unwrap();
+        let kernel = Kernels::default().get(diffusion::TICK, || device.compiler(diffusion::TICK));
+        let kernel = kernel.unwrap();
         let buffers = Vec::from_iter(diffusion::TICK.bindings().iter().map(|it| {
             let role = if it.access == Access::Uniform { Role::Uniform } else { Role::Storage };
             Buffer::create(device, &pool, it.name, role, budget.reserve(4096).unwrap()).unwrap()
