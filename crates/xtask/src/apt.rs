@@ -10,6 +10,11 @@ pub fn is_available() -> bool {
     succeeds(Command::new("apt-get").arg("--version"))
 }
 
+/// Installs `packages` unless they `are_there`. Without apt, whatever needs them says what is missing.
+pub fn ensure(are_there: bool, packages: &[&str]) -> Result<()> {
+    if are_there || !is_available() { Ok(()) } else { install(packages) }
+}
+
 pub fn install(packages: &[&str]) -> Result<()> {
     eprintln!("Installing with apt-get: {}", packages.join(" "));
     // One broken source fails the update, though the install may work all the same.

@@ -88,9 +88,8 @@ impl Built {
 pub fn check() -> Result<()> {
     adapter::ensure_one()?;
     let tools = ["cc", "c++", "cmake", "make", "pkg-config", "valgrind"];
-    if !tools.iter().all(|it| succeeds(Command::new(it).arg("--version"))) && apt::is_available() {
-        apt::install(&["g++", "cmake", "make", "pkg-config", "valgrind"])?;
-    }
+    let has_tools = tools.iter().all(|it| succeeds(Command::new(it).arg("--version")));
+    apt::ensure(has_tools, &["g++", "cmake", "make", "pkg-config", "valgrind"])?;
     run(&mut cargo("test --package pathwave-c"))?;
     let folder = tempfile::tempdir()?;
     let (prefix, sources) = (folder.path(), root().join("bindings/c"));

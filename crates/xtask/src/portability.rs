@@ -24,17 +24,8 @@ const SUBSET: [&str; 5] = [
 
 pub fn check() -> Result<()> {
     adapter::ensure_one()?;
-    let wanted = [
-        ("chromium", swiftshader().is_none()),
-        ("vulkan-validationlayers", !Path::new(VALIDATION_LAYER).exists()),
-    ];
-    let missing: Vec<_> = wanted
-        .into_iter()
-        .filter_map(|(package, is_missing)| is_missing.then_some(package))
-        .collect();
-    if !missing.is_empty() && apt::is_available() {
-        apt::install(&missing)?;
-    }
+    apt::ensure(swiftshader().is_some(), &["chromium"])?;
+    apt::ensure(Path::new(VALIDATION_LAYER).exists(), &["vulkan-validationlayers"])?;
     run(&mut cargo("test --lib -- --ignored compiles_in_chromium"))?;
 
     run_on_swiftshader(&SUBSET)?;

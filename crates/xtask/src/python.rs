@@ -17,9 +17,8 @@ struct Environment(PathBuf);
 impl Environment {
     fn new(folder: PathBuf) -> Result<Self> {
         let python = if cfg!(windows) { "python" } else { "python3" };
-        if !succeeds(Command::new(python).args(["-c", "import ensurepip"])) && apt::is_available() {
-            apt::install(&["python3-venv"])?;
-        }
+        let has_venv = succeeds(Command::new(python).args(["-c", "import ensurepip"]));
+        apt::ensure(has_venv, &["python3-venv"])?;
         run(Command::new(python).args(["-m", "venv"]).arg(&folder))?;
         Ok(Self(folder.join(if cfg!(windows) { "Scripts" } else { "bin" })))
     }

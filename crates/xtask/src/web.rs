@@ -26,9 +26,8 @@ pub enum Hashes {
 /// Lints the TypeScript, and tests the package as installed from its packed file.
 pub fn check(hashes: Hashes) -> Result<()> {
     let browser = std::env::var_os("CHROMIUM").unwrap_or("chromium".into());
-    if !succeeds(Command::new(browser).arg("--version")) && apt::is_available() {
-        apt::install(&["chromium", "fonts-dejavu-core"])?;
-    }
+    let has_browser = succeeds(Command::new(browser).arg("--version"));
+    apt::ensure(has_browser, &["chromium", "fonts-dejavu-core"])?;
     build(&[LIBRARY, TESTS])?;
     run(&mut cargo(&format!("check -p pathwave --target {TARGET} --no-default-features")))?;
     pack()?;
