@@ -3,6 +3,7 @@
 //
 // The start is no node. Its cost to a landmark is taken by way of the ports of its cluster.
 
+import package::common::distance::{SQUARES, cost_between};
 import package::common::saturating::{UNREACHED, saturating_add};
 import super::bindings::{params, rows, state};
 import super::graph::{cluster_at, home_of, port_node};
@@ -75,10 +76,11 @@ fn bound_by(rank: u32, node: u32) -> u32 {
     return excess(potential(bound_ix, node), atomicLoad(&bounds.at_start[bound_ix]));
 }
 
-// No more than the cost from the start to `node`.
-fn landmark_bound(node: u32) -> u32 {
-    if params.n_bounds == 0u {
-        return 0u;
+// No more than the cost from the start to `node`, which is at `cell`.
+fn heuristic(cell: u32, node: u32) -> u32 {
+    var bound = cost_between(params.distance, params.distance.shape != SQUARES, cell, state.query.start);
+    if params.n_bounds != 0u {
+        bound = max(bound, max(max(bound_by(0u, node), bound_by(1u, node)), max(bound_by(2u, node), bound_by(3u, node))));
     }
-    return max(max(bound_by(0u, node), bound_by(1u, node)), max(bound_by(2u, node), bound_by(3u, node)));
+    return bound;
 }

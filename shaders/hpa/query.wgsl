@@ -41,7 +41,7 @@ import super::refine::{add_leg, emit};
     init_search, is_search_done, plan_search, run_search_step,
 };
 @if(!STORED_ROUTES) @publish import super::costs::{clear_cost_word, known_cost, lower_cost};
-@if(!STORED_ROUTES) @publish import super::landmarks::landmark_bound;
+@if(!STORED_ROUTES) @publish import super::landmarks::heuristic;
 @if(!STORED_ROUTES) @publish import super::routes_searched::{
     is_reversed, link_to_goal, n_cost_words, tighten_bound,
 };
@@ -253,7 +253,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
         trace.has_path_cost = false;
         trace.deferred_work = 0u;
     }
-    init_search(lane);
+    init_search(group.x, lane);
     init_solver(lane);
     run_slot(group.x, lane);
 }

@@ -15,7 +15,7 @@ fn cost_in_row(row: u32, node: u32) -> u32 {
 
 fn choose_landmarks(lane: u32) {}
 
-fn init_search(lane: u32) {}
+fn init_search(group_ix: u32, lane: u32) {}
 
 fn is_search_done() -> bool {
     return true;

@@ -5,12 +5,11 @@
 // every port takes the cheapest hop to any other. A port that improves opens its other clusters.
 
 import kernel::{
-    LANES, clear_cost_word, is_reversed, known_cost, landmark_bound, link_to_goal, lower_cost,
+    LANES, clear_cost_word, heuristic, is_reversed, known_cost, link_to_goal, lower_cost,
     n_cost_words, tighten_bound,
 };
-import package::common::distance::{SQUARES, cost_between};
 import package::common::saturating::{UNREACHED, saturating_add};
-import package::slots::runner::{scratch, slice, slot_ix};
+import package::slots::runner::{scratch, slice};
 import super::bindings::{
     NO_CLUSTER, PHASE_SEARCHING, STEP_CLEAR, STEP_RELAX, STEP_SEED, graph, params, state,
 };
@@ -37,10 +36,13 @@ var<workgroup> frontier: Frontier;
 var<workgroup> assignments: array<vec2u, LANES>;
 var<workgroup> known: array<u32, LANES>;
 
+// Where the slot's scratch memory begins. Working that out at each use costs a sixth of the speed.
+var<private> slot_base: u32;
+
 // A slot has each cluster's least estimate, inverted so that zero means closed, then two lists, and
 // then any costs.
 fn estimate_ix(cluster_ix: u32) -> u32 {
-    return slot_ix * (params.grid.n_clusters + 2u * params.list_words + params.cost_words) + cluster_ix;
+    return slot_base + cluster_ix;
 }
 
 fn list_base(parity: u32) -> u32 {
@@ -49,12 +51,6 @@ fn list_base(parity: u32) -> u32 {
 
 fn costs_base() -> u32 {
     return list_base(2u);
-}
-
-// The distance to the start, or what landmarks show if that is more.
-fn heuristic(cell: u32, node: u32) -> u32 {
-    let distance = cost_between(params.distance, params.distance.shape != SQUARES, cell, state.query.start);
-    return max(distance, landmark_bound(node));
 }
 
 fn list(cluster_ix: u32) {
@@ -104,10 +100,10 @@ fn assign_lanes(cluster_ix: u32) {
     }
 }
 
-fn by_way_of(cluster: Cluster, first_lane: u32, from_ix: u32, to_ix: u32) -> u32 {
+// `hops` has where the cost of the hop by way of port 0 is, and how far it is to that of the next.
+fn by_way_of(cluster: Cluster, first_lane: u32, hops: vec2u, to_ix: u32) -> u32 {
     let port_ix = min(to_ix, cluster.n_ports - 1u);
-    let hop = select(vec2u(from_ix, port_ix), vec2u(port_ix, from_ix), is_reversed());
-    return saturating_add(graph[hop_cost_ix(cluster, hop.x, hop.y)], known[first_lane + port_ix]);
+    return saturating_add(graph[hops.x + hops.y * port_ix], known[first_lane + port_ix]);
 }
 
 fn relax(lane: u32) {
@@ -131,10 +127,11 @@ fn relax(lane: u32) {
         known[lane] = known_cost(port_node(cluster, port_ix));
     }
     workgroupBarrier();
+    let hops = select(vec2u(hop_cost_ix(cluster, port_ix, 0u), cluster.n_ports), vec2u(hop_cost_ix(cluster, 0u, port_ix), 1u), is_reversed());
     var cost = UNREACHED;
     for (var to_ix = 0u; to_ix < cluster.n_ports; to_ix += 4u) {
-        let first = min(by_way_of(cluster, assignment.y, port_ix, to_ix), by_way_of(cluster, assignment.y, port_ix, to_ix + 1u));
-        let second = min(by_way_of(cluster, assignment.y, port_ix, to_ix + 2u), by_way_of(cluster, assignment.y, port_ix, to_ix + 3u));
+        let first = min(by_way_of(cluster, assignment.y, hops, to_ix), by_way_of(cluster, assignment.y, hops, to_ix + 1u));
+        let second = min(by_way_of(cluster, assignment.y, hops, to_ix + 2u), by_way_of(cluster, assignment.y, hops, to_ix + 3u));
         cost = min(cost, min(first, second));
     }
     if cost < known[lane] {
@@ -152,7 +149,8 @@ fn seed(lane: u32) {
 }
 
 // Call this once, before the first step.
-fn init_search(lane: u32) {
+fn init_search(group_ix: u32, lane: u32) {
+    slot_base = group_ix * (params.grid.n_clusters + 2u * params.list_words + params.cost_words);
     if lane == 0u {
         atomicStore(&frontier.n_lanes_taken, 0u);
     }

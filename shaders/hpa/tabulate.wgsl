@@ -37,7 +37,7 @@ fn lower_cost(node: u32, cost: u32) -> u32 {
     return atomicMin(&rows[own_row() + node], cost);
 }
 
-fn landmark_bound(node: u32) -> u32 {
+fn heuristic(cell: u32, node: u32) -> u32 {
     return 0u;
 }
 
@@ -66,6 +66,6 @@ fn run_step(step: u32, lane: u32) {
 
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    init_search(lane);
+    init_search(group.x, lane);
     run_slot(group.x, lane);
 }

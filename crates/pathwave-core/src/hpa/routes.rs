@@ -228,13 +228,10 @@ impl<'a> Routing<'a> {
         n_legs: u64,
     ) -> Params {
         let (Self { layer, hierarchy, .. }, lattice) = (self, self.hierarchy.lattice());
-        let (guidance, delta_steps) = match kernel {
-            HpaKernel::Tabulate => (Guidance::Blind, lattice.pitch),
-            HpaKernel::Query { .. } => (Guidance::Distance, lattice.pitch / 2),
-        };
+        let delta_steps = lattice.pitch / if kernel == HpaKernel::Tabulate { 1 } else { 2 };
         Params {
             grid: Grid::new(layer, lattice),
-            distance: Heuristic::new(layer, guidance).into(),
+            distance: Heuristic::new(layer, Guidance::Distance).into(),
             delta: layer
                 .usual_step_cost()
                 .saturating_mul(tuning.delta_steps.map_or(delta_steps, u32::from)),
