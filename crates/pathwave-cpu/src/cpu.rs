@@ -52,8 +52,8 @@ impl Cpu {
         let n_threads = self.n_workers.max(1);
         let (n_taken, chunk_size) =
             (AtomicUsize::new(0), (queries.len() / (64 * n_threads)).clamp(1, MAX_CHUNK));
-        let work = |_| {
-            let (mut state, mut answers) = (self.take_state::<T>(), Paths::new());
+        let work = |state: &mut T| {
+            let mut answers = Paths::new();
             while !sink.is_closed() {
                 let first_ix = n_taken.fetch_add(chunk_size, Relaxed);
                 let chunk = first_ix..queries.len().min(first_ix + chunk_size);
@@ -61,16 +61,14 @@ impl Cpu {
                     break;
                 }
                 let mut own = PathsWriter::start(&mut answers, chunk.len());
-                let n_expansions = chunk
-                    .clone()
-                    .map(|ix| answer(&mut state.0, ix, (&mut own, ix - first_ix)))
-                    .sum();
+                let n_expansions =
+                    chunk.clone().map(|ix| answer(state, ix, (&mut own, ix - first_ix))).sum();
                 let request_ixs = queries[chunk].iter().map(|query| query.request_ix as usize);
                 sink.write(|writer| writer.copy(request_ixs, answers.iter()));
                 sink.advance(answers.len(), n_expansions);
             }
-            lock(&self.idle_states).push(state);
         };
+        let work = |_| self.with_state(work);
         match n_threads.min(queries.len()) {
             // Waking another thread would take longer than a short search.
             1 => work(0),
@@ -80,9 +78,17 @@ impl Cpu {
         }
     }
 
-    fn take_state<T: Default + 'static>(&self) -> Box<State<T>> {
+    /// Lends `work` a state that earlier work has left, or a new one.
+    pub(crate) fn with_state<T: Default + Send + 'static, R>(
+        &self,
+        work: impl FnOnce(&mut T) -> R,
+    ) -> R {
         let mut idle = lock(&self.idle_states);
-        let known = idle.iter().rposition(|state| state.is::<State<T>>());
-        known.and_then(|ix| idle.remove(ix).downcast().ok()).unwrap_or_default()
+        let known = idle.iter().rposition(|state| state.is::<State<T>>()).map(|ix| idle.remove(ix));
+        drop(idle);
+        let mut state: Box<State<T>> = known.and_then(|it| it.downcast().ok()).unwrap_or_default();
+        let result = work(&mut state.0);
+        lock(&self.idle_states).push(state);
+        result
     }
 }

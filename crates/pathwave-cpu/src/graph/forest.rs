@@ -11,8 +11,9 @@ use rayon::prelude::*;
 use super::search::{FEW_COSTS, cost_rows};
 use crate::cpu::Cpu;
 
-const QUERIES_PER_TASK: usize = 2048;
-const MOST_TASKS_TO_CHECK_ALONE: usize = 32;
+const QUERIES_PER_TASK: usize = 512;
+const MOST_TASKS_TO_FOLLOW_ALONE: usize = 4;
+const MOST_TASKS_TO_CHECK_ALONE: usize = 128;
 /// The most costs that the trees of one part hold together.
 const MAX_COSTS: usize = 1 << 24;
 
@@ -90,7 +91,7 @@ impl<'a> Forest<'a> {
 
     fn is_small(&self) -> bool {
         self.n_trees().saturating_mul(self.nodes.len()) <= FEW_COSTS
-            && self.queries.len() <= QUERIES_PER_TASK
+            && self.queries.len() <= MOST_TASKS_TO_FOLLOW_ALONE * QUERIES_PER_TASK
     }
 
     /// The request, the cost and the nodes of query `ix`, if its tree is among `trees`, which begin at `first_tree`.

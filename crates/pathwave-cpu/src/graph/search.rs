@@ -7,12 +7,12 @@ use bytemuck::{cast, cast_slice};
 use pathwave_model::graph::{Graph, GraphHeuristic, NodeId, Tracer};
 use pathwave_model::landmarks::{LandmarkCosts, N_LANDMARKS, Scale};
 use pathwave_model::{Batch, Cost, Search, Status, UNREACHED};
-use rayon::prelude::*;
 
 use crate::cpu::Cpu;
 
 /// Trees with no more costs in all are done sooner than threads wake.
 pub(super) const FEW_COSTS: usize = 2048;
+const COSTS_PER_TASK: usize = 512;
 
 /// One thread's search state.
 #[derive(Debug, Default)]
@@ -51,15 +51,22 @@ pub fn cost_rows(
     goal_sets: &[&[NodeId]],
     probes: &[NodeId],
 ) -> Vec<Vec<u32>> {
-    let row = |searcher: &mut Searcher, &goals| {
-        let costs = searcher.costs_to(graph, goals);
-        probes.iter().map(|node| costs[node.ix()]).collect()
+    // Searchers that grow afresh on many threads at once would wait for the allocator.
+    let rows = |goal_sets: &&[&[NodeId]]| {
+        cpu.with_state(|searcher: &mut Searcher| {
+            let row = |&goals| {
+                let costs = searcher.costs_to(graph, goals);
+                probes.iter().map(|node| costs[node.ix()]).collect()
+            };
+            let rows = Vec::from_iter(goal_sets.iter().map(row));
+            searcher.n_expansions = 0;
+            rows
+        })
     };
-    if goal_sets.len().saturating_mul(graph.n_nodes() as usize) <= FEW_COSTS {
-        let searcher = &mut Searcher::default();
-        return goal_sets.iter().map(|goals| row(searcher, goals)).collect();
-    }
-    cpu.threads.install(|| goal_sets.par_iter().map_init(Searcher::default, row).collect())
+    let n_nodes = graph.n_nodes().max(1) as usize;
+    let tasks = Vec::from_iter(goal_sets.chunks(COSTS_PER_TASK.div_ceil(n_nodes)));
+    let few = FEW_COSTS / COSTS_PER_TASK.max(n_nodes);
+    cpu.threads.map(&tasks, few, rows).into_iter().flatten().collect()
 }
 
 /// Each landmark is the node that is farthest from those before it, so they come one by one.
