@@ -242,7 +242,7 @@ impl FieldSolver {
 }
 
 /// The first move in tie order that accounts for the cost of a reached cell.
-#[inline]
+#[inline(always)]
 fn supporting_move(
     layer: &Layer,
     orientation: Orientation,
@@ -250,19 +250,29 @@ fn supporting_move(
     point: Point,
 ) -> Option<Direction> {
     let cost = field.cost(point);
-    Direction::TIE_ORDER.into_iter().find(|&direction| {
+    // This form is unrolled, and `find` is not.
+    for direction in Direction::TIE_ORDER {
         let step = orientation.step_cost(layer, point, direction);
-        step.is_some_and(|step| field.cost(point.step(direction)).saturating_add(step) <= cost)
-    })
+        if step.is_some_and(|step| field.cost(point.step(direction)).saturating_add(step) <= cost) {
+            return Some(direction);
+        }
+    }
+    None
 }
 
 /// Redoes the moves of `changed`, and the goals of all cells that this affects.
 fn update_flows(layer: &Layer, plan: &FieldPlan, field: &mut FieldWords, changed: &[Point]) {
-    for &point in changed {
+    let update = |point| {
         let is_reached = field.cost(point) != UNREACHED;
         let direction =
             is_reached.then(|| supporting_move(layer, plan.orientation, field, point)).flatten();
         field.set_flow(point, direction.map_or(FlowCode::UNREACHED, FlowCode::toward));
+    };
+    // In rows, neighbours are in the cache and mostly have the same move.
+    if changed.len() > layer.extent().area() / 8 {
+        layer.extent().rect().points().for_each(update);
+    } else {
+        changed.iter().copied().for_each(update);
     }
     for seed in &plan.seeds {
         if field.cost(seed.point) == seed.cost.0 {

@@ -7,6 +7,8 @@
 //!
 //! Among hexagons, every other heading takes the part of the straight ones.
 
+use std::array::from_fn;
+
 use pathwave_model::{Direction, HexLayout, Layer, MoveCosts, Moves, Point, Reversed};
 
 /// A cell that is waiting to be expanded.
@@ -123,10 +125,19 @@ impl<'a> UniformPruning<'a> {
         let lengths = self.layer.step_lengths();
         let cost =
             |direction: Direction, (), ()| lengths[usize::from(direction.is_diagonal())].into();
-        for (entries, row) in (0..=u8::MAX).zip(&mut self.dominated[shape.parity(point)]) {
-            for (heading, moves) in Moves::ALL.iter().zip(row) {
-                *moves = shape.dominated(Moves(entries), (heading, point), cost, |_| ());
-            }
+        let table = &mut self.dominated[shape.parity(point)];
+        for entries in 0..=u8::MAX {
+            // Each entry of the parent rules moves out by itself.
+            let rest = entries & entries.wrapping_sub(1);
+            table[usize::from(entries)] = if rest == 0 {
+                from_fn(|eighths| {
+                    let heading = Direction::from_eighths(eighths as u32);
+                    shape.dominated(Moves(entries), (heading, point), cost, |_| ())
+                })
+            } else {
+                let [some, others] = [entries ^ rest, rest].map(|it| table[usize::from(it)]);
+                from_fn(|eighths| some[eighths] | others[eighths])
+            };
         }
     }
 }
@@ -304,6 +315,8 @@ impl Shape for Squares {
 
 #[cfg(test)]
 mod tests {
+    use pathwave_model::{Map, Profile, Terrain};
+
     use super::*;
     use Direction::{East, South, SouthEast};
 
@@ -333,6 +346,32 @@ mod tests {
                 .count()
             });
             assert_eq!(n_onward, [1, 3, 1, 3, 1, 3]);
+        }
+    }
+
+    #[test]
+    fn the_table_has_what_the_rules_give() {
+        let squares = Map::from_fn(8, 8, |_| Terrain::OPEN).unwrap();
+        let hexagons = HexLayout::NAMED.map(|(_, layout)| squares.clone().with_hexagons(layout));
+        for map in hexagons.into_iter().chain([squares]) {
+            let layer = Layer::new(&map, Profile::default());
+            let (table, costs) = (UniformPruning::of(&layer).unwrap(), layer.step_lengths());
+            let cost = |it: Direction, (), ()| costs[usize::from(it.is_diagonal())].into();
+            for (point, entries) in [4, 5].into_iter().flat_map(|at| {
+                (0..=u8::MAX).map(move |entries| (Point::new(at, at), Moves(entries)))
+            }) {
+                for heading in Moves::ALL.iter() {
+                    let arrival = (heading, point);
+                    let (parity, expected) = match Hexagons::of(&layer) {
+                        Some(it) => {
+                            (it.parity(point), it.dominated(entries, arrival, cost, |_| ()))
+                        }
+                        None => (0, Squares.dominated(entries, arrival, cost, |_| ())),
+                    };
+                    let row = table.dominated[parity][usize::from(entries.0)];
+                    assert_eq!(row[heading as usize], expected, "{entries:?} {heading:?}");
+                }
+            }
         }
     }
 

@@ -37,6 +37,7 @@ impl Cell {
 }
 
 impl From<(i32, i32)> for Cell {
+    #[inline]
     fn from((x, y): (i32, i32)) -> Self {
         Self { x, y }
     }
