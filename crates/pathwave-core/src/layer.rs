@@ -1,5 +1,7 @@
-use pathwave_model::tiling::{TILE_AREA, TILE_SIDE, index_in_tile};
-use pathwave_model::{Charge, Extent, Heuristic, Layer, Point, Rect};
+use std::convert::identity;
+
+use pathwave_model::tiling::{BLOCK_SIDE, TILE_AREA, TILE_SIDE, index_in_tile};
+use pathwave_model::{Charge, Extent, Heuristic, Layer, Node, Point, Rect};
 
 use crate::device::{Buffer, Role};
 use crate::shaders::common::distance::{self, Distance};
@@ -37,13 +39,12 @@ impl ResidentLayer {
 
     /// Uploads the tiles of `layer` that `changed` touches.
     pub async fn refresh(&self, gpu: &mut Gpu, layer: &Layer, changed: &[Rect]) -> Result<()> {
-        let bits =
-            |point| u16::from_le_bytes([layer.node(point).entries.0, layer.node(point).weight]);
-        write_tiles(gpu, (&self.nodes, 0), layer.extent(), changed, bits).await?;
-        let low_bits = |point| layer.low_bits()[layer.extent().index(point)];
-        let changed = if layer.is_wide() { changed } else { &[] };
-        write_tiles(gpu, (&self.nodes, n_stored_cells(layer)), layer.extent(), changed, low_bits)
-            .await
+        let (extent, bits) =
+            (layer.extent(), |it: Node| u16::from_le_bytes([it.entries.0, it.weight]));
+        write_tiles(gpu, (&self.nodes, 0), extent, changed, layer.nodes(), bits).await?;
+        let (place, changed) =
+            ((&self.nodes, n_stored_cells(layer)), if layer.is_wide() { changed } else { &[] });
+        write_tiles(gpu, place, extent, changed, layer.low_bits(), identity).await
     }
 }
 
@@ -70,14 +71,15 @@ fn n_stored_cells(layer: &Layer) -> usize {
     layer.extent().in_tiles(TILE_SIDE).area() * TILE_AREA
 }
 
-/// Writes 16 bits for each cell of the tiles that `changed` touches, in the plane that begins
-/// `base` cells into `buffer`.
-pub(crate) async fn write_tiles(
+/// Writes the `bits` of those `cells`, which are in rows, whose tiles `changed` touches. Their plane
+/// begins `base` cells into `buffer`.
+pub(crate) async fn write_tiles<T: Copy + Sync>(
     gpu: &mut Gpu,
     (buffer, base): (&Buffer, usize),
     extent: Extent,
     changed: &[Rect],
-    bits: impl Fn(Point) -> u16,
+    cells: &[T],
+    bits: impl Fn(T) -> u16,
 ) -> Result<()> {
     let mut packed = Vec::new();
     for tiles in changed.iter().map(|rect| rect.in_tiles(TILE_SIDE)) {
@@ -86,8 +88,14 @@ pub(crate) async fn write_tiles(
             packed.resize(tiles.columns().len() * TILE_AREA, 0_u16);
             let row = Rect { top, bottom: top + 1, ..tiles };
             for (tile, packed) in row.points().zip(packed.chunks_exact_mut(TILE_AREA)) {
-                let cells = extent.tile_rect(tile, TILE_SIDE).points();
-                cells.for_each(|point| packed[index_in_tile(point)] = bits(point));
+                let rect = extent.tile_rect(tile, TILE_SIDE);
+                for y in rect.rows() {
+                    let row = cells[extent.span(y, rect.columns())].chunks(BLOCK_SIDE);
+                    for (x, run) in rect.columns().step_by(BLOCK_SIDE).zip(row) {
+                        let places = &mut packed[index_in_tile(Point::new(x, y))..];
+                        places.iter_mut().zip(run).for_each(|(place, &it)| *place = bits(it));
+                    }
+                }
             }
             let first_tile_ix = top * extent.in_tiles(TILE_SIDE).width + tiles.left;
             gpu.write(buffer, base + first_tile_ix as usize * TILE_AREA, &packed).await?;

@@ -10,6 +10,9 @@ pub const TILE_SIDE: u32 = 1 << TILE_SHIFT;
 /// The cells in a tile.
 pub const TILE_AREA: usize = 1 << (2 * TILE_SHIFT);
 
+/// The cells of a row that are stored side by side.
+pub const BLOCK_SIDE: usize = 4;
+
 /// Where `point` is stored within its tile.
 #[inline]
 pub fn index_in_tile(point: Point) -> usize {

@@ -66,7 +66,7 @@ fn a_one_way_ring_is_one_region_in_the_table() {
     }
     let layer = Layer::new(&map, Profile::default());
     let table = layer.region_table().unwrap();
-    let region = |point| table[table[0] as usize + usize::from(layer.component_label(point))];
+    let region = |&label: &u16| table[table[0] as usize + usize::from(label)];
     assert!(table.len() > 2, "the ring has several components");
-    assert_eq!(Vec::from_iter(layer.extent().rect().points().map(region)), [table[1]; 4]);
+    assert_eq!(Vec::from_iter(layer.component_labels().iter().map(region)), [table[1]; 4]);
 }

@@ -1,3 +1,5 @@
+use std::convert::identity;
+
 use pathwave_model::{Layer, Rect};
 
 use crate::device::{Buffer, Role};
@@ -8,7 +10,7 @@ use crate::{Gpu, ResidentLayer, Result};
 /// Which cells of a layer are connected, for triage on the GPU.
 #[derive(Debug)]
 pub(super) struct ResidentRegions {
-    /// Each cell's [component](Layer::component_label), which only an edit in its tile changes.
+    /// Each cell's [component](Layer::component_labels), which only an edit in its tile changes.
     pub components: Buffer,
     /// The layer's [table](Layer::region_table), if it has one.
     pub table: Option<Buffer>,
@@ -33,9 +35,14 @@ impl ResidentRegions {
             Some(components) => (components, changed),
             None => (gpu.allocate("the components", Role::Overwritten, bytes).await?, &whole[..]),
         };
-        write_tiles(gpu, (&components, 0), layer.extent(), changed, |point| {
-            layer.component_label(point)
-        })
+        write_tiles(
+            gpu,
+            (&components, 0),
+            layer.extent(),
+            changed,
+            layer.component_labels(),
+            identity,
+        )
         .await?;
         let Some(table) = layer.region_table() else { return Ok(Self { components, table: None }) };
         let needed = array_bytes::<u32>(table.len());

@@ -91,7 +91,7 @@ impl Layer {
         self.regions.refresh(&self.nodes, self.diagonal_rule(), traffic, &changed, threads);
         self.links = Links::new(map, &self.profile, |point| self.fits(point));
         self.regions.merge(self.links.all());
-        self.obstacles = LazyObstacles::default();
+        self.obstacles.note_edit(self.extent, &changed);
         changed
     }
 

@@ -154,10 +154,9 @@ impl Layer {
         self.has_closed_moves() || self.regions.of(start) == self.regions.of(goal)
     }
 
-    /// The number of the component of `point` within its tile, or `u16::MAX` where the unit does not fit.
-    #[inline]
-    pub fn component_label(&self, point: Point) -> u16 {
-        self.regions.component_label(point)
+    /// For each cell, the number of its component within its tile, or `u16::MAX` where the unit does not fit.
+    pub fn component_labels(&self) -> &[u16] {
+        self.regions.component_labels()
     }
 
     /// For each tile where its components begin, and then a number for each that is equal for those

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::{Extent, Moves, Node};
+use crate::{Extent, Moves, Node, Rect};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Obstacles {
@@ -30,11 +30,23 @@ impl Obstacles {
 
 /// They are worked out when they are first needed, and so have no part in equality.
 #[derive(Clone, Debug, Default, Eq)]
-pub(super) struct LazyObstacles(OnceLock<Obstacles>);
+pub(super) struct LazyObstacles {
+    sampled: OnceLock<Obstacles>,
+    /// The cells that edits have touched since.
+    n_changed: u64,
+}
 
 impl LazyObstacles {
     pub fn get(&self, extent: Extent, nodes: &[Node]) -> Obstacles {
-        *self.0.get_or_init(|| Obstacles::from_sample(extent, nodes))
+        *self.sampled.get_or_init(|| Obstacles::from_sample(extent, nodes))
+    }
+
+    /// A sample takes longer than a few edits do, and would hardly show them.
+    pub fn note_edit(&mut self, extent: Extent, changed: &[Rect]) {
+        self.n_changed += changed.iter().map(|rect| rect.area()).sum::<u64>();
+        if self.n_changed > extent.area() as u64 / 64 {
+            *self = Self::default();
+        }
     }
 }
 

@@ -86,10 +86,9 @@ impl Regions {
         seen.chunk_by(PartialEq::eq).max_by_key(|run| run.len()).map(|run| run[0])
     }
 
-    /// The number of the component of `point` within its tile, or `u16::MAX`.
-    #[inline]
-    pub fn component_label(&self, point: Point) -> u16 {
-        self.tiles.labels[self.tiles.extent.index(point)]
+    /// For each cell, the number of its component within its tile, or `u16::MAX`.
+    pub fn component_labels(&self) -> &[u16] {
+        &self.tiles.labels
     }
 
     /// For each tile where its components begin, and then a number for the region of each. `None` if

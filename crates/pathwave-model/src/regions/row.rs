@@ -1,7 +1,7 @@
 //! The runs of one row of a tile, and how they join those of the row above.
 
 use crate::tiling::TILE_SIDE;
-use crate::{Direction, Node};
+use crate::{Direction, Moves, Node};
 
 /// One row of a tile, with a bit for each cell.
 #[derive(Default)]
@@ -15,12 +15,15 @@ pub(super) struct Row {
 }
 
 impl Row {
-    pub fn new(nodes: &[Node], first_label: u16) -> Self {
+    /// Only `moves` are noted, which must include the straight ones.
+    pub fn new(nodes: &[Node], moves: Moves, first_label: u16) -> Self {
         let (mut entries, mut open) = ([0; TILE_SIDE as usize], [0; TILE_SIDE as usize]);
         for ((entries, open), node) in entries.iter_mut().zip(&mut open).zip(nodes) {
             (*entries, *open) = (node.entries.0, u8::from(node.weight != 0));
         }
-        let entries: [u32; 8] = std::array::from_fn(|bit| gather_bit(&entries, bit));
+        let entries: [u32; 8] = std::array::from_fn(|bit| {
+            if moves.0 >> bit & 1 == 0 { 0 } else { gather_bit(&entries, bit) }
+        });
         let joined = entries[Direction::West as usize] & entries[Direction::East as usize] << 1;
         Self { entries, joined, starts: gather_bit(&open, 0) & !joined, first_label }
     }

@@ -139,7 +139,7 @@ impl Tiles {
         let mut above = Row::default();
         for y in rect.rows() {
             let first_ix = ix_in_tile(Point::new(rect.left, y));
-            let row = Row::new(&nodes[extent.span(y, rect.columns())], parents.len() as u16);
+            let row = Row::new(&nodes[extent.span(y, rect.columns())], moves, parents.len() as u16);
             for run in row.runs() {
                 parents.push(parents.len() as u16);
                 runs.push(first_ix + run.start..first_ix + run.end);
@@ -163,12 +163,17 @@ impl Tiles {
         for (run, label) in runs.into_iter().zip(parents) {
             labels[run].fill(label);
         }
-        let is_new = |point| labels[ix_in_tile(point)] != self.labels[extent.index(point)];
-        Labelled {
-            is_border_new: sides(rect).iter().any(|(side, _)| side.points().any(is_new)),
-            labels,
-            n_labels,
-        }
+        let is_new = |(y, new): (u32, &[u16])| {
+            let old = &self.labels[extent.span(y, rect.columns())];
+            let is_edge = y == rect.top || y + 1 == rect.bottom;
+            if is_edge {
+                old != new
+            } else {
+                (old.first(), old.last()) != (new.first(), new.last())
+            }
+        };
+        let is_border_new = rect.rows().zip(labels.chunks(rect.columns().len())).any(is_new);
+        Labelled { labels, n_labels, is_border_new }
     }
 
     /// Works out a tile from the labels, and the graph of the regions that it does not share.
@@ -176,13 +181,23 @@ impl Tiles {
         let (tile_ix, rect) = (self.grid.index(tile), self.extent.tile_rect(tile, TILE_SIDE));
         let n_labels = self.n_labels[tile_ix];
         let mut links: Vec<Link> = Vec::with_capacity(self.each[tile_ix].shared_links.len());
-        let mut link_into = |point, moves: Moves| {
-            let Some(to) = self.component_at(point) else { return };
-            for toward in (nodes[self.extent.index(point)].entries & moves).iter() {
-                let Some(from) = self.component_at(point.step(toward)) else { continue };
-                let link = Link { from, to, changes_row: toward.offset().1 != 0 };
-                if from != to && !links.iter().rev().take(2).any(|&it| it == link) {
-                    links.push(link);
+        let mut link_into = |cells: Rect, toward: Direction| {
+            let (offset, mut last) = (self.extent.index_offset(toward), None);
+            for point in cells.points() {
+                let cell_ix = self.extent.index(point);
+                if !nodes[cell_ix].entries.contains(toward) {
+                    continue;
+                }
+                // Most cells of a side repeat the link of the one before.
+                let next = point.step(toward);
+                let labels =
+                    [cell_ix, cell_ix.wrapping_add_signed(offset)].map(|it| self.labels[it]);
+                let key = Some((labels, next.x() / TILE_SIDE, next.y() / TILE_SIDE));
+                if std::mem::replace(&mut last, key) != key
+                    && let Some((from, to)) = self.component_at(next).zip(self.component_at(point))
+                    && from != to
+                {
+                    links.push(Link { from, to, changes_row: toward.offset().1 != 0 });
                 }
             }
         };
@@ -190,10 +205,10 @@ impl Tiles {
         let mut parents: Vec<_> = (0..=n_labels).collect();
         let set = |it: Component| if it.tile_ix as usize == tile_ix { it.label + 1 } else { 0 };
         if traffic == Traffic::MaybeOneWay && n_labels > 1 {
-            rect.points().for_each(|point| link_into(point, moves));
+            moves.iter().for_each(|toward| link_into(rect, toward));
         } else {
             for (side, outward) in sides(rect) {
-                side.points().for_each(|point| link_into(point, moves & outward));
+                (moves & outward).iter().for_each(|toward| link_into(side, toward));
             }
         }
         links.sort_unstable();
