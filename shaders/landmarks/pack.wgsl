@@ -1,17 +1,20 @@
-// Packs the costs of one landmark's field into its table, two cells a word.
+// Packs the costs of the fields of some landmarks into their tables, two cells a word.
 
 import package::common::grid::TILE_AREA;
 
 const LANES = 128u;
 
 struct Params {
+    n_fields: u32,
+    // The words from one field to the next, and from a field's start to its costs.
+    field_words: u32,
     costs_base: u32,
     shift: u32,
-    table_base: u32,
+    first_table: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(0) @binding(1) var<storage, read> field: array<u32>;
+@group(0) @binding(1) var<storage, read> fields: array<u32>;
 @group(0) @binding(2) var<storage, read_write> landmarks: array<u32>;
 
 @compute @workgroup_size(LANES)
@@ -21,9 +24,13 @@ fn main(
     @builtin(local_invocation_index) lane: u32,
 ) {
     let tile_base = (tile.y * n_tiles.x + tile.x) * TILE_AREA;
-    for (var ix = tile_base + 2u * lane; ix < tile_base + TILE_AREA; ix += 2u * LANES) {
-        let costs = ~vec2u(field[params.costs_base + ix], field[params.costs_base + ix + 1u]);
-        let pair = min(costs >> vec2u(params.shift), vec2u(0xffffu));
-        landmarks[params.table_base + ix / 2u] = pair.x | (pair.y << 16u);
+    let table_words = n_tiles.x * n_tiles.y * TILE_AREA / 2u;
+    for (var field_ix = 0u; field_ix < params.n_fields; field_ix++) {
+        let costs_base = field_ix * params.field_words + params.costs_base;
+        for (var ix = tile_base + 2u * lane; ix < tile_base + TILE_AREA; ix += 2u * LANES) {
+            let costs = ~vec2u(fields[costs_base + ix], fields[costs_base + ix + 1u]);
+            let pair = min(costs >> vec2u(params.shift), vec2u(0xffffu));
+            landmarks[(params.first_table + field_ix) * table_words + ix / 2u] = pair.x | (pair.y << 16u);
+        }
     }
 }

@@ -104,6 +104,7 @@ async fn hash_of<const N: usize>(
             let layer = engine.add_layer(map, profile)?;
             for (way_ix, options) in ways.into_iter().enumerate() {
                 let (mut paths, n_before) = (Paths::new(), answers.len());
+                internals::skip_interim(engine, layer, options).await;
                 match engine.solve_into_async(layer, &requests, options, &mut paths).await {
                     Err(error) if is_refusal(&error) => {}
                     outcome => answers.push(outcome.map(|_| paths)?),

@@ -77,7 +77,8 @@ impl Scene {
         engine: &mut Engine,
         options: impl Into<Options<'a>>,
     ) -> Result<(Paths, Report), Error> {
-        let (layer, mut paths) = (self.add_to(engine), Paths::new());
+        let (layer, options, mut paths) = (self.add_to(engine), options.into(), Paths::new());
+        internals::block_on(internals::skip_interim(engine, layer, options));
         let report = engine.solve_into(layer, &self.requests, options, &mut paths);
         engine.remove_layer(layer)?;
         Ok((paths, report?))
@@ -87,6 +88,7 @@ impl Scene {
     pub fn exact_answers(&self, engine: &mut Engine, layer: LayerId) -> Vec<Paths> {
         let solve = |listing: internals::Listing| {
             let mut paths = Paths::new();
+            internals::block_on(internals::skip_interim(engine, layer, listing.algorithm.into()));
             match engine.solve_into(layer, &self.requests, listing.algorithm, &mut paths) {
                 Err(error) if is_refusal(&error) => None,
                 outcome => Some(outcome.map(|_| paths).expect("the batch runs")),

@@ -1,7 +1,7 @@
 //! Times each exact algorithm beside the engine's own choice, and checks that their paths agree.
 
 use std::num::NonZeroUsize;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
@@ -58,9 +58,9 @@ fn measure(engine: &mut Engine, workload: &Workload, args: &Args) -> Result<()> 
     );
     let (map, mut expected) = (engine.add_map(workload.map.clone()), None);
     pathwave::internals::isolate_repeats(engine, Some(workload.n_distinct()));
-    let mut fastest = (0.0, Algorithm::AStar, Duration::ZERO);
+    let mut fastest = (0.0, Algorithm::AStar);
     for algorithm in [Algorithm::AStar, Algorithm::Landmarks, Algorithm::Jps, Algorithm::Auto] {
-        let (options, began) = (Options::from(algorithm), Instant::now());
+        let options = Options::from(algorithm);
         let layer = engine.add_layer(map, workload.profile.clone())?;
         match engine.prepare(layer, options) {
             Err(Error::Jumps(_)) => {
@@ -69,7 +69,7 @@ fn measure(engine: &mut Engine, workload: &Workload, args: &Args) -> Result<()> 
             }
             outcome => outcome?,
         }
-        let (set_up, mut paths) = (began.elapsed(), Paths::new());
+        let mut paths = Paths::new();
         let trial = workload.sample(if args.threads.is_some() { 64 } else { 4096 });
         let (pace, _) = time(3, || engine.solve_into(layer, &trial, options, &mut paths))?;
         ensure!(paths == *expected.get_or_insert_with(|| paths.clone()), "{algorithm:?} disagrees");
@@ -81,12 +81,17 @@ fn measure(engine: &mut Engine, workload: &Workload, args: &Args) -> Result<()> 
         let rate = thousands_per_second(requests.len(), batch);
         print!(" {rate:.1} |");
         if algorithm != Algorithm::Auto && rate > fastest.0 {
-            fastest = (rate, algorithm, set_up);
+            fastest = (rate, algorithm);
         }
         engine.remove_layer(layer)?;
     }
-    let ((_, search, set_up), mut dice) = (fastest, Dice::new(1));
-    let layer = engine.add_layer(map, workload.profile.clone())?;
+    let ((_, search), mut dice) = (fastest, Dice::new(1));
+    let mut layer = engine.add_layer(map, workload.profile.clone())?;
+    let (set_up, ()) = time(args.runs, || {
+        engine.remove_layer(layer)?;
+        layer = engine.add_layer(map, workload.profile.clone())?;
+        engine.prepare(layer, search)
+    })?;
     let (edits, ()) = time(11, || {
         engine
             .edit_map(map, &workload.ten_edits(&mut dice))

@@ -63,6 +63,7 @@ fn main() -> Result<()> {
             internals::isolate_repeats(&mut gpu, Some(workload.n_distinct()));
             let map = gpu.add_map(workload.map.clone());
             let layer = gpu.add_layer(map, workload.profile.clone())?;
+            gpu.prepare(layer, algorithm)?;
             let (elapsed, report) =
                 time(args.runs, || gpu.solve_into(layer, requests, algorithm, &mut paths))?;
             gpu.remove_map(map)?;

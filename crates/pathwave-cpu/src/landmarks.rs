@@ -48,6 +48,10 @@ impl LandmarkTable {
             + self.baseline.n_bytes()
     }
 
+    pub(crate) fn tables(&self) -> Tables {
+        self.layout.0
+    }
+
     pub(crate) fn choose(
         &self,
         layer: &Layer,

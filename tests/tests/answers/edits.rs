@@ -26,6 +26,7 @@ pub fn trials() -> Vec<Trial> {
     let anywhere = trials![test:
         the_network_and_the_jumps_follow_edits,
         labels_stay_near_their_fresh_size,
+        a_few_landmarks_serve_until_many_are_repaid,
         the_corner_graph_gives_the_tie_rules_paths,
         batches_go_on_while_labels_are_built,
         a_repair_in_the_background_makes_no_batch_fail,
@@ -201,6 +202,25 @@ fn landmarks_stay_right_through_any_edits(backend: Backend) {
     let swamps =
         (0..1600).map(|ix| Cell::new(ix % 40, ix / 40)).filter(|&it| ground(it) != Terrain::OPEN);
     play.edit(&Vec::from_iter(swamps.map(|cell| Edit::set_terrain(cell, Terrain::WALL))));
+    play.assert_right(Algorithm::Landmarks);
+}
+
+/// Many leave a search fewer cells to expand.
+fn a_few_landmarks_serve_until_many_are_repaid() {
+    let mut engine = engine(Backend::Cpu);
+    let mut play = Play::new(&mut engine, Scene::plain(generate::hills(200, 200, 1), 8));
+    let work = |play: &mut Play<'_>| play.solve(Algorithm::Landmarks).1.expansions;
+    let with_few = work(&mut play);
+    let has_many = |play: &mut Play<'_>| 3 * work(play) < 2 * with_few;
+    play.engine.prepare(play.layer, Algorithm::Landmarks).unwrap();
+    assert!(has_many(&mut play));
+
+    for (terrain, keeps_them) in [(Terrain::WALL, true), (Terrain::OPEN, false)] {
+        play.edit(&[Edit::fill((0, 0), (3, 3), terrain)]);
+        play.engine.prepare(play.layer, Algorithm::Landmarks).unwrap();
+        assert_eq!(has_many(&mut play), keeps_them, "{terrain:?}");
+    }
+    assert!((0..2000).any(|_| has_many(&mut play)));
     play.assert_right(Algorithm::Landmarks);
 }
 

@@ -143,6 +143,7 @@ fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
 
         let mut paths = Paths::new();
         for algorithm in internals::algorithms().map(|it| it.algorithm) {
+            internals::block_on(internals::skip_interim(&mut engine, layer, algorithm.into()));
             // An algorithm that refuses the layer must do so on both backends.
             let outcome = engine.solve_into(layer, &requests, algorithm, &mut paths);
             findings.note(

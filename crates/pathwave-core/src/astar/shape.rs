@@ -71,9 +71,11 @@ impl Shape {
         let n_in_pool = plan.n_pages / typical_pages;
         let has_fine_delta = searched.landmarks.is_some() && weights != Weights::Uniform;
         let n_open_tiles = searched.resident.n_open_tiles;
+        // The narrowest workgroups leave the last searches to run on for long.
+        let is_long = 6 * needs.n_queries >= lanes_at_once(kind).into();
         let fronts = match weights {
             Weights::Uniform if n_open_tiles < 378 => Fronts::Short,
-            Weights::Varied if has_fine_delta && n_open_tiles <= 256 => Fronts::Shortest,
+            Weights::Varied if has_fine_delta && n_open_tiles <= 256 && is_long => Fronts::Shortest,
             Weights::Varied if has_fine_delta => Fronts::Short,
             Weights::Wide if has_fine_delta => Fronts::Longest,
             _ => Fronts::Long,
@@ -153,7 +155,7 @@ impl Shape {
                 n_tables: tables.n_tables as u32,
                 n_bounds: tables.n_bounds() as u32,
                 table_words: (Tables::bytes_each(layer) / 4) as u32,
-                forward_bit: if layer.has_closed_moves() { 0 } else { forward_bit },
+                forward_bit: if tables.suit_both_ends(layer) { forward_bit } else { 0 },
                 ..params
             };
         }

@@ -111,7 +111,7 @@ async fn fill(
 }
 
 /// A group takes as many rounds however few fields it has, so there are as few as fit, and of equal sizes.
-fn group_size(gpu: &Gpu, layer: &Layer, plans: &[FieldPlan]) -> usize {
+pub(crate) fn group_size(gpu: &Gpu, layer: &Layer, plans: &[FieldPlan]) -> usize {
     let room = gpu.room().min(gpu.device.max_binding_bytes()).min(MAX_WORKING_BYTES);
     let bytes_each = FieldLayout::working(layer.extent(), &plans[0]).bytes();
     let fits = |size: usize| {

@@ -5,4 +5,6 @@ mod links;
 mod resident;
 mod rounds;
 
+pub(crate) use build::group_size;
 pub use resident::{ResidentField, SAMPLE_WGSL};
+pub(crate) use rounds::{Rounds, Start};

@@ -33,7 +33,7 @@ const HEADER_BYTES: u64 = size_of::<ActiveTilesHeader>() as u64;
 
 /// What the fields' buffer holds.
 #[derive(Clone, Copy)]
-pub(super) enum Start<'a> {
+pub(crate) enum Start<'a> {
     Blank,
     /// A field of the layer as it was before these changes.
     Stale(&'a [Rect]),
@@ -51,7 +51,7 @@ struct Phase {
 }
 
 /// Fields of one layout, side by side in a buffer, and what it takes to work on them.
-pub(super) struct Rounds<'a> {
+pub(crate) struct Rounds<'a> {
     bindings: Bindings,
     active_tiles: Buffer,
     staging: Buffer,

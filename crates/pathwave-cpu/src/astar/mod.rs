@@ -76,9 +76,9 @@ impl Searcher {
         let (layer, ends) = (rules.layer, [search.start, search.goals[0]]);
         // A blocked start has no landmark costs.
         let landmarks = rules.landmarks.filter(|_| search.escapes.is_empty());
+        let suit_both_ends = landmarks.is_some_and(|it| it.tables().suit_both_ends(layer));
         match landmarks.map(|table| table.choose(layer, rules.heuristic, ends)) {
-            // A search from the start follows the entries of nodes, so moves must be open both ways.
-            Some(active) if search.goals.len() == 1 && !layer.has_closed_moves() => {
+            Some(active) if search.goals.len() == 1 && suit_both_ends => {
                 let both = &mut self.bidirectional;
                 self.n_expansions += with_pruning!(layer, &rules.uniform_pruning, |pruning| {
                     both.settle(layer, pruning, &active, ends, search.bound.0)

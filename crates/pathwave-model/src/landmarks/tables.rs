@@ -62,7 +62,12 @@ impl Tables {
         Self::up_to(layer, (room.min(MAX_BYTES) / Self::bytes_each(layer)) as usize)
     }
 
-    /// The same for a number of tables.
+    /// Those that are built soonest: the fewest, and all of one orientation.
+    pub fn quickest(layer: &Layer) -> Self {
+        Self { n_landmarks: MIN_TABLES, n_tables: MIN_TABLES, is_symmetric: layer.is_symmetric() }
+    }
+
+    /// Like [`within`](Self::within), for a number of tables.
     pub fn up_to(layer: &Layer, affordable: usize) -> Self {
         // A search from a landmark follows the entries of nodes, so moves must be open both ways.
         let n_ways = if layer.is_symmetric() || layer.has_closed_moves() { 1 } else { 2 };
@@ -84,6 +89,12 @@ impl Tables {
     /// are towards their landmarks.
     pub fn n_bounds(self) -> usize {
         if self.is_symmetric { 2 * self.n_tables } else { self.n_tables }
+    }
+
+    /// Whether a search with them is faster from both ends. That takes bounds both ways, and moves that
+    /// are open both ways. On equal weights so many cells tie that it never is.
+    pub fn suit_both_ends(self, layer: &Layer) -> bool {
+        self.n_bounds() > self.n_landmarks && !layer.is_uniform() && !layer.has_closed_moves()
     }
 
     /// A field for each, of the landmarks at `places`.

@@ -3,13 +3,13 @@
 use std::num::NonZeroUsize;
 
 use pathwave_model::End;
-pub use pathwave_model::{apply_edits, squared_gap};
+pub use pathwave_model::{apply_edits, block_on, squared_gap};
 
 use super::engine::Engine;
 use super::simulation::CrowdSimulation;
 use crate::runtime::{Role, Row};
 use crate::solvers::{ON_GRAPHS, ON_LAYERS};
-use crate::types::{Algorithm, Backend};
+use crate::types::{Algorithm, Backend, LayerId, Options};
 
 /// The backends that can be chosen by name.
 pub const BACKENDS: [(&str, Backend); 3] =
@@ -29,14 +29,24 @@ pub struct Listing {
 pub fn algorithms() -> impl Iterator<Item = Listing> + Clone {
     let auto =
         Listing { algorithm: Algorithm::Auto, name: "auto", is_exact: true, runs_on_graphs: true };
-    let is_listed =
-        |row: &&Row<_, _>| !matches!(row.role, Role::Variant | Role::Shared(End::Start));
+    let is_listed = |row: &&Row<_, _>| {
+        !matches!(row.role, Role::Variant | Role::Interim | Role::Shared(End::Start))
+    };
     [auto].into_iter().chain(ON_LAYERS.iter().filter(is_listed).map(|row| Listing {
         algorithm: row.algorithm,
         name: row.task.name,
         is_exact: row.role.is_exact(),
         runs_on_graphs: ON_GRAPHS.iter().any(|other| other.algorithm == row.algorithm),
     }))
+}
+
+/// Builds the index of `options` if a few requests would only get an interim one, so that a test
+/// reaches the search that large batches take. The batch then tells of any error.
+pub async fn skip_interim(engine: &mut Engine, layer: LayerId, options: Options<'_>) {
+    let algorithm = options.settings.algorithm;
+    if ON_LAYERS.iter().any(|row| (row.algorithm, row.role) == (algorithm, Role::Interim)) {
+        _ = engine.prepare_async(layer, options).await;
+    }
 }
 
 /// Says that the requests of later batches repeat after `period`, and must be searched anew each

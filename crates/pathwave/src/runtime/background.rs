@@ -11,11 +11,12 @@ use futures_channel::oneshot;
 use pathwave_cpu::Cpu;
 use pathwave_model::{Space, block_on};
 
-use super::backends::{Accelerator, Build, Built, Concurrency, GpuState, Runtime, subject};
+use super::backends::{Build, Built, GpuState, Runtime, subject};
 use super::cache::{AfterEdit, Cache};
 use super::cost::Side;
 use super::index::Context;
 use super::offer::{Choice, Offer};
+use super::processor::{Accelerator, Concurrency};
 use super::solver::Call;
 use crate::types::{Backend, Error, Result, SpaceId};
 

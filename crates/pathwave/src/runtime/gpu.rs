@@ -9,11 +9,11 @@ pub(crate) use pathwave_core::{Gpu, ResidentBodies, ResidentCrowd, ResidentField
 pub(crate) use pathwave_model::block_on;
 use pathwave_model::{Flag, Layer, Threads};
 
-use super::backends::{Accelerator, Concurrency, Processor, Usage};
 use super::cache::Cache;
 use super::clock::{Clock, Reading};
 use super::index::Context;
 use super::pacer::Pacer;
+use super::processor::{Accelerator, Concurrency, Processor, Usage};
 use crate::types::{Device, DeviceKind, Error, FrameBudget, GpuFault, Result};
 
 /// Code that only a build with wgpu has: a `Result`, or a closure that makes one.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 pub(crate) use pathwave_model::block_on;
 use pathwave_model::{Batch, Space, Threads};
 
-use super::backends::{Accelerator, Concurrency, Processor, Usage};
 use super::cache::Cache;
 use super::index::Context;
 use super::pacer::Pacer;
+use super::processor::{Accelerator, Concurrency, Processor, Usage};
 use super::solver::{Method, Solver};
 use crate::types::{Device, Error, Result};
 

@@ -2,10 +2,11 @@
 
 use pathwave_model::{End, Space};
 
-use super::backends::{Accelerator, GpuState, Runtime, subject};
+use super::backends::{GpuState, Runtime, subject};
 use super::cost::{Forecast, SWITCHING_TIME, Side, Time, Work};
 use super::index::Estimator;
 use super::live::Live;
+use super::processor::Accelerator;
 use super::solver::{N_SAMPLES, Role, Row, Sample, Table};
 use crate::types::{Algorithm, Result, Settings};
 
@@ -34,8 +35,11 @@ impl<'a, S: Space, G> Choice<'a, S, G> {
     /// The method that `settings` name, which `table` must have, or those among which `auto` chooses.
     pub fn new(table: Table<S, G>, live: &'a Live<S>, settings: Settings) -> Result<Self> {
         let rows = match table.iter().find(|row| row.algorithm == settings.algorithm) {
-            Some(row) => row.method.check(&live.space).map(|()| vec![row])?,
-            None => [Role::Search, Role::Variant]
+            Some(named) => {
+                named.method.check(&live.space)?;
+                table.iter().filter(|row| row.task.name == named.task.name).collect()
+            }
+            None => [Role::Search, Role::Variant, Role::Interim]
                 .into_iter()
                 .flat_map(|role| Self::usable(table, live, role))
                 .collect(),
@@ -124,7 +128,7 @@ impl<S: Space, G> Offer<S, G> {
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
-        (self.row.task.name, self.side) == (other.row.task.name, other.side)
+        std::ptr::eq(self.row, other.row) && self.side == other.side
     }
 
     pub fn time_with_set_up(&self) -> Time {

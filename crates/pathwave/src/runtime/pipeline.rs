@@ -11,11 +11,12 @@ use pathwave_model::{
     is_blocking,
 };
 
-use super::backends::{Accelerator, Concurrency, Processor, Runtime, Usage, subject};
+use super::backends::{Runtime, subject};
 use super::cost::{Side, Time};
 use super::live::Live;
 use super::offer::Choice;
 use super::plan::{Joins, Pace, Plan};
+use super::processor::{Accelerator, Concurrency, Processor, Usage};
 use super::queue::{Assignment, CloseOnDrop, Consumer, Outcome, drain};
 use super::solver::{Role, Row, Sample, Selection, Table};
 use crate::types::{
@@ -175,8 +176,9 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
                 .runtime
                 .plan(&choice, &Sample::new(&left, &goals, choice.rows[0].role))
                 .await?;
-            let (row, n_ahead) =
-                (plan.lead.row, plan.lead.trial_size(left.len()).filter(|_| choice.rows.len() > 1));
+            let row = plan.lead.row;
+            let has_rivals = choice.rows.iter().any(|other| other.task.name != row.task.name);
+            let n_ahead = plan.lead.trial_size(left.len()).filter(|_| has_rivals);
             if plan.lead.needs_outline && plan.lead.fits && choice.may_pass(row, self.table) {
                 if !self.runtime.outline(&choice, &plan.lead).await {
                     choice.rule_out(row, self.table);
@@ -320,8 +322,9 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
         let outcome = drain(batch, row.role, cpu, gpu, &*clock, progress).await;
 
         log::debug!(
-            "{}: {:?} after {} for {n_taken}, took {:?} after {:?}",
+            "{} ({:?}): {:?} after {} for {n_taken}, took {:?} after {:?}",
             row.task.name,
+            row.role,
             lead.forecast,
             lead.set_up,
             outcome.timings,
@@ -340,7 +343,8 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
                 seconds,
             );
         }
-        let counts_work = matches!(row.role, Role::Search | Role::Variant | Role::Baseline);
+        let counts_work =
+            matches!(row.role, Role::Search | Role::Variant | Role::Interim | Role::Baseline);
         for timing in outcome.timings.iter().filter(|timing| timing.n_queries > 0) {
             let work = lead.work.times(timing.n_queries as f64 / n_queries as f64);
             let units = timing.n_expansions.filter(|_| counts_work).map(|count| count as f64);

@@ -6,11 +6,12 @@
 
 use pathwave_model::Space;
 
-use super::backends::{Accelerator, Concurrency, Runtime, subject};
+use super::backends::{Runtime, subject};
 use super::cost::{Forecast, Side, Task, Time, Work};
 use super::live::Live;
 use super::offer::{BRIEF_WAIT, Choice, Offer};
-use super::solver::{Call, Sample, Table};
+use super::processor::{Accelerator, Concurrency};
+use super::solver::{Call, Role, Sample, Table};
 use crate::types::{Algorithm, Backend, Reason, Result, Settings};
 
 /// When the second backend takes queries from the queue.
@@ -212,6 +213,7 @@ impl<G: Accelerator> Runtime<G> {
             .into_iter()
             .flatten()
             .flat_map(|side| self.offers(choice, sample, side))
+            .filter(|offer| offer.row.role != Role::Interim)
             .collect();
         // A first build is paid for once, but following an edit will be again.
         let is_upkeep =

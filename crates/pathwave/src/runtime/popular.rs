@@ -2,8 +2,9 @@
 
 use pathwave_model::{End, Goals, Groups, Query, Space};
 
-use super::backends::{Accelerator, Runtime};
+use super::backends::Runtime;
 use super::offer::{Choice, Offer};
+use super::processor::Accelerator;
 use super::solver::Sample;
 
 pub(super) struct Popular {

@@ -2,10 +2,11 @@
 
 use pathwave_model::{End, Goals, Query, Space};
 
-use super::backends::{Accelerator, Concurrency, Runtime, subject};
+use super::backends::{Runtime, subject};
 use super::cost::Side;
 use super::live::Live;
 use super::offer::{Choice, Offer};
+use super::processor::{Accelerator, Concurrency};
 use super::solver::{Call, Role, Sample, Table};
 use crate::types::{Result, Settings};
 
@@ -27,11 +28,15 @@ impl<G: Accelerator> Runtime<G> {
         }
         self.catch_up(live);
         let mut side = self.side_for_building().await?;
-        // On a map that is being edited, the next batch most likely takes the same method as the last.
-        let in_use =
-            choice.rows.iter().find(|row| self.model.was_incumbent(subject(&row.task, live, side)));
-        if let Some(&row) = in_use.filter(|row| row.algorithm != table[0].algorithm) {
-            choice.rows = vec![row];
+        // On a map that is being edited, the next batch most likely takes the same method as the last,
+        // and the next edit may well drop its index again.
+        let mut in_use = choice.rows.clone();
+        in_use.retain(|row| {
+            row.algorithm != table[0].algorithm
+                && self.model.was_incumbent(subject(&row.task, live, side))
+        });
+        if !in_use.is_empty() {
+            (choice.rows, sample.n_queries) = (in_use, 1.0);
         }
         loop {
             let offer @ Offer { row, fits, needs_outline, .. } =

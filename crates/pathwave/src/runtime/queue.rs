@@ -16,11 +16,11 @@ use futures_util::future::{BoxFuture, OptionFuture, maybe_done, poll_fn, poll_im
 use pathwave_cpu::Cpu;
 use pathwave_model::{Batch, Flag, Query, Sink, Space, lock};
 
-use super::backends::Processor;
 use super::clock::{Clock, Reading};
 use super::cost::{Side, Time};
 use super::index::Context;
 use super::plan::Joins;
+use super::processor::Processor;
 use super::solver::{AnySolver, Call, Role};
 use crate::types::{Error, Result};
 

@@ -52,6 +52,9 @@ pub(crate) enum Role {
     /// Another form of the algorithm of an earlier line, which only the CPU has and only `auto` takes.
     /// The GPU helps it with that line's solver.
     Variant,
+    /// The search of the line before, with an index that is quicker to build and leaves more work. It
+    /// serves until the other has been repaid. The two have one name, so what is learnt holds for both.
+    Interim,
     /// Like a search, but only ever by name.
     Baseline,
     /// It is exact and shares work between queries that have this end in common. `auto` gives it those.
@@ -67,7 +70,7 @@ impl Role {
         match self {
             Self::Shared(end) => Some(end),
             Self::InexactShared => Some(End::Goal),
-            Self::Search | Self::Variant | Self::Baseline | Self::Inexact => None,
+            Self::Search | Self::Variant | Self::Interim | Self::Baseline | Self::Inexact => None,
         }
     }
 

@@ -12,13 +12,14 @@ use pathwave_model::{
     Batch, Cost, Flag, Layer, Map, Paths, Profile, Request, Search, Status, Threads,
 };
 
-use super::backends::{Accelerator, Concurrency, Processor, Runtime, Usage};
+use super::backends::Runtime;
 use super::cache::Cache;
 use super::clock::Clock;
 use super::cost::{Task, Work};
 use super::index::{Context, Estimate, Index};
 use super::live::Live;
 use super::pacer::Pacer;
+use super::processor::{Accelerator, Concurrency, Processor, Usage};
 use super::solver::{Method, Role, Row, Sample, Solver, Table};
 use crate::types::{
     Algorithm, Backend, Device, DeviceKind, Error, GpuFault, Options, Reason, Report, Result,

@@ -20,7 +20,7 @@ use pathwave_model::graph::Graph;
 use pathwave_model::mesh::NavMesh;
 use pathwave_model::{Layer, Space};
 
-use crate::runtime::Role::{Baseline, Inexact, InexactShared, Search, Shared, Variant};
+use crate::runtime::Role::{Baseline, Inexact, InexactShared, Interim, Search, Shared, Variant};
 use crate::runtime::gpu::Gpu;
 use crate::runtime::{Row, Table, Task};
 use crate::types::{Algorithm, Error, Result, Settings};
@@ -32,7 +32,8 @@ use crate::types::{Algorithm, Error, Result, Settings};
 pub(crate) static ON_LAYERS: Table<Layer, Gpu> = &[
     Row::new(Algorithm::AStar,     "astar",     Search,        &astar::A_STAR,        [15.0, 1000.0],  [0.06, 250.0, 9000.0]),
     Row::new(Algorithm::Dijkstra,  "dijkstra",  Baseline,      &astar::DIJKSTRA,      [15.0, 1000.0],  [0.06, 250.0, 6000.0]),
-    Row::new(Algorithm::Landmarks, "landmarks", Search,        &landmarks::Landmarks, [35.0, 3000.0],  [0.12, 300.0, 18_000.0]),
+    Row::new(Algorithm::Landmarks, "landmarks", Search,        &landmarks::MANY,      [35.0, 3000.0],  [0.12, 300.0, 18_000.0]),
+    Row::new(Algorithm::Landmarks, "landmarks", Interim,       &landmarks::FEW,       [35.0, 3000.0],  [0.12, 300.0, 18_000.0]),
     Row::new(Algorithm::Jps,       "jps",       Search,        &jps::Jps,             [100.0, 1000.0], [0.4, 30.0, 30_000.0]),
     Row::new(Algorithm::Jps,       "corners",   Variant,       &jps::Jps,             [60.0, 3000.0],  [0.4, 30.0, 30_000.0]).on_cpu(&jps::OnCorners),
     Row::new(Algorithm::Labels,    "labels",    Search,        &labels::Labels,       [70.0, 1000.0],  [0.15, 25.0, 10_000.0]),

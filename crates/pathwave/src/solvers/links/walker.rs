@@ -8,7 +8,7 @@ use pathwave_model::{Batch, Cost, Layer, Point, Query, Sink, Status};
 use crate::runtime::{Context, Estimate, Index, OnCpu, Solver};
 use crate::solvers::field::cells;
 use crate::solvers::labels::Labels;
-use crate::solvers::landmarks::Landmarks;
+use crate::solvers::landmarks::{Landmarks, MANY};
 use crate::types::{Error, Result};
 
 /// A method that finds walks on the backend `B`.
@@ -51,7 +51,7 @@ impl Walker<Cpu> for Labels {
     }
 }
 
-impl Walker<Cpu> for Landmarks {
+impl Walker<Cpu> for Landmarks<true> {
     type Index = LinkFields;
 
     async fn walk(cx: &mut OnCpu<'_>, batch: Batch) -> Result<()> {
@@ -69,10 +69,10 @@ impl Walker<Cpu> for Landmarks {
 
 async fn walk_by_landmarks<B: Send>(cx: &mut Context<'_, Layer, B>, batch: Batch) -> Result<()>
 where
-    Landmarks: Solver<Layer, B>,
+    Landmarks<true>: Solver<Layer, B>,
 {
     let landmarks = cx.index().await?;
-    Landmarks.solve(cx, landmarks, batch).await
+    MANY.solve(cx, landmarks, batch).await
 }
 
 async fn costs_from_fields<B: Send>(
@@ -144,7 +144,7 @@ mod gpu {
         }
     }
 
-    impl Walker<Gpu> for Landmarks {
+    impl Walker<Gpu> for Landmarks<true> {
         type Index = OnHost<LinkFields>;
 
         async fn walk(cx: &mut OnGpu<'_>, batch: Batch) -> Result<()> {
