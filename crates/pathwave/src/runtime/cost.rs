@@ -22,6 +22,9 @@ const COMPILING_TIME: f64 = 0.3;
 pub(super) const SWITCHING_TIME: f64 = 0.05;
 /// Timings of less work than this differ more by chance than by algorithm.
 const NOISE: f64 = 250e-6;
+/// A briefer run is mostly cold caches, and shows the rate only of work up to `MAX_EXTRAPOLATION` times as long.
+pub(super) const TELLING_TIME: f64 = 1e-3;
+const MAX_EXTRAPOLATION: f64 = 16.0;
 /// After this many edits, a map may have become another.
 const VERSIONS_PER_COUNT: u64 = 500;
 /// An index that is not built is not timed again, so one slow build must not put it out of reach.
@@ -132,6 +135,7 @@ struct Correction {
     factors: Time,
     /// Whether a run was long enough to show the rate.
     knows_rate: bool,
+    longest_run: f64,
     expires: f64,
 }
 
@@ -189,6 +193,7 @@ impl Correction {
         Self {
             factors: rough.times(Time { latency: rest, busy: rest }),
             knows_rate: self.knows_rate || share > 0.5,
+            longest_run: self.longest_run.max(seconds),
             expires: self.expires.max(expires),
         }
     }
@@ -216,8 +221,9 @@ impl CostModel {
         let work = work.scaled(count.map_or(1.0, |count| count.seen / count.guessed));
         let (prior, own, device) =
             (self.prior(subject, work), self.correction(subject), self.device(subject.side));
-        let (factors, knows_rate) =
-            own.map_or((device, false), |own| (own.factors, own.knows_rate));
+        let factors = own.map_or(device, |own| own.factors);
+        let telling = TELLING_TIME.min(prior.times(factors).busy / MAX_EXTRAPOLATION);
+        let knows_rate = own.is_some_and(|it| it.knows_rate && it.longest_run >= telling);
         // While only one task has run, a slow device cannot be told from a task that does not suit.
         let is_device_known = self.corrections(subject.side).filter(|it| it.knows_rate).count() > 1;
         let best_case = OPTIMISM * if is_device_known { device.busy } else { device.busy.min(1.0) };
@@ -264,7 +270,7 @@ impl CostModel {
         let is_first = self.corrections(subject.side).next().is_none();
         let factors =
             if is_first { Time { latency: whole, busy: whole } } else { self.device(subject.side) };
-        let first = Correction { factors, knows_rate: false, expires: 0.0 };
+        let first = Correction { factors, knows_rate: false, longest_run: 0.0, expires: 0.0 };
         let slowdown =
             if self.is_paced && subject.side == Side::Gpu { USUAL_SLOWDOWN } else { 1.0 };
         let expires = self.spent + PATIENCE * slowdown * seconds.max(SWITCHING_TIME);
@@ -391,5 +397,23 @@ impl CostModel {
 
     fn record(&mut self, subject: Subject) -> &mut Record {
         self.records.entry((subject.task.name, subject.space, subject.side)).or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_brief_run_tells_the_rate_of_brief_work_alone() {
+        static TASK: Task = Task { name: "played", cpu: [100.0, 0.0], gpu: [0.0; 3] };
+        let subject =
+            Subject { task: &TASK, space: SpaceId::unique(), version: 0, side: Side::Cpu };
+        let (mut model, work) = (CostModel::new(1), |count| Work::of(count, 30.0));
+        let known = [(30, 150e-6), (600, 2e-3)].map(|(count, seconds)| {
+            model.observe(subject, work(count), None, Some(seconds));
+            [60, 30_000].map(|count| model.forecast(subject, work(count)).knows_rate)
+        });
+        assert_eq!(known, [[true, false], [true, true]]);
     }
 }

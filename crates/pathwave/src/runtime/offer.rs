@@ -3,7 +3,7 @@
 use pathwave_model::{End, Space};
 
 use super::backends::{GpuState, Runtime, subject};
-use super::cost::{Forecast, SWITCHING_TIME, Side, Time, Work};
+use super::cost::{Forecast, SWITCHING_TIME, Side, TELLING_TIME, Time, Work};
 use super::index::Estimator;
 use super::live::Live;
 use super::processor::Accelerator;
@@ -119,7 +119,8 @@ impl<S: Space, G> Offer<S, G> {
     /// hundredfold, which a few show. To show the rate, they must keep the backend busy.
     pub fn trial_size(&self, n_queries: usize) -> Option<usize> {
         let Forecast { time: Time { latency, busy }, is_measured, knows_rate, .. } = self.forecast;
-        let for_rate = N_SAMPLES.max((n_queries as f64 * 2.0 * latency / busy) as usize);
+        let for_rate =
+            N_SAMPLES.max((n_queries as f64 * 2.0 * latency.max(TELLING_TIME) / busy) as usize);
         match () {
             () if n_queries < 8 * N_SAMPLES => None,
             () if !is_measured => Some(N_SAMPLES),
