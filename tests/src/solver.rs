@@ -68,17 +68,28 @@ impl Scene {
 
     /// The answers of `engine`.
     pub fn solve<'a>(&self, engine: &mut Engine, options: impl Into<Options<'a>>) -> Paths {
-        self.try_solve(engine, options).expect("the batch runs").0
+        let (layer, options) = (self.add_to(engine), options.into());
+        internals::block_on(internals::skip_interim(engine, layer, options));
+        self.solve_and_remove(engine, layer, options).expect("the batch runs").0
     }
 
-    /// The same, with the report.
+    /// The same with the report, but nothing is built ahead of the batch.
     pub fn try_solve<'a>(
         &self,
         engine: &mut Engine,
         options: impl Into<Options<'a>>,
     ) -> Result<(Paths, Report), Error> {
-        let (layer, options, mut paths) = (self.add_to(engine), options.into(), Paths::new());
-        internals::block_on(internals::skip_interim(engine, layer, options));
+        let layer = self.add_to(engine);
+        self.solve_and_remove(engine, layer, options.into())
+    }
+
+    fn solve_and_remove(
+        &self,
+        engine: &mut Engine,
+        layer: LayerId,
+        options: Options<'_>,
+    ) -> Result<(Paths, Report), Error> {
+        let mut paths = Paths::new();
         let report = engine.solve_into(layer, &self.requests, options, &mut paths);
         engine.remove_layer(layer)?;
         Ok((paths, report?))

@@ -208,7 +208,7 @@ fn landmarks_stay_right_through_any_edits(backend: Backend) {
 /// Many leave a search fewer cells to expand.
 fn a_few_landmarks_serve_until_many_are_repaid() {
     let mut engine = engine(Backend::Cpu);
-    let mut play = Play::new(&mut engine, Scene::plain(generate::hills(200, 200, 1), 8));
+    let mut play = Play::new(&mut engine, Scene::plain(generate::noise(200, 200, 20, 10, 1), 16));
     let work = |play: &mut Play<'_>| play.solve(Algorithm::Landmarks).1.expansions;
     let with_few = work(&mut play);
     let has_many = |play: &mut Play<'_>| 3 * work(play) < 2 * with_few;
