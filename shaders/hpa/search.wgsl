@@ -100,10 +100,20 @@ fn assign_lanes(cluster_ix: u32) {
     }
 }
 
-// `hops` has where the cost of the hop by way of port 0 is, and how far it is to that of the next.
-fn by_way_of(cluster: Cluster, first_lane: u32, hops: vec2u, to_ix: u32) -> u32 {
+// Where `graph` has the costs of the hops between one port and each of the others.
+struct HopCosts {
+    base: u32,
+    stride: u32,
+}
+
+fn hop_costs(cluster: Cluster, port_ix: u32) -> HopCosts {
+    let base = select(hop_cost_ix(cluster, port_ix, 0u), hop_cost_ix(cluster, 0u, port_ix), is_reversed());
+    return HopCosts(base, select(cluster.n_ports, 1u, is_reversed()));
+}
+
+fn by_way_of(cluster: Cluster, first_lane: u32, hops: HopCosts, to_ix: u32) -> u32 {
     let port_ix = min(to_ix, cluster.n_ports - 1u);
-    return saturating_add(graph[hops.x + hops.y * port_ix], known[first_lane + port_ix]);
+    return saturating_add(graph[hops.base + hops.stride * port_ix], known[first_lane + port_ix]);
 }
 
 fn relax(lane: u32) {
@@ -127,7 +137,7 @@ fn relax(lane: u32) {
         known[lane] = known_cost(port_node(cluster, port_ix));
     }
     workgroupBarrier();
-    let hops = select(vec2u(hop_cost_ix(cluster, port_ix, 0u), cluster.n_ports), vec2u(hop_cost_ix(cluster, 0u, port_ix), 1u), is_reversed());
+    let hops = hop_costs(cluster, port_ix);
     var cost = UNREACHED;
     for (var to_ix = 0u; to_ix < cluster.n_ports; to_ix += 4u) {
         let first = min(by_way_of(cluster, assignment.y, hops, to_ix), by_way_of(cluster, assignment.y, hops, to_ix + 1u));

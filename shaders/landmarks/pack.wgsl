@@ -6,7 +6,7 @@ const LANES = 128u;
 
 struct Params {
     n_fields: u32,
-    // The words from one field to the next, and from a field's start to its costs.
+    // The words from one field to the next, and where the costs of the first begin.
     field_words: u32,
     costs_base: u32,
     shift: u32,

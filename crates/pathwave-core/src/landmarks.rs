@@ -6,9 +6,12 @@ use pathwave_model::{FieldLayout, Layer, Point};
 
 use crate::device::{Buffer, Dispatch, Role};
 use crate::field::{Rounds, Start, group_size};
-use crate::job;
+use crate::job::{Demand, Load, Pass, up_to};
 use crate::shaders::landmarks::{PACK, pack::Params};
 use crate::{Gpu, ResidentLayer, Result};
+
+/// A large GPU packs about this many tiles in a microsecond.
+const TILES_PER_UNIT: f64 = 256.0;
 
 /// The costs between each cell and the landmarks.
 #[derive(Debug)]
@@ -32,27 +35,38 @@ impl ResidentLandmarks {
         let (plans, tiles) = (tables.plans(layer, &places), layer.extent().in_tiles(TILE_SIDE));
         let costs = gpu.allocate("the landmarks", Role::Overwritten, tables.bytes(layer)).await?;
         let uniform = gpu.uniform("the landmarks' scale", Params::default()).await?;
+        let probes = Probes::new(gpu, &places).await?;
         let layout = FieldLayout::working(layer.extent(), &plans[0]);
         let size = group_size(gpu, layer, &plans[..tables.n_landmarks]);
         let bytes = size as u64 * layout.bytes();
         let fields = gpu.allocate("the landmarks' fields", Role::Overwritten, bytes).await?;
         let bindings = gpu.device.bind(&kernel, &[&uniform, &fields, &costs])?;
-        let (mut scale, mut params) = (tables.scale(std::iter::empty()), Params::default());
-        (params.costs_base, params.field_words) = (layout.costs_base as u32, layout.n_words as u32);
+        let (mut scale, mut n_packed) = (tables.scale(std::iter::empty()), 0);
         // The fields of a group all have one orientation.
-        for group in Vec::from_iter(plans.chunks(tables.n_landmarks).flat_map(|it| it.chunks(size)))
-        {
+        let groups = plans.chunks(tables.n_landmarks).flat_map(|alike| alike.chunks(size));
+        for group in Vec::from_iter(groups) {
             Rounds::run(gpu, layer, resident, group, &fields, Start::Blank).await?;
-            if params.first_table == 0 {
-                scale = tables.scale(costs_at(gpu, &fields, layout, &places).await?);
+            if n_packed == 0 {
+                scale = tables.scale(probes.read(gpu, &fields, layout).await?.into_iter());
             }
-            (params.shift, params.n_fields) = (scale.shift, group.len() as u32);
-            gpu.run(&mut job::once(|commands| {
-                commands.write(&uniform, 0, &[params]);
-                commands.run(&bindings, [Dispatch::over(&kernel, tiles)]);
-            }))
+            gpu.run(&mut Pass::new(
+                group.len(),
+                up_to(size, Load::Indexes, tiles.area() as f64 / TILES_PER_UNIT),
+                |commands, part| {
+                    let params = Params {
+                        n_fields: part.len() as u32,
+                        field_words: layout.n_words as u32,
+                        costs_base: (part.start * layout.n_words + layout.costs_base) as u32,
+                        shift: scale.shift,
+                        first_table: (n_packed + part.start) as u32,
+                    };
+                    commands.write(&uniform, 0, &[params]);
+                    commands.run(&bindings, [Dispatch::over(&kernel, tiles)]);
+                },
+                |_, _| Ok(()),
+            ))
             .await?;
-            params.first_table += params.n_fields;
+            n_packed += group.len();
         }
         Ok(Self { baseline: Baseline::of(layer), tables, scale, costs })
     }
@@ -63,22 +77,43 @@ impl ResidentLandmarks {
     }
 }
 
-/// The costs that the first of `fields` has at `places`.
-async fn costs_at(
-    gpu: &mut Gpu,
-    fields: &Buffer,
-    layout: FieldLayout,
-    places: &[Option<Point>],
-) -> Result<impl Iterator<Item = u32> + use<>> {
-    let bytes = 4 * places.len() as u64;
-    let words = gpu.allocate("the costs between landmarks", Role::Storage, bytes).await?;
-    gpu.run(&mut job::once(|commands| {
-        for (&place, ix) in places.iter().flatten().zip(0..) {
-            let word_ix = layout.costs_base + tiled_index(layout.extent, place);
-            commands.copy_word(fields, 4 * word_ix as u64, &words, 4 * ix);
-        }
-    }))
-    .await?;
-    // A field holds its costs inverted.
-    Ok(gpu.read::<u32>(&words, 0..bytes).await?.into_iter().map(|word| !word))
+/// Reads the costs between the landmarks, which set the scale.
+struct Probes {
+    places: Vec<Point>,
+    words: Buffer,
+    staging: Buffer,
+}
+
+impl Probes {
+    async fn new(gpu: &mut Gpu, places: &[Option<Point>]) -> Result<Self> {
+        let bytes = 4 * places.len() as u64;
+        Ok(Self {
+            places: places.iter().flatten().copied().collect(),
+            words: gpu.allocate("the costs between landmarks", Role::Overwritten, bytes).await?,
+            staging: gpu.allocate("the landmarks' readback", Role::Staging, bytes).await?,
+        })
+    }
+
+    /// The cost at each place in the first of `fields`.
+    async fn read(&self, gpu: &mut Gpu, fields: &Buffer, layout: FieldLayout) -> Result<Vec<u32>> {
+        let (Self { places, words, staging }, mut costs) = (self, Vec::new());
+        gpu.run(&mut Pass::new(
+            1,
+            |_| Demand::SMALL,
+            |commands, _| {
+                for (&place, ix) in places.iter().zip(0..) {
+                    let word_ix = layout.costs_base + tiled_index(layout.extent, place);
+                    commands.copy_word(fields, 4 * word_ix as u64, words, 4 * ix);
+                }
+                commands.read_back(words, 0..words.bytes(), staging, None);
+            },
+            |_, words| {
+                // A field holds its costs inverted.
+                costs.extend(words[..places.len()].iter().map(|word| !word));
+                Ok(())
+            },
+        ))
+        .await?;
+        Ok(costs)
+    }
 }

@@ -70,7 +70,9 @@ fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Test { arguments } => {
             adapter::ensure_one()?;
-            run(cargo("test").args(arguments).env("PATHWAVE_REQUIRE_GPU", "1"))
+            // lavapipe compiles the kernels sooner for narrow vectors.
+            let settings = [("PATHWAVE_REQUIRE_GPU", "1"), ("LP_NATIVE_VECTOR_WIDTH", "128")];
+            run(cargo("test").args(arguments).envs(settings))
         }
         Chore::Portability => portability::check(),
         Chore::Web { pack: false } => web::check(web::Hashes::Quick),

@@ -220,7 +220,12 @@ fn a_few_landmarks_serve_until_many_are_repaid() {
         play.engine.prepare(play.layer, Algorithm::Landmarks).unwrap();
         assert_eq!(has_many(&mut play), keeps_them, "{terrain:?}");
     }
-    assert!((0..2000).any(|_| has_many(&mut play)));
+    // Edits that landmarks outlast put nothing off.
+    let (mut ixs, began) = ((0..8).cycle(), Instant::now());
+    while !has_many(&mut play) {
+        play.edit(&Vec::from_iter(ixs.next().map(|x| Edit::set_terrain((x, 0), Terrain::WALL))));
+        assert!(began.elapsed() < Duration::from_secs(60));
+    }
     play.assert_right(Algorithm::Landmarks);
 }
 

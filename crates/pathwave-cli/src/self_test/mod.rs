@@ -143,13 +143,14 @@ fn exercise(mut engine: Engine, n_requests: usize) -> Result<Findings, Error> {
 
         let mut paths = Paths::new();
         for algorithm in internals::algorithms().map(|it| it.algorithm) {
-            internals::block_on(internals::skip_interim(&mut engine, layer, algorithm.into()));
             // An algorithm that refuses the layer must do so on both backends.
-            let outcome = engine.solve_into(layer, &requests, algorithm, &mut paths);
-            findings.note(
-                format!("{algorithm:?} on {weights} weights"),
-                outcome.map(|_| paths.clone()),
-            );
+            let mut solve = |engine: &mut Engine| {
+                engine.solve_into(layer, &requests, algorithm, &mut paths).map(|_| paths.clone())
+            };
+            let first = solve(&mut engine);
+            let has_interim = internals::skip_interim(&mut engine, layer, algorithm.into());
+            let second = internals::block_on(has_interim).then(|| solve(&mut engine));
+            findings.note(format!("{algorithm:?} on {weights} weights"), (first, second));
         }
         #[cfg(feature = "gpu")]
         for algorithm in [Algorithm::AStar, Algorithm::Auto, Algorithm::Hpa] {

@@ -29,6 +29,9 @@ const UNIFORM_LANDMARK_DELTA: u8 = 4;
 /// With landmarks on weights, a usual step is this many units of delta.
 const UNITS_PER_USUAL_STEP: u32 = 64;
 const GREATEST_FINE_DELTA: u32 = 1 << 20;
+/// The last searches run on for long in the narrowest workgroups. That pays only in a batch with a query
+/// for every so many lanes of the device.
+const LANES_PER_QUERY: u64 = 6;
 
 /// A layer, with what guides the searches on it.
 #[derive(Clone, Copy, Debug)]
@@ -71,11 +74,12 @@ impl Shape {
         let n_in_pool = plan.n_pages / typical_pages;
         let has_fine_delta = searched.landmarks.is_some() && weights != Weights::Uniform;
         let n_open_tiles = searched.resident.n_open_tiles;
-        // The narrowest workgroups leave the last searches to run on for long.
-        let is_long = 6 * needs.n_queries >= lanes_at_once(kind).into();
+        let has_many_queries = LANES_PER_QUERY * needs.n_queries >= lanes_at_once(kind).into();
         let fronts = match weights {
             Weights::Uniform if n_open_tiles < 378 => Fronts::Short,
-            Weights::Varied if has_fine_delta && n_open_tiles <= 256 && is_long => Fronts::Shortest,
+            Weights::Varied if has_fine_delta && n_open_tiles <= 256 && has_many_queries => {
+                Fronts::Shortest
+            }
             Weights::Varied if has_fine_delta => Fronts::Short,
             Weights::Wide if has_fine_delta => Fronts::Longest,
             _ => Fronts::Long,

@@ -67,7 +67,7 @@ impl<L: Clone, P: Clone + Send + Sync + 'static> Compilations<L, P> {
         })
     }
 
-    /// The same for one that the next wait must include. Fails if that is known to have.
+    /// The same for one that the next wait must include. Fails if the kernel is known to have failed.
     pub fn get(
         &mut self,
         variant: KernelVariant,

@@ -62,17 +62,17 @@ impl Tables {
         Self::up_to(layer, (room.min(MAX_BYTES) / Self::bytes_each(layer)) as usize)
     }
 
-    /// Those that are built soonest: the fewest, and all of one orientation.
-    pub fn quickest(layer: &Layer) -> Self {
-        Self { n_landmarks: MIN_TABLES, n_tables: MIN_TABLES, is_symmetric: layer.is_symmetric() }
-    }
-
-    /// Like [`within`](Self::within), for a number of tables.
+    /// The same for a number of tables.
     pub fn up_to(layer: &Layer, affordable: usize) -> Self {
         // A search from a landmark follows the entries of nodes, so moves must be open both ways.
         let n_ways = if layer.is_symmetric() || layer.has_closed_moves() { 1 } else { 2 };
         let n_landmarks = ((1 << affordable.max(MIN_TABLES).ilog2()) / n_ways).min(MAX_LANDMARKS);
         Self { n_landmarks, n_tables: n_ways * n_landmarks, is_symmetric: layer.is_symmetric() }
+    }
+
+    /// Those that are built soonest: the fewest, and all of one orientation.
+    pub fn quickest(layer: &Layer) -> Self {
+        Self { n_landmarks: MIN_TABLES, n_tables: MIN_TABLES, is_symmetric: layer.is_symmetric() }
     }
 
     /// The size of one table.

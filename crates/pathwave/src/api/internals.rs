@@ -40,13 +40,15 @@ pub fn algorithms() -> impl Iterator<Item = Listing> + Clone {
     }))
 }
 
-/// Builds the index of `options` if a few requests would only get an interim one, so that a test
-/// reaches the search that large batches take. The batch then tells of any error.
-pub async fn skip_interim(engine: &mut Engine, layer: LayerId, options: Options<'_>) {
-    let algorithm = options.settings.algorithm;
-    if ON_LAYERS.iter().any(|row| (row.algorithm, row.role) == (algorithm, Role::Interim)) {
+/// Builds the index of `options` if a few requests would only get an interim one, and returns whether
+/// that is so. A test then reaches the search that large batches take, which tells of any error.
+pub async fn skip_interim(engine: &mut Engine, layer: LayerId, options: Options<'_>) -> bool {
+    let line = (options.settings.algorithm, Role::Interim);
+    let has_interim = ON_LAYERS.iter().any(|row| (row.algorithm, row.role) == line);
+    if has_interim {
         _ = engine.prepare_async(layer, options).await;
     }
+    has_interim
 }
 
 /// Says that the requests of later batches repeat after `period`, and must be searched anew each

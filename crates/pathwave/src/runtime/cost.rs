@@ -22,8 +22,9 @@ const COMPILING_TIME: f64 = 0.3;
 pub(super) const SWITCHING_TIME: f64 = 0.05;
 /// Timings of less work than this differ more by chance than by algorithm.
 const NOISE: f64 = 250e-6;
-/// A briefer run is mostly cold caches, and shows the rate only of work up to `MAX_EXTRAPOLATION` times as long.
-pub(super) const TELLING_TIME: f64 = 1e-3;
+/// Caches take about this long to warm up, so a shorter run may show far too low a rate.
+pub(super) const WARM_UP_TIME: f64 = 1e-3;
+/// Such a run is trusted for work of up to this many times its length.
 const MAX_EXTRAPOLATION: f64 = 16.0;
 /// After this many edits, a map may have become another.
 const VERSIONS_PER_COUNT: u64 = 500;
@@ -125,7 +126,7 @@ pub(crate) struct Forecast {
     pub optimistic: f64,
     /// Whether enough like work has run to tell how much it is.
     pub is_measured: bool,
-    /// Whether a run has been long enough to show how fast it goes.
+    /// Whether a run has been long enough to show how fast this much work goes.
     pub knows_rate: bool,
 }
 
@@ -133,7 +134,7 @@ pub(crate) struct Forecast {
 #[derive(Clone, Copy, Debug)]
 struct Correction {
     factors: Time,
-    /// Whether a run was long enough to show the rate.
+    /// Whether a run took longer over its work than over its latency.
     knows_rate: bool,
     longest_run: f64,
     expires: f64,
@@ -222,8 +223,8 @@ impl CostModel {
         let (prior, own, device) =
             (self.prior(subject, work), self.correction(subject), self.device(subject.side));
         let factors = own.map_or(device, |own| own.factors);
-        let telling = TELLING_TIME.min(prior.times(factors).busy / MAX_EXTRAPOLATION);
-        let knows_rate = own.is_some_and(|it| it.knows_rate && it.longest_run >= telling);
+        let least_run = WARM_UP_TIME.min(prior.times(factors).busy / MAX_EXTRAPOLATION);
+        let knows_rate = own.is_some_and(|it| it.knows_rate && it.longest_run >= least_run);
         // While only one task has run, a slow device cannot be told from a task that does not suit.
         let is_device_known = self.corrections(subject.side).filter(|it| it.knows_rate).count() > 1;
         let best_case = OPTIMISM * if is_device_known { device.busy } else { device.busy.min(1.0) };

@@ -3,7 +3,7 @@
 use pathwave_model::{End, Space};
 
 use super::backends::{GpuState, Runtime, subject};
-use super::cost::{Forecast, SWITCHING_TIME, Side, TELLING_TIME, Time, Work};
+use super::cost::{Forecast, SWITCHING_TIME, Side, Time, WARM_UP_TIME, Work};
 use super::index::Estimator;
 use super::live::Live;
 use super::processor::Accelerator;
@@ -49,6 +49,11 @@ impl<'a, S: Space, G> Choice<'a, S, G> {
 
     pub fn prompt(&self) -> Self {
         Self { rows: self.rows.clone(), is_prompt: true, ..*self }
+    }
+
+    /// The lines that have the name of `row`: itself, and any other index for it.
+    pub fn namesakes(&self, row: &Row<S, G>) -> impl Iterator<Item = &'static Row<S, G>> {
+        self.rows.iter().copied().filter(|other| other.task.name == row.task.name)
     }
 
     /// Whether another method may answer where `row` has no room.
@@ -120,7 +125,7 @@ impl<S: Space, G> Offer<S, G> {
     pub fn trial_size(&self, n_queries: usize) -> Option<usize> {
         let Forecast { time: Time { latency, busy }, is_measured, knows_rate, .. } = self.forecast;
         let for_rate =
-            N_SAMPLES.max((n_queries as f64 * 2.0 * latency.max(TELLING_TIME) / busy) as usize);
+            N_SAMPLES.max((n_queries as f64 * 2.0 * latency.max(WARM_UP_TIME) / busy) as usize);
         match () {
             () if n_queries < 8 * N_SAMPLES => None,
             () if !is_measured => Some(N_SAMPLES),
@@ -195,17 +200,24 @@ impl<G: Accelerator> Runtime<G> {
         })
     }
 
+    /// The same method there, with whichever of its indexes serves best.
     pub(super) fn other_side<S: Space>(
         &self,
         choice: &Choice<'_, S, G>,
         offer: &Offer<S, G>,
+        sample: &Sample<'_>,
     ) -> Offer<S, G> {
-        self.offer(choice, offer.row, offer.work, offer.side.other())
+        let (space, side) = (&choice.live.space, offer.side.other());
+        let offers = choice
+            .namesakes(offer.row)
+            .map(|row| self.offer(choice, row, row.method.work(space, sample), side));
+        let time = |it: &Offer<S, G>| it.time_with_set_up().total();
+        offers.min_by(|a, b| time(a).total_cmp(&time(b))).expect("it is among them")
     }
 
     pub(super) fn offer<S: Space>(
         &self,
-        &Choice { live, settings, is_prompt, .. }: &Choice<'_, S, G>,
+        choice @ &Choice { live, settings, is_prompt, .. }: &Choice<'_, S, G>,
         row: &'static Row<S, G>,
         work: Work,
         side: Side,
@@ -217,11 +229,12 @@ impl<G: Accelerator> Runtime<G> {
             settings,
             self.cpu.threads.count(),
         );
+        let need_of = |row: &Row<S, G>, estimator: &Estimator<'_, S>| match side {
+            Side::Cpu => row.cpu.need(estimator, cache, work),
+            Side::Gpu => row.gpu.need(estimator, cache, work),
+        };
         let weigh = |estimator: &Estimator<'_, S>| {
-            let need = match side {
-                Side::Cpu => row.cpu.need(estimator, cache, work),
-                Side::Gpu => row.gpu.need(estimator, cache, work),
-            };
+            let need = need_of(row, estimator);
             let [building, prerequisites] = [(side, need.seconds), (Side::Cpu, need.prerequisites)]
                 .map(|(side, seconds)| self.model.building_time(subject, side, seconds));
             (need, building, prerequisites)
@@ -240,9 +253,12 @@ impl<G: Accelerator> Runtime<G> {
             prerequisites + if side == Side::Cpu || self.can_lend_gpu() { waiting } else { 0.0 };
         let set_up = prerequisites + waiting + switching;
 
-        // Had the index been there, the edits since would have had to be paid for.
+        // Had the index been there, the edits since would have had to be paid for, unless they have
+        // left its interim index standing.
+        let stands =
+            |it: &Row<S, G>| it.role == Role::Interim && need_of(it, &estimator).bytes.is_none();
         let (saved, version) = self.model.regret(subject);
-        let upkeep = (saved > 0.0 && version != live.version)
+        let upkeep = (saved > 0.0 && version != live.version && !choice.namesakes(row).any(stands))
             .then(|| weigh(&estimator.as_if_built_at(version)));
         let regret = (saved
             - upkeep.map_or(0.0, |(_, building, prerequisites)| building + prerequisites))

@@ -177,7 +177,7 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
                 .plan(&choice, &Sample::new(&left, &goals, choice.rows[0].role))
                 .await?;
             let row = plan.lead.row;
-            let has_rivals = choice.rows.iter().any(|other| other.task.name != row.task.name);
+            let has_rivals = choice.rows.len() > choice.namesakes(row).count();
             let n_ahead = plan.lead.trial_size(left.len()).filter(|_| has_rivals);
             if plan.lead.needs_outline && plan.lead.fits && choice.may_pass(row, self.table) {
                 if !self.runtime.outline(&choice, &plan.lead).await {
@@ -278,12 +278,12 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
         let row = lead.row;
         let offers =
             [Some((lead, Joins::AtOnce)), second.as_ref().map(|(offer, joins)| (offer, *joins))];
+        let offer_on = |side| offers.into_iter().flatten().find(|(offer, _)| offer.side == side);
         let assignment = |side| {
-            let (offer, joins) =
-                offers.into_iter().flatten().find(|(offer, _)| offer.side == side)?;
+            let (offer, joins) = offer_on(side)?;
             let [time, working_time] =
                 [offer.forecast.time, offer.working_time].map(|it| it.part(n_taken, n_queries));
-            Some(Assignment { joins, time, set_up: offer.set_up, working_time })
+            Some((offer.row, Assignment { joins, time, set_up: offer.set_up, working_time }))
         };
         let is_together = offers[1]
             .is_some_and(|(_, joins)| matches!(joins, Joins::AtOnce | Joins::Speculatively));
@@ -302,12 +302,12 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
             // The GPU's results are collected on the same threads.
             cpu.cpu.set_concurrency(Concurrency::Together);
         }
-        let cpu = assignment(Side::Cpu).map(|assignment| Consumer {
+        let cpu = assignment(Side::Cpu).map(|(row, assignment)| Consumer {
             solver: row.cpu,
             cx: cpu,
             assignment,
         });
-        let gpu = gpu.zip(assignment(Side::Gpu)).map(|(cx, assignment)| Consumer {
+        let gpu = gpu.zip(assignment(Side::Gpu)).map(|(cx, (row, assignment))| Consumer {
             solver: row.gpu,
             cx,
             assignment,
@@ -346,7 +346,8 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
         let counts_work =
             matches!(row.role, Role::Search | Role::Variant | Role::Interim | Role::Baseline);
         for timing in outcome.timings.iter().filter(|timing| timing.n_queries > 0) {
-            let work = lead.work.times(timing.n_queries as f64 / n_queries as f64);
+            let work = offer_on(timing.side).map_or(lead, |(offer, _)| offer).work;
+            let work = work.times(timing.n_queries as f64 / n_queries as f64);
             let units = timing.n_expansions.filter(|_| counts_work).map(|count| count as f64);
             self.runtime.model.observe(
                 subject(&row.task, choice.live, timing.side),

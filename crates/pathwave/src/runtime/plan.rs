@@ -60,7 +60,7 @@ impl<G: Accelerator> Runtime<G> {
         } else {
             let on_cpu = self.best_offer(choice, sample, Side::Cpu);
             let alone = on_cpu.price() - self.best_offer(choice, sample, Side::Gpu).price();
-            on_cpu.saving_with(&self.other_side(choice, &on_cpu)).unwrap_or(0.0).max(alone)
+            on_cpu.saving_with(&self.other_side(choice, &on_cpu, sample)).unwrap_or(0.0).max(alone)
         };
         // The GPU may only now be open, and able to tell what it has room for.
         let (mut side, reason) = self.dispatch(saving).await?;
@@ -91,7 +91,7 @@ impl<G: Accelerator> Runtime<G> {
             None => reason,
         };
         let second = (side == Side::Gpu && self.policy != Backend::Gpu).then(|| {
-            let second = self.other_side(choice, &lead);
+            let second = self.other_side(choice, &lead, sample);
             let joins = match () {
                 () if !is_free || !self.cpu.threads.can_spawn() => Joins::AfterFault,
                 () if lead.saving_with(&second).is_some() || lead.keeps_waiting(&second) => {
@@ -113,8 +113,8 @@ impl<G: Accelerator> Runtime<G> {
         sample: &Sample<'_>,
         best: &Offer<S, G>,
     ) -> Option<Offer<S, G>> {
-        let may_defer =
-            choice.settings.algorithm == Algorithm::Auto && self.cpu.threads.can_spawn();
+        let has_stand_in = choice.settings.algorithm == Algorithm::Auto || choice.rows.len() > 1;
+        let may_defer = has_stand_in && self.cpu.threads.can_spawn();
         (may_defer && best.fits && best.deferrable > BRIEF_WAIT)
             .then(|| self.likely_offer(&choice.prompt(), sample))
             .filter(|prompt| prompt.fits && !prompt.is_like(best))
@@ -151,11 +151,7 @@ impl<G: Accelerator> Runtime<G> {
             let offer = self.likely_offer(&choice, sample);
             let other = self.model.forecast(subject(task, live, offer.side), work).time.total();
             if !offer.fits || offer.price() >= other {
-                let regret = offer.regret + (other - offer.forecast.time.total()).max(0.0);
-                self.model.set_regret(
-                    subject(&offer.row.task, live, offer.side),
-                    regret.min(offer.set_up),
-                );
+                self.add_regret(live, &offer, other - offer.forecast.time.total());
                 return None;
             }
             if !offer.needs_outline || !self.outline(&choice, &offer).await {
@@ -174,7 +170,7 @@ impl<G: Accelerator> Runtime<G> {
         let lead = self.offer(choice, row, row.method.work(&choice.live.space, sample), side);
         let second = second.filter(|_| side == Side::Gpu).map(|(_, joins)| {
             (
-                self.other_side(choice, &lead),
+                self.other_side(choice, &lead, sample),
                 if joins == Joins::AfterFault { joins } else { Joins::Speculatively },
             )
         });
@@ -213,18 +209,23 @@ impl<G: Accelerator> Runtime<G> {
             .into_iter()
             .flatten()
             .flat_map(|side| self.offers(choice, sample, side))
-            .filter(|offer| offer.row.role != Role::Interim)
             .collect();
         // A first build is paid for once, but following an edit will be again.
         let is_upkeep =
             self.model.was_incumbent(subject(&chosen.row.task, choice.live, chosen.side));
         let upkeep = if is_upkeep { chosen.set_up } else { 0.0 };
-        for offer @ Offer { row, side, forecast, set_up, regret, .. } in offers {
+        for offer in offers {
             let paid =
                 chosen.forecast.optimistic + if offer.is_like(chosen) { 0.0 } else { upkeep };
-            let missed = (paid - forecast.optimistic).max(0.0);
-            self.model
-                .set_regret(subject(&row.task, choice.live, side), (regret + missed).min(set_up));
+            self.add_regret(choice.live, &offer, paid - offer.forecast.optimistic);
+        }
+    }
+
+    /// An interim line has no regret of its own: it reads that of the whole index.
+    fn add_regret<S: Space>(&mut self, live: &Live<S>, offer: &Offer<S, G>, missed: f64) {
+        if offer.row.role != Role::Interim {
+            let regret = (offer.regret + missed.max(0.0)).min(offer.set_up);
+            self.model.set_regret(subject(&offer.row.task, live, offer.side), regret);
         }
     }
 }

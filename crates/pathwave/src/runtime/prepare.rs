@@ -11,7 +11,7 @@ use super::solver::{Call, Role, Sample, Table};
 use crate::types::{Result, Settings};
 
 impl<G: Accelerator> Runtime<G> {
-    /// Builds what an endless run of queries like `typical` would need.
+    /// Builds what an endless run of queries like `typical` would need, or after an edit the next few.
     pub async fn prepare<S: Space>(
         &mut self,
         table: Table<S, G>,
@@ -29,7 +29,7 @@ impl<G: Accelerator> Runtime<G> {
         self.catch_up(live);
         let mut side = self.side_for_building().await?;
         // On a map that is being edited, the next batch most likely takes the same method as the last,
-        // and the next edit may well drop its index again.
+        // and the next edit may well drop its index again. One query repays only an interim one.
         let mut in_use = choice.rows.clone();
         in_use.retain(|row| {
             row.algorithm != table[0].algorithm
@@ -47,6 +47,9 @@ impl<G: Accelerator> Runtime<G> {
                     choice.rule_out(row, table);
                 }
                 continue;
+            }
+            if offer.set_up > 0.0 {
+                self.model.set_regret(subject(&row.task, live, side), 0.0);
             }
             self.model.set_incumbent(subject(&row.task, live, side), offer.follows_edits);
             // Small batches go to the CPU, and would take long to repay its index.

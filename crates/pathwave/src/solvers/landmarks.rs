@@ -72,6 +72,9 @@ impl<const ARE_MANY: bool> Solver<Layer, Cpu> for Landmarks<ARE_MANY> {
     type Index = Stored<LandmarkTable, ARE_MANY>;
 
     async fn solve(&self, cx: &mut OnCpu<'_>, table: Arc<Self::Index>, batch: Batch) -> Result<()> {
+        if ARE_MANY {
+            cx.discard::<Stored<LandmarkTable, false>>();
+        }
         cx.offload(move |cpu, layer| {
             astar::solve(cpu, layer, Guidance::Landmarks, Some(&table.0), &batch)
         })
@@ -102,8 +105,6 @@ mod gpu {
         }
 
         async fn build(cx: &mut OnGpu<'_>) -> Result<Self> {
-            // A search has more use for their memory.
-            cx.discard::<Stored<ResidentLandmarks, false>>();
             let resident = cx.index().await?;
             let room = (cx.backend.room() / PARTS_OF_ROOM).min(cx.backend.largest_index(1));
             let tables = Landmarks::<ARE_MANY>::tables(cx.space(), room);
@@ -124,6 +125,9 @@ mod gpu {
             table: Arc<Self::Index>,
             batch: Batch,
         ) -> Result<()> {
+            if ARE_MANY {
+                cx.discard::<Stored<ResidentLandmarks, false>>();
+            }
             let (resident, guidance) = (&*cx.index().await?, Guidance::Landmarks);
             let searched =
                 Searched { layer: cx.space(), resident, guidance, landmarks: Some(&table.0) };
