@@ -27,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
         the_network_and_the_jumps_follow_edits,
         labels_stay_near_their_fresh_size,
         a_few_landmarks_serve_until_many_are_repaid,
+        auto_builds_landmarks_on_a_map_that_gains_walls,
         the_corner_graph_gives_the_tie_rules_paths,
         batches_go_on_while_labels_are_built,
         a_repair_in_the_background_makes_no_batch_fail,
@@ -217,8 +218,10 @@ fn a_few_landmarks_serve_until_many_are_repaid() {
 
     for (terrain, keeps_them) in [(Terrain::WALL, true), (Terrain::OPEN, false)] {
         play.edit(&[Edit::fill((0, 0), (3, 3), terrain)]);
-        play.engine.prepare(play.layer, Algorithm::Landmarks).unwrap();
-        assert_eq!(has_many(&mut play), keeps_them, "{terrain:?}");
+        for _ in 0..2 {
+            play.engine.prepare(play.layer, Algorithm::Landmarks).unwrap();
+            assert_eq!(has_many(&mut play), keeps_them, "{terrain:?}");
+        }
     }
     // Edits that landmarks outlast put nothing off.
     let (mut ixs, began) = ((0..8).cycle(), Instant::now());
@@ -227,6 +230,17 @@ fn a_few_landmarks_serve_until_many_are_repaid() {
         assert!(began.elapsed() < Duration::from_secs(60));
     }
     play.assert_right(Algorithm::Landmarks);
+}
+
+/// No batch repays them by itself.
+fn auto_builds_landmarks_on_a_map_that_gains_walls() {
+    let mut engine = engine(Backend::Cpu);
+    let mut play = Play::new(&mut engine, Scene::plain(generate::noise(300, 300, 20, 10, 1), 3));
+    let is_by_landmarks = |ix| {
+        play.edit(&[Edit::set_terrain((ix % 300, ix / 300), Terrain::WALL)]);
+        play.solve(Algorithm::Auto).1.shares.iter().all(|it| it.algorithm == Algorithm::Landmarks)
+    };
+    assert!((0..1500).any(is_by_landmarks));
 }
 
 /// Building them takes launches of its own.

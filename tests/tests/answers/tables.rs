@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use pathwave::{
     Algorithm, Backend, Cell, DiagonalRule, Edit, Engine, Error, JumpRefusal, Map, Paths, Profile,
-    Request, Side, Status, StepCosts, Terrain, Weight, internals,
+    Reason, Request, Side, Status, StepCosts, Terrain, Weight, internals,
 };
 use pathwave_core::{Lanes, Tuning};
 use pathwave_tests::generate::{self, Dice};
@@ -27,7 +27,7 @@ pub fn trials() -> Vec<Trial> {
         every_pause_and_every_outgrown_slot_gives_the_same_paths,
         a_small_budget_holds_or_names_one_that_does,
     ];
-    let anywhere = trials![test: jumps_are_refused_with_the_reason, auto_builds_an_index_only_where_the_work_repays_it, auto_shares_a_field_within_a_pass];
+    let anywhere = trials![test: jumps_are_refused_with_the_reason, auto_builds_an_index_only_where_the_work_repays_it, auto_tries_an_algorithm_on_part_of_a_few_long_searches, auto_shares_a_field_within_a_pass];
     on_both.into_iter().flatten().chain(on_gpu).chain(anywhere).collect()
 }
 
@@ -205,6 +205,23 @@ fn auto_builds_an_index_only_where_the_work_repays_it() {
         scene.requests = vec![Request::new(start, (start.x + 3, start.y + 3)).with_partial(true)];
         assert_eq!(used(&scene), [Algorithm::AStar]);
     }
+}
+
+fn auto_tries_an_algorithm_on_part_of_a_few_long_searches() {
+    let scene = Scene::plain(generate::noise(400, 400, 20, 10, 1), 200);
+    let mut engine =
+        Engine::builder().backend(Backend::Cpu).threads(NonZeroUsize::MIN).build().unwrap();
+    let layer = scene.add_to(&mut engine);
+    engine.prepare(layer, Algorithm::Auto).unwrap();
+    let reports = [(); 3].map(|()| {
+        engine.solve_into(layer, &scene.requests, Algorithm::Auto, &mut Paths::new()).unwrap()
+    });
+    assert!(reports[0].shares.iter().any(|it| it.algorithm_reason == Reason::Trial), "{reports:?}");
+    let mut shares = reports.iter().flat_map(|it| &it.shares);
+    assert!(
+        shares.all(|it| it.algorithm == Algorithm::Landmarks || it.n_requests <= 50),
+        "{reports:?}"
+    );
 }
 
 fn auto_shares_a_field_within_a_pass() {

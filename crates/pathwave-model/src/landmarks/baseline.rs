@@ -28,12 +28,8 @@ impl Baseline {
     /// Whether the costs, which gave lower bounds until `layer` changed inside `changed`, still do.
     /// That is so while no move is new or cheaper.
     pub fn holds_for(&self, layer: &Layer, changed: &[Rect]) -> bool {
-        changed.iter().flat_map(|rect| rect.points()).filter(|&it| layer.fits(it)).all(|point| {
-            let ix = layer.extent().index(point);
-            let (then, now) = (self.nodes[ix], layer.nodes()[ix]);
-            then.weight != 0
-                && (then.weight, self.low_bits.get(ix)) <= (now.weight, layer.low_bits().get(ix))
-                && now.entries.0 & !then.entries.0 == 0
-        })
+        let mut cell_ixs =
+            changed.iter().flat_map(|it| it.points()).map(|it| layer.extent().index(it));
+        cell_ixs.all(|ix| layer.is_no_cheaper(ix, self.nodes[ix], self.low_bits.get(ix).copied()))
     }
 }

@@ -1,10 +1,9 @@
 //! Makes a layer from a map, and keeps it up to date.
 
-use super::Layer;
 use super::footprint::Footprints;
-use super::obstacles::LazyObstacles;
 use super::surface::Surface;
 use super::weights::{Histogram, Wide};
+use super::{History, Layer};
 use crate::links::Links;
 use crate::regions::{Regions, Traffic};
 use crate::{Map, Moves, Node, Profile, Rect, Threads};
@@ -12,6 +11,7 @@ use crate::{Map, Moves, Node, Profile, Rect, Threads};
 const CELLS_PER_BAND: usize = 1 << 14;
 /// These take less time than waking threads.
 const FEW_BANDS: usize = 4;
+const MOST_COMPARED: u64 = 1 << 14;
 
 impl Layer {
     /// Compiles `map` for the unit that `profile` describes.
@@ -42,7 +42,7 @@ impl Layer {
             floors: map.floors.clone(),
             links: Links::default(),
             regions: Regions::new(extent, hex),
-            obstacles: LazyObstacles::default(),
+            history: History::default(),
         };
         // The threads stay awake from one pass to the next.
         let mut compile = || layer.refresh_on(threads, surface, &[extent.rect()]);
@@ -71,6 +71,7 @@ impl Layer {
         let (map, unit_reach) =
             (surface.map, self.profile.unit_size() / 2 + self.profile.wall_reach());
         let mut changed = Rect::coalesce(edited.iter().map(|it| it.grown(unit_reach, self.extent)));
+        let before = self.cells_around(&changed);
         for rect in &mut changed {
             let parts = self.floors.rects().iter().filter_map(|floor| floor.intersection(*rect));
             let bands = Vec::from_iter(parts.flat_map(|part| self.bands(part)));
@@ -91,8 +92,23 @@ impl Layer {
         self.regions.refresh(&self.nodes, self.diagonal_rule(), traffic, &changed, threads);
         self.links = Links::new(map, &self.profile, |point| self.fits(point));
         self.regions.merge(self.links.all());
-        self.obstacles.note_edit(self.extent, &changed);
+        self.history.obstacles.note_edit(self.extent, &changed);
+        self.history.has_kept_bounds = before.is_some_and(|it| {
+            it.into_iter().all(|(ix, node, low)| self.is_no_cheaper(ix, node, low))
+        });
         changed
+    }
+
+    /// The index, the node and any low bits of each cell in or beside `rects`, unless those are too many to be worth a copy.
+    fn cells_around(&self, rects: &[Rect]) -> Option<Vec<(usize, Node, Option<u16>)>> {
+        let n_cells: u64 = rects.iter().map(|rect| rect.grown(1, self.extent).area()).sum();
+        let mut cells = Vec::with_capacity((n_cells <= MOST_COMPARED).then_some(n_cells)? as usize);
+        for rect in rects.iter().map(|rect| rect.grown(1, self.extent)) {
+            for row in rect.rows().map(|y| self.extent.span(y, rect.columns())) {
+                cells.extend(row.map(|ix| (ix, self.nodes[ix], self.low_bits().get(ix).copied())));
+            }
+        }
+        Some(cells)
     }
 
     /// `rect` in bands of rows, for threads to share. Each is far higher than the unit.
@@ -153,7 +169,7 @@ impl Layer {
 mod tests {
     use super::*;
     use crate::testing::Dice;
-    use crate::{Point, Side, Terrain};
+    use crate::{Edit, Point, Side, Terrain, apply_edits};
 
     #[test]
     fn overlapping_edits_under_a_large_unit_are_redone_once() {
@@ -165,6 +181,20 @@ mod tests {
             let changed = layer.refresh(&map, &Vec::from_iter(cells.into_iter().map(Rect::at)));
             assert!(changed.len() <= 4, "{changed:?}");
         }
+    }
+
+    #[test]
+    fn an_edit_keeps_bounds_unless_a_move_is_new_or_cheaper() {
+        let mut map = Map::from_fn(40, 40, |_| Terrain(5)).unwrap();
+        let mut layer = Layer::new(&map, Profile::default());
+        let ground = [9, 7, 0, 9].map(|terrain| Edit::fill((8, 8), (9, 9), Terrain(terrain)));
+        let moves = [Edit::close_move((3, 3), Side::East), Edit::open_move((3, 3), Side::East)];
+        let kept = ground.into_iter().chain(moves).map(|edit| {
+            let edited = apply_edits(&mut map, &[edit]).unwrap();
+            layer.refresh(&map, &edited);
+            layer.has_kept_bounds()
+        });
+        assert_eq!(Vec::from_iter(kept), [true, false, true, false, true, false]);
     }
 
     #[test]

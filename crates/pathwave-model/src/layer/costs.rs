@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use super::Layer;
 use super::weights::Wide;
-use crate::{AnyCosts, ByteCosts, Charge, Direction, MoveCosts, Point, WideCosts, WideWeight};
+use crate::{
+    AnyCosts, ByteCosts, Charge, Direction, MoveCosts, Node, Point, WideCosts, WideWeight,
+};
 
 impl Layer {
     /// The least and the greatest weight of the nodes where the unit fits.
@@ -73,6 +75,16 @@ impl Layer {
             None => length.saturating_mul(weight.into()),
             Some(_) => WideWeight::join(weight, (1 << WideWeight::LOW_BITS) - 1).cost(length),
         }
+    }
+
+    /// Whether no move into the cell at `cell_ix` is new or cheaper, since it had `node` and `low_bits`.
+    #[inline]
+    pub(crate) fn is_no_cheaper(&self, cell_ix: usize, node: Node, low_bits: Option<u16>) -> bool {
+        let now = self.nodes[cell_ix];
+        now.weight == 0
+            || node.weight != 0
+                && (node.weight, low_bits) <= (now.weight, self.low_bits().get(cell_ix).copied())
+                && now.entries.0 & !node.entries.0 == 0
     }
 
     /// A guess at what a straight step costs, for tuning.

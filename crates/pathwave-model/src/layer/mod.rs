@@ -44,8 +44,24 @@ pub struct Layer {
     floors: Floors,
     links: Links,
     regions: Regions,
-    obstacles: LazyObstacles,
+    history: History,
 }
+
+/// What depends on how a layer came to be as it is, and so has no part in equality.
+#[derive(Clone, Debug, Default)]
+struct History {
+    obstacles: LazyObstacles,
+    /// Whether the last edit is known to have made no move new or cheaper.
+    has_kept_bounds: bool,
+}
+
+impl PartialEq for History {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for History {}
 
 impl Layer {
     /// The size of the map.
@@ -140,7 +156,11 @@ impl Layer {
     }
 
     fn obstacles(&self) -> Obstacles {
-        self.obstacles.get(self.extent, &self.nodes)
+        self.history.obstacles.get(self.extent, &self.nodes)
+    }
+
+    pub(crate) fn has_kept_bounds(&self) -> bool {
+        self.history.has_kept_bounds
     }
 
     /// Whether any move is closed to the unit.

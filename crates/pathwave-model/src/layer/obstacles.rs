@@ -28,8 +28,8 @@ impl Obstacles {
     }
 }
 
-/// They are worked out when they are first needed, and so have no part in equality.
-#[derive(Clone, Debug, Default, Eq)]
+/// They are worked out when they are first needed.
+#[derive(Clone, Debug, Default)]
 pub(super) struct LazyObstacles {
     sampled: OnceLock<Obstacles>,
     /// The cells that edits have touched since.
@@ -47,11 +47,5 @@ impl LazyObstacles {
         if self.n_changed > extent.area() as u64 / 64 {
             *self = Self::default();
         }
-    }
-}
-
-impl PartialEq for LazyObstacles {
-    fn eq(&self, _: &Self) -> bool {
-        true
     }
 }

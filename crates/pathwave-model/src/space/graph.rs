@@ -43,6 +43,10 @@ impl Space for Graph {
         changes.unwrap_or_else(|| vec![GraphChange { n_arcs: self.n_arcs(), keeps_bounds: false }])
     }
 
+    fn keeps_bounds(&self, changes: &[GraphChange]) -> bool {
+        changes.iter().all(|it| it.keeps_bounds)
+    }
+
     /// An arc bears on the separators above it, which have about the root of all nodes.
     fn share_touched(&self, change: GraphChange) -> f64 {
         change.n_arcs as f64 / (1.0 + 20.0 * f64::from(self.n_nodes()).sqrt())

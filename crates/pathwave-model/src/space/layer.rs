@@ -38,6 +38,10 @@ impl Space for Layer {
         let n_lines = |rect: Rect| (rect.rows().len() + rect.columns().len()) as f64;
         n_lines(change) / n_lines(self.extent().rect())
     }
+
+    fn keeps_bounds(&self, _: &[Rect]) -> bool {
+        self.has_kept_bounds()
+    }
 }
 
 impl Layer {

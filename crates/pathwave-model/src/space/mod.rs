@@ -41,6 +41,11 @@ pub trait Space: Send + Sync + Sized + 'static {
 
     /// About what share of it `change` bears on.
     fn share_touched(&self, change: Self::Change) -> f64;
+
+    /// Whether the last edit, which made `_changes`, is known to have made no move new or cheaper.
+    fn keeps_bounds(&self, _changes: &[Self::Change]) -> bool {
+        false
+    }
 }
 
 /// The ends of a request that has a path.

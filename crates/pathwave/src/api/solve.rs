@@ -13,8 +13,8 @@ impl Engine {
     /// the GPU, copies the layer to it, and builds what the algorithm needs.
     ///
     /// Otherwise that happens in the first batch that needs it. For [`Algorithm::Auto`](crate::Algorithm::Auto)
-    /// that is labels wherever they fit, or after an edit what the last batch used. Landmarks that an edit has
-    /// dropped are built again as a few, and the rest follow once requests have repaid them.
+    /// that is labels wherever they fit, or after an edit what the last batch used. Where edits drop
+    /// landmarks it builds only a few, and the rest follow once requests have repaid them.
     ///
     /// # Errors
     /// As for [`solve`](Self::solve).

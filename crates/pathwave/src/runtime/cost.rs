@@ -156,6 +156,8 @@ struct Record {
     regret: (f64, u64),
     /// The logarithm of how many times its forecast building that has taken.
     building_error: f64,
+    /// The version on which it first was the incumbent.
+    first_version: Option<u64>,
 }
 
 /// The task that last ran a whole batch, or was prepared.
@@ -323,13 +325,16 @@ impl CostModel {
         self.record(subject).regret = (seconds, subject.version);
     }
 
-    pub fn set_incumbent(
-        &mut self,
-        Subject { task, space, version, side }: Subject,
-        follows_edits: bool,
-    ) {
+    pub fn set_incumbent(&mut self, subject: Subject, follows_edits: bool) {
+        let Subject { task, space, version, side } = subject;
+        self.record(subject).first_version.get_or_insert(version);
         self.incumbents
             .insert((space, side), Incumbent { name: task.name, version, follows_edits });
+    }
+
+    /// Whether it has been in use on any version before `version`.
+    pub fn was_used_before(&self, subject: Subject, version: u64) -> bool {
+        self.known(subject).and_then(|it| it.first_version).is_some_and(|first| first < version)
     }
 
     /// Whether it was in use when the space was last edited.

@@ -45,8 +45,11 @@ impl<'a, S: Space> Estimator<'a, S> {
 
     /// The seconds for the index itself and for its prerequisites, unless `cache` has it ready.
     pub fn work_left<B: Send, I: Index<S, B>>(&self, cache: &Cache) -> Option<[f64; 2]> {
-        let touched =
-            self.version::<B, I>(cache).map(|it| owner_of::<S, B, I>(self.live).touched_since(it));
+        let (owner, version) = (owner_of::<S, B, I>(self.live), self.version::<B, I>(cache));
+        if I::IS_LOWER_BOUND && version.is_some_and(|it| it >= owner.bounds_since) {
+            return None;
+        }
+        let touched = version.map(|it| owner.touched_since(it));
         let share = match (touched, I::AFTER_EDIT) {
             (Some(None), _) | (Some(Some(..=1.0)), AfterEdit::Updated) => return None,
             (Some(Some(touched)), AfterEdit::Updated) => (UPDATING_SLOPE * touched).min(1.0),

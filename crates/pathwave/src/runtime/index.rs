@@ -39,7 +39,8 @@ pub(crate) trait Index<S: Space, B: Send>: Any + Send + Sync + Sized {
     /// error can name the whole size.
     const IS_OUTLINE: bool = false;
 
-    /// Whether it holds only lower bounds on costs, so that an overlay can use that of its base.
+    /// Whether it holds only lower bounds on costs, so that an overlay can use that of its base, and
+    /// it outlasts an edit that makes no move new or cheaper.
     const IS_LOWER_BOUND: bool = false;
 
     /// The buffers that it can be spread over on a GPU.

@@ -24,6 +24,8 @@ pub(crate) struct Live<S: Space> {
     /// Threads that still search an older version keep it.
     pub space: Arc<S>,
     pub version: u64,
+    /// The oldest version whose lower bounds on costs are known to hold still.
+    pub bounds_since: u64,
     /// For an overlay, the space that it lies on, as that is now. No move costs more there.
     pub base: Option<Arc<Self>>,
     /// Oldest first.
@@ -51,6 +53,7 @@ impl<S: Space> Live<S> {
             id,
             space: Arc::new(space),
             version,
+            bounds_since: version,
             base: None,
             changes: VecDeque::new(),
             horizon: version,
@@ -84,7 +87,7 @@ impl<S: Space> Live<S> {
             *old = space;
             vec![change]
         });
-        self.version = version;
+        (self.version, self.bounds_since) = (version, version);
     }
 
     /// Makes the next version with `edit`, which returns what it has changed.
@@ -92,7 +95,11 @@ impl<S: Space> Live<S> {
     where
         S: Clone,
     {
-        for change in edit(Arc::make_mut(&mut self.space)) {
+        let changes = edit(Arc::make_mut(&mut self.space));
+        if !self.space.keeps_bounds(&changes) {
+            self.bounds_since = self.version + 1;
+        }
+        for change in changes {
             self.changes.push_back(Noted {
                 change,
                 from: self.version,

@@ -126,9 +126,12 @@ impl<S: Space, G> Offer<S, G> {
         let Forecast { time: Time { latency, busy }, is_measured, knows_rate, .. } = self.forecast;
         let for_rate =
             N_SAMPLES.max((n_queries as f64 * 2.0 * latency.max(WARM_UP_TIME) / busy) as usize);
+        // Few queries may take long too.
+        let is_long =
+            n_queries >= 8 * N_SAMPLES || n_queries >= 8 && busy > 8.0 * latency.max(WARM_UP_TIME);
         match () {
-            () if n_queries < 8 * N_SAMPLES => None,
-            () if !is_measured => Some(N_SAMPLES),
+            () if !is_long => None,
+            () if !is_measured => Some(N_SAMPLES.min(n_queries / 8)),
             () => (!knows_rate && 4 * for_rate <= n_queries).then_some(for_rate),
         }
     }

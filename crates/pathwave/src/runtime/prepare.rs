@@ -11,7 +11,7 @@ use super::solver::{Call, Role, Sample, Table};
 use crate::types::{Result, Settings};
 
 impl<G: Accelerator> Runtime<G> {
-    /// Builds what an endless run of queries like `typical` would need, or after an edit the next few.
+    /// Builds what an endless run of queries like `typical` would need.
     pub async fn prepare<S: Space>(
         &mut self,
         table: Table<S, G>,
@@ -28,19 +28,18 @@ impl<G: Accelerator> Runtime<G> {
         }
         self.catch_up(live);
         let mut side = self.side_for_building().await?;
-        // On a map that is being edited, the next batch most likely takes the same method as the last,
-        // and the next edit may well drop its index again. One query repays only an interim one.
+        // On a map that is being edited, the next batch most likely takes the same method as the last.
         let mut in_use = choice.rows.clone();
         in_use.retain(|row| {
             row.algorithm != table[0].algorithm
                 && self.model.was_incumbent(subject(&row.task, live, side))
         });
         if !in_use.is_empty() {
-            (choice.rows, sample.n_queries) = (in_use, 1.0);
+            choice.rows = in_use;
         }
         loop {
-            let offer @ Offer { row, fits, needs_outline, .. } =
-                self.best_offer(&choice, &sample, side);
+            let best = self.best_offer(&choice, &sample, side);
+            let offer @ Offer { row, fits, needs_outline, .. } = self.or_interim(&choice, best);
             let may_pass = choice.may_pass(row, table);
             if may_pass && (!fits || needs_outline) {
                 if !fits || !self.outline(&choice, &offer).await {
@@ -81,5 +80,15 @@ impl<G: Accelerator> Runtime<G> {
             self.recover(error).await?;
             side = Side::Cpu;
         }
+    }
+
+    /// Where an edit has dropped an index before, the next may well do so again. An interim one then
+    /// serves until batches have repaid the whole.
+    fn or_interim<S: Space>(&self, choice: &Choice<'_, S, G>, best: Offer<S, G>) -> Offer<S, G> {
+        let subject = subject(&best.row.task, choice.live, best.side);
+        let is_at_risk =
+            best.bytes > 0 && self.model.was_used_before(subject, choice.live.bounds_since);
+        let interim = choice.namesakes(best.row).find(|it| is_at_risk && it.role == Role::Interim);
+        interim.map(|row| self.offer(choice, row, best.work, best.side)).unwrap_or(best)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pathwave_cpu::{Cpu, graph};
 use pathwave_model::graph::{Graph, GraphChange, GraphHeuristic};
 use pathwave_model::landmarks::{LandmarkCosts, N_LANDMARKS, Scale};
-use pathwave_model::{Batch, End, Goals, Query};
+use pathwave_model::{Batch, End, Goals, Query, Space};
 
 use crate::runtime::{Estimate, Index, Method, OnCpu, Sample, Solver, Work};
 use crate::types::Result;
@@ -98,6 +98,8 @@ impl<H: Heuristic> Method<Graph> for BestFirst<H> {
 }
 
 impl<H: Heuristic> Index<Graph, Cpu> for Stored<H> {
+    const IS_LOWER_BOUND: bool = true;
+
     fn estimate(graph: &Graph, _: usize) -> Estimate {
         let bytes = u64::from(H::N_TREES > 0)
             * size_of::<LandmarkCosts>() as u64
@@ -109,8 +111,8 @@ impl<H: Heuristic> Index<Graph, Cpu> for Stored<H> {
         cx.offload(|_, graph| Self(H::new(graph))).await
     }
 
-    fn outlasts(&self, _: &Graph, changes: &[GraphChange]) -> bool {
-        changes.iter().all(|it| it.keeps_bounds)
+    fn outlasts(&self, graph: &Graph, changes: &[GraphChange]) -> bool {
+        graph.keeps_bounds(changes)
     }
 }
 
@@ -179,6 +181,8 @@ mod gpu {
     pub(crate) struct Uploaded<H>(ResidentHeuristic, PhantomData<H>);
 
     impl<H: Heuristic> Index<Graph, Gpu> for Uploaded<H> {
+        const IS_LOWER_BOUND: bool = true;
+
         fn estimate(graph: &Graph, n_threads: usize) -> Estimate {
             Estimate {
                 bytes: 16 * u64::from(graph.n_nodes()),
@@ -194,8 +198,8 @@ mod gpu {
             ))
         }
 
-        fn outlasts(&self, _: &Graph, changes: &[GraphChange]) -> bool {
-            changes.iter().all(|it| it.keeps_bounds)
+        fn outlasts(&self, graph: &Graph, changes: &[GraphChange]) -> bool {
+            graph.keeps_bounds(changes)
         }
     }
 
