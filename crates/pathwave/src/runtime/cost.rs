@@ -337,6 +337,11 @@ impl CostModel {
         self.known(subject).and_then(|it| it.first_version).is_some_and(|first| first < version)
     }
 
+    pub fn is_incumbent(&self, subject: Subject) -> bool {
+        let incumbent = self.incumbents.get(&(subject.space, subject.side));
+        incumbent.is_some_and(|it| it.name == subject.task.name)
+    }
+
     /// Whether it was in use when the space was last edited.
     pub fn was_incumbent(&self, subject: Subject) -> bool {
         let incumbent = self.incumbents.get(&(subject.space, subject.side));

@@ -108,6 +108,7 @@ pub(super) struct Offer<S: Space, G: 'static> {
     /// Whether `fits` and `set_up` are guesses, until its index has been outlined.
     pub needs_outline: bool,
     pub follows_edits: bool,
+    pub is_incumbent: bool,
 }
 
 impl<S: Space, G> Offer<S, G> {
@@ -124,8 +125,14 @@ impl<S: Space, G> Offer<S, G> {
     /// hundredfold, which a few show. To show the rate, they must keep the backend busy.
     pub fn trial_size(&self, n_queries: usize) -> Option<usize> {
         let Forecast { time: Time { latency, busy }, is_measured, knows_rate, .. } = self.forecast;
-        let for_rate =
-            N_SAMPLES.max((n_queries as f64 * 2.0 * latency.max(WARM_UP_TIME) / busy) as usize);
+        let for_latency = (n_queries as f64 * 2.0 * latency.max(WARM_UP_TIME) / busy) as usize;
+        // A latency of several times the forecast would pass for a low rate. The method in use risks
+        // little by a larger trial.
+        let for_rate = for_latency.max(if self.is_incumbent {
+            N_SAMPLES.max(n_queries / 8)
+        } else {
+            N_SAMPLES
+        });
         // Few queries may take long too.
         let is_long =
             n_queries >= 8 * N_SAMPLES || n_queries >= 8 && busy > 8.0 * latency.max(WARM_UP_TIME);
@@ -283,6 +290,7 @@ impl<G: Accelerator> Runtime<G> {
             fits: fits && !is_too_late,
             needs_outline: need.is_guess,
             follows_edits: need.follows_edits,
+            is_incumbent: self.model.is_incumbent(subject),
         }
     }
 

@@ -186,7 +186,9 @@ impl<S: Space, G: Accelerator> Pipeline<'_, S, G> {
                 continue;
             }
             let trial = (row.task.name, plan.lead.forecast.is_measured);
-            if let Some(n_ahead) = n_ahead.filter(|_| !tried.contains(&trial)) {
+            // A run that had to allocate or compile is not timed, so the rate gets a second try.
+            let n_tries = tried.iter().filter(|&&it| it == trial).count();
+            if let Some(n_ahead) = n_ahead.filter(|_| n_tries <= usize::from(trial.1)) {
                 let (stride, mut ixs) = (left.len().div_ceil(n_ahead) | 1, 0..);
                 let mut few: Vec<_> = left
                     .extract_if(.., |_| ixs.next().is_some_and(|ix| ix % stride == 0))

@@ -9,12 +9,12 @@ use std::task::{Poll, Waker};
 use futures_util::future::{BoxFuture, poll_fn};
 use pathwave_cpu::Cpu;
 use pathwave_model::{
-    Batch, Cost, Flag, Layer, Map, Paths, Profile, Request, Search, Status, Threads,
+    Batch, Cost, Flag, Layer, Map, Paths, Point, Profile, Query, Request, Search, Status, Threads,
 };
 
 use super::backends::Runtime;
 use super::cache::Cache;
-use super::clock::Clock;
+use super::clock::{Clock, Reading};
 use super::cost::{Task, Work};
 use super::index::{Context, Estimate, Index};
 use super::live::Live;
@@ -36,6 +36,9 @@ thread_local! {
     static HARDNESS: Cell<f64> = const { Cell::new(1.0) };
     /// When the GPU's compiler is done: with the kernels of its index, and with those of its search.
     static COMPILED_AT: Cell<[f64; 2]> = const { Cell::new([0.0; 2]) };
+    /// What any launch takes beyond its prior. With that set, a batch of a new size has to allocate.
+    static DELAY: Cell<f64> = const { Cell::new(0.0) };
+    static LARGEST_BATCH: Cell<usize> = const { Cell::new(0) };
     static COMPILING: Flag = Flag::default();
 }
 
@@ -84,6 +87,10 @@ impl Processor for StandIn {
 
     fn compiling(&self) -> Flag {
         COMPILING.with(Flag::clone)
+    }
+
+    fn reading(&self, clock: &dyn Clock) -> Reading {
+        Reading { seconds: clock.now(), n_cold_starts: LARGEST_BATCH.get() as u64 }
     }
 }
 
@@ -229,7 +236,11 @@ impl Solver<Layer, StandIn> for Played {
     ) -> Result<()> {
         compile_until(COMPILED_AT.get()[1]).await;
         let ((units, longest), StandIn { slowdown, fails }) = (truth(&batch), *cx.backend);
+        if DELAY.get() > 0.0 {
+            LARGEST_BATCH.set(LARGEST_BATCH.get().max(batch.range.len().next_power_of_two()));
+        }
         let seconds = 250e-6
+            + DELAY.get()
             + (longest.sqrt() * 5e-6).max(units * self.1 * 0.09e-9)
             + batch.range.len() as f64 * 300e-9;
         answer(&batch, slowdown * seconds, if fails { 4 } else { 8 }).await;
@@ -455,4 +466,25 @@ fn trials_find_the_fastest_algorithm_within_the_first_batch() {
             "{slowdown}: {ratios:?}"
         );
     }
+}
+
+#[test]
+fn a_long_latency_is_not_taken_for_a_low_rate() {
+    static TWO: Table<Layer, StandIn> = &[
+        row(Algorithm::AStar, "astar", &Played(40.0, 40.0)),
+        row(Algorithm::Landmarks, "landmarks", &Played(10.0, 10.0)),
+    ];
+    DELAY.set(25e-3);
+    let with = |table| Machine { table, ..Machine::new(Backend::Gpu, 1.0) };
+    let (best, mut machine) = (with(&TWO[1..]).run(50_000).0, with(TWO));
+    LARGEST_BATCH.set(0);
+    let typical = Query {
+        start: Point::new(0, 0),
+        goal: Point::new(99, 0),
+        bound: Cost::MAX.0,
+        request_ix: 0,
+    };
+    play(machine.runtime.prepare(TWO, &machine.live, Default::default(), typical)).unwrap();
+    let ratios = Vec::from_iter((0..5).map(|_| machine.run(50_000).0 / best));
+    assert!(ratios[0] < 1.15 && ratios[1..].iter().all(|&it| it < 1.02), "{ratios:?}");
 }
